@@ -1,0 +1,58 @@
+import js from '@eslint/js';
+import tseslint from 'typescript-eslint';
+
+/** Each folder of server/src, and the folders that it may import. docs/architecture.md gives the reasons. */
+const core = ['text', 'syntax', 'edit', 'kube', 'render', 'references', 'predict', 'rules', 'workspace'];
+const layers = {
+  text: [],
+  syntax: ['text'],
+  edit: ['syntax', 'text'],
+  kube: ['syntax', 'text'],
+  render: ['kube', 'syntax', 'text'],
+  references: ['kube', 'syntax', 'text'],
+  predict: ['kube'],
+  rules: ['predict', 'kube', 'syntax', 'text'],
+  workspace: ['references', 'render', 'kube', 'syntax', 'text'],
+  service: core,
+  host: ['text'],
+  lsp: ['service', 'host', 'text'],
+  cli: ['service', 'host', 'text'],
+};
+
+const soleImporters = {
+  syntax: '^yaml(/|$)',
+  host: '^(node:)?(fs|child_process)(/|$)',
+  lsp: '^vscode-languageserver',
+};
+
+function importRule(layer) {
+  const closed = Object.keys(layers).filter((other) => other !== layer && !layers[layer].includes(other));
+  const patterns = [
+    { regex: `^(\\.\\./)+(${closed.join('|')})/`, message: `${layer}/ imports only: ${layers[layer].join(', ')}.` },
+    { regex: '^(node:)?(net|https?|http2|dns|tls|dgram)(/|$)', message: 'mergelint never uses the network.' },
+    ...Object.entries(soleImporters)
+      .filter(([owner]) => owner !== layer)
+      .map(([owner, regex]) => ({ regex, message: `Only ${owner}/ imports this.` })),
+  ];
+  return { files: [`server/src/${layer}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default tseslint.config(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  {
+    files: ['**/*.mjs', '**/*.cjs'],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ['process', 'console', 'URL', 'URLSearchParams', 'setTimeout', 'performance'].map((name) => [name, 'readonly']),
+      ),
+    },
+  },
+  { rules: { eqeqeq: 'error', '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }] } },
+  {
+    files: ['client/src/**/*.ts', 'server/src/**/*.ts'],
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  Object.keys(layers).map(importRule),
+);

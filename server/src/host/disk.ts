@@ -1,0 +1,91 @@
+import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { dirname, isAbsolute, normalize } from 'pathe';
+import { decodeText } from '../text/encoding';
+import { UnreadableFile, type EntryKind, type Files } from '../text/files';
+import { inMegabytes, LIMITS } from '../text/limits';
+
+export interface Disk extends Files {
+  forget(path: string): void;
+}
+
+interface Content {
+  readonly bytes: Uint8Array;
+  text?: string;
+}
+
+/** The real file system, read once: an unchanged file gives the very same string, which makes cache lookups cheap. */
+export function createDisk(): Disk {
+  const kinds = new Map<string, EntryKind | undefined>();
+  const listings = new Map<string, readonly string[]>();
+  const contents = new LRUCache<string, Content>({
+    maxSize: LIMITS.fileBytes + 1,
+    sizeCalculation: ({ bytes }) => bytes.length + 1,
+  });
+
+  function kind(path: string): EntryKind | undefined {
+    if (!kinds.has(path)) {
+      const stats = isAbsolute(path) ? statIfAny(path) : undefined;
+      kinds.set(path, stats && (stats.isDirectory() ? 'folder' : 'file'));
+    }
+    return kinds.get(path);
+  }
+
+  function content(file: string): Content | undefined {
+    if (kind(file) !== 'file') return undefined;
+    const known = contents.get(file) ?? { bytes: readWithinLimit(file) };
+    contents.set(file, known);
+    return known;
+  }
+
+  return {
+    kind,
+    list(folder) {
+      const names = listings.get(folder) ?? (kind(folder) === 'folder' ? listIfReadable(folder) : []);
+      listings.set(folder, names);
+      return names;
+    },
+    realPath: (path) => (kind(path) ? normalize(realpathSync(path)) : path),
+    bytes: (file) => content(file)?.bytes,
+    text(file) {
+      const known = content(file);
+      return known && (known.text ??= decodeText(known.bytes));
+    },
+    forget(path) {
+      const below = kinds.get(path) === 'file' ? [] : [...kinds.keys()].filter((known) => known.startsWith(`${path}/`));
+      for (const stale of [path, ...below]) for (const cache of [kinds, listings, contents]) cache.delete(stale);
+      for (let child = path; dirname(child) !== child; child = dirname(child)) {
+        kinds.delete(dirname(child));
+        listings.delete(dirname(child));
+      }
+    },
+  };
+}
+
+/** A broken or looping link is as good as absent. */
+function statIfAny(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function listIfReadable(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
+
+function readWithinLimit(file: string): Uint8Array {
+  if ((statIfAny(file)?.size ?? 0) > LIMITS.fileBytes) {
+    throw new UnreadableFile(file, `The file is larger than the limit of ${inMegabytes(LIMITS.fileBytes)}.`);
+  }
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    throw new UnreadableFile(file, `The file cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+  }
+}

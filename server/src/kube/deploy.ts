@@ -1,0 +1,11 @@
+export const DEPLOY_METHODS = ['client-side', 'server-side', 'replace'] as const;
+export type DeployMethod = (typeof DEPLOY_METHODS)[number];
+
+/** How an object reaches the cluster, as far as that is known. */
+export interface Deploy {
+  readonly method?: DeployMethod;
+  /** How the version that is running now was deployed, where that differs from `method`. */
+  readonly deployedWith?: DeployMethod | 'create';
+  /** Decides the words of a rollout step. Unknown for a plain manifest. */
+  readonly tool?: 'helm' | 'argo-cd' | 'flux-helm' | 'flux-kustomize';
+}

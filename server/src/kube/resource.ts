@@ -1,0 +1,50 @@
+import type { YamlDocument } from '../syntax/yaml/parse';
+import { fieldOf, itemsAt, stringAt, type Mapping, type YamlNode } from '../syntax/yaml/tree';
+import type { Origin } from '../text/origin';
+import type { Note } from '../text/span';
+
+/** A parsed document, plain or rendered, that knows where each of its nodes was written. */
+export interface TracedDocument {
+  readonly document: YamlDocument;
+  originOf(node: YamlNode): Origin;
+  /** What made a node appear, such as the value that turned its branch on. */
+  causesOf?(node: YamlNode): readonly Note[];
+  /** The template that a `# Source:` comment names, in output that Helm printed earlier. */
+  readonly template?: string;
+}
+
+export interface Resource {
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** Empty if it has none. */
+  readonly name: string;
+  readonly namespace: string | undefined;
+  readonly root: Mapping;
+  readonly source: TracedDocument;
+}
+
+/** The Kubernetes objects in a document: itself, or the items of a list. */
+export function resourcesIn(source: TracedDocument): Resource[] {
+  const collect = (root: YamlNode | undefined, list?: { apiVersion: string; kind: string }): Resource[] => {
+    // The items of a typed list, such as a PodList, need not repeat their type.
+    const apiVersion = stringAt(root, 'apiVersion') ?? list?.apiVersion;
+    const kind = stringAt(root, 'kind') ?? list?.kind;
+    if (root?.kind !== 'mapping' || !apiVersion || !kind) return [];
+    if (kind.endsWith('List') && fieldOf(root, 'items')?.kind === 'sequence') {
+      return itemsAt(root, 'items').flatMap((item) => collect(item, { apiVersion, kind: kind.slice(0, -4) }));
+    }
+    const name = stringAt(root, 'metadata', 'name') ?? stringAt(root, 'metadata', 'generateName') ?? '';
+    return [{ apiVersion, kind, name, namespace: stringAt(root, 'metadata', 'namespace'), root, source }];
+  };
+  return collect(source.document.root);
+}
+
+/** Empty for the core group. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** `Deployment/api`. */
+export function labelOf({ kind, name }: Resource): string {
+  return `${kind}/${name}`;
+}

@@ -1,0 +1,31 @@
+import { LRUCache } from 'lru-cache';
+import { parseDocument, type YamlDocument } from './parse';
+import { splitDocuments } from './split';
+
+/** A document and the offset at which it starts in its file or render. */
+export interface PlacedDocument {
+  readonly document: YamlDocument;
+  readonly start: number;
+}
+
+/** Parsed documents by their text, so that an edit parses only the document that it changed. */
+export class DocumentCache {
+  private readonly parsed = new LRUCache<string, YamlDocument>({
+    maxSize: 8_000_000,
+    sizeCalculation: (document) => document.text.length + 200,
+  });
+
+  parse(text: string): YamlDocument {
+    let document = this.parsed.get(text);
+    if (!document) {
+      // A slice keeps its whole file alive in V8; a clone does not.
+      document = parseDocument(structuredClone(text));
+      this.parsed.set(document.text, document);
+    }
+    return document;
+  }
+
+  parseStream(stream: string): PlacedDocument[] {
+    return splitDocuments(stream).map(({ text, start }) => ({ document: this.parse(text), start }));
+  }
+}

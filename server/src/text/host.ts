@@ -1,0 +1,30 @@
+import type { Files } from './files';
+
+export interface ProgramResult {
+  readonly status: number;
+  readonly stdout: Uint8Array;
+  readonly stderr: string;
+}
+
+/** Everything that mergelint asks of the machine. */
+export interface Host {
+  readonly workingFolder: string;
+  /** Where Helm keeps the chart archives that it has downloaded. */
+  readonly helmCacheFolder: string;
+  /** The disk. It remembers what it has read, until `forget`. */
+  readonly disk: Files;
+  /** Says that a file or folder has changed on disk. */
+  forget(path: string): void;
+  /** The YAML and JSON files below a folder that `.gitignore` does not name, sorted. It follows no linked folder. */
+  walk(folder: string): Promise<string[]>;
+  /** Replaces a file's text in one step, keeping its encoding and mode. Throws `UnreadableFile` if it cannot. */
+  write(file: string, text: string): Promise<void>;
+  /** Undefined if the program is not installed. */
+  run(program: string, args: readonly string[], folder: string, input?: string): Promise<ProgramResult | undefined>;
+  /** As `run`, in a temporary folder that holds only `files`, by relative path. */
+  runOnCopy(
+    program: string,
+    args: readonly string[],
+    files: ReadonlyMap<string, Uint8Array>,
+  ): Promise<ProgramResult | undefined>;
+}

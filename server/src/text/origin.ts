@@ -1,0 +1,27 @@
+import type { SourceSpan } from './span';
+
+/** The span of a user's file that produced a rendered value. */
+export interface Origin extends SourceSpan {
+  /**
+   * - `exact`: this span is the whole value as written, quotes included, so it may be edited.
+   * - `approximate`: the value was computed from this span.
+   * - `unknown`: the span is only the nearest place that can carry a finding.
+   */
+  readonly precision: 'exact' | 'approximate' | 'unknown';
+  /** Of two colliding entries, the one with the higher ownership is where the user would edit. */
+  readonly ownership: number;
+  /** The template action that printed the value, where the value itself is written elsewhere. */
+  readonly via?: SourceSpan;
+}
+
+export const Ownership = {
+  /** A file inside a chart archive, which nobody can edit. */
+  archive: 0,
+  subchartTemplate: 1,
+  subchartDefaults: 2,
+  /** A chart's template or helper, a kustomize base or a plain manifest. */
+  template: 3,
+  chartDefaults: 4,
+  /** A values file, the values of a GitOps object, or a kustomize patch. */
+  user: 5,
+} as const;

@@ -1,0 +1,19 @@
+import { defineConfig } from 'vitest/config';
+
+// test/lab needs real Kubernetes programs, so it is a project of its own: see docs/development.md.
+export default defineConfig({
+  test: {
+    setupFiles: ['test/support/seed.ts'],
+    testTimeout: 60_000,
+    projects: [
+      {
+        extends: true,
+        test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/lab/**'], isolate: false },
+      },
+      {
+        extends: true,
+        test: { name: 'lab', include: ['test/lab/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 },
+      },
+    ],
+  },
+});
