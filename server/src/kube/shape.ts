@@ -1,4 +1,4 @@
-import type { ScalarValue } from '../syntax/yaml/tree';
+import type { DataMap, ScalarValue } from '../syntax/yaml/tree';
 
 /** How the entries of a list are told apart. */
 export interface ListKeys {
@@ -10,6 +10,13 @@ export interface ListKeys {
   readonly keyDefaults?: Readonly<Record<string, ScalarValue>>;
   /** True where a client-side patch merges entries one by one; otherwise it replaces the whole list. */
   readonly patchMerges?: boolean;
+  /** Who refuses a fresh object in which two entries have equal `mapKeys`. */
+  readonly repeatRefusedBy: 'all' | 'server-side' | 'none';
+  /**
+   * True for a list of a pod that a custom resource embeds and its CRD leaves unkeyed. Every deploy method stores such
+   * a list as it is written; the other fields here describe the pod that the controller makes from it.
+   */
+  readonly isEmbedded?: boolean;
 }
 
 /** The part of a schema that matters to merging. Fields that lead to nothing of the kind are left out. */
@@ -23,11 +30,20 @@ export interface Shape {
   readonly items?: Shape;
   /** Present on a keyed list. */
   readonly keys?: ListKeys;
+  /** The values that the schema gives to omitted fields. */
+  readonly defaults?: Readonly<DataMap>;
+  /** A mapping that server-side apply owns and replaces as a whole. */
+  readonly isAtomic?: boolean;
+  /**
+   * Where a client-side patch does not simply merge this mapping, or each entry of this list: `retainKeys` also clears
+   * the fields that the manifest omits, and `replace` overwrites it.
+   */
+  readonly patchStrategy?: 'retainKeys' | 'replace';
 }
 
 export interface KindSchema {
   readonly shape: Shape;
-  /** A custom resource is changed by JSON merge patch, and the server refuses any repeat in its keyed lists. */
+  /** A custom resource is changed by JSON merge patch, which replaces its lists whole. */
   readonly isCustom: boolean;
 }
 

@@ -1,0 +1,89 @@
+import type { ListKeys, Shape } from '../shape';
+import table from './built-in.json';
+import { OBJECT_META, type Outline } from './outline';
+import { shapeOf, type Dialect } from './shapes';
+
+export const KUBERNETES_VERSION: string = table.kubernetesVersion;
+
+const KINDS = new Map<string, string>(Object.entries(table.kinds));
+const TYPES = new Map(Object.entries(table.types as Record<string, Outline>));
+
+/** API versions that are no longer served, and the served ones whose kinds hold the same keyed lists in the same places. */
+const SUCCESSORS = new Map([
+  ['extensions/v1beta1', 'apps/v1'],
+  ['apps/v1beta1', 'apps/v1'],
+  ['apps/v1beta2', 'apps/v1'],
+  ['batch/v1beta1', 'batch/v1'],
+  ['batch/v2alpha1', 'batch/v1'],
+  ['admissionregistration.k8s.io/v1alpha1', 'admissionregistration.k8s.io/v1'],
+  ['admissionregistration.k8s.io/v1beta1', 'admissionregistration.k8s.io/v1'],
+  ['discovery.k8s.io/v1beta1', 'discovery.k8s.io/v1'],
+  ['flowcontrol.apiserver.k8s.io/v1beta1', 'flowcontrol.apiserver.k8s.io/v1'],
+  ['flowcontrol.apiserver.k8s.io/v1beta2', 'flowcontrol.apiserver.k8s.io/v1'],
+  ['flowcontrol.apiserver.k8s.io/v1beta3', 'flowcontrol.apiserver.k8s.io/v1'],
+  ['storage.k8s.io/v1beta1', 'storage.k8s.io/v1'],
+]);
+
+/**
+ * The lists in which only server-side apply refuses a repeat; in all others the server's validation refuses it too.
+ * No schema states this, so test/lab/schema.test.ts tries every list.
+ */
+const REPEAT_PASSES_VALIDATION = new Set([
+  'Container.env',
+  'Container.ports',
+  'ContainerRestartRuleOnExitCodes.values',
+  'CSIDriverSpec.volumeLifecycleModes',
+  'Endpoint.addresses',
+  'JSONSchemaProps.x-kubernetes-validations',
+  'NonResourcePolicyRule.nonResourceURLs',
+  'NonResourcePolicyRule.verbs',
+  'ObjectMeta.finalizers',
+  'ObjectMeta.ownerReferences',
+  'PodSpec.hostAliases',
+  'PodSpec.imagePullSecrets',
+  'ResourcePolicyRule.apiGroups',
+  'ResourcePolicyRule.namespaces',
+  'ResourcePolicyRule.resources',
+  'ResourcePolicyRule.verbs',
+  'ResourceRequirements.claims',
+  'ServiceAccount.secrets',
+  'ValidatingAdmissionPolicySpec.variables',
+]);
+
+const shapes = new Map<string, Shape>();
+let groups: ReadonlySet<string> | undefined;
+
+/** The shape of a built-in kind; undefined for any other. A retired kind of a built-in group has only `metadata`. */
+export function builtInKind(group: string, apiVersion: string, kind: string): Shape | undefined {
+  const type = KINDS.get(`${apiVersion} ${kind}`) ?? KINDS.get(`${SUCCESSORS.get(apiVersion)} ${kind}`);
+  if (type) return shapeOfType(type);
+  groups ??= new Set([...table.groups, 'extensions']);
+  return groups.has(group) ? { fields: new Map([['metadata', shapeOfType(OBJECT_META)]]) } : undefined;
+}
+
+/** The shape of a built-in type by its short name, such as `PodSpec`. */
+export function builtInShape(type: string): Shape {
+  const fullName = [...TYPES.keys()].find((name) => shortName(name) === type);
+  if (!fullName) throw new Error(`The schema table has no type ${type}.`);
+  return shapeOfType(fullName);
+}
+
+function shapeOfType(fullName: string): Shape {
+  let shape = shapes.get(fullName);
+  if (!shape) {
+    const type = shortName(fullName);
+    const dialect: Dialect = {
+      resolve: shapeOfType,
+      repeatRefusedBy: (field): ListKeys['repeatRefusedBy'] =>
+        REPEAT_PASSES_VALIDATION.has(`${type}.${field}`) ? 'server-side' : 'all',
+    };
+    // It is registered before it is filled, since a type may contain itself.
+    shapes.set(fullName, (shape = { type }));
+    Object.assign(shape, shapeOf(TYPES.get(fullName) ?? {}, dialect));
+  }
+  return shape;
+}
+
+function shortName(fullName: string): string {
+  return fullName.slice(fullName.lastIndexOf('.') + 1);
+}
