@@ -1,0 +1,50 @@
+import { homedir } from 'node:os';
+import { join, normalize } from 'pathe';
+import type { Host } from '../text/host';
+import { createDisk } from './disk';
+import { run, runOnCopy } from './programs';
+import { writeText } from './write';
+
+export function createHost(): Host {
+  const disk = createDisk();
+  return {
+    workingFolder: normalize(process.cwd()),
+    helmCacheFolder: helmCacheFolder(),
+    disk,
+    forget: disk.forget,
+    walk,
+    async write(file, text) {
+      await writeText(file, text);
+      disk.forget(file);
+    },
+    run,
+    runOnCopy,
+  };
+}
+
+async function walk(folder: string): Promise<string[]> {
+  const { globby } = await import('globby');
+  const find = (ignoring: { gitignore: true } | { ignoreFiles: string }): Promise<string[]> =>
+    globby(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
+      cwd: folder,
+      dot: true,
+      followSymbolicLinks: false,
+      // A linked file is no plain file to globby.
+      onlyFiles: false,
+      expandDirectories: false,
+      suppressErrors: true,
+      ignore: ['**/.git/**', '**/node_modules/**'],
+      ...ignoring,
+    });
+  let found = await find({ gitignore: true });
+  // The folder itself may be ignored from above, as rendered output often is. Whoever names it wants it checked.
+  if (found.length === 0) found = await find({ ignoreFiles: '**/.gitignore' });
+  return found.map((path) => join(folder, path)).sort();
+}
+
+function helmCacheFolder(): string {
+  const { HELM_REPOSITORY_CACHE, HELM_CACHE_HOME, XDG_CACHE_HOME, TEMP } = process.env;
+  const bySystem: Partial<Record<NodeJS.Platform, string>> = { darwin: join(homedir(), 'Library/Caches'), win32: TEMP };
+  const caches = XDG_CACHE_HOME || (bySystem[process.platform] ?? join(homedir(), '.cache'));
+  return normalize(HELM_REPOSITORY_CACHE || join(HELM_CACHE_HOME || join(caches, 'helm'), 'repository'));
+}

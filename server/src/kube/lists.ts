@@ -1,0 +1,148 @@
+import { fieldOf, scalarAt, type Mapping, type Pair, type Sequence, type YamlNode } from '../syntax/yaml/tree';
+import { encloses } from '../text/span';
+import type { Resource } from './resource';
+import type { ListKeys, SchemaTable, Shape } from './shape';
+
+export type KeyValue = string | number | boolean;
+
+export interface Entry {
+  readonly node: YamlNode;
+  readonly index: number;
+  /** The value of the patch merge key, or else of the first key field. */
+  readonly key: string;
+  /** Where to point at the key: its value, or the whole entry where an alias brings the key in. */
+  readonly keyNode: YamlNode;
+  /** The value of each of the list's `mapKeys`, with defaults. */
+  readonly keyValues: readonly KeyValue[];
+  /** Equal for two entries that server-side apply cannot tell apart. */
+  readonly identity: string;
+}
+
+export interface KeyedList {
+  /** `spec.template.spec.containers[0].env` */
+  readonly path: string;
+  readonly field: Pair;
+  readonly sequence: Sequence;
+  readonly keys: ListKeys;
+  readonly entryType: string | undefined;
+  /** The mapping that holds the list, and its built-in type. */
+  readonly owner: Mapping;
+  readonly ownerType: string | undefined;
+  /** The pod spec that the list is in, at any depth. */
+  readonly pod: Mapping | undefined;
+  /** An entry whose key is missing or ill-typed is left out: that is a schema error, or it is still being typed. */
+  readonly entries: readonly Entry[];
+}
+
+const listsByRoot = new WeakMap<Mapping, { shape: Shape; lists: KeyedList[] }>();
+
+/** Every keyed list of a resource, outer lists first. */
+export function keyedListsOf(table: SchemaTable, { apiVersion, kind, root }: Resource): readonly KeyedList[] {
+  const { shape } = table(apiVersion, kind);
+  const known = listsByRoot.get(root);
+  if (known?.shape === shape) return known.lists;
+  const lists: KeyedList[] = [];
+  collectLists(lists, root, shape, '', undefined);
+  listsByRoot.set(root, { shape, lists });
+  return lists;
+}
+
+function collectLists(lists: KeyedList[], node: YamlNode, shape: Shape, path: string, outerPod?: Mapping): void {
+  if (node.kind === 'sequence' && shape.items) {
+    for (const [index, item] of node.items.entries())
+      collectLists(lists, item, shape.items, `${path}[${index}]`, outerPod);
+  }
+  if (node.kind !== 'mapping') return;
+  const pod = shape.type === 'PodSpec' ? node : outerPod;
+  for (const field of node.pairs) {
+    const inner = shape.fields?.get(field.name) ?? shape.values;
+    if (!inner) continue;
+    const fieldPath = path ? `${path}.${field.name}` : field.name;
+    const list = keyedList({ path: fieldPath, field, owner: node, ownerType: shape.type, pod }, inner);
+    if (list) lists.push(list);
+    collectLists(lists, field.value, inner, fieldPath, pod);
+  }
+}
+
+/** The list in `place.field`, if `shape` says that it is keyed. */
+export function keyedList(
+  place: Pick<KeyedList, 'path' | 'field' | 'owner' | 'ownerType' | 'pod'>,
+  { keys, items }: Shape,
+): KeyedList | undefined {
+  const sequence = place.field.value;
+  if (!keys || sequence.kind !== 'sequence') return undefined;
+  const entries = sequence.items.flatMap((node, index) => entryOf(keys, items?.type, node, index) ?? []);
+  return { ...place, sequence, keys, entryType: items?.type, entries };
+}
+
+export const PROTOCOLS: readonly string[] = ['TCP', 'UDP', 'SCTP'];
+
+const isPort = ([port, protocol]: readonly KeyValue[]): boolean =>
+  Number.isInteger(port) && PROTOCOLS.includes(String(protocol));
+
+/** Where a list has two key fields, a misspelt second one must not make a repeat look like a valid pair. */
+const VALID_KEYS: Readonly<Record<string, (values: readonly KeyValue[]) => boolean>> = {
+  ContainerPort: isPort,
+  ServicePort: isPort,
+  EnvVar: ([name]) => typeof name === 'string' && name !== '',
+  TopologySpreadConstraint: ([, action]) => action === 'DoNotSchedule' || action === 'ScheduleAnyway',
+};
+
+function entryOf(keys: ListKeys, type: string | undefined, node: YamlNode, index: number): Entry | undefined {
+  const isSet = keys.mapKeys.length === 0;
+  const values = isSet
+    ? [scalarAt(node)]
+    : keys.mapKeys.map((name) => {
+        const written = scalarAt(node, name);
+        return written === undefined || written === '' ? (keys.keyDefaults?.[name] ?? written) : written;
+      });
+  const keyValues = values.filter((value) => value !== undefined);
+  if (keyValues.length < values.length || VALID_KEYS[type ?? '']?.(keyValues) === false) return undefined;
+  const keyField = keys.patchKey ?? keys.mapKeys[0];
+  if (keyField !== undefined && fieldOf(node, keyField) === undefined && keys.patchKey) return undefined;
+  const keyNode = keyField === undefined ? node : placeOfField(node, keyField);
+  const key = String(keyValues[Math.max(0, keys.mapKeys.indexOf(keyField ?? ''))]);
+  return { node, index, key, keyNode, keyValues, identity: JSON.stringify(keyValues) };
+}
+
+/** A field's value where the entry itself spells it out, else the entry. */
+export function placeOfField(entry: YamlNode, name: string): YamlNode {
+  const value = fieldOf(entry, name);
+  return value && encloses(entry, value) ? value : entry;
+}
+
+/** Each group of two or more items that have the same key. Items with no key are in none. */
+export function repeatsBy<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Item[][] {
+  if (items.length < 2) return [];
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === undefined) continue;
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return [...groups.values()].filter((group) => group.length > 1);
+}
+
+export interface Repeat<Item> {
+  /** All items with this key. */
+  readonly group: readonly Item[];
+  /** The place of `later` in `group`. */
+  readonly position: number;
+  readonly earlier: Item;
+  readonly later: Item;
+}
+
+/** Each item whose key was seen before, with the nearest item before it that has that key. */
+export function* eachRepeat<Item>(
+  items: readonly Item[],
+  keyOf: (item: Item) => string | undefined,
+): Generator<Repeat<Item>> {
+  for (const group of repeatsBy(items, keyOf)) {
+    for (const [position, later] of group.entries()) {
+      const earlier = group[position - 1];
+      if (earlier) yield { group, position, earlier, later };
+    }
+  }
+}

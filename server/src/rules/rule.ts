@@ -1,0 +1,80 @@
+import type { Deploy } from '../kube/deploy';
+import type { KeyedList } from '../kube/lists';
+import type { Resource } from '../kube/resource';
+import type { KindSchema } from '../kube/shape';
+import type { Rollout } from '../predict/rollout';
+import type { Intent } from '../syntax/yaml/intent';
+import type { YamlNode } from '../syntax/yaml/tree';
+import type { RuleCode, Severity } from '../text/codes';
+import type { Note } from '../text/span';
+
+export interface Rule {
+  readonly code: RuleCode;
+  /** Feeds the hover, `mergelint explain` and the rule's page. */
+  readonly explanation: Explanation;
+  /** Absent where the finding is about a whole render, not about one resource. */
+  check?(input: RuleInput): Iterable<Hazard>;
+}
+
+/** Markdown. */
+export interface Explanation {
+  /** What the rule finds, as one sentence. */
+  readonly finds: string;
+  readonly severity: string;
+  /** What goes wrong, as one paragraph. */
+  readonly harm: string;
+  /** What to do, as one paragraph. */
+  readonly remedy: string;
+  /** YAML that has the finding. */
+  readonly example?: string;
+}
+
+export interface RuleInput {
+  readonly resource: Resource;
+  readonly schema: KindSchema;
+  readonly lists: readonly KeyedList[];
+  readonly deploy: Deploy;
+  /** The same object as it was last deployed, where it has changed since. */
+  readonly baseline?: Resource;
+  /** The keyed lists of the same object as the cluster holds it. */
+  readonly live?: readonly KeyedList[];
+}
+
+/** A finding, before it has been traced to a file. */
+export interface Hazard {
+  readonly at: YamlNode;
+  /** The earlier side of a collision. The two trade places where that one is the user's own. */
+  readonly earlier?: YamlNode;
+  readonly related?: readonly Note[];
+  readonly severity: Severity;
+  /** The path of the list or mapping. */
+  readonly list: string;
+  readonly key: string;
+  /** One or two sentences: the key, the consequence, the next step. Never a value. */
+  message(words: Words): string;
+  /** What has no effect, and is shown faded. */
+  readonly unused?: { readonly from: YamlNode; readonly to: YamlNode };
+  /** What each deploy method does with it, for the hover. */
+  readonly outcomes?: Outcomes;
+  /** The ways of deploying that leave the right object, best first. */
+  readonly rollouts?: readonly Rollout[];
+  /** Best first. `at` is the side of the collision that the finding was put on. */
+  fixes?(at: YamlNode): readonly Fix[];
+}
+
+/** What a message needs to know about the files behind a resource. */
+export interface Words {
+  /** `line 21`, with the file's name if the finding is in another. */
+  where(node: YamlNode): string;
+  /** A sentence that says how to deploy with the first of these that the user's tool can do. */
+  rolloutStep(rollouts: readonly Rollout[]): string;
+}
+
+export type Outcomes = Readonly<Record<NonNullable<Deploy['method']>, string>>;
+
+export interface Fix {
+  readonly title: string;
+  readonly intents: readonly Intent[];
+  /** True where `fix` and fix-on-save may apply it: it invents nothing, and leaves no choice to the user. */
+  readonly isAutomatic?: boolean;
+}

@@ -1,0 +1,25 @@
+const LONGEST_NAME = 120;
+
+/** Shows control and direction characters as escapes, so that a user's text cannot steer a terminal or hide itself. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** A name from a user's file, for a message. Messages mark code with backticks, so none may remain inside. */
+export function quoted(name: string | number): string {
+  const text = String(name);
+  const short = text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text;
+  return `\`${printable(short).replaceAll('`', '\\u0060') || '""'}\``;
+}
+
+/** One argument of a suggested command, which a POSIX shell takes as plain text. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${printable(word).replaceAll("'", `'\\''`)}'`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
