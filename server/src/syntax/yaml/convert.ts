@@ -18,6 +18,7 @@ export class LimitExceeded extends Error {
 }
 
 interface Conversion {
+  readonly text: string;
   readonly faults: YamlFault[];
   readonly anchors: Map<string, { node: YamlNode; size: number; height: number }>;
   /** Counted as if aliases were expanded, as later walks of the tree will do. */
@@ -29,8 +30,8 @@ interface Conversion {
 type Tokens = readonly yaml.CST.SourceToken[] | undefined;
 
 /** Turns the library's tree into ours, adding to `faults`. Throws `LimitExceeded`. */
-export function convertTree(root: yaml.ParsedNode, faults: YamlFault[]): YamlNode {
-  return convert({ faults, anchors: new Map(), nodes: 0, aliasedNodes: 0, deepest: 0 }, root, 0, undefined);
+export function convertTree(text: string, root: yaml.ParsedNode, faults: YamlFault[]): YamlNode {
+  return convert({ text, faults, anchors: new Map(), nodes: 0, aliasedNodes: 0, deepest: 0 }, root, 0, undefined);
 }
 
 function convert(state: Conversion, source: yaml.ParsedNode, depth: number, before: Tokens): YamlNode {
@@ -39,7 +40,7 @@ function convert(state: Conversion, source: yaml.ParsedNode, depth: number, befo
   state.nodes++;
   state.deepest = depth;
   let node: YamlNode;
-  if (yaml.isScalar(source)) node = convertScalar(source);
+  if (yaml.isScalar(source)) node = convertScalar(state.text, source);
   else node = yaml.isMap(source) ? convertMapping(state, source, depth) : convertSequence(state, source, depth);
   if (source.anchor || source.tag) node = { ...node, properties: propertiesIn(before) };
   if (source.anchor)
@@ -81,11 +82,12 @@ const STYLES = {
   BLOCK_FOLDED: 'block',
 } as const;
 
-function convertScalar({ source, type, tag, range, srcToken }: yaml.Scalar.Parsed): Scalar {
+function convertScalar(text: string, { source, type, tag, range }: yaml.Scalar.Parsed): Scalar {
   const style = STYLES[type ?? 'PLAIN'];
   const value = tag ? resolveTagged(source, tag) : style === 'plain' ? resolvePlain(source) : source;
-  const blank = srcToken?.type === 'block-scalar' ? srcToken.source.length - srcToken.source.trimEnd().length : 0;
-  return { kind: 'scalar', start: range[0], end: range[1] - blank, value, style };
+  let end = range[1];
+  if (style === 'block') while (/[ \t\r\n]/.test(text.charAt(end - 1))) end--;
+  return { kind: 'scalar', start: range[0], end, value, style };
 }
 
 function convertSequence(state: Conversion, source: yaml.YAMLSeq.Parsed, depth: number): Sequence {

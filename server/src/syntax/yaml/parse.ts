@@ -20,7 +20,7 @@ export function parseDocument(text: string): YamlDocument {
     const [document] = new Composer(options).compose(shallowTokens(text), true, text.length);
     const errors: readonly YAMLError[] = document?.errors ?? [];
     const faults = errors.flatMap((error) => faultOf(text, error) ?? []);
-    const root = document?.contents ? convertTree(document.contents, faults) : undefined;
+    const root = document?.contents ? convertTree(text, document.contents, faults) : undefined;
     const isEmpty = root?.kind === 'scalar' && root.start === root.end;
     return { text, root: isEmpty ? undefined : root, faults: faults.sort((a, b) => a.start - b.start) };
   } catch (error) {

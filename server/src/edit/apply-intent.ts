@@ -1,0 +1,111 @@
+import type { Intent } from '../syntax/yaml/intent';
+import type { YamlDocument } from '../syntax/yaml/parse';
+import { pairOf } from '../syntax/yaml/tree';
+import type { TextEdit } from '../text/span';
+import { disturbsAliases } from './aliases';
+import { blockEdits } from './block';
+import { entryCount, Unfaithful, type Change, type Collection } from './change';
+import { flowEdits } from './flow';
+import { lineBreakOf, previousLineEnd } from './layout';
+import { copiedItems, newPair, writtenEntry } from './new-entries';
+import { joinEdits } from './pieces';
+import { scalarEdit } from './set-scalar';
+import { styleOf } from './style';
+
+/**
+ * The edits that carry out the intents in the style of the document, sorted and not touching each other.
+ * Undefined where that would change anything else, or where a node is not written at the place that the intent names.
+ */
+export function editsFor(document: YamlDocument, intents: readonly Intent[]): TextEdit[] | undefined {
+  if (disturbsAliases(document, intents)) return undefined;
+  // Edits are worked out on whole lines.
+  const lineBreak = lineBreakOf(document.text);
+  const text = /[\r\n]/.test(document.text.slice(-1)) ? document.text : document.text + lineBreak;
+  try {
+    const edits = joinEdits(looseEdits({ ...document, text }, intents));
+    return edits.map((edit) => (edit.end > document.text.length ? withoutLastBreak(document.text, edit) : edit));
+  } catch (error) {
+    if (error instanceof Unfaithful) return undefined;
+    throw error;
+  }
+}
+
+function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdit[] {
+  const edits: TextEdit[] = [];
+  const changes = new Map<Collection, Change>();
+  for (const intent of intents) {
+    if (intent.do === 'set') {
+      const { placeholder, ...edit } = scalarEdit(document, intent.scalar, intent.value);
+      edits.push(intent.isInvented ? { ...edit, placeholder } : edit);
+      continue;
+    }
+    const collection = 'mapping' in intent ? intent.mapping : 'to' in intent ? intent.to : intent.sequence;
+    if (collection.aliasOf) throw new Unfaithful();
+    const change = changes.get(collection) ?? { collection, removed: new Set(), inserted: [] };
+    changes.set(collection, change);
+    addToChange(document, change, intent);
+  }
+  // Where two collections end at one offset, what is added to the inner one comes first.
+  const innerFirst = [...changes.values()].sort((a, b) => b.collection.start - a.collection.start);
+  return edits.concat(
+    innerFirst.flatMap((change) =>
+      change.collection.isFlow
+        ? flowEdits(document.text, change, styleOf(document, change.collection).comma)
+        : blockEdits(document.text, change),
+    ),
+  );
+}
+
+function addToChange(document: YamlDocument, change: Change, intent: Exclude<Intent, { do: 'set' }>): void {
+  const { collection, removed, inserted } = change;
+  const last = entryCount(collection) - 1;
+  switch (intent.do) {
+    case 'remove-item':
+      removed.add(indexIn(intent.sequence.items, intent.item));
+      break;
+    case 'remove-pair':
+      removed.add(indexIn(intent.mapping.written, intent.pair));
+      break;
+    case 'move-pair': {
+      const index = indexIn(intent.mapping.written, intent.pair);
+      const after = indexIn(intent.mapping.written, intent.below);
+      removed.add(index);
+      inserted.push({ after, entry: writtenEntry(document.text, collection, index) });
+      break;
+    }
+    case 'insert-pair': {
+      const { mapping, name, value, isInvented } = intent;
+      if (mapping.written.some((pair) => pair.name === name)) throw new Unfaithful();
+      const { placeholder, ...entry } = newPair(document, mapping, name, value);
+      // Above a `<<` that brings a name too, the new one would lose.
+      const after = name === 'name' && !pairOf(mapping, name) ? -1 : last;
+      inserted.push({ after, entry: isInvented ? { ...entry, placeholder } : entry });
+      break;
+    }
+    case 'copy-items': {
+      const from = intent.from.aliasOf?.kind === 'sequence' ? intent.from.aliasOf : intent.from;
+      const after = intent.at === 'front' ? -1 : last;
+      for (const entry of copiedItems(document, from, intent.to)) inserted.push({ after, entry });
+    }
+  }
+}
+
+function indexIn<Element>(written: readonly Element[], element: Element): number {
+  const index = written.indexOf(element);
+  if (index < 0) throw new Unfaithful();
+  return index;
+}
+
+/** Fits an edit of the last lines to a text that does not end with a line break, and keeps it so. */
+function withoutLastBreak(text: string, edit: TextEdit): TextEdit {
+  const end = text.length;
+  if (!edit.text) return { start: previousLineEnd(text, edit.start), end, text: '' };
+  const lines = edit.text.slice(0, previousLineEnd(edit.text, edit.text.length));
+  if (edit.start <= end) return { ...edit, end, text: lines };
+  const lineBreak = lineBreakOf(text);
+  const placeholder = edit.placeholder && {
+    start: edit.placeholder.start + lineBreak.length,
+    end: edit.placeholder.end + lineBreak.length,
+  };
+  return { start: end, end, text: lineBreak + lines, ...(placeholder && { placeholder }) };
+}
