@@ -1,0 +1,61 @@
+import type { Data, DataMap } from '../kube/data';
+import type { DeployMethod } from '../kube/deploy';
+import type { KindSchema } from '../kube/shape';
+
+export interface Change {
+  readonly schema: KindSchema;
+  /**
+   * The manifest deployed earlier, or a live object with its last-applied annotation and field managers. Where it is
+   * undefined, or a manifest that `deployedWith` refuses, the object is created afresh.
+   */
+  readonly before: DataMap | undefined;
+  readonly after: DataMap;
+  readonly method: DeployMethod;
+  readonly deployedWith: DeployMethod | 'create';
+  /** By default kubectl, or Helm for a live object that Helm manages. */
+  readonly tool?: 'helm' | 'kubectl';
+  readonly forceConflicts?: boolean;
+}
+
+export interface Prediction {
+  readonly verdict: 'ok' | 'diverged' | 'rejected';
+  /** Names the list and the key, and never a value. */
+  readonly error?: string;
+  readonly refusal?: Refusal;
+  /** Whether running the same command again leaves the right object. Absent if it is right already, or not created. */
+  readonly healsOnRepeat?: boolean;
+  /** Each keyed list as it is stored afterwards, with containers cut down to name and image. */
+  readonly lists: Record<string, Data[]>;
+  readonly differences: Difference[];
+  /** The manifest with the server's defaults. */
+  readonly written: DataMap;
+  /** The stored object in the same form: without what others added to a live object, or the server allocated. */
+  readonly stored: DataMap | undefined;
+}
+
+export interface Refusal {
+  /** The list at fault, with the indexes of the manifest. For a conflict outside any keyed list, the field. */
+  readonly path: string;
+  /** The patch merge key of the entry at fault; or, where `field` is `name`, the name that is repeated. */
+  readonly key?: string;
+  readonly field?: string;
+  readonly cause: RefusalCause;
+  /** True where a fresh install of the manifest is refused too. */
+  readonly isInManifest: boolean;
+}
+
+/**
+ * - `repeat`: two entries share what must be unique.
+ * - `invalid`: an entry is incomplete, ill-typed or at odds with itself or another list.
+ * - `patch`: the client-side patch cannot be made or applied.
+ * - `conflict`: another field manager owns a field that server-side apply would change.
+ * - `immutable`: the list cannot change at all, as in a Job. Merge keys play no part in this one.
+ */
+export type RefusalCause = 'repeat' | 'invalid' | 'patch' | 'conflict' | 'immutable';
+
+export interface Difference {
+  readonly path: string;
+  readonly orderOnly: boolean;
+  readonly expected: Data[];
+  readonly actual: Data[];
+}

@@ -1,0 +1,48 @@
+import { isMap, listAt, type DataMap } from '../kube/data';
+import type { KindSchema } from '../kube/shape';
+import type { Difference } from './change';
+import type { Deployed } from './deploy';
+import { differencesBetween, listsOf } from './lists';
+import { Refused } from './refused';
+import { filterFields, idsIn, type FieldSet } from './server-side/fields';
+import { normalise } from './server/normalise';
+
+/** Holds stored objects against one manifest. */
+export interface Judge {
+  readonly written: DataMap;
+  /** A stored object without the parts that the manifest leaves to others. */
+  comparable(object: DataMap): DataMap;
+  differences(comparable: DataMap): Difference[];
+  isRight(outcome: Deployed | Refused): boolean;
+}
+
+export function createJudge(schema: KindSchema, manifest: DataMap, foreign: FieldSet | undefined): Judge {
+  const { shape } = schema;
+  const written = normalise(manifest, schema);
+  const lists = listsOf(written, shape);
+  const stated = foreign && idsIn(written, shape);
+  const comparable = (object: DataMap): DataMap => {
+    const ours = foreign ? filterFields(object, shape, (id) => !foreign.has(id) || stated?.has(id) === true) : object;
+    return shape.type === 'Service' ? withoutAssignedNodePorts(normalise(ours, schema), written) : ours;
+  };
+  const differences = (object: DataMap): Difference[] => differencesBetween(lists, listsOf(object, shape));
+  return {
+    written,
+    comparable,
+    differences,
+    isRight: (outcome) => !(outcome instanceof Refused) && differences(comparable(outcome.object)).length === 0,
+  };
+}
+
+/** Where the manifest names no node port, any is right. Changes `service` in place. */
+function withoutAssignedNodePorts(service: DataMap, written: DataMap): DataMap {
+  const portsOf = (object: DataMap): DataMap[] => listAt(object, 'spec', 'ports').filter(isMap);
+  const keyOf = ({ port, protocol }: DataMap): string => JSON.stringify([port, protocol]);
+  const pinned = new Set(
+    portsOf(written)
+      .filter((port) => 'nodePort' in port)
+      .map(keyOf),
+  );
+  for (const port of portsOf(service)) if (!pinned.has(keyOf(port))) delete port.nodePort;
+  return service;
+}

@@ -1,0 +1,40 @@
+import { dataAt, listAt, textAt, type Data } from '../kube/data';
+
+/** A place in an object, from the innermost step outwards. The root is undefined. */
+export type Path = { readonly parent: Path; readonly step: string | EntryStep } | undefined;
+
+/** Every built-in entry that holds lists of its own is keyed by `name`. */
+interface EntryStep {
+  readonly index: number;
+  readonly name?: string;
+}
+
+export function fieldPath(parent: Path, ...names: readonly string[]): Path {
+  return names.reduce<Path>((path, step) => ({ parent: path, step }), parent);
+}
+
+export function entryPath(parent: Path, index: number, name?: string): Path {
+  return { parent, step: { index, name } };
+}
+
+/** `spec.containers[0].env`. With a manifest, each named entry gets the index that it has there. */
+export function spell(path: Path, manifest?: Data): string {
+  const steps: (string | EntryStep)[] = [];
+  for (let at = path; at; at = at.parent) steps.push(at.step);
+  let text = '';
+  let data = manifest;
+  for (const step of steps.reverse()) {
+    if (typeof step === 'string') {
+      text += text ? `.${step}` : step;
+      data = dataAt(data, step);
+    } else {
+      const entries = listAt(data);
+      const isNamed = (entry: Data | undefined): boolean => textAt(entry, 'name') === step.name;
+      const found = isNamed(entries[step.index]) ? step.index : entries.findIndex(isNamed);
+      const index = found < 0 ? step.index : found;
+      text += `[${index}]`;
+      data = entries[index];
+    }
+  }
+  return text;
+}

@@ -1,0 +1,17 @@
+import type { RefusalCause } from './change';
+import type { Path } from './path';
+
+/** Thrown where kubectl, Helm or the server would give up. The message reads on from the path, and holds no value. */
+export class Refused extends Error {
+  constructor(
+    readonly fault: {
+      readonly cause: RefusalCause;
+      readonly path: Path;
+      readonly key?: string;
+      readonly field?: string;
+    },
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,52 @@
+import type { DataMap } from '../kube/data';
+import type { Change } from './change';
+import { deploy, type Deployed } from './deploy';
+import { createJudge } from './judge';
+import { isHelmManaged, isLiveObject } from './live';
+import { Refused } from './refused';
+import { startOf, withoutBookkeeping } from './start';
+
+/**
+ * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`.
+ * - `helm-server-side`: Helm 4's `upgrade --server-side=true`.
+ * - `replace`: `kubectl replace --save-config`, or Helm 3's `upgrade --force`.
+ * - `twice`: the change's own command, run twice.
+ * - `old-file-first`: that command on the old manifest, then on the new one.
+ */
+export type Rollout = 'server-side-forced' | 'helm-server-side' | 'replace' | 'twice' | 'old-file-first';
+
+/**
+ * The ways to deploy a change that leave the right object. Where the tool is unknown, the first two are each judged as
+ * if their own tool had deployed the old manifest.
+ */
+export function workingRollouts(change: Change): Rollout[] {
+  const { before, method, deployedWith } = change;
+  const tool =
+    change.tool ?? (before && isLiveObject(before) ? (isHelmManaged(before) ? 'helm' : 'kubectl') : undefined);
+  const works: Record<Rollout, boolean> = {
+    'server-side-forced':
+      tool !== 'helm' && endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true }),
+    'helm-server-side':
+      tool !== 'kubectl' &&
+      deployedWith !== 'create' &&
+      endsRight({ ...change, method: 'server-side', tool: 'helm', forceConflicts: false }),
+    replace: endsRight({ ...change, method: 'replace' }),
+    twice: endsRight(change, 'after'),
+    'old-file-first': deployedWith !== method && endsRight(change, 'before'),
+  };
+  return (Object.keys(works) as Rollout[]).filter((rollout) => works[rollout]);
+}
+
+/** Whether a change leaves the right object, if one of its manifests is first deployed with the same command. */
+function endsRight(change: Change, first?: 'before' | 'after'): boolean {
+  const manifest = withoutBookkeeping(change.after);
+  const { command, live, declared, foreign } = startOf(change);
+  const run = (onto: Deployed | undefined, file: DataMap): Deployed | Refused =>
+    deploy(change.schema, onto, file, command);
+  const firstFile = first && (first === 'after' ? manifest : declared);
+  if (first && !firstFile) return false;
+  const prepared = firstFile ? run(live, firstFile) : live;
+  return (
+    !(prepared instanceof Refused) && createJudge(change.schema, manifest, foreign).isRight(run(prepared, manifest))
+  );
+}

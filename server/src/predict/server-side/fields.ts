@@ -1,0 +1,114 @@
+import { isMap, newMap, textAt, type Data, type DataMap } from '../../kube/data';
+import type { Shape } from '../../kube/shape';
+import { fieldShape, fingerprint, groupBy, identityOf, keysOf, keyTextOf } from '../entries';
+import { entryPath, fieldPath, type Path } from '../path';
+
+/** The steps to a field or an entry, spelled as in `managedFields`, each led by a NUL. */
+export type FieldId = string;
+export type FieldSet = ReadonlySet<FieldId>;
+
+export interface Field {
+  /** What is compared to see whether the field changed. Undefined where only the parts inside it are. */
+  readonly content: string | undefined;
+  /** The innermost keyed list around the field, else the field itself. */
+  readonly path: Path;
+  readonly key?: string;
+  readonly name?: string;
+}
+
+/** Everything in an object that can have an owner. Entries that share their keys can be owned only together, whole. */
+export function fieldsOf(object: DataMap, root: Shape): Map<FieldId, Field> {
+  const fields = new Map<FieldId, Field>();
+  const add = (
+    data: Data,
+    shape: Shape | undefined,
+    id: FieldId,
+    path: Path,
+    around?: Omit<Field, 'content'>,
+  ): void => {
+    const keys = keysOf(shape);
+    fields.set(id, { path, ...around, content: isWhole(data, shape) ? fingerprint(data) : undefined });
+    if (keys && Array.isArray(data)) {
+      for (const [identity, twins] of groupBy(data, (entry) => identityOf(entry, keys))) {
+        const [entry = null] = twins;
+        const place = { path, key: keyTextOf(entry, keys) };
+        if (twins.length > 1) fields.set(stepInto(id, identity), { ...place, content: fingerprint(twins) });
+        else add(entry, shape?.items, stepInto(id, identity), entryPath(path, 0, textAt(entry, 'name')), place);
+      }
+    } else if (isMap(data) && !isWhole(data, shape)) {
+      for (const [name, value] of Object.entries(data)) {
+        const place = around && { ...around, name: around.name ?? name };
+        add(value, fieldShape(shape, name), stepInto(id, `f:${name}`), fieldPath(path, name), place);
+      }
+    }
+  };
+  add(object, root, '', undefined);
+  return fields;
+}
+
+/** Every field and entry of an object, also inside entries that share their keys. */
+export function idsIn(object: DataMap, root: Shape): FieldSet {
+  const ids = new Set<FieldId>();
+  filterFields(object, root, (id) => ids.add(id).has(id));
+  return ids;
+}
+
+/** The set that a `fieldsV1` tree spells, with the fields that lead to its members. */
+export function parseFieldSet(tree: DataMap): FieldSet {
+  const set = new Set<FieldId>();
+  const add = (node: DataMap, id: FieldId): void => {
+    for (const [step, child] of Object.entries(node)) {
+      if (step === '.' || !isMap(child)) continue;
+      // To own a field of an entry is not to own the entry.
+      if (step.startsWith('f:') || '.' in child || Object.keys(child).length === 0)
+        set.add(stepInto(id, respelled(step)));
+      add(child, stepInto(id, respelled(step)));
+    }
+  };
+  add(tree, '');
+  return set;
+}
+
+/** A copy without the fields and entries that `keeps` turns down. A mapping that this empties goes too. */
+export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) => boolean): DataMap {
+  const filter = (data: Data, shape: Shape | undefined, id: FieldId): Data | undefined => {
+    const keys = keysOf(shape);
+    if (keys && Array.isArray(data)) {
+      return data.flatMap((entry) => {
+        const entryId = stepInto(id, identityOf(entry, keys));
+        return keeps(entryId) ? [filter(entry, shape?.items, entryId) ?? entry] : [];
+      });
+    }
+    if (!isMap(data) || isWhole(data, shape) || Object.keys(data).length === 0) return data;
+    const kept = newMap();
+    for (const [name, value] of Object.entries(data)) {
+      const fieldId = stepInto(id, `f:${name}`);
+      const filtered = keeps(fieldId) ? filter(value, fieldShape(shape, name), fieldId) : undefined;
+      if (filtered !== undefined) kept[name] = filtered;
+    }
+    return Object.keys(kept).length > 0 ? kept : undefined;
+  };
+  const filtered = filter(object, root, '');
+  return isMap(filtered) ? filtered : newMap();
+}
+
+/** Whether server-side apply treats a value as one piece. A null in place of a list or mapping changes nothing. */
+export function isWhole(data: Data, shape: Shape | undefined): boolean {
+  if (Array.isArray(data)) return !keysOf(shape);
+  if (data === null) return !keysOf(shape) && (!shape?.fields || shape.isAtomic === true);
+  return !isMap(data) || shape?.isAtomic === true;
+}
+
+function stepInto(id: FieldId, step: string): FieldId {
+  return `${id}\0${step}`;
+}
+
+/** The server escapes some characters in keys that JavaScript does not. */
+function respelled(step: string): string {
+  if (!step.includes('\\') || step.startsWith('f:')) return step;
+  try {
+    return step.slice(0, 2) + fingerprint(JSON.parse(step.slice(2)) as Data);
+  } catch {
+    return step;
+  }
+}

@@ -1,0 +1,67 @@
+import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
+import type { KindSchema } from '../../kube/shape';
+import { firstRepeat, identityOf, keyedListsIn, keyTextOf, visit, type KeyedList } from '../entries';
+import { fieldPath } from '../path';
+import { Refused } from '../refused';
+import { locate, refuseIf, refuseShared } from './checks';
+import { refuseFixedListChange } from './immutable';
+import { normalise } from './normalise';
+import { validatePod } from './pod';
+import { admitService } from './service';
+
+/** Entries that the server stores even with no key. */
+const KEY_IS_OPTIONAL = new Set<string | undefined>(['LocalObjectReference', 'ObjectReference']);
+const NUMERIC_KEYS = new Set(['containerPort', 'port']);
+
+/**
+ * The object that the server stores when it is handed `submitted` in place of `former`. It checks the keys of keyed
+ * lists and what merging their entries can break, and takes the rest of the object to be valid.
+ */
+export function admit(submitted: DataMap, former: DataMap | undefined, schema: KindSchema): DataMap {
+  const object = normalise(submitted, schema);
+  for (const list of keyedListsIn(object, schema.shape)) validateKeys(list, schema.isCustom);
+  const owners = locate(object.metadata, fieldPath(undefined, 'metadata'), 'ownerReferences', 'uid');
+  refuseShared(
+    owners.filter(({ entry }) => entry.controller === true),
+    'controller',
+  );
+  if (schema.isCustom) return object;
+
+  const claimNames = listAt(object, 'spec', 'volumeClaimTemplates').map(
+    (claim) => dataAt(claim, 'metadata', 'name') ?? null,
+  );
+  visit(object, schema.shape, (data, { type }, path) => {
+    if (!isMap(data)) return;
+    if (type === 'PodSpec') validatePod(data, path, claimNames);
+    if (type === 'ServiceSpec') admitService(data, path, former?.spec);
+    if (type === 'MutatingWebhookConfiguration' || type === 'ValidatingWebhookConfiguration') {
+      refuseIf(
+        locate(data, path, 'webhooks'),
+        'clientConfig',
+        'needs either url or service',
+        (webhook) =>
+          (dataAt(webhook, 'clientConfig', 'url') === undefined) ===
+          (dataAt(webhook, 'clientConfig', 'service') === undefined),
+      );
+    }
+  });
+  if (former) refuseFixedListChange(former, object, schema.shape);
+  return object;
+}
+
+function validateKeys({ entries, keys, shape, path }: KeyedList, isCustom: boolean): void {
+  const isKey = (field: string, value: Data | undefined): boolean => {
+    if (value === undefined) return KEY_IS_OPTIONAL.has(shape.items?.type);
+    return isCustom ? typeof value !== 'object' : typeof value === (NUMERIC_KEYS.has(field) ? 'number' : 'string');
+  };
+  for (const entry of entries) {
+    const field = keys.mapKeys.find((name) => !isKey(name, dataAt(entry, name)));
+    if (field === undefined) continue;
+    const message = `would have an entry whose ${field} is missing or of the wrong type`;
+    throw new Refused({ cause: 'invalid', path, key: keyTextOf(entry, keys), field }, message);
+  }
+  const repeat = keys.repeatRefusedBy === 'all' ? firstRepeat(entries, (entry) => identityOf(entry, keys)) : undefined;
+  if (repeat === undefined) return;
+  const key = keyTextOf(repeat, keys);
+  throw new Refused({ cause: 'repeat', path, key }, `would have ${key ?? 'an entry'} twice`);
+}

@@ -1,0 +1,80 @@
+import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
+import type { Shape } from '../../kube/shape';
+import { isSame } from '../entries';
+
+/** For each path inside a type, the fields that get a value. A path passes through lists. */
+type Defaults = Readonly<Record<string, DataMap>>;
+
+const FILE_MODE = { defaultMode: 0o644 };
+
+function fieldSelectorsAt(path: string): Defaults {
+  return { [`${path}.fieldRef`]: { apiVersion: 'v1' }, [`${path}.resourceFieldRef`]: { divisor: '0' } };
+}
+
+function webhook(extra?: DataMap): Defaults {
+  const own = { failurePolicy: 'Fail', matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} };
+  return { '': { ...own, timeoutSeconds: 10, ...extra }, rules: { scope: '*' }, 'clientConfig.service': { port: 443 } };
+}
+
+/** What the server fills into the entries of keyed lists without saying so in its OpenAPI. */
+const UNPUBLISHED = new Map<string | undefined, Defaults>([
+  ['EnvVar', fieldSelectorsAt('valueFrom')],
+  ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
+  ['ValidatingWebhook', webhook()],
+  [
+    'Volume',
+    {
+      configMap: FILE_MODE,
+      secret: FILE_MODE,
+      downwardAPI: FILE_MODE,
+      projected: FILE_MODE,
+      hostPath: { type: '' },
+      azureDisk: { readOnly: false },
+      'ephemeral.volumeClaimTemplate': { metadata: {} },
+      'ephemeral.volumeClaimTemplate.spec': { volumeMode: 'Filesystem' },
+      'projected.sources.serviceAccountToken': { expirationSeconds: 3600 },
+      ...fieldSelectorsAt('downwardAPI.items'),
+      ...fieldSelectorsAt('projected.sources.downwardAPI.items'),
+    },
+  ],
+]);
+
+/** Fills in the defaults of one mapping, in place. */
+export function addDefaults(map: DataMap, shape: Shape, isCustom: boolean): void {
+  for (const [holder, name, value] of defaultsOf(map, shape, isCustom)) holder[name] ??= structuredClone(value);
+}
+
+/** Takes out, in place, each value that the server would have filled in anyway. */
+export function removeDefaults(map: DataMap, shape: Shape, isCustom: boolean): void {
+  for (const [holder, name, value] of defaultsOf(map, shape, isCustom))
+    if (isSame(holder[name], value)) delete holder[name];
+}
+
+function* defaultsOf(
+  map: DataMap,
+  shape: Shape,
+  isCustom: boolean,
+): Generator<[holder: DataMap, name: string, value: Data]> {
+  for (const [name, value] of Object.entries(shape.defaults ?? {})) yield [map, name, value];
+  if (isCustom) return;
+  for (const [path, fields] of Object.entries(UNPUBLISHED.get(shape.type) ?? {})) {
+    for (const holder of mapsAt(map, path))
+      for (const [name, value] of Object.entries(fields)) yield [holder, name, value];
+  }
+  if (shape.type === 'ServicePort' && map.port !== undefined) yield [map, 'targetPort', map.port];
+  if (shape.type === 'Volume' && Object.keys(map).every((name) => name === 'name')) yield [map, 'emptyDir', {}];
+  // Only in a Pod itself: a template keeps its ports as they are.
+  if (shape.type === 'Pod' && dataAt(map, 'spec', 'hostNetwork') === true) {
+    for (const port of [...mapsAt(map, 'spec.containers.ports'), ...mapsAt(map, 'spec.initContainers.ports')]) {
+      if (port.containerPort !== undefined) yield [port, 'hostPort', port.containerPort];
+    }
+  }
+}
+
+function mapsAt(map: DataMap, path: string): DataMap[] {
+  let maps = [map];
+  for (const name of path ? path.split('.') : []) {
+    maps = maps.flatMap((parent) => [dataAt(parent, name), ...listAt(parent, name)].filter(isMap));
+  }
+  return maps;
+}

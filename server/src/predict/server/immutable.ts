@@ -1,0 +1,37 @@
+import { dataAt, isMap, textAt, type Data, type DataMap } from '../../kube/data';
+import type { Shape } from '../../kube/shape';
+import { fingerprint, isSame, keyedListsIn, keyTextOf, type KeyedList } from '../entries';
+import { spell } from '../path';
+import { Refused } from '../refused';
+
+/** For each kind, the paths of the keyed lists that are fixed once the object exists. */
+const FIXED_LISTS = new Map<string | undefined, RegExp>([
+  ['CSIDriver', /^spec\./],
+  ['Job', /^spec\.(template\.spec|podFailurePolicy)\./],
+  ['Pod', /^spec\./],
+  ['StatefulSet', /^spec\.volumeClaimTemplates\[/],
+]);
+
+export function refuseFixedListChange(former: DataMap, object: DataMap, shape: Shape): void {
+  const pattern = FIXED_LISTS.get(shape.type);
+  if (!pattern) return;
+  const [before, after] = [former, object].map(
+    (version) => new Map(keyedListsIn(version, shape).map((list) => [spell(list.path), list])),
+  ) as [Map<string, KeyedList>, Map<string, KeyedList>];
+  for (const [path, list] of new Map([...before, ...after])) {
+    if (!pattern.test(path)) continue;
+    const comparable = (entry: Data): Data => {
+      if (list.shape.items?.type !== 'Container' || !isMap(entry)) return entry;
+      return [entry.name ?? null, shape.type === 'Pod' ? null : (entry.image ?? null)];
+    };
+    const [old, current] = [before.get(path)?.entries ?? [], after.get(path)?.entries ?? []];
+    if (isSame(old.map(comparable), current.map(comparable))) continue;
+    const known = new Set(old.map((entry) => fingerprint(comparable(entry))));
+    const changed = current.find((entry) => !known.has(fingerprint(comparable(entry))));
+    // A Pod may lose its scheduling gates, and a suspended Job may have any.
+    const gatesMayChange = shape.type === 'Pod' ? changed === undefined : dataAt(former, 'spec', 'suspend') === true;
+    if (path.endsWith('.schedulingGates') && gatesMayChange) continue;
+    const message = `cannot change in a ${textAt(object, 'kind')} that exists: it has to be deleted and created again`;
+    throw new Refused({ cause: 'immutable', path: list.path, key: keyTextOf(changed, list.keys) }, message);
+  }
+}

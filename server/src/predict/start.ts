@@ -1,0 +1,93 @@
+import { isMap, newMap, textAt, type DataMap } from '../kube/data';
+import type { KindSchema } from '../kube/shape';
+import type { Change } from './change';
+import { creatorOf, deploy, type Command, type Deployed } from './deploy';
+import { visit } from './entries';
+import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
+import { Refused } from './refused';
+import { fieldsOf, filterFields, idsIn, parseFieldSet, type FieldSet } from './server-side/fields';
+import { removeDefaults } from './server/defaults';
+import { normalise } from './server/normalise';
+
+/** The cluster as a change finds it, and the command that the change runs. */
+export interface Start {
+  readonly command: Command;
+  readonly live?: Deployed;
+  /** The manifest that was deployed, as far as that can be told. */
+  readonly declared?: DataMap;
+  /** What the server, a webhook or a controller has added to a live object. */
+  readonly foreign?: FieldSet;
+}
+
+const ALWAYS_FORCE = ['argocd-controller', 'kustomize-controller'];
+/** What the server keeps about an object. A manifest that was exported from a cluster may still hold it. */
+const BOOKKEEPING = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
+
+export function startOf(change: Change): Start {
+  const { schema, before, method } = change;
+  const isLive = before !== undefined && isLiveObject(before);
+  const tool = change.tool ?? (isLive && isHelmManaged(before) ? 'helm' : 'kubectl');
+  const deployer = isLive ? deployerOf(before) : undefined;
+  const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
+  const command = { method, tool, manager, forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager) };
+  if (!before || isHook(change)) return { command };
+  const first = { ...command, method: change.deployedWith };
+  if (isLive) return { command, ...readLive(schema, before, first) };
+  const declared = withoutBookkeeping(before);
+  const live = deploy(schema, undefined, declared, first);
+  return live instanceof Refused ? { command } : { command, live, declared };
+}
+
+export function withoutBookkeeping(object: DataMap): DataMap {
+  const copy = newMap(object);
+  delete copy.status;
+  if (!isMap(copy.metadata)) return copy;
+  const metadata = (copy.metadata = newMap(copy.metadata));
+  for (const name of BOOKKEEPING) delete metadata[name];
+  if (isMap(metadata.annotations)) delete (metadata.annotations = newMap(metadata.annotations))[LAST_APPLIED];
+  return copy;
+}
+
+/** Helm and Argo CD never update a hook: they create it anew. */
+function isHook({ after, tool }: Change): boolean {
+  const has = (annotation: string): boolean => textAt(after, 'metadata', 'annotations', annotation) !== undefined;
+  return (has('helm.sh/hook') && tool !== 'kubectl') || has('argocd.argoproj.io/hook');
+}
+
+function readLive(schema: KindSchema, live: DataMap, first: Command): Omit<Start, 'command'> {
+  const { shape } = schema;
+  const object = normalise(withoutBookkeeping(live), schema);
+  const annotation = first.tool === 'kubectl' ? lastApplied(live) : undefined;
+  const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
+  const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
+  const ours = idsIn(normalise(declared, schema), shape);
+  return {
+    live: {
+      object,
+      remembered: annotation || first.tool === 'helm' ? declared : undefined,
+      managers: () =>
+        recorded.length > 0 ? recorded : [creatorOf(shape, normalise(declared, schema), declared, first)],
+    },
+    declared,
+    foreign: new Set([...idsIn(object, shape)].filter((id) => !ours.has(id))),
+  };
+}
+
+/** With no annotation, the manifest is taken to be what its deployer owns, less the server's own additions. */
+function recoverManifest(schema: KindSchema, object: DataMap, live: DataMap, first: Command): DataMap {
+  const deployer = deployerOf(live);
+  // Nothing says that kubectl did not apply it, so nothing is blamed on the missing annotation.
+  if (!deployer && first.tool === 'kubectl' && first.method === 'client-side') return newMap();
+  const owned = deployer && parseFieldSet(deployer.tree);
+  const ownable = fieldsOf(object, schema.shape);
+  const manifest = normalise(
+    filterFields(object, schema.shape, (id) => !owned || owned.has(id) || !ownable.has(id)),
+    schema,
+  );
+  visit(manifest, schema.shape, (data, shape) => {
+    if (!isMap(data)) return;
+    removeDefaults(data, shape, schema.isCustom);
+    if (shape.type === 'ServicePort' && !owned) delete data.nodePort;
+  });
+  return manifest;
+}
