@@ -2,6 +2,7 @@ import type { YamlDocument } from '../syntax/yaml/parse';
 import { fieldOf, itemsAt, stringAt, type Mapping, type YamlNode } from '../syntax/yaml/tree';
 import type { Origin } from '../text/origin';
 import type { Note } from '../text/span';
+import type { Divergence } from './overlay';
 
 /** A parsed document, plain or rendered, that knows where each of its nodes was written. */
 export interface TracedDocument {
@@ -11,6 +12,8 @@ export interface TracedDocument {
   causesOf?(node: YamlNode): readonly Note[];
   /** The template that a `# Source:` comment names, in output that Helm printed earlier. */
   readonly template?: string;
+  /** Where a kustomize build made something else of this document than its inputs say. */
+  readonly divergences?: readonly Divergence[];
 }
 
 export interface Resource {

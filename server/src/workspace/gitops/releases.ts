@@ -1,39 +1,11 @@
-import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
-import type { ValuesLayer } from '../../render/helm/render';
-import type { DocumentCache } from '../../syntax/yaml/documents';
-import type { Files } from '../../text/files';
-import type { Origin } from '../../text/origin';
-import type { Problem } from '../../text/problem';
+import { argoReleases } from './argo-cd';
+import { fluxReleases } from './flux';
+import type { GitOpsContext, GitOpsRelease } from './release';
 
-export interface GitOpsContext {
-  readonly documents: DocumentCache;
-  readonly files: Files;
-  /** The ConfigMaps of that name: those of the same build or file, else those of the repository. */
-  configMaps(name: string): readonly Resource[];
-}
+export type { GitOpsContext, GitOpsRelease };
 
-export interface ReleaseValues {
-  readonly layers: ValuesLayer[];
-  readonly problems: Problem[];
-}
-
-/** A chart and its values, as a GitOps object asks for them. */
-export interface GitOpsRelease {
-  readonly resource: Resource;
-  /** Where to say something about the release. */
-  readonly at: Origin;
-  /** `path` is as written, from the repository's root. */
-  readonly chart: { readonly path?: string; readonly name?: string };
-  readonly release?: string;
-  readonly namespace?: string;
-  readonly kubeVersion?: string;
-  readonly apiVersions?: string[];
-  readonly deploy: Deploy;
-  /** In the tool's order of precedence, the weakest first. `chartFolder` is where the chart was found, if anywhere. */
-  values(chartFolder: string | undefined, root: string): ReleaseValues;
-}
-
-export function releasesOf(_context: GitOpsContext, _resource: Resource): GitOpsRelease[] {
-  return [];
+/** The Helm releases that an object asks for; none unless it is Argo CD's or Flux's. */
+export function releasesOf(context: GitOpsContext, resource: Resource): GitOpsRelease[] {
+  return [...argoReleases(context, resource), ...fluxReleases(context, resource)];
 }

@@ -1,0 +1,99 @@
+import type { TracedDocument } from '../kube/resource';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import type { Scalar, YamlNode } from '../syntax/yaml/tree';
+import type { Files } from '../text/files';
+import type { Origin } from '../text/origin';
+import type { Span } from '../text/span';
+
+export interface Reader {
+  readonly documents: DocumentCache;
+  readonly files: Files;
+}
+
+/** A document, and the offset at which it starts in the text that holds it. */
+export interface PlacedSource extends TracedDocument {
+  readonly start: number;
+}
+
+/** Helm's output can also say where any one of its characters came from. */
+type Holder = TracedDocument & { originAt?(offset: number): Origin };
+
+/** The YAML inside a string, such as an inline patch or Argo CD's `values`, traced to its place in that string. */
+export function embeddedDocuments({ documents, files }: Reader, holder: Holder, scalar: Scalar): PlacedSource[] {
+  const text = String(scalar.value ?? '');
+  let trace: Trace | undefined;
+  return documents.parseStream(text).map(({ document, start }) => ({
+    document,
+    start,
+    originOf(node) {
+      trace ??= traceOf(files, holder, (scalar.aliasOf ?? scalar) as Scalar, text);
+      return trace(node, { start: start + node.start, end: start + node.end });
+    },
+  }));
+}
+
+type Trace = (node: YamlNode, inString: Span) => Origin;
+
+function traceOf(files: Files, holder: Holder, scalar: Scalar, text: string): Trace {
+  const whole = holder.originOf(scalar);
+  const written = files.text(whole.file)?.slice(whole.start, whole.end) ?? '';
+  const inFile = alignment(text, written);
+  if (inFile) {
+    // Quotes and folding change the meaning of what an edit would write.
+    const isVerbatim = whole.precision === 'exact' && (written === text || written.startsWith('|'));
+    return (_node, span) => {
+      const { start, end } = inFile(span);
+      const precision = isVerbatim ? 'exact' : 'approximate';
+      return { ...whole, start: whole.start + start, end: whole.start + end, precision };
+    };
+  }
+  const inOutput = holder.originAt && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
+  return (node, span) => {
+    const origin = (inOutput && holder.originAt?.(scalar.start + inOutput(span).start)) ?? whole;
+    if (origin.precision !== 'exact') return origin;
+    const source = files.text(origin.file)?.slice(origin.start, origin.end);
+    const isValue = node.kind === 'scalar' && source?.replace(/^(["'])(.*)\1$/, '$2') === String(node.value);
+    return isValue ? origin : { ...origin, precision: 'approximate' };
+  };
+}
+
+const BLOCK_HEADER = /^[|>][^\r\n]*/;
+const DOUBLE_QUOTED_PIECE = /\\(?:x.{2}|u.{4}|[^])|\S/g;
+const BLANK_ESCAPE = /^\\[\snrt]/;
+
+/**
+ * Maps spans of a string's value to spans of the scalar as it is written; undefined if that is another string.
+ * YAML's styles differ in white space and escapes, so the visible characters pair off one by one.
+ */
+function alignment(value: string, written: string): ((span: Span) => Span) | undefined {
+  if (value === written) return (span) => span;
+  const quote = /^["']/.exec(written)?.[0] ?? '';
+  const skipped = BLOCK_HEADER.exec(written)?.[0].length ?? quote.length;
+  const body = written.slice(skipped, written.length - quote.length);
+  const pieces = [...body.matchAll(quote === '"' ? DOUBLE_QUOTED_PIECE : quote ? /''|\S/g : /\S/g)].filter(
+    ([piece]) => !BLANK_ESCAPE.test(piece),
+  );
+  const starts = new Int32Array(value.length + 1);
+  const ends = new Int32Array(value.length + 1).fill(skipped);
+  let next = 0;
+  for (let offset = 0; offset < value.length; offset++) {
+    starts[offset] = ends[offset + 1] = ends[offset]!;
+    if (/\s/.test(value[offset]!)) continue;
+    const piece = pieces[next++];
+    if (!piece || (piece[0].length === 1 && piece[0] !== value[offset])) return undefined;
+    starts[offset] = skipped + piece.index;
+    ends[offset + 1] = skipped + piece.index + piece[0].length;
+  }
+  starts[value.length] = ends[value.length]!;
+  if (next < pieces.length) return undefined;
+  return ({ start, end }) => ({ start: starts[start]!, end: Math.max(starts[start]!, ends[end]!) });
+}
+
+/** The documents of a file as they are written. */
+export function fileDocuments({ documents, files }: Reader, file: string, ownership: number): PlacedSource[] {
+  return documents.parseStream(files.text(file) ?? '').map(({ document, start }) => ({
+    document,
+    start,
+    originOf: (node) => ({ file, start: start + node.start, end: start + node.end, precision: 'exact', ownership }),
+  }));
+}

@@ -1,0 +1,32 @@
+import type { Deploy } from '../../kube/deploy';
+import type { Resource } from '../../kube/resource';
+import type { Reader } from '../../render/embedded';
+import type { ValuesLayer } from '../../render/helm/render';
+import type { Origin } from '../../text/origin';
+import type { Problem } from '../../text/problem';
+
+export interface GitOpsContext extends Reader {
+  /** The ConfigMaps of that name: those of the same build or file, else those of the repository. */
+  configMaps(name: string): readonly Resource[];
+}
+
+export interface ReleaseValues {
+  readonly layers: ValuesLayer[];
+  readonly problems: Problem[];
+}
+
+/** A chart and its values, as a GitOps object asks for them. */
+export interface GitOpsRelease {
+  readonly resource: Resource;
+  /** Where to say something about the release. */
+  readonly at: Origin;
+  /** `path` is as written, from the repository's root. It may hold plain manifests instead of a chart. */
+  readonly chart: { readonly path?: string; readonly name?: string };
+  readonly release?: string;
+  readonly namespace?: string;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: string[];
+  readonly deploy: Deploy;
+  /** In the tool's order of precedence, the weakest first. `chartFolder` is where the chart was found, if anywhere. */
+  values(chartFolder: string | undefined, root: string): ReleaseValues;
+}
