@@ -1,0 +1,208 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import type { Deploy } from '../../server/src/kube/deploy';
+import { resourcesIn } from '../../server/src/kube/resource';
+import { embeddedDocuments, fileDocuments } from '../../server/src/render/embedded';
+import { DocumentCache } from '../../server/src/syntax/yaml/documents';
+import { fieldOf, pairsAt, type Scalar } from '../../server/src/syntax/yaml/tree';
+import { Ownership } from '../../server/src/text/origin';
+import { deployOf } from '../../server/src/workspace/gitops/annotation';
+import { releasesOf } from '../../server/src/workspace/gitops/releases';
+import { syncedPathsOf, unappliedPatchesOf } from '../../server/src/workspace/gitops/synced-paths';
+import { memoryFiles } from '../support/memory-files';
+
+const object = (apiVersion: string, kind: string) => (spec: string) =>
+  `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: api, namespace: ops }\nspec:\n${spec.replace(/^/gm, '  ')}\n`;
+const application = object('argoproj.io/v1alpha1', 'Application');
+const applicationSet = object('argoproj.io/v1alpha1', 'ApplicationSet');
+const helmRelease = object('helm.toolkit.fluxcd.io/v2', 'HelmRelease');
+const fluxKustomization = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization');
+const configMap = (name: string, data: string, namespace = 'ops') =>
+  `---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name}, namespace: ${namespace} }\ndata: ${data}\n`;
+
+function read(text: string, ...others: string[]) {
+  const files = memoryFiles({ '/repo/app.yaml': text, ...Object.fromEntries(others.map((file) => [file, ''])) });
+  const reader = { documents: new DocumentCache(), files };
+  const resources = fileDocuments(reader, '/repo/app.yaml', Ownership.template).flatMap(resourcesIn);
+  const configMaps = (name: string) => resources.filter((one) => one.kind === 'ConfigMap' && one.name === name);
+  const releases = releasesOf({ ...reader, configMaps }, resources[0]!);
+  /** Each layer as its file, its argument, or the text that its first value is traced to. */
+  const values = (chartFolder?: string) => {
+    const { layers, problems } = releases[0]!.values(chartFolder, '/repo');
+    return {
+      layers: layers.map((layer) => {
+        if (layer.kind === 'file') return layer.file;
+        if (layer.kind === 'set') return `${layer.isString ? '--set-string' : '--set'} ${layer.argument}`;
+        const { start, end, precision, ownership } = layer.originOf(pairsAt(layer.root)[0]!.value);
+        expect(ownership).toBe(Ownership.user);
+        return `${text.slice(start, end)} ${precision}`;
+      }),
+      problems: problems.map(({ at, kind }) => `${text.slice(at.start, at.end)} ${kind}`),
+    };
+  };
+  return { resource: resources[0]!, releases, values };
+}
+
+describe('Argo CD', () => {
+  test('files come first, then inline values, then parameters', () => {
+    const { releases, values } = read(
+      application(`destination: { namespace: shop }
+sources:
+  - path: chart
+    helm:
+      parameters: [{ name: a, value: 'x,y' }, { name: b, value: '1', forceString: true }]
+      values: | # comment
+        mode: fast
+      valueFiles: [prod.yaml, $config/shared.yaml, /top.yaml]
+  - { ref: config }`),
+      '/repo/chart/prod.yaml',
+      '/repo/shared.yaml',
+      '/repo/top.yaml',
+    );
+    expect(releases).toMatchObject([{ chart: { path: 'chart' }, release: 'api', namespace: 'shop' }]);
+    expect(values('/repo/chart')).toEqual({
+      layers: [
+        '/repo/chart/prod.yaml',
+        '/repo/shared.yaml',
+        '/repo/top.yaml',
+        'fast exact',
+        '--set a=x\\,y',
+        '--set-string b=1',
+      ],
+      problems: [],
+    });
+  });
+
+  test('valuesObject replaces values', () => {
+    const { values } = read(application('source: { chart: a, helm: { values: "a: old", valuesObject: { b: new } } }'));
+    expect(values().layers).toEqual(['new exact']);
+  });
+
+  test.each([
+    ['valueFiles: [gone.yaml]', ['gone.yaml out-of-reach']],
+    ['valueFiles: [gone.yaml], ignoreMissingValueFiles: true', []],
+    ['valueFiles: [../../outside.yaml]', ['../../outside.yaml out-of-reach']],
+    ['valueFiles: [secrets://a.yaml]', ['secrets://a.yaml out-of-reach']],
+    ['fileParameters: [{ name: a, path: b }]', ['fileParameters out-of-reach']],
+    ['values: "- a"', ['"- a" broken']],
+  ])('what is not applied is said: %s', (helm, problems) => {
+    const { values } = read(application(`source: { path: chart, helm: { ${helm} } }`), '/outside.yaml');
+    expect(values('/repo/chart')).toEqual({ layers: [], problems });
+  });
+
+  test("an OCI source's path is not the repository's", () => {
+    const { releases } = read(application('source: { repoURL: oci://example.invalid/charts/api, path: . }'));
+    expect(releases[0]!.chart).toEqual({ name: 'api' });
+  });
+
+  test("an ApplicationSet's source is read only where it is literal", () => {
+    const template = (value: string) =>
+      applicationSet(
+        `template: { metadata: { name: '{{name}}' }, spec: { source: { path: chart, helm: { valuesObject: { a: '${value}' } } } } }`,
+      );
+    expect(read(template('b')).releases[0]!.release).toBeUndefined();
+    expect(read(template('b')).values()).toEqual({ layers: ["'b' exact"], problems: [] });
+    expect(read(template('{{b}}')).values()).toEqual({ layers: [], problems: ['helm out-of-reach'] });
+  });
+
+  test.each([
+    ['', 'client-side'],
+    ['ServerSideApply=true', 'server-side'],
+    ['ServerSideApply=true, Replace=true', 'replace'],
+  ])('syncOptions [%s] mean %s', (options, method) => {
+    const { resource } = read(application(`source: { path: apps/api }\nsyncPolicy: { syncOptions: [${options}] }`));
+    expect(syncedPathsOf(resource)).toEqual([{ path: 'apps/api', deploy: { tool: 'argo-cd', method } }]);
+  });
+
+  test.each<[string, Deploy, Deploy['method']]>([
+    ['Prune=false, ServerSideApply=true', {}, 'server-side'],
+    ['ServerSideApply=false', { tool: 'argo-cd', method: 'server-side' }, 'client-side'],
+    ['ServerSideApply=true', { tool: 'argo-cd', method: 'replace' }, 'replace'],
+    ['Prune=false', { method: 'server-side' }, 'server-side'],
+    ['Replace=true', { tool: 'flux-kustomize', method: 'server-side' }, 'server-side'],
+  ])('the annotation %s over %o means %s', (options, inherited, method) => {
+    const { resource } = read(
+      `{ apiVersion: v1, kind: Pod, metadata: { annotations: { argocd.argoproj.io/sync-options: '${options}' } } }`,
+    );
+    expect(deployOf(resource, inherited).method).toBe(method);
+  });
+});
+
+describe('Flux', () => {
+  test('files come first, then ConfigMaps, inline values and target paths', () => {
+    const { releases, values } = read(
+      helmRelease(`targetNamespace: shop
+chart: { spec: { chart: ./chart, sourceRef: { kind: GitRepository }, valuesFiles: [chart/values.yaml, prod.yaml] } }
+values: { a: inline }
+valuesFrom:
+  - { kind: ConfigMap, name: one, valuesKey: tag, targetPath: image.tag }
+  - { kind: ConfigMap, name: one }`) +
+        configMap('one', `\n  tag: '"1"'\n  values.yaml: |\n    a: shared`) +
+        configMap('one', '{ values.yaml: "a: elsewhere" }', 'other'),
+      '/repo/prod.yaml',
+    );
+    expect(releases).toMatchObject([{ chart: { path: './chart' }, release: 'shop-api', namespace: 'shop' }]);
+    expect(values('/repo/chart')).toEqual({
+      layers: ['/repo/prod.yaml', 'shared exact', 'inline exact', '--set-string image.tag=1'],
+      problems: [],
+    });
+  });
+
+  test.each([
+    ['valuesFrom: [{ kind: Secret, name: hidden }]', ['hidden out-of-reach']],
+    ['valuesFrom: [{ kind: ConfigMap, name: gone }]', ['gone out-of-reach']],
+    ['valuesFrom: [{ kind: ConfigMap, name: gone, optional: true }]', []],
+    ['valuesFrom: [{ kind: ConfigMap, name: two }]', ['two out-of-reach']],
+    ['postRenderers: [{ kustomize: {} }]', ['postRenderers out-of-reach']],
+  ])('what is not applied is said: %s', (spec, problems) => {
+    const text =
+      helmRelease(spec) + configMap('two', '{ values.yaml: "a: 1" }') + configMap('two', '{ values.yaml: "a: 2" }');
+    expect(read(text).values()).toEqual({ layers: [], problems });
+  });
+
+  test.each([
+    ['interval: 1h', undefined],
+    ['upgrade: { force: true }', 'replace'],
+    ['upgrade: { serverSideApply: enabled }', 'server-side'],
+    ['upgrade: { serverSideApply: disabled }', 'client-side'],
+    ['install: { serverSideApply: false }', 'client-side'],
+  ])('%s means %s', (spec, method) => {
+    expect(read(helmRelease(spec)).releases[0]!.deploy).toEqual({ tool: 'flux-helm', method });
+  });
+
+  test('a Kustomization deploys its folder server-side, and its patches are not applied', () => {
+    const { resource } = read(fluxKustomization('path: ./apps\npatches: [{ patch: a }]\ncomponents: []'));
+    expect(syncedPathsOf(resource)).toEqual([
+      { path: './apps', deploy: { tool: 'flux-kustomize', method: 'server-side' } },
+    ]);
+    expect(unappliedPatchesOf(resource)).toMatchObject([
+      { kind: 'out-of-reach', reason: expect.stringContaining('`patches`') },
+    ]);
+    expect(syncedPathsOf(read(fluxKustomization('path: ./\nsourceRef: { name: upstream }')).resource)).toEqual([]);
+  });
+});
+
+test('a value inside a string is traced to its own characters, in every style of string', () => {
+  const styles = fc.constantFrom('BLOCK_LITERAL', 'BLOCK_FOLDED', 'QUOTE_DOUBLE', 'QUOTE_SINGLE');
+  fc.assert(
+    fc.property(
+      fc.array(fc.string({ unit: 'grapheme' })),
+      styles,
+      fc.constantFrom('\n', '\r\n'),
+      (before, style, lineBreak) => {
+        const inner = stringify({ before, last: 'needle' });
+        const text = stringify({ values: inner }, { defaultStringType: style, defaultKeyType: 'PLAIN' }).replaceAll(
+          '\n',
+          lineBreak,
+        );
+        const reader = { documents: new DocumentCache(), files: memoryFiles({ '/a.yaml': text }) };
+        const [holder] = fileDocuments(reader, '/a.yaml', Ownership.user);
+        const [source] = embeddedDocuments(reader, holder!, fieldOf(holder!.document.root, 'values') as Scalar);
+        const { start, end, precision } = source!.originOf(fieldOf(source!.document.root, 'last')!);
+        expect(text.slice(start, end)).toBe('needle');
+        expect(precision).toBe(text.startsWith('values: |') ? 'exact' : 'approximate');
+      },
+    ),
+  );
+});

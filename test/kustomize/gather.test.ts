@@ -1,0 +1,128 @@
+import { expect, test, vi } from 'vitest';
+import { readKustomization } from '../../server/src/render/kustomize/kustomization';
+import { createOverlayBuilder } from '../../server/src/service/overlay-build';
+import { DocumentCache } from '../../server/src/syntax/yaml/documents';
+import type { Host } from '../../server/src/text/host';
+import { build, inRepository, saying, table } from './build';
+
+const KUSTOMIZATION = 'overlay/kustomization.yaml';
+const program = () => vi.fn<Host['runOnCopy']>(async () => ({ status: 0, stdout: new Uint8Array(), stderr: '' }));
+const builtIn = (kind: string, rest: string) =>
+  `{ apiVersion: builtin, kind: ${kind}, metadata: { name: a }, ${rest} }`;
+
+const PLACES_FOR_A_PATH = [
+  ...'resources bases components crds configurations patchesStrategicMerge transformers generators validators RESOURCES reſources'
+    .split(' ')
+    .map((field) => `${field}: [PATH]`),
+  ...['patches', 'patchesJson6902', 'replacements'].map((field) => `${field}: [{ path: PATH }]`),
+  'patches: [{ Path: PATH }]',
+  'openapi: { path: PATH }',
+  '<<: { resources: [PATH] }',
+  'configMapGenerator: [{ name: a, files: [key=PATH] }]',
+  'secretGenerator: [{ name: a, envs: [PATH] }]',
+  'secretGenerator: [{ name: a, env: PATH }]',
+  ...[
+    builtIn('PatchTransformer', 'path: PATH'),
+    builtIn('PatchJson6902Transformer', 'path: PATH'),
+    builtIn('PatchStrategicMergeTransformer', 'paths: [PATH]'),
+    builtIn('ReplacementTransformer', 'replacements: [{ path: PATH }]'),
+    builtIn('ValueAddTransformer', 'targetFilePath: PATH'),
+    builtIn('ConfigMapGenerator', 'files: [PATH]'),
+  ].map((configuration) => `transformers: ['${configuration}']`),
+];
+
+test.each(PLACES_FOR_A_PATH)('no program runs for a path that is not in the workspace: %s', async (text) => {
+  for (const [path, words] of [
+    ['https://example.invalid/a.yaml', 'remote'],
+    ['git@example.invalid:org/repo', 'remote'],
+    ['example.invalid/org/repo/base', 'remote'],
+    ['../../outside.yaml', 'leaves the workspace'],
+    ['/outside.yaml', 'leaves the workspace'],
+  ] as const) {
+    const run = program();
+    const { problems } = await build({ [KUSTOMIZATION]: text.replace('PATH', path) }, run);
+    expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', words]));
+    expect(run).not.toHaveBeenCalled();
+  }
+});
+
+test.each([
+  ['helmCharts: [{ name: a }]', 'out-of-reach', 'runs Helm'],
+  [`generators: ['${builtIn('HelmChartInflationGenerator', 'name: a')}']`, 'out-of-reach', 'runs a plugin'],
+  ['generators: [function.yaml]', 'out-of-reach', 'runs a plugin'],
+  ['transformers: [../patched]', 'out-of-reach', 'builds the configuration'],
+  ['resources: [generated.yaml]', 'out-of-reach', 'git ignores it'],
+  ['resources: [../vendor/base]', 'out-of-reach', 'submodule'],
+  ['resources: [ {{ .name }}.yaml ]', 'out-of-reach', 'template'],
+  ['resources: [gone.yaml]', 'broken', '`gone.yaml` does not exist'],
+  ['resources: [../plain]', 'broken', 'holds no kustomization'],
+  ['resource: [a.yaml]', 'broken', 'no field `resource`'],
+  ['resources: "a', 'broken', 'Invalid YAML'],
+])('no program runs for %s', async (text, kind, words) => {
+  const run = program();
+  const files = {
+    [KUSTOMIZATION]: text,
+    'overlay/function.yaml': 'apiVersion: example.invalid/v1\nkind: PatchTransformer\nmetadata: { name: a }\n',
+    'patched/kustomization.yaml': 'namePrefix: a-\n',
+    'plain/a.yaml': '',
+    '.gitignore': 'generated.*\n',
+    '.gitmodules': '[submodule "vendor"]\n\tpath = vendor\n',
+  };
+  expect((await build(files, run)).problems).toEqual(saying([`${KUSTOMIZATION}:1`, kind, words]));
+  expect(run).not.toHaveBeenCalled();
+});
+
+test('a link out of the workspace is not followed', async () => {
+  const contents = { [KUSTOMIZATION]: 'resources: [link.yaml]', 'overlay/link.yaml': 'kind: Pod' };
+  const files = {
+    ...inRepository(contents),
+    realPath: (path: string) => path.replace('/repo/overlay/link', '/outside'),
+  };
+  const { problems } = await build(contents, program(), files);
+  expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'leaves the workspace']));
+});
+
+test("a generator's secret file that is not here is assumed to be empty", async () => {
+  const { problems, isBuilt } = await build(
+    { [KUSTOMIZATION]: 'secretGenerator:\n  - { name: a, envs: [.env] }' },
+    program(),
+  );
+  expect(isBuilt).toBe(true);
+  expect(problems).toEqual(saying([`${KUSTOMIZATION}:2`, 'assumed', 'empty file']));
+});
+
+test('with neither program, it says so', async () => {
+  const run = vi.fn<Host['runOnCopy']>(async () => undefined);
+  const { problems } = await build({ [KUSTOMIZATION]: 'resources: []' }, run);
+  expect(run.mock.calls.map(([name]) => name)).toEqual(['kustomize', 'kubectl']);
+  expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'one by one']));
+});
+
+test('a build runs again only when something that it reads has changed', async () => {
+  const runOnCopy = program();
+  const builder = createOverlayBuilder({ runOnCopy } as unknown as Host, new DocumentCache());
+  for (const [used, unused] of ['aa', 'ab', 'bb']) {
+    const files = inRepository({
+      [KUSTOMIZATION]: 'resources: [a.yaml]',
+      'overlay/a.yaml': used!,
+      'overlay/b.yaml': unused!,
+    });
+    expect((await builder(files, `/repo/${KUSTOMIZATION}`, '/repo', table)).inputs).toEqual(['/repo/overlay/a.yaml']);
+  }
+  expect(runOnCopy).toHaveBeenCalledTimes(2);
+});
+
+test("one kustomization's files are told apart, and Flux's object is none", () => {
+  const files = inRepository({
+    'a/kustomization.yaml':
+      'kind: Component\nresources: [../b, https://example.invalid/a]\npatchesStrategicMerge: [p.yaml, "{kind: Pod}"]\ntransformers: [t.yaml]',
+    'a/t.yaml': builtIn('PatchTransformer', 'path: q.yaml'),
+    'b/kustomization.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization',
+  });
+  expect(readKustomization(new DocumentCache(), files, '/repo/a/kustomization.yaml')).toEqual({
+    isComponent: true,
+    resources: ['/repo/b'],
+    patches: ['/repo/a/p.yaml', '/repo/a/t.yaml', '/repo/a/q.yaml'],
+  });
+  expect(readKustomization(new DocumentCache(), files, '/repo/b/kustomization.yaml')).toBeUndefined();
+});
