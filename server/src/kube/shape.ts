@@ -12,6 +12,8 @@ export interface ListKeys {
   readonly patchMerges?: boolean;
   /** Who refuses a fresh object in which two entries have equal `mapKeys`. */
   readonly repeatRefusedBy: 'all' | 'server-side' | 'none';
+  /** If present, `repeatRefusedBy` holds only where each twin has its own value in this field. Otherwise all refuse. */
+  readonly toldApartBy?: string;
   /**
    * True for a list of a pod that a custom resource embeds and its CRD leaves unkeyed. Every deploy method stores such
    * a list as it is written; the other fields here describe the pod that the controller makes from it.

@@ -1,6 +1,7 @@
-import type { ListKeys, Shape } from '../shape';
+import type { Shape } from '../shape';
 import table from './built-in.json';
 import { OBJECT_META, type Outline } from './outline';
+import { repeatPolicyOf } from './repeats';
 import { shapeOf, type Dialect } from './shapes';
 
 export const KUBERNETES_VERSION: string = table.kubernetesVersion;
@@ -22,32 +23,6 @@ const SUCCESSORS = new Map([
   ['flowcontrol.apiserver.k8s.io/v1beta2', 'flowcontrol.apiserver.k8s.io/v1'],
   ['flowcontrol.apiserver.k8s.io/v1beta3', 'flowcontrol.apiserver.k8s.io/v1'],
   ['storage.k8s.io/v1beta1', 'storage.k8s.io/v1'],
-]);
-
-/**
- * The lists in which only server-side apply refuses a repeat; in all others the server's validation refuses it too.
- * No schema states this, so test/lab/schema.test.ts tries every list.
- */
-const REPEAT_PASSES_VALIDATION = new Set([
-  'Container.env',
-  'Container.ports',
-  'ContainerRestartRuleOnExitCodes.values',
-  'CSIDriverSpec.volumeLifecycleModes',
-  'Endpoint.addresses',
-  'JSONSchemaProps.x-kubernetes-validations',
-  'NonResourcePolicyRule.nonResourceURLs',
-  'NonResourcePolicyRule.verbs',
-  'ObjectMeta.finalizers',
-  'ObjectMeta.ownerReferences',
-  'PodSpec.hostAliases',
-  'PodSpec.imagePullSecrets',
-  'ResourcePolicyRule.apiGroups',
-  'ResourcePolicyRule.namespaces',
-  'ResourcePolicyRule.resources',
-  'ResourcePolicyRule.verbs',
-  'ResourceRequirements.claims',
-  'ServiceAccount.secrets',
-  'ValidatingAdmissionPolicySpec.variables',
 ]);
 
 const shapes = new Map<string, Shape>();
@@ -72,11 +47,7 @@ function shapeOfType(fullName: string): Shape {
   let shape = shapes.get(fullName);
   if (!shape) {
     const type = shortName(fullName);
-    const dialect: Dialect = {
-      resolve: shapeOfType,
-      repeatRefusedBy: (field): ListKeys['repeatRefusedBy'] =>
-        REPEAT_PASSES_VALIDATION.has(`${type}.${field}`) ? 'server-side' : 'all',
-    };
+    const dialect: Dialect = { resolve: shapeOfType, repeatPolicy: (field) => repeatPolicyOf(`${type}.${field}`) };
     // It is registered before it is filled, since a type may contain itself.
     shapes.set(fullName, (shape = { type }));
     Object.assign(shape, shapeOf(TYPES.get(fullName) ?? {}, dialect));

@@ -1,17 +1,28 @@
 import type { Data } from '../data';
+import { groupOf } from '../resource';
 import type { Shape } from '../shape';
 import { builtInShape } from './built-in';
-import { outlinesOfCrd } from './outline';
+import table from './custom.json';
+import { withEmbeddedPod } from './embedded';
+import { outlinesOfCrd, type Outline } from './outline';
 import { shapeOf } from './shapes';
 
-/** The shape of a custom resource. */
-export function customKind(version: string, crd: Data | undefined): Shape {
-  const outline = crd === undefined ? undefined : outlinesOfCrd(crd).get(version);
-  const shape = shapeOf(outline ?? {}, { resolve: customMetadata, repeatRefusedBy: () => 'all' });
+const SHIPPED = new Map(Object.entries(table.kinds as Record<string, Outline>));
+
+/** The shape of a custom resource, from its CRD where that declares the version, else from the shipped table. */
+export function customKind(apiVersion: string, kind: string, crd: Data | undefined): Shape {
+  const group = groupOf(apiVersion);
+  const local = crd === undefined ? undefined : outlinesOfCrd(crd).get(apiVersion.slice(group.length + 1));
+  const outline = local ?? SHIPPED.get(`${apiVersion} ${kind}`) ?? {};
+  const shape = withEmbeddedPod(
+    shapeOf(outline, { resolve: customMetadata, repeatPolicy: () => ({ repeatRefusedBy: 'all' }) }),
+    group,
+    kind,
+  );
   return { ...shape, fields: new Map(shape.fields).set('metadata', customMetadata()) };
 }
 
-/** The usual `metadata`, except that a JSON merge patch replaces its lists whole. */
+/** The usual `metadata`, in which a repeat is treated as ever, except that a JSON merge patch replaces its lists whole. */
 function customMetadata(): Shape {
   const metadata = builtInShape('ObjectMeta');
   const fields = [...(metadata.fields ?? [])].map(([name, field]): [string, Shape] => [

@@ -2,10 +2,12 @@ import type { ScalarValue } from '../data';
 import type { ListKeys, Shape } from '../shape';
 import type { Outline } from './outline';
 
+export type RepeatPolicy = Pick<ListKeys, 'repeatRefusedBy' | 'toldApartBy'>;
+
 /** What an outline leaves to its reader: built-in kinds and custom resources differ here. */
 export interface Dialect {
   resolve(ref: string): Shape;
-  repeatRefusedBy(field: string): ListKeys['repeatRefusedBy'];
+  repeatPolicy(field: string): RepeatPolicy;
 }
 
 /** The shape that an outline describes. `field` is the name under which it is held. */
@@ -23,7 +25,7 @@ export function shapeOf(outline: Outline, dialect: Dialect, field = ''): Shape {
       patchKey,
       patchMerges,
       keyDefaults: keyDefaultsOf(itemShape, mapKeys),
-      repeatRefusedBy: dialect.repeatRefusedBy(field),
+      ...dialect.repeatPolicy(field),
     },
   };
 }

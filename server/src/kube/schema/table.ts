@@ -16,7 +16,7 @@ export function createSchemaTable(findCrd?: (group: string, kind: string) => Dat
     const group = groupOf(apiVersion);
     const shape = builtInKind(group, apiVersion, kind);
     if (shape) return { shape, isCustom: false };
-    return { shape: customKind(apiVersion.slice(group.length + 1), findCrd?.(group, kind)), isCustom: true };
+    return { shape: customKind(apiVersion, kind, findCrd?.(group, kind)), isCustom: true };
   };
   return (apiVersion, kind) => {
     const name = `${apiVersion} ${kind}`;
