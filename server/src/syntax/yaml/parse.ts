@@ -1,42 +1,69 @@
-import { Composer, Lexer, Parser, type CST, type YAMLError } from 'yaml';
-import { LIMITS } from '../../text/limits';
-import { convertTree, LimitExceeded, TOO_DEEP } from './convert';
-import { faultOf, type YamlFault } from './faults';
+import { Composer } from 'yaml';
+import { convertTree } from './convert';
+import { controlCharacterFault, faultOf, LimitExceeded, notTextFault, type YamlFault } from './faults';
+import { KubectlLexer, RecoveringLexer } from './lexer';
+import { readTokens, type Tokens } from './tokens';
 import type { YamlNode } from './tree';
 
 export interface YamlDocument {
   readonly text: string;
   /** Undefined where the document is empty, or past a limit. A document with faults has what could be read. */
   readonly root: YamlNode | undefined;
-  /** What kubectl would refuse, in the order of the text. */
+  /** What kubectl would refuse, in the order of the text: the first hundred. */
   readonly faults: readonly YamlFault[];
 }
 
+type Reading = Omit<YamlDocument, 'text'>;
+
 /** Parses one document, as `splitDocuments` cuts them. It never throws. */
 export function parseDocument(text: string): YamlDocument {
+  const notText = notTextFault(text);
+  if (notText) return { text, root: undefined, faults: [notText] };
+  const { root, faults } = read(text);
+  // kubectl reads JSON with a JSON parser, which allows more tabs, escapes and control characters.
+  const isSoundJson = root !== undefined && faults.length > 0 && isJsonObject(text);
+  return { text, root, faults: isSoundJson ? [] : faults };
+}
+
+function read(written: string): Reading {
+  // The library does not take a lone CR for a line break.
+  const text = written.replace(/\r(?!\n)/g, '\n');
+  let recovered: Reading | undefined;
   try {
-    // Scalars, repeated keys and `<<` are resolved by `convertTree`, as kubectl resolves them.
-    const options = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
-    const [document] = new Composer(options).compose(shallowTokens(text), true, text.length);
-    const errors: readonly YAMLError[] = document?.errors ?? [];
-    const faults = errors.flatMap((error) => faultOf(text, error) ?? []);
-    const root = document?.contents ? convertTree(text, document.contents, faults) : undefined;
-    const isEmpty = root?.kind === 'scalar' && root.start === root.end;
-    return { text, root: isEmpty ? undefined : root, faults: faults.sort((a, b) => a.start - b.start) };
+    const tokens = readTokens(text, new RecoveringLexer());
+    recovered = compose(text, tokens);
+    if (!tokens.isCutShort) return recovered;
+    const asKubectl = compose(text, readTokens(text, new KubectlLexer()));
+    return asKubectl.faults.length === 0 ? asKubectl : recovered;
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     const { offset, message } = error;
-    return { text, root: undefined, faults: [{ start: offset, end: offset, message, isLimit: true }] };
+    return recovered ?? { root: undefined, faults: [{ start: offset, end: offset, message, isLimit: true }] };
   }
 }
 
-/** The composer recurses and can overflow the stack, so depth is checked while the tokens are still being read. */
-function* shallowTokens(text: string): Generator<CST.Token> {
-  const parser = new Parser();
-  for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    // The stack also holds the document and the scalar being read.
-    if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
+const MOST_FAULTS = 100;
+
+// Scalars, repeated keys and `<<` are resolved by `convertTree`, as kubectl resolves them.
+const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
+
+function compose(text: string, { tokens, faults: amongTokens }: Tokens): Reading {
+  // The library makes an `Error` of each fault, and most of its time on broken text would go into their stack traces.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const [document] = new Composer(OPTIONS).compose(tokens, true, text.length);
+  Error.stackTraceLimit = stackTraceLimit;
+  const fromLibrary = (document?.errors ?? []).map((error) => faultOf(text, error));
+  const faults = [controlCharacterFault(text), ...amongTokens, ...fromLibrary].filter((fault) => fault !== undefined);
+  const root = document?.contents ? convertTree(text, document.contents, faults) : undefined;
+  const isEmpty = root?.kind === 'scalar' && root.start === root.end;
+  return { root: isEmpty ? undefined : root, faults: faults.sort((a, b) => a.start - b.start).slice(0, MOST_FAULTS) };
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    return text.trimStart().startsWith('{') && JSON.parse(text) !== null;
+  } catch {
+    return false;
   }
-  yield* parser.end();
 }

@@ -21,18 +21,32 @@ export function resolvePlain(source: string): ScalarValue {
   const word = source.length <= 5 ? WORDS.get(source) : undefined;
   if (word !== undefined) return word;
   if (!/^[-+.\d]/.test(source)) return source;
-  const digits = source.startsWith('.') ? source : source.replaceAll('_', '');
+  const digits = source.replace(source.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
   const [, sign, integer] = PREFIXED_INTEGER.exec(digits) ?? [];
   if (integer !== undefined) {
     const magnitude = Number(integer.replace(/^0(?=\d)/, '0o'));
-    if (magnitude >= 2 ** 64) return source;
-    return sign === '-' ? 0 - magnitude : magnitude;
+    if (magnitude < 2 ** 64) return sign === '-' ? 0 - magnitude : magnitude;
   }
   return DECIMAL.test(digits) && Number.isFinite(Number(digits)) ? Number(digits) : source;
 }
 
-/** The value of a scalar that has an explicit tag. */
-export function resolveTagged(source: string, tag: string): ScalarValue {
-  if (tag === 'tag:yaml.org,2002:binary') return Buffer.from(source, 'base64').toString();
-  return /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag) ? resolvePlain(source) : source;
+export const CORE_TAG = 'tag:yaml.org,2002:';
+
+/** The value of a scalar that has an explicit tag; undefined if it is not of that type. */
+export function resolveTagged(source: string, tag: string): ScalarValue | undefined {
+  const value = resolvePlain(source);
+  switch (tag) {
+    case `${CORE_TAG}binary`:
+      return /^[\w+/=\r\n]*$/.test(source) ? Buffer.from(source, 'base64').toString() : undefined;
+    case `${CORE_TAG}int`:
+      return Number.isInteger(value) ? value : undefined;
+    case `${CORE_TAG}float`:
+      return typeof value === 'number' ? value : undefined;
+    case `${CORE_TAG}bool`:
+      return typeof value === 'boolean' ? value : undefined;
+    case `${CORE_TAG}null`:
+      return value === null ? value : undefined;
+    default:
+      return source;
+  }
 }
