@@ -1,9 +1,9 @@
-import { isAbsolute, relative } from 'pathe';
 import type { Resource, TracedDocument } from '../../kube/resource';
 import { embeddedDocuments, type Reader } from '../../render/embedded';
 import type { ValuesLayer } from '../../render/helm/render';
 import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
 import { Ownership, type Origin } from '../../text/origin';
+import { isInside } from '../../text/paths';
 import { quoted } from '../../text/quote';
 import type { ReleaseValues } from './release';
 
@@ -62,8 +62,7 @@ export function fileValues(
   { node, file, root, isOptional }: ValuesFile,
 ): ReleaseValues {
   if (file !== undefined && files.kind(file) === 'file') {
-    const below = relative(files.realPath(root), files.realPath(file));
-    if (!below.startsWith('../') && !isAbsolute(below)) return { layers: [{ kind: 'file', file }], problems: [] };
+    if (isInside(files.realPath(root), files.realPath(file))) return { layers: [{ kind: 'file', file }], problems: [] };
   } else if (file !== undefined && isOptional) return NO_VALUES;
   const written = stringAt(node) ?? '';
   // A URL may hold a token.
