@@ -179,6 +179,7 @@ valuesFrom:
     expect(unappliedPatchesOf(resource)).toMatchObject([
       { kind: 'out-of-reach', reason: expect.stringContaining('`patches`') },
     ]);
+    expect(syncedPathsOf(read(fluxKustomization('path: ./apps/${ENV}/base')).resource)[0]!.path).toBe('./apps/');
     expect(syncedPathsOf(read(fluxKustomization('path: ./\nsourceRef: { name: upstream }')).resource)).toEqual([]);
   });
 });

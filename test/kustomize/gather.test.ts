@@ -93,7 +93,7 @@ test("a generator's secret file that is not here is assumed to be empty", async 
 
 test('with neither program, it says so', async () => {
   const run = vi.fn<Host['runOnCopy']>(async () => undefined);
-  const { problems } = await build({ [KUSTOMIZATION]: 'resources: []' }, run);
+  const { problems } = await build({ [KUSTOMIZATION]: 'resources: [a.yaml]', 'overlay/a.yaml': '' }, run);
   expect(run.mock.calls.map(([name]) => name)).toEqual(['kustomize', 'kubectl']);
   expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'one by one']));
 });

@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runOnCopy } from '../../server/src/host/programs';
+import { itemsAt, toData } from '../../server/src/syntax/yaml/tree';
 import type { Host } from '../../server/src/text/host';
 import { build, RECORDINGS, saying } from '../kustomize/build';
-import { CASES, FAILURES, type Case } from '../kustomize/cases';
+import { CASES, FAILURES, overlay, type Case } from '../kustomize/cases';
 
 const onlyKubectl: Host['runOnCopy'] = async (program, args, copy) =>
   program === 'kubectl' ? runOnCopy(program, args, copy) : undefined;
@@ -48,3 +50,56 @@ test.each(Object.entries(CASES))(
     else expect(status, stderr).toBe(0);
   },
 );
+
+interface Port {
+  port: number;
+  protocol?: string;
+  targetPort?: number;
+  $patch?: string;
+}
+
+/** What the author means: ports are told apart by number and protocol, and a patch changes only what it names. */
+function intended(base: Port[], patch: Port[]) {
+  const isSame = (a: Port, b: Port) => a.port === b.port && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP');
+  const kept = base.filter((port) => !patch.some((change) => isSame(port, change)));
+  return [...kept, ...patch.filter((change) => !change.$patch)];
+}
+
+test('a Service has a finding exactly where its ports do not come out as meant', async () => {
+  const key = { port: fc.constantFrom(53, 80), protocol: fc.constantFrom(undefined, 'TCP', 'UDP') };
+  const selector = ({ port, protocol }: Port) => `${port}/${protocol ?? 'TCP'}`;
+  const change = fc.record({ ...key, $patch: fc.constantFrom(undefined, undefined, 'delete') });
+  const lists = fc.tuple(
+    fc.uniqueArray(fc.record(key), { selector, minLength: 1 }),
+    fc.uniqueArray(change, { selector, maxLength: 2 }),
+  );
+  const samples = fc
+    .sample(lists)
+    .map((sides) =>
+      sides.map((ports, side) => ports.map((port, index) => ({ ...port, targetPort: 10 * side + index + 1 }))),
+    );
+  const stream = (side: number) =>
+    samples
+      .map((sides, index) =>
+        JSON.stringify({
+          apiVersion: 'v1',
+          kind: 'Service',
+          metadata: { name: `s${index}` },
+          spec: { ports: sides[side] },
+        }),
+      )
+      .join('\n---\n');
+  const { resources } = await build(overlay(stream(0), stream(1)), runOnCopy);
+  expect(resources).toHaveLength(samples.length);
+  const summary = (ports: Port[]) =>
+    ports
+      .map((port) => `${selector(port)} ${port.targetPort}`)
+      .sort()
+      .join();
+  for (const { name, root, source } of resources) {
+    const [base, patch] = samples[Number(name.slice(1))]!;
+    const ports = itemsAt(root, 'spec', 'ports').map(toData) as unknown as Port[];
+    const isAsMeant = summary(ports) === summary(intended(base!, patch!));
+    expect.soft(source.divergences!.length === 0, JSON.stringify({ base, patch, ports })).toBe(isAsMeant);
+  }
+});

@@ -27,7 +27,7 @@ export type Divergence = {
   | {
       /** A patch's entry left no trace. */
       readonly kind: 'ignored';
-      readonly cause: 'repeated-in-base' | 'protocol-only-in-patch' | 'protocol-only-in-base' | 'replace' | 'delete';
+      readonly cause: 'repeated-in-base' | 'protocol-only-here' | 'protocol-only-there' | 'replace' | 'delete';
     }
   /** A patch's port has an earlier port's name and another number, and both came out. */
   | { readonly kind: 'renumbered' }

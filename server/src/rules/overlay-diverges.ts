@@ -96,10 +96,10 @@ function ignored(divergence: Of<'ignored'>): Wording {
   const messages: Record<typeof divergence.cause, (other: string) => string> = {
     'repeated-in-base': (other) =>
       `kustomize ignores ${entry}, because the base has that key twice; ${other} wins. Remove the repeat from the base.`,
-    'protocol-only-in-patch': (other) =>
-      `kustomize ignores ${entry}, because it states \`protocol\` and ${other} does not. State it on both.`,
-    'protocol-only-in-base': (other) =>
-      `kustomize ignores ${entry}, because ${other} states \`protocol\` and it does not. State it on both.`,
+    'protocol-only-here': (other) =>
+      `kustomize ignores ${entry}, because it states \`protocol\` and ${other} does not. State it on every port of the base and the patch.`,
+    'protocol-only-there': (other) =>
+      `kustomize ignores ${entry}, because ${other} states \`protocol\` and it does not. State it on every port of the base and the patch.`,
     replace: () =>
       `kustomize ignores ${entry}, because it has \`$patch: replace\`. Leave that out, and set each unwanted field to \`null\`.`,
     delete: (other) =>
@@ -107,7 +107,7 @@ function ignored(divergence: Of<'ignored'>): Wording {
   };
   return {
     severity: 'warning',
-    note: divergence.cause === 'delete' ? 'Deleted here.' : 'The entry that is built.',
+    note: divergence.cause === 'delete' ? 'Deleted here.' : 'The other entry.',
     message: ({ where }) => messages[divergence.cause](where(divergence.other)),
   };
 }

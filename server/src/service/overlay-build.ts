@@ -48,6 +48,8 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     });
     const obstacles = plan.problems.filter(({ kind }) => kind !== 'assumed');
     if (obstacles.length > 0) return unbuilt(obstacles);
+    // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
+    if (plan.copy.size === 1) return { documents: [], problems: [], isBuilt: true, inputs };
 
     const digest = digestOf(plan);
     const result = results.get(digest) ?? (await runKustomize(host, plan));

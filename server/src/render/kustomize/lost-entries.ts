@@ -1,7 +1,7 @@
-import { repeatsBy } from '../../kube/lists';
 import type { Divergence } from '../../kube/overlay';
 import { isSameData } from '../../syntax/yaml/compare';
 import { fieldOf, scalarAt, stringAt, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
+import { groupBy } from '../../text/group';
 import { directiveOf, groupOfEntry, type Layered, type WrittenLayer } from './layers';
 import { isMergePatch, isPortList, keyOf, keyPlace, variablesIn, type MergedList } from './merged-list';
 
@@ -12,25 +12,46 @@ export function* lostEntries(list: MergedList): Generator<Divergence> {
     ({ path, operation }) => (path.length === 1 && operation !== 'add') || path[1] === list.keyField,
   );
   if (isEdited || list.patches.length === 0) return;
-  for (const entries of repeatsBy(list.written, (entry) => keyOf(list, entry))) {
-    const key = keyOf(list, entries[0]!)!;
-    const outputs = list.items.filter((item) => keyOf(list, item) === key);
-    if (!entries.some(isDelete)) yield* collapsed(list, key, entries, outputs);
-    else if (outputs.length === 0) yield* deletedAndAdded(list, key, entries);
-    for (const output of outputs) yield* ignored(list, key, entries, output);
+  const outputsByKey = groupBy(list.items, (item) => keyOf(list, item));
+  for (const [key, entries] of groupBy(list.written, (entry) => keyOf(list, entry))) {
+    if (key === undefined) continue;
+    const group = { key, entries, outputs: outputsByKey.get(key) ?? [] };
+    const collapses = [...collapsed(list, group)];
+    yield* collapses;
+    if (collapses.some(({ patch }) => patch === undefined)) continue;
+    for (const entry of entries.filter(isMergePatch)) {
+      const isLastWord = entry === entries.findLast((other) => isSameProtocol(other, entry));
+      if (isLastWord) yield* ignored(list, group, entry);
+    }
   }
 }
 
-const isDelete = ({ node }: WrittenLayer): boolean => directiveOf(node) === 'delete';
-const protocolOf = ({ node }: { readonly node: YamlNode }): string | undefined => stringAt(node, 'protocol');
-const isSameProtocol = (a: WrittenLayer, b: WrittenLayer): boolean =>
-  (protocolOf(a) ?? 'TCP') === (protocolOf(b) ?? 'TCP');
+type Collapse = Extract<Divergence, { kind: 'collapsed' }>;
+type Cause = Extract<Divergence, { kind: 'ignored' }>['cause'];
 
-function* collapsed(list: MergedList, key: string, entries: WrittenLayer[], outputs: Layered[]): Generator<Divergence> {
+/** All that went in and came out under one key. */
+interface Group {
+  readonly key: string;
+  readonly entries: readonly WrittenLayer[];
+  readonly outputs: readonly Layered[];
+}
+
+type Entry = { readonly node: YamlNode };
+
+const isDelete = ({ node }: Entry): boolean => directiveOf(node) === 'delete';
+const protocolOf = ({ node }: Entry): string | undefined => stringAt(node, 'protocol');
+/** True also for any two entries that are no ports. */
+const isSameProtocol = (a: Entry, b: Entry): boolean => (protocolOf(a) ?? 'TCP') === (protocolOf(b) ?? 'TCP');
+
+function* collapsed(list: MergedList, { key, entries, outputs }: Group): Generator<Collapse> {
   const isKept = (entry: WrittenLayer): boolean => outputs.some(({ layers }) => layers.includes(entry));
+  const isDeleted = (entry: WrittenLayer): boolean =>
+    entries.some((other) => isDelete(other) && isSameProtocol(other, entry));
   const reported = new Set<WrittenLayer>();
-  for (const lost of entries.filter((entry) => !isKept(entry))) {
-    const rivals = entries.filter((entry) => isKept(entry) && groupOfEntry(entry) === groupOfEntry(lost));
+  for (const lost of entries.filter((entry) => !isKept(entry) && !isDeleted(entry))) {
+    const rivals = entries.filter(
+      (entry) => isKept(entry) && !isDelete(entry) && groupOfEntry(entry) === groupOfEntry(lost),
+    );
     const kept = rivals.find((rival) => isSameProtocol(rival, lost)) ?? rivals[0];
     if (!kept) continue;
     const [earlier, later] = entries.indexOf(lost) < entries.indexOf(kept) ? [lost, kept] : [kept, lost];
@@ -62,46 +83,43 @@ function isOverride(list: MergedList, key: string, earlier: WrittenLayer, later:
   return list.entryType === 'EnvVar' && earlier.input !== later.input && !extendsItself;
 }
 
-/** One patch deletes a key and then gives it anew. */
-function* deletedAndAdded(list: MergedList, key: string, entries: WrittenLayer[]): Generator<Divergence> {
-  const [deleted, added] = entries.slice(-2) as [WrittenLayer, WrittenLayer];
-  if (deleted.input !== added.input || !isDelete(deleted) || isDelete(added)) return;
-  yield {
-    kind: 'ignored',
-    cause: 'delete',
-    list: list.path,
-    key,
-    at: keyPlace(list, added),
-    other: keyPlace(list, deleted),
-  };
-}
-
-function* ignored(list: MergedList, key: string, entries: WrittenLayer[], output: Layered): Generator<Divergence> {
-  const patch = entries.find((entry) => entry === output.layers.at(-1) && isMergePatch(entry));
-  if (!patch) return;
-  const earlier = entries.filter(({ order }) => order < patch.order);
-  const other = earlier.findLast((entry) => output.layers.includes(entry));
-  const cause = other && causeOfIgnoring(list, patch, earlier);
-  if (!cause) return;
+function* ignored(list: MergedList, { key, entries, outputs }: Group, patch: WrittenLayer): Generator<Divergence> {
+  const earlier = entries.slice(0, entries.indexOf(patch));
+  const matches = outputs.filter((output) => isSameProtocol(output, patch));
+  const [output] = matches;
+  const isChangedLater = (output?.layers ?? entries).some(({ order }) => order > patch.order);
+  if (matches.length > 1 || isChangedLater) return;
   const hasNoEffect = isDelete(patch)
-    ? isSameProtocol(patch, other) && cause !== 'repeated-in-base'
+    ? output !== undefined
     : isWithoutEffect(
         patch.node,
-        output.node,
+        output?.node,
         earlier.map(({ node }) => node),
       );
-  if (!hasNoEffect) return;
-  yield { kind: 'ignored', cause, list: list.path, key, at: keyPlace(list, patch), other: keyPlace(list, other) };
+  const [cause, other] = (hasNoEffect && causeOfIgnoring(list, patch, earlier, output)) || [];
+  if (cause && other)
+    yield { kind: 'ignored', cause, list: list.path, key, at: keyPlace(list, patch), other: keyPlace(list, other) };
 }
 
-type Cause = Extract<Divergence, { kind: 'ignored' }>['cause'];
-
-function causeOfIgnoring(list: MergedList, patch: WrittenLayer, earlier: WrittenLayer[]): Cause | undefined {
-  if (directiveOf(patch.node) === 'replace') return 'replace';
-  if (isPortList(list) && earlier.every((entry) => !protocolOf(entry) !== !protocolOf(patch)))
-    return protocolOf(patch) ? 'protocol-only-in-patch' : 'protocol-only-in-base';
-  const inBase = earlier.filter((entry) => !isMergePatch(entry) && isSameProtocol(entry, patch));
-  return inBase.length > 1 ? 'repeated-in-base' : undefined;
+/** One of the causes that have been seen on kustomize, and the entry that brings it about. */
+function causeOfIgnoring(
+  list: MergedList,
+  patch: WrittenLayer,
+  earlier: WrittenLayer[],
+  output: Layered | undefined,
+): [Cause, WrittenLayer | undefined] | undefined {
+  const same = earlier.filter((entry) => isSameProtocol(entry, patch));
+  const built = same.findLast((entry) => output?.layers.includes(entry));
+  const deletion = same.find((entry) => entry.input === patch.input && isDelete(entry));
+  if (deletion && !output) return ['delete', deletion];
+  if (directiveOf(patch.node) === 'replace') return ['replace', built];
+  if (same.filter((entry) => !isMergePatch(entry)).length > 1) return ['repeated-in-base', built];
+  if (!isPortList(list)) return undefined;
+  const isUnlike = (entry: WrittenLayer): boolean =>
+    entry.order <= patch.order && !protocolOf(entry) !== !protocolOf(patch);
+  const unlike = [...same, ...earlier, ...list.written].find(isUnlike);
+  if (unlike) return [protocolOf(patch) ? 'protocol-only-here' : 'protocol-only-there', unlike];
+  return undefined;
 }
 
 /** True if some value of the patch is absent from the output, or has there the value of an earlier input. */

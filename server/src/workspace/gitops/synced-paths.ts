@@ -14,7 +14,10 @@ export interface SyncedPath {
 /** The folders of manifests or overlays that an Argo CD Application or a Flux Kustomization deploys. */
 export function syncedPathsOf(resource: Resource): SyncedPath[] {
   if (isFluxKustomization(resource)) {
-    const path = stringAt(resource.root, 'spec', 'path') ?? '.';
+    const written = stringAt(resource.root, 'spec', 'path') ?? '.';
+    // A substitution chooses among the folders below the part that is written out.
+    const path = written.replace(/[^/]*\$\{.*/, '');
+    if (path !== written && isRoot(path)) return [];
     // Every repository has a root, so that path says nothing unless the source is the one that Flux was set up from.
     const isElsewhere = isRoot(path) && stringAt(resource.root, 'spec', 'sourceRef', 'name') !== 'flux-system';
     return isElsewhere ? [] : [{ path, deploy: { tool: 'flux-kustomize', method: 'server-side' } }];
