@@ -8,6 +8,10 @@ export const LIMITS = {
   aliasNodes: 1_000_000,
   unpackedArchiveBytes: 100 * MEGABYTE,
   includeDepth: 1000,
+  /** The work of one render of a chart. A step is about one action, call or turn of a loop. */
+  renderSteps: 3_000_000,
+  /** The output of one render, and any one string that it builds. */
+  renderedBytes: 16 * MEGABYTE,
 } as const;
 
 export function inMegabytes(bytes: number): string {

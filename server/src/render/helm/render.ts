@@ -1,49 +1,121 @@
 import type { TracedDocument } from '../../kube/resource';
-import type { DocumentCache } from '../../syntax/yaml/documents';
-import type { YamlNode } from '../../syntax/yaml/tree';
-import type { Files } from '../../text/files';
+import { UnreadableFile, type Files } from '../../text/files';
 import type { Origin } from '../../text/origin';
 import type { Problem } from '../../text/problem';
+import { startOfFile } from '../../text/span';
+import type { HelmCache } from './cache';
+import { readCrds } from './chart/crds';
+import { resolveDependencies } from './chart/enable';
+import { checkInstallable } from './chart/installable';
+import { loadChart, type Chart } from './chart/load';
+import { executeTemplates } from './execute';
+import { withBudget } from './go/budget';
+import { Failure } from './go/failure';
+import type { Dict } from './go/value';
+import { printManifests } from './manifests';
+import type { HelmRequest } from './request';
+import { Stop } from './stop';
+import { coalesce } from './values/coalesce';
+import { readUserValues } from './values/layers';
+import { findSchemaViolation } from './values/schema';
 
-export type ValuesLayer =
-  | { kind: 'file'; file: string }
-  | { kind: 'set'; argument: string; isString?: boolean; origin?: Origin }
-  | { kind: 'node'; root: YamlNode; originOf(node: YamlNode): Origin };
-
-export interface HelmRequest {
-  chart: string;
-  values: readonly ValuesLayer[];
-  release?: string;
-  namespace?: string;
-  kubeVersion?: string;
-  apiVersions?: readonly string[];
-  mode: 'strict' | 'lenient';
-  findChart?(name: string, near: string): string | undefined;
-}
+export { HelmCache } from './cache';
+export type { HelmRequest, ValuesLayer } from './request';
 
 export interface HelmDocument extends TracedDocument {
-  templatePath: string;
+  /** As in `# Source:`. */
+  readonly templatePath: string;
+  /** Where the character at an offset of the document's text comes from. */
   originAt(offset: number): Origin;
 }
 
 export interface HelmRender {
-  documents: readonly HelmDocument[];
-  crds: readonly TracedDocument[];
-  problems: readonly Problem[];
+  /** In the order in which `helm template` prints them, hooks included. */
+  readonly documents: readonly HelmDocument[];
+  /** From `crds/` of the chart and its enabled subcharts. They are large, and parsed on first use. */
+  readonly crds: readonly TracedDocument[];
+  readonly problems: readonly Problem[];
 }
 
-export class HelmCache {
-  constructor(readonly documents: DocumentCache) {}
+/**
+ * Renders a chart as `helm template` does. Whatever is wrong with the chart or its values is a problem in the result;
+ * only a malformed request throws, with `UsageError`. Each call reads through `files` all that it depends on.
+ */
+export function renderChart(cache: HelmCache, files: Files, request: HelmRequest): HelmRender {
+  return guarded(
+    files,
+    request,
+    (): HelmRender => {
+      const { chart, values } = prepare(cache, files, request);
+      const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
+      if (violation) throw new Stop(violation);
+      if (chart.metadata.isLibrary) return { documents: [], crds: [], problems: [] };
+      const parseCrds = readCrds(cache.documents, chart);
+      let crds: readonly TracedDocument[] | undefined;
+      return {
+        ...executeTemplates(cache, chart, values, request),
+        get crds() {
+          return (crds ??= parseCrds());
+        },
+      };
+    },
+    (problem) => ({ documents: [], crds: [], problems: [problem] }),
+  );
 }
 
-export function renderChart(_cache: HelmCache, _files: Files, _request: HelmRequest): HelmRender {
-  return { documents: [], crds: [], problems: [] };
+/** Why the `values.schema.json` of the chart or of a subchart refuses the request's values, if it does. */
+export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmRequest): Problem | undefined {
+  const check = (): Problem | undefined => {
+    const { chart, values } = prepare(cache, files, request);
+    return findSchemaViolation(chart, values);
+  };
+  return guarded(files, request, check, (problem) => problem);
 }
 
-export function printRender(_render: HelmRender): { text: string; starts: readonly number[] } {
-  return { text: '', starts: [] };
+/** What `helm template` prints. `starts[i]` is where the text of `documents[i]` begins. */
+export function printRender({ documents }: HelmRender): { text: string; starts: readonly number[] } {
+  return printManifests(documents);
 }
 
-export function archivedText(_cache: HelmCache, _files: Files, _path: string): string | undefined {
+/** The text of a file that an origin names as `ARCHIVE.tgz/inner/path`. */
+export function archivedText(cache: HelmCache, files: Files, path: string): string | undefined {
+  try {
+    for (const { index } of path.matchAll(/(?<=.)\//g)) {
+      const holder = path.slice(0, index);
+      const bytes = files.kind(holder) === 'file' ? files.bytes(holder) : undefined;
+      if (!bytes) continue;
+      const inside = cache.archive(holder, bytes).files;
+      return inside.text(path) ?? archivedText(cache, inside, path);
+    }
+  } catch (error) {
+    if (!(error instanceof Stop || error instanceof UnreadableFile)) throw error;
+  }
   return undefined;
+}
+
+function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart: Chart; values: Dict } {
+  const userValues = readUserValues(cache, files, request.values);
+  const loaded = loadChart(cache, files, request);
+  if (request.mode === 'strict') checkInstallable(loaded, request);
+  const chart = resolveDependencies(loaded, userValues);
+  return { chart, values: coalesce(chart, userValues, 'drop') };
+}
+
+/** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */
+function guarded<Result>(
+  files: Files,
+  { chart }: HelmRequest,
+  work: () => Result,
+  onStop: (problem: Problem) => Result,
+): Result {
+  try {
+    return withBudget(work);
+  } catch (error) {
+    if (error instanceof Stop) return onStop(error.problem);
+    if (error instanceof UnreadableFile)
+      return onStop({ kind: 'broken', at: startOfFile(error.file), reason: error.reason });
+    if (!(error instanceof Failure)) throw error;
+    const at = startOfFile(files.kind(chart) === 'file' ? chart : `${chart}/Chart.yaml`);
+    return onStop({ kind: 'broken', at, reason: `The chart was not rendered, since ${error.message}.` });
+  }
 }

@@ -1,0 +1,62 @@
+import { inMegabytes, LIMITS } from '../../../text/limits';
+import { Failure } from './failure';
+
+const CHARACTERS_PER_STEP = 32;
+const STEPS_PER_YAML_NODE = 6;
+
+/** A render is synchronous, so one counter serves every function that it calls. */
+let stepsLeft = Infinity;
+
+/** Runs `work` with a full budget of steps. */
+export function withBudget<Result>(work: () => Result): Result {
+  const outer = stepsLeft;
+  stepsLeft = LIMITS.renderSteps;
+  try {
+    return work();
+  } finally {
+    stepsLeft = outer;
+  }
+}
+
+/** Lets the other templates run after one has used up the budget. */
+export function grantSteps(steps: number): void {
+  stepsLeft = Math.max(stepsLeft, steps);
+}
+
+export function isOverBudget(): boolean {
+  return stepsLeft < 0;
+}
+
+export function spend(steps: number): void {
+  stepsLeft -= steps;
+  if (stepsLeft < 0) {
+    throw new Failure(`it takes more than the limit of ${LIMITS.renderSteps.toLocaleString('en')} steps`, 'limit');
+  }
+}
+
+/** Pays for a string, before it is built where it could be huge. */
+export function spendOnText(length: number): void {
+  checkTextLength(length);
+  spend(length / CHARACTERS_PER_STEP);
+}
+
+export function checkTextLength(length: number): void {
+  if (length > LIMITS.renderedBytes) {
+    throw new Failure(`its output is larger than the limit of ${inMegabytes(LIMITS.renderedBytes)}`, 'limit');
+  }
+}
+
+/** Pays for one node of a walk through a value, which may contain itself. */
+export function spendOnNode(depth: number): void {
+  spend(1);
+  if (depth > LIMITS.nestingLevels) {
+    throw new Failure(`a value is nested deeper than the limit of ${LIMITS.nestingLevels} levels`, 'limit');
+  }
+}
+
+/** Pays for parsing YAML, which takes time and memory for each line and each item in brackets. */
+export function spendOnYaml(text: string): void {
+  for (const mark of ['\n', ',', '- ']) {
+    for (let offset = 0; (offset = text.indexOf(mark, offset) + 1) > 0;) spend(STEPS_PER_YAML_NODE);
+  }
+}

@@ -1,0 +1,96 @@
+import { computedFrom, TextBuilder } from '../trace/source';
+import { spendOnNode } from './budget';
+import { formatFloat, formatInteger } from './format';
+import { marshalled } from './json';
+import { Dict, isTrue, List, Text, type Entry, type Numeric, type Value } from './value';
+import { spellString } from './yaml-strings';
+
+const FOLDING_WIDTH = 80;
+const LONGEST_SIMPLE_KEY = 128;
+
+interface Writer {
+  readonly out: TextBuilder;
+  /** `toYamlPretty` indents lists, folds no lines, and keeps large numbers as floats. */
+  readonly isPretty: boolean;
+}
+
+/** What `toYaml` prints, to the byte: charts take checksums of it. */
+export function toYaml(value: Value, style: 'plain' | 'pretty'): Text {
+  const writer = { out: new TextBuilder(), isPretty: style === 'pretty' };
+  write(writer, value, 0, 0, 0);
+  return writer.out.build();
+}
+
+/** Writes a value from `column` on, with no line break after it. A collection's entries line up at `indent`. */
+function write(writer: Writer, original: Value, indent: number, column: number, depth: number): void {
+  const { out, isPretty } = writer;
+  spendOnNode(depth);
+  const value = marshalled(original);
+  if (value === null) return out.addPlain('null');
+  if (value instanceof List || value instanceof Dict) {
+    if (!isTrue(value)) return out.addPlain(value instanceof List ? '[]' : '{}');
+    return value instanceof List ? writeList(writer, value, indent, depth) : writeDict(writer, value, indent, depth);
+  }
+  if (value instanceof Text) {
+    const place = { indent: indent || 2, column, width: isPretty ? Infinity : FOLDING_WIDTH };
+    return out.add(computedFrom(value, spellString(value.value, place)));
+  }
+  out.add(
+    computedFrom(
+      value,
+      typeof value.value === 'number' ? spellNumber(value as Numeric, isPretty) : String(value.value),
+    ),
+  );
+}
+
+function spellNumber({ value, type }: Numeric, isPretty: boolean): string {
+  const isWhole = type !== 'float64' || (!isPretty && Number.isInteger(value) && Math.abs(value) < 2 ** 64);
+  return isWhole ? (type === 'float64' ? String(value) : formatInteger(value)) : formatFloat(value);
+}
+
+function newLine(indent: number): string {
+  return `\n${' '.repeat(indent)}`;
+}
+
+function writeList(writer: Writer, { items }: List, indent: number, depth: number): void {
+  for (const [index, item] of items.entries()) {
+    writer.out.addPlain(index > 0 ? `${newLine(indent)}- ` : '- ');
+    write(writer, item, indent + 2, indent + 2, depth + 1);
+  }
+}
+
+function writeDict(writer: Writer, dict: Dict, indent: number, depth: number): void {
+  const { out, isPretty } = writer;
+  for (const [index, { key, value }] of [...dict.entries.values()].sort(inNaturalOrder).entries()) {
+    if (index > 0) out.addPlain(newLine(indent));
+    if (key.value.length > LONGEST_SIMPLE_KEY || key.value.includes('\n')) {
+      out.addPlain('? ');
+      write(writer, key, indent + 2, indent + 2, depth + 1);
+      out.addPlain(`${newLine(indent)}: `);
+      write(writer, value, indent + 2, indent + 2, depth + 1);
+      continue;
+    }
+    const name = spellString(key.value, { indent, column: indent, width: Infinity });
+    out.add(computedFrom(key, name));
+    const inner = marshalled(value);
+    const isBlock = (inner instanceof List || inner instanceof Dict) && isTrue(inner);
+    const innerIndent = isBlock && inner instanceof List && !isPretty ? indent : indent + 2;
+    out.addPlain(isBlock ? `:${newLine(innerIndent)}` : ': ');
+    write(writer, inner, innerIndent, indent + name.length + 2, depth + 1);
+  }
+}
+
+/** Letters come after everything else, and runs of digits compare as numbers. */
+function inNaturalOrder({ key: { value: a } }: Entry, { key: { value: b } }: Entry): number {
+  let index = 0;
+  while (index < a.length && a[index] === b[index]) index++;
+  const [left, right] = [a[index], b[index]];
+  if (left === undefined || right === undefined) return a.length - b.length;
+  const [isLeftLetter, isRightLetter] = [/\p{L}/u.test(left), /\p{L}/u.test(right)];
+  if (isLeftLetter !== isRightLetter) return isLeftLetter ? 1 : -1;
+  const byCharacter = left < right ? -1 : 1;
+  if (isLeftLetter) return byCharacter;
+  const shared = /\d*$/.exec(a.slice(0, index))?.[0] ?? '';
+  const [leftRun = '', rightRun = ''] = [a, b].map((key) => shared + /^\d*/.exec(key.slice(index))?.[0]);
+  return Number(leftRun) - Number(rightRun) || leftRun.length - rightRun.length || byCharacter;
+}
