@@ -1,4 +1,5 @@
 import { fieldOf, scalarAt, type Mapping, type Pair, type Sequence, type YamlNode } from '../syntax/yaml/tree';
+import { groupBy } from '../text/group';
 import { encloses } from '../text/span';
 import type { Resource } from './resource';
 import type { ListKeys, SchemaTable, Shape } from './shape';
@@ -114,15 +115,7 @@ export function placeOfField(entry: YamlNode, name: string): YamlNode {
 /** Each group of two or more items that have the same key. Items with no key are in none. */
 export function repeatsBy<Item>(items: readonly Item[], keyOf: (item: Item) => string | undefined): Item[][] {
   if (items.length < 2) return [];
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key === undefined) continue;
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return [...groups.values()].filter((group) => group.length > 1);
+  return [...groupBy(items, keyOf)].flatMap(([key, group]) => (key !== undefined && group.length > 1 ? [group] : []));
 }
 
 export interface Repeat<Item> {

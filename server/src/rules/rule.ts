@@ -59,7 +59,7 @@ export interface Hazard {
   /** The ways of deploying that leave the right object, best first. */
   readonly rollouts?: readonly Rollout[];
   /** Best first. `at` is the side of the collision that the finding was put on. */
-  fixes?(at: YamlNode): readonly Fix[];
+  fixes?(at: YamlNode): Iterable<Fix>;
 }
 
 /** What a message needs to know about the files behind a resource. */

@@ -17,6 +17,8 @@ export interface Host {
   forget(path: string): void;
   /** The YAML and JSON files below a folder that `.gitignore` does not name, sorted. It follows no linked folder. */
   walk(folder: string): Promise<string[]>;
+  /** Calls back when a file directly in a folder changes, until the returned function is called. */
+  watch(folder: string, onChange: () => void): () => void;
   /** Replaces a file's text in one step, keeping its encoding and mode. Throws `UnreadableFile` if it cannot. */
   write(file: string, text: string): Promise<void>;
   /** Undefined if the program is not installed. */

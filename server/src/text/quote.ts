@@ -8,11 +8,15 @@ export function printable(text: string): string {
   );
 }
 
-/** A name from a user's file, for a message. Messages mark code with backticks, so none may remain inside. */
+/** A name from a user's file, for a message. */
 export function quoted(name: string | number): string {
   const text = String(name);
-  const short = text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text;
-  return `\`${printable(short).replaceAll('`', '\\u0060') || '""'}\``;
+  return asCode(text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text || '""');
+}
+
+/** Messages mark code with backticks, so none may remain inside. */
+export function asCode(text: string): string {
+  return `\`${printable(text).replaceAll('`', '\\u0060')}\``;
 }
 
 /** One argument of a suggested command, which a POSIX shell takes as plain text. */

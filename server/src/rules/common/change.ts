@@ -1,0 +1,50 @@
+import type { Deploy } from '../../kube/deploy';
+import type { DataMap } from '../../kube/data';
+import type { Resource } from '../../kube/resource';
+import type { KindSchema } from '../../kube/shape';
+import { predict, type Change, type Prediction } from '../../predict/predict';
+import { toData, type Mapping } from '../../syntax/yaml/tree';
+import type { RuleInput } from '../rule';
+
+export function dataOf({ root }: Resource): DataMap {
+  return toData(root) as DataMap;
+}
+
+/** With no method set, the change is judged as client-side: the other methods store a valid change as it is written. */
+export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | undefined, after: Resource): Change {
+  const method = deploy.method ?? 'client-side';
+  return {
+    schema,
+    before: before && dataOf(before),
+    after: dataOf(after),
+    method,
+    deployedWith: deploy.deployedWith ?? method,
+    tool: deploy.tool && (deploy.tool === 'helm' || deploy.tool === 'flux-helm' ? 'helm' : 'kubectl'),
+    forceConflicts: deploy.tool === 'argo-cd' || deploy.tool === 'flux-kustomize',
+  };
+}
+
+export interface PredictedChange {
+  readonly change: Change;
+  readonly prediction: Prediction;
+}
+
+const latestByRoot = new WeakMap<Mapping, PredictedChange & { before: Mapping; deploy: string }>();
+
+/** Shared by the rules about a change, and kept while neither version is edited. */
+export function predictedChange({ schema, deploy, baseline, resource }: RuleInput): PredictedChange | undefined {
+  // A half-typed document says nothing about what will be deployed.
+  if (!baseline || [resource, baseline].some(({ source }) => source.document.faults.length > 0)) return undefined;
+  const known = latestByRoot.get(resource.root);
+  const key = JSON.stringify(deploy);
+  if (known?.before === baseline.root && known.deploy === key && known.change.schema === schema) return known;
+  const change = changeOf(schema, deploy, baseline, resource);
+  const predicted = { change, prediction: predict(change), before: baseline.root, deploy: key };
+  latestByRoot.set(resource.root, predicted);
+  return predicted;
+}
+
+export function deployerOf({ method }: Deploy): string {
+  if (method === undefined) return '`kubectl apply` or Helm 3';
+  return method === 'server-side' ? 'Server-side apply' : method === 'replace' ? 'A replace' : 'A client-side deploy';
+}

@@ -1,0 +1,87 @@
+import type { Deploy } from '../../kube/deploy';
+import type { Entry, KeyedList, Repeat } from '../../kube/lists';
+import { containerName } from '../../kube/pod';
+import type { ListKeys } from '../../kube/shape';
+import type { Severity } from '../../text/codes';
+import { quoted } from '../../text/quote';
+import type { Hazard, Outcomes } from '../rule';
+
+/** What two entries with one key mean under each deploy method. Every rule about such a repeat shares it. */
+export function repeatHazard(
+  list: KeyedList,
+  deploy: Deploy,
+  { earlier, later }: Repeat<Entry>,
+): Pick<Hazard, 'at' | 'earlier' | 'severity' | 'list' | 'key' | 'outcomes'> {
+  return {
+    at: later.keyNode,
+    earlier: earlier.keyNode,
+    severity: severityOf(list.keys, deploy),
+    list: list.path,
+    key: later.key,
+    outcomes: outcomesOf(list.keys),
+  };
+}
+
+function severityOf({ repeatRefusedBy, isEmbedded }: ListKeys, { method }: Deploy): Severity {
+  return !isEmbedded && (repeatRefusedBy === 'all' || repeatRefusedBy === method) ? 'error' : 'warning';
+}
+
+/** The second sentence of a repeat's message. */
+export function consequenceOf(keys: ListKeys, { method }: Deploy): string {
+  if (keys.isEmbedded) return `${EMBEDDED}; keep one.`;
+  if (keys.repeatRefusedBy === 'all')
+    return 'The API server refuses to create this object; keep one, or change its key.';
+  const isRefused = keys.repeatRefusedBy === 'server-side';
+  if (isRefused && method === 'server-side') return 'Server-side apply refuses this; keep one.';
+  if (isRefused && method === undefined) {
+    const patch = keys.patchMerges ? ', and `kubectl apply` deletes both when you remove one' : '; keep one';
+    return `Server-side apply (Helm 4's default) refuses this${patch}.`;
+  }
+  if (keys.patchMerges && method !== 'replace' && method !== 'server-side') {
+    return 'A client-side deploy cannot tell them apart, and deletes both when you remove one.';
+  }
+  return 'The deploy accepts this, though the key is meant to be unique; keep one.';
+}
+
+const EMBEDDED = 'The custom resource stores both, and leaves it to its controller what the pod gets';
+
+/** The second sentence for what every method refuses, unless a custom resource only embeds the list. */
+export function refusalOf({ isEmbedded }: ListKeys, nextStep: string): string {
+  return `${isEmbedded ? `${EMBEDDED}, though a pod with both is refused` : 'The API server refuses this'}; ${nextStep}.`;
+}
+
+export function refusalSeverity({ isEmbedded }: ListKeys): Severity {
+  return isEmbedded ? 'warning' : 'error';
+}
+
+export function everywhere(outcome: string): Outcomes {
+  return { 'client-side': outcome, 'server-side': outcome, replace: outcome };
+}
+
+export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
+  return everywhere(isEmbedded ? 'Stores both' : 'Refuses the object');
+}
+
+function outcomesOf(keys: ListKeys): Outcomes {
+  if (keys.isEmbedded) return everywhere('Stores both');
+  const refused = 'Refuses the object';
+  if (keys.repeatRefusedBy === 'all') {
+    const patch = keys.patchMerges ? 'Refuses a new object; an update can pass with one entry lost' : refused;
+    return { ...everywhere(refused), 'client-side': patch };
+  }
+  return {
+    'client-side': keys.patchMerges ? 'Accepts it, then deletes both when you remove one' : 'Stores both',
+    'server-side': keys.repeatRefusedBy === 'server-side' ? refused : 'Accepts it',
+    replace: 'Stores both',
+  };
+}
+
+export function times({ group }: Repeat<unknown>): string {
+  return group.length === 2 ? 'twice' : `${group.length.toLocaleString('en')} times`;
+}
+
+/** ``container `app` ``, or the list's name where it is in no container. */
+export function holderOf(list: KeyedList): string {
+  const container = containerName(list);
+  return container === undefined ? quoted(list.field.name) : `container ${quoted(container)}`;
+}

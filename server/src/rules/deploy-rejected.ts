@@ -1,0 +1,39 @@
+import { portName } from '../kube/pod';
+import { workingRollouts } from '../predict/rollout';
+import { deployerOf, predictedChange } from './common/change';
+import type { Rule } from './rule';
+
+export const deployRejected: Rule = {
+  code: 'deploy-rejected',
+  explanation: {
+    finds: 'A change since the baseline that the deploy will refuse, though a fresh install of the file would pass.',
+    severity: 'warning; error where `deploy` is set',
+    harm:
+      'The patch leaves an object that is invalid, or is itself invalid. Swapping the halves of a TCP and UDP pair ' +
+      'does this. So does renumbering a named port, or going from `value` to `valueFrom`, after `kubectl create` or ' +
+      'on the first server-side apply: the old entry or field stays beside the new one, and the error says ' +
+      '`Duplicate value` though both files are clean.',
+    remedy:
+      'Keep the file, and deploy this change once with the command that the finding names. After `kubectl create`, ' +
+      'use `kubectl replace --save-config`, or apply the old file once before the new one.',
+  },
+  *check(input) {
+    const predicted = predictedChange(input);
+    const { refusal, error } = predicted?.prediction ?? {};
+    // What is refused on any deploy belongs to the rule for that repeat.
+    if (!predicted || !refusal || refusal.isInManifest) return;
+    const { root } = input.resource;
+    const list = input.lists.find(({ path }) => path === refusal.path);
+    const entry = list?.entries.findLast((entry) => entry.key === refusal.key || portName(entry) === refusal.key);
+    const rollouts = workingRollouts(predicted.change);
+    yield {
+      at: entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root,
+      severity: input.deploy.method ? 'error' : 'warning',
+      list: refusal.path,
+      key: refusal.key ?? '',
+      message: ({ rolloutStep }) =>
+        `${deployerOf(input.deploy)} will refuse this change: ${error?.replace(/\.$/, '')}. ${rolloutStep(rollouts)}`,
+      rollouts,
+    };
+  },
+};

@@ -1,0 +1,57 @@
+import { containerName, protocolOf } from '../kube/pod';
+import type { KeyedList } from '../kube/lists';
+import { isSameData } from '../syntax/yaml/compare';
+import { fieldOf } from '../syntax/yaml/tree';
+import { groupBy } from '../text/group';
+import { quoted } from '../text/quote';
+import { holderOf } from './common/repeats';
+import type { Rule } from './rule';
+
+export const entryMissing: Rule = {
+  code: 'entry-missing',
+  explanation: {
+    finds: 'A live object that lacks an entry which its last-applied annotation or its Helm release declares.',
+    severity: 'warning',
+    harm:
+      'The cluster does not run what the manifest says. A client-side patch deletes or drops an entry in silence ' +
+      'when two share a merge key; a later `kubectl edit` or a controller can also remove one.',
+    remedy:
+      'Remove any duplicate from the manifest, then deploy it with server-side apply or a replace. Where the ' +
+      'manifest has no repeat, deploying it again as usual brings the entry back.',
+  },
+  *check({ lists, live }) {
+    if (!live) return;
+    // Injected containers shift the indexes, so lists are matched through their container's name.
+    const placeOf = (list: KeyedList): string =>
+      `${list.path.replace(/([cC]ontainers)\[\d+\]/, '$1')} ${containerName(list)}`;
+    const liveLists = new Map(live.map((list) => [placeOf(list), list]));
+    const liveContainers = new Set(
+      live.flatMap((list) => (list.entryType === 'Container' ? list.entries : [])).map(({ key }) => key),
+    );
+    for (const list of lists) {
+      const container = containerName(list);
+      if (container !== undefined && !liveContainers.has(container)) continue;
+      const held = groupBy(liveLists.get(placeOf(list))?.entries ?? [], (entry) => entry.identity);
+      for (const [identity, declared] of groupBy(list.entries, (entry) => entry.identity)) {
+        const stored = held.get(identity) ?? [];
+        if (stored.length >= declared.length) continue;
+        const isStored = ({ node }: (typeof declared)[number]): boolean =>
+          node.kind === 'mapping' &&
+          stored.some((kept) => node.pairs.every(({ name, value }) => isSameData(value, fieldOf(kept.node, name))));
+        const entry = declared.findLast((candidate) => !isStored(candidate)) ?? declared.at(-1) ?? declared[0];
+        const name = list.entryType?.endsWith('Port') ? `Port ${entry.key}/${protocolOf(entry)}` : quoted(entry.key);
+        const lack =
+          stored.length === 0 ? 'does not hold it' : `holds ${stored.length} of its ${declared.length} entries`;
+        yield {
+          at: entry.keyNode,
+          severity: 'warning',
+          list: list.path,
+          key: entry.key,
+          message: () =>
+            `${name} was deployed to ${holderOf(list)}, but the live object ${lack}. ` +
+            'Remove any duplicate, then deploy again server-side or by replacing.',
+        };
+      }
+    }
+  },
+};

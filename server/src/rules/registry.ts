@@ -1,0 +1,39 @@
+import type { RuleCode } from '../text/codes';
+import { deployDiverges } from './deploy-diverges';
+import { deployRejected } from './deploy-rejected';
+import { duplicateContainerPort } from './duplicate-container-port';
+import { duplicateEntry } from './duplicate-entry';
+import { duplicateEnv } from './duplicate-env';
+import { duplicateMappingKey } from './duplicate-mapping-key';
+import { duplicatePortName } from './duplicate-port-name';
+import { duplicateServicePort } from './duplicate-service-port';
+import { duplicateWhenEnabled } from './duplicate-when-enabled';
+import { entryMissing } from './entry-missing';
+import { envExtendsItself } from './env-extends-itself';
+import { keyBeforeMerge } from './key-before-merge';
+import { notChecked } from './not-checked';
+import { overlayDiverges } from './overlay-diverges';
+import { portConflict } from './port-conflict';
+import type { Rule } from './rule';
+import { sharedMergeKey } from './shared-merge-key';
+import { unnamedServicePort } from './unnamed-service-port';
+
+export const RULES: Readonly<Record<RuleCode, Rule>> = {
+  'duplicate-env': duplicateEnv,
+  'env-extends-itself': envExtendsItself,
+  'duplicate-container-port': duplicateContainerPort,
+  'duplicate-service-port': duplicateServicePort,
+  'shared-merge-key': sharedMergeKey,
+  'duplicate-port-name': duplicatePortName,
+  'port-conflict': portConflict,
+  'unnamed-service-port': unnamedServicePort,
+  'duplicate-entry': duplicateEntry,
+  'duplicate-mapping-key': duplicateMappingKey,
+  'key-before-merge': keyBeforeMerge,
+  'deploy-diverges': deployDiverges,
+  'deploy-rejected': deployRejected,
+  'entry-missing': entryMissing,
+  'overlay-diverges': overlayDiverges,
+  'duplicate-when-enabled': duplicateWhenEnabled,
+  'not-checked': notChecked,
+};

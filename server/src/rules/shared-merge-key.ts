@@ -1,0 +1,51 @@
+import { eachRepeat, type Entry } from '../kube/lists';
+import { quoted } from '../text/quote';
+import type { Rule } from './rule';
+
+export const sharedMergeKey: Rule = {
+  code: 'shared-merge-key',
+  explanation: {
+    finds:
+      'A valid pair that a client-side patch cannot tell apart: TCP and UDP on one port number, or two spread ' +
+      'constraints on one `topologyKey`.',
+    severity: 'info; warning for `client-side`; silent for `server-side` and `replace`',
+    harm:
+      '`kubectl apply` and Helm 3 match these entries by one field. They store the pair when they create the object. ' +
+      'After that they never add a second half, put an edit of the second half into the first, and delete both when ' +
+      'you remove one.',
+    remedy:
+      'Keep the manifest, and deploy changes to the pair with server-side apply or Helm 4. If you already do, set ' +
+      '`deploy: server-side`.',
+    example: 'ports:\n  - name: dns-tcp\n    port: 53\n  - name: dns\n    port: 53\n    protocol: UDP',
+  },
+  *check({ lists, deploy: { method } }) {
+    if (method === 'server-side' || method === 'replace') return;
+    for (const { keys, entries, path, entryType } of lists) {
+      if (!keys.patchKey || keys.mapKeys.length < 2 || keys.isEmbedded) continue;
+      // Full repeats belong to other rules.
+      const seen = new Set<string>();
+      const distinct = entries.filter(({ identity }) => !seen.has(identity) && seen.add(identity));
+      for (const { earlier, later } of eachRepeat(distinct, (entry) => entry.key)) {
+        const subject = entryType?.endsWith('Port') ? `Port ${later.key}` : quoted(later.key);
+        const half = ({ keyValues }: Entry): string => String(keyValues[1]);
+        yield {
+          at: later.keyNode,
+          earlier: earlier.keyNode,
+          severity: method === 'client-side' ? 'warning' : 'info',
+          list: path,
+          key: later.key,
+          message: () =>
+            `${subject} is listed for ${half(earlier)} and ${half(later)}, which is valid, but ` +
+            `${method ? 'a client-side deploy matches' : '`kubectl apply` and Helm 3 match'} by \`${keys.patchKey}\` ` +
+            'alone and can lose or edit the wrong half. Deploy changes to this pair server-side.',
+          outcomes: {
+            'client-side': 'Creates both; a later change loses or edits the wrong half',
+            'server-side': 'Tells the two apart',
+            replace: 'Stores both',
+          },
+          rollouts: ['server-side-forced', 'helm-server-side', 'replace'],
+        };
+      }
+    }
+  },
+};

@@ -1,0 +1,25 @@
+import { dirname } from 'pathe';
+
+/** True also for the folder itself. */
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}
+
+/** A folder and those above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  const folders = [folder];
+  for (let parent = dirname(folder); !folders.includes(parent); parent = dirname(parent)) folders.push(parent);
+  return folders;
+}
+
+/** The item whose path shares the most leading folders with `path`; of equals, the least deep, then the first. */
+export function nearestTo<Item>(
+  path: string,
+  items: readonly Item[],
+  pathOf: (item: Item) => string,
+): Item | undefined {
+  const above = foldersUpFrom(path);
+  const distance = (item: Item): number => above.findIndex((folder) => isInside(folder, pathOf(item)));
+  const depth = (item: Item): number => pathOf(item).split('/').length;
+  return items.toSorted((a, b) => distance(a) - distance(b) || depth(a) - depth(b))[0];
+}
