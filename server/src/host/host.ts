@@ -1,3 +1,4 @@
+import { watch } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, normalize } from 'pathe';
 import type { Host } from '../text/host';
@@ -13,6 +14,7 @@ export function createHost(): Host {
     disk,
     forget: disk.forget,
     walk,
+    watch: watchFolder,
     async write(file, text) {
       await writeText(file, text);
       disk.forget(file);
@@ -40,6 +42,16 @@ async function walk(folder: string): Promise<string[]> {
   // The folder itself may be ignored from above, as rendered output often is. Whoever names it wants it checked.
   if (found.length === 0) found = await find({ ignoreFiles: '**/.gitignore' });
   return found.map((path) => join(folder, path)).sort();
+}
+
+function watchFolder(folder: string, onChange: () => void): () => void {
+  try {
+    const watcher = watch(folder, { persistent: false }, onChange).on('error', () => watcher.close());
+    return () => watcher.close();
+  } catch {
+    // The system may be out of watchers. Changes are then seen at the next save.
+    return () => undefined;
+  }
 }
 
 function helmCacheFolder(): string {

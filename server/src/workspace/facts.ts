@@ -1,0 +1,45 @@
+import { basename } from 'pathe';
+import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../render/kustomize/kustomization';
+import { readManifest } from '../render/plain/manifest';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { stringAt } from '../syntax/yaml/tree';
+import { UnreadableFile, type Files } from '../text/files';
+import { CHART_FILE } from './charts';
+import { syncedPathsOf, type SyncedPath } from './gitops/synced-paths';
+
+/** What one file means for the checking of others. Plain data, so that two versions can be compared. */
+export interface Facts {
+  readonly chartName?: string;
+  readonly kustomization?: Kustomization;
+  readonly syncedPaths?: readonly SyncedPath[];
+  /** CRDs are large, so they are parsed only when a custom resource asks for one. */
+  readonly hasCrds?: boolean;
+  readonly hasConfigMaps?: boolean;
+}
+
+export function factsOf(documents: DocumentCache, files: Files, file: string): Facts {
+  try {
+    const text = files.text(file) ?? '';
+    if (basename(file) === CHART_FILE) {
+      const roots = documents.parseStream(text).map(({ document }) => document.root);
+      return { chartName: stringAt(roots.find(Boolean), 'name') };
+    }
+    const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
+    if (kustomization) return { kustomization };
+    const kinds = new Set(
+      text.match(/(?<=kind"?: *["']?)(CustomResourceDefinition|ConfigMap|Application(Set)?|Kustomization)\b/g),
+    );
+    const maySync =
+      (kinds.has('Application') || kinds.has('ApplicationSet') || kinds.has('Kustomization')) &&
+      !kinds.has('CustomResourceDefinition');
+    return {
+      hasCrds: kinds.has('CustomResourceDefinition'),
+      hasConfigMaps: kinds.has('ConfigMap'),
+      syncedPaths: maySync ? readManifest(documents, file, text).resources.flatMap(syncedPathsOf) : [],
+    };
+  } catch (error) {
+    // It is reported when the file itself is checked.
+    if (error instanceof UnreadableFile) return {};
+    throw error;
+  }
+}

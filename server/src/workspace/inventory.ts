@@ -1,0 +1,109 @@
+import { isDeepStrictEqual } from 'node:util';
+import { dirname, join } from 'pathe';
+import type { Deploy } from '../kube/deploy';
+import { resourcesIn, type Resource } from '../kube/resource';
+import { traceToFile } from '../render/plain/manifest';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { splitDocuments } from '../syntax/yaml/split';
+import type { Files } from '../text/files';
+import { foldersUpFrom, nearestTo } from '../text/paths';
+import { crdAmong } from './crds';
+import type { Facts } from './facts';
+
+export interface Roots {
+  /** The git root, else the checked folder. No overlay may reach outside it. */
+  readonly root: string;
+  /** Where the paths in GitOps objects may count from: `root`, then the checked folders. */
+  readonly bases: readonly string[];
+}
+
+/** What a repository holds that bears on files other than its own. */
+export class Inventory {
+  private readonly charts = new Map<string, string[]>();
+  private readonly includers = new Map<string, string[]>();
+  private readonly patchers = new Map<string, string[]>();
+  private readonly deploys = new Map<string, Deploy[]>();
+  private readonly crds = new Map<string, Resource[]>();
+
+  constructor(
+    private readonly documents: DocumentCache,
+    readonly roots: Roots,
+    readonly facts: ReadonlyMap<string, Facts>,
+  ) {
+    for (const [file, { chartName, kustomization, syncedPaths }] of facts) {
+      if (chartName !== undefined) add(this.charts, chartName, dirname(file));
+      for (const path of kustomization?.resources ?? []) add(this.includers, path, file);
+      for (const path of kustomization?.patches ?? []) add(this.patchers, path, file);
+      for (const { path, deploy } of syncedPaths ?? []) {
+        for (const base of roots.bases) add(this.deploys, join(base, path, '.').replace(/(.)\/$/, '$1'), deploy);
+      }
+    }
+  }
+
+  findChart(name: string, near: string): string | undefined {
+    const others = (this.charts.get(name) ?? []).filter((chart) => chart !== near);
+    return nearestTo(near, others, (chart) => chart);
+  }
+
+  /** The kustomization files that list a file or folder among their resources or components. */
+  includersOf(path: string): readonly string[] {
+    return this.includers.get(path) ?? [];
+  }
+
+  /** The kustomization files that use a file as a patch. */
+  patchersOf(file: string): readonly string[] {
+    return this.patchers.get(file) ?? [];
+  }
+
+  /** What the GitOps objects that sync a file's folder state, as far as they agree. */
+  deployOf(file: string): Deploy {
+    const synced = foldersUpFrom(dirname(file)).find((folder) => this.deploys.has(folder));
+    const [first = {}, ...others] = this.deploys.get(synced ?? '') ?? [];
+    if (others.every((other) => isDeepStrictEqual(other, first))) return first;
+    return others.every(({ tool }) => tool === first.tool) ? { tool: first.tool } : {};
+  }
+
+  /** Of several copies, the one nearest to `near`. */
+  findCrd(files: Files, group: string, kind: string, near: string): Resource | undefined {
+    const name = `${kind}.${group}`;
+    let found = this.crds.get(name);
+    if (!found) {
+      // Kinds are identifiers; anything else in one cannot match a CRD anyway.
+      const declaration = new RegExp(`kind"?: *["']?${kind.replace(/\W/g, '.')}\\b`);
+      const mentions = (text: string): boolean => text.includes(group) && declaration.test(text);
+      found = this.resourcesWhere(files, ({ hasCrds }) => hasCrds, mentions).filter((crd) =>
+        crdAmong([crd], group, kind),
+      );
+      this.crds.set(name, found);
+    }
+    return nearestTo(near, found, ({ source, root }) => source.originOf(root).file);
+  }
+
+  configMaps(files: Files, name: string): Resource[] {
+    return this.resourcesWhere(
+      files,
+      ({ hasConfigMaps }) => hasConfigMaps,
+      (text) => text.includes(name),
+    ).filter((resource) => resource.kind === 'ConfigMap' && resource.name === name);
+  }
+
+  /** Parses only the documents whose text passes `mentions`. */
+  private resourcesWhere(
+    files: Files,
+    applies: (facts: Facts) => boolean | undefined,
+    mentions: (text: string) => boolean,
+  ): Resource[] {
+    return [...this.facts].flatMap(([file, facts]) => {
+      const text = applies(facts) ? (files.text(file) ?? '') : '';
+      return (mentions(text) ? splitDocuments(text) : [])
+        .filter((part) => mentions(part.text))
+        .flatMap(({ text, start }) => resourcesIn(traceToFile(file, { document: this.documents.parse(text), start })));
+    });
+  }
+}
+
+function add<Value>(index: Map<string, Value[]>, key: string, value: Value): void {
+  const values = index.get(key);
+  if (values) values.push(value);
+  else index.set(key, [value]);
+}

@@ -1,0 +1,67 @@
+import { LRUCache } from 'lru-cache';
+import { relative } from 'pathe';
+import picomatch from 'picomatch';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import type { Files } from '../text/files';
+import { isInside } from '../text/paths';
+import type { ReleaseSettings, Settings } from './settings';
+import { readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './settings-file';
+
+export interface SettingsSources {
+  readonly documents: DocumentCache;
+  readonly files: Files;
+  readonly editorSettings?: PlacedSettings;
+}
+
+/** What holds for one file. */
+export interface SettingsInForce extends Pick<Settings, 'deploy' | 'deployedWith'> {
+  readonly rules: NonNullable<Settings['rules']>;
+  readonly helm: ReleaseSettings;
+  readonly isExcluded: boolean;
+  /** The nearest `.mergelint.yaml`. */
+  readonly file: SettingsFile | undefined;
+  /** The editor's settings, then the file's, which win. */
+  readonly layers: readonly PlacedSettings[];
+}
+
+/** Throws `BadSettings`. */
+export function settingsFor({ documents, files, editorSettings }: SettingsSources, path: string): SettingsInForce {
+  const [nearest] = settingsFilesAbove(files, path);
+  const file = nearest === undefined ? undefined : readSettingsFile(documents, files, nearest);
+  const layers = [editorSettings, file].filter((layer) => layer !== undefined);
+  const applying = layers.flatMap(({ settings, folder }) => [
+    settings,
+    ...(settings.overrides ?? []).filter(({ paths }) => matchesAny(paths, folder, path)),
+  ]);
+  return {
+    deploy: applying.findLast(({ deploy }) => deploy)?.deploy,
+    deployedWith: applying.findLast(({ deployedWith }) => deployedWith)?.deployedWith,
+    rules: merged(applying.map(({ rules }) => rules)),
+    helm: merged(layers.map(({ settings }) => settings.helm)),
+    isExcluded: layers.some(({ settings, folder }) => matchesAny(settings.exclude ?? [], folder, path)),
+    file,
+    layers,
+  };
+}
+
+/** A later part wins wherever it states a value. */
+export function merged<Part extends object>(parts: readonly (Part | undefined)[]): Part {
+  const stated = parts.flatMap((part) => Object.entries(part ?? {})).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(stated) as Part;
+}
+
+const matchers = new LRUCache<string, picomatch.Matcher>({ max: 1000 });
+
+/** As in `.gitignore`: a folder stands for all that is in it, a bare name matches at any depth, and `!` takes back. */
+function matchesAny(globs: readonly string[], folder: string, path: string): boolean {
+  if (globs.length === 0 || !isInside(folder, path)) return false;
+  const local = relative(folder, path);
+  const last = globs.findLast((glob) => {
+    const bare = glob.replace(/^!/, '').replaceAll('\\', '/').replace(/\/$/, '');
+    const anchored = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
+    const matcher = matchers.get(glob) ?? picomatch([anchored || '**', `${anchored}/**`], { dot: true });
+    matchers.set(glob, matcher);
+    return matcher(local);
+  });
+  return last !== undefined && !last.startsWith('!');
+}

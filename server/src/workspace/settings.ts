@@ -1,0 +1,88 @@
+import * as v from 'valibot';
+import { DEPLOY_METHODS } from '../kube/deploy';
+import { RULE_CODES, SEVERITIES, type RuleCode } from '../text/codes';
+
+export const SETTINGS_FILE = '.mergelint.yaml';
+
+const described = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  text: string,
+): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> =>
+  v.optional(v.pipe(schema, v.description(text)) as v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>);
+
+const text = v.pipe(v.string('must be text'), v.nonEmpty('must not be empty'));
+const texts = v.array(text, 'must be a list');
+const oneOf = <const Option extends string>(options: readonly Option[]): v.GenericSchema<Option> =>
+  v.picklist(options, `must be one of ${options.join(', ')}`);
+
+const level = v.optional(oneOf([...SEVERITIES, 'off']));
+
+const byPath = {
+  deploy: described(
+    oneOf(DEPLOY_METHODS),
+    'How you deploy. Messages and severities are then for that method alone. Unset, they cover all three.',
+  ),
+  deployedWith: described(
+    oneOf([...DEPLOY_METHODS, 'create']),
+    'How the running version was deployed, where that differs from `deploy`. `create` stands for `kubectl create`.',
+  ),
+  rules: described(
+    v.strictObject(Object.fromEntries(RULE_CODES.map((code) => [code, level])) as Record<RuleCode, typeof level>),
+    'A severity, or `off`, for each rule.',
+  ),
+};
+
+const release = {
+  release: described(text, 'The release name to render with.'),
+  namespace: described(text, 'The namespace to render with.'),
+  kubeVersion: described(text, 'The Kubernetes version that charts see.'),
+  apiVersions: described(texts, 'API versions that charts see beside the built-in ones.'),
+};
+
+const stack = v.strictObject({
+  chart: v.pipe(text, v.description("A chart's folder or archive, or its name in Helm's local cache.")),
+  version: described(text, "The version to take from Helm's cache. Unset, the newest there."),
+  values: described(texts, 'Values files; a later one wins.'),
+  set: described(texts, 'Values as for `--set`.'),
+  ...release,
+});
+
+export const settingsSchema = v.strictObject({
+  ...byPath,
+  exclude: described(texts, 'Files and folders to leave out, as globs.'),
+  overrides: described(
+    v.array(v.strictObject({ paths: v.pipe(texts, v.description('Globs.')), ...byPath }), 'must be a list'),
+    'Other settings for some paths. A later override wins.',
+  ),
+  helm: described(v.strictObject(release), 'What charts are rendered with.'),
+  stacks: described(v.array(stack, 'must be a list'), 'Charts with the values files that they are deployed with.'),
+  charts: described(
+    v.record(v.string(), text, 'must be a mapping'),
+    "For a chart name or path in a GitOps object, the chart's folder or archive, or its name in Helm's local cache.",
+  ),
+  crds: described(texts, 'Files and folders with more CRDs than the repository holds.'),
+  accepted: described(text, 'The file of findings that are no longer reported, as `--write-accepted` wrote it.'),
+});
+
+/** Paths and globs in it count from the folder that it belongs to. */
+export type Settings = v.InferOutput<typeof settingsSchema>;
+export type Stack = v.InferOutput<typeof stack>;
+export type ReleaseSettings = NonNullable<Settings['helm']>;
+
+export interface SettingsFault {
+  readonly path: readonly (string | number)[];
+  /** A sentence. */
+  readonly message: string;
+}
+
+export function validateSettings(data: unknown): { settings: Settings } | { fault: SettingsFault } {
+  const result = v.safeParse(settingsSchema, data, { abortEarly: true });
+  if (result.success) return { settings: result.output };
+  const [issue] = result.issues;
+  const path = (issue.path ?? []).map(({ key }) => key as string | number);
+  const name = path.length > 0 ? `\`${v.getDotPath(issue)}\`` : 'The settings';
+  if (issue.type !== 'strict_object') return { fault: { path, message: `${name} ${issue.message}.` } };
+  const unknown = `is not a ${path.at(-2) === 'rules' ? 'rule' : 'setting'}`;
+  const cause = issue.expected === 'never' ? unknown : issue.expected === 'Object' ? 'must be a mapping' : 'is missing';
+  return { fault: { path, message: `${name} ${cause}.` } };
+}

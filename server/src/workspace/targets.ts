@@ -1,0 +1,143 @@
+import { basename, dirname, join, resolve } from 'pathe';
+import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
+import { isInside } from '../text/paths';
+import { startOfFile, type SourceSpan } from '../text/span';
+import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, locateChart, valuesFilesOf } from './charts';
+import { factsOf } from './facts';
+import type { Inventory } from './inventory';
+import { SETTINGS_FILE, type ReleaseSettings } from './settings';
+import { settingsFor, type SettingsSources } from './settings-in-force';
+
+/** One thing to check. A finding that several targets share is merged afterwards. */
+export type Target = ManifestTarget | ChartTarget | OverlayTarget;
+
+export interface ManifestTarget {
+  readonly kind: 'manifest';
+  readonly file: string;
+  /** Set where the text was handed over as a manifest, so that any syntax error in it counts. */
+  readonly mustParse?: boolean;
+}
+
+export interface OverlayTarget {
+  readonly kind: 'overlay';
+  /** The kustomization file. */
+  readonly file: string;
+}
+
+/** What `-f` and `--set` say. */
+export interface ChartValues {
+  readonly valuesFiles: readonly string[];
+  readonly set: readonly string[];
+}
+
+/** One render of a chart. */
+export interface ChartTarget extends ChartValues {
+  readonly kind: 'chart';
+  /** A folder or an archive; undefined where the settings name a chart that is not here. */
+  readonly chart: string | undefined;
+  /** Where to say something about the render as a whole. */
+  readonly home: SourceSpan;
+  /** The file whose settings apply. */
+  readonly file: string;
+  readonly release?: ReleaseSettings;
+}
+
+export interface Discovery extends SettingsSources {
+  readonly inventory: Inventory;
+  readonly helmCacheFolder: string;
+  /** The paths that the user named. `exclude` does not hide them, and a subchart among them stands alone. */
+  readonly named?: ReadonlySet<string>;
+  /** Lets other work run. It throws where the result is no longer wanted. */
+  pause(): Promise<void>;
+  /** The values that the user chose for a chart, in place of those found beside it. */
+  chosenValues?(chart: string): ChartValues | undefined;
+}
+
+export function idOf(target: Target): string {
+  if (target.kind !== 'chart') return `${target.kind} ${target.file}`;
+  return `chart ${JSON.stringify([target.chart, target.valuesFiles, target.set, target.release, target.home])}`;
+}
+
+/** What must be checked for some files to have been checked. Throws `BadSettings`. */
+export async function targetsOf(discovery: Discovery, files: readonly string[]): Promise<Target[]> {
+  const targets = new Map<string, Target>();
+  const charts = new Set<string>();
+  const kustomizations = new Set<string>();
+  const add = (found: readonly Target[]): void => found.forEach((target) => targets.set(idOf(target), target));
+  for (const file of files) {
+    await discovery.pause();
+    if (!discovery.named?.has(file) && settingsFor(discovery, file).isExcluded) continue;
+    const stacks = stackTargets(discovery, file);
+    const chart = chartOwning(discovery.files, file, discovery.named);
+    const patchers = discovery.inventory.patchersOf(file);
+    add(stacks);
+    if (chart !== undefined) charts.add(chart);
+    else if (isKustomization(discovery, file)) kustomizations.add(file);
+    else if (patchers.length > 0) patchers.forEach((patcher) => kustomizations.add(patcher));
+    else if (stacks.length === 0 && basename(file) !== SETTINGS_FILE) add([{ kind: 'manifest', file }]);
+  }
+  for (const chart of charts) add(chartTargets(discovery, chart));
+  add(overlayTargets(discovery, kustomizations));
+  return [...targets.values()];
+}
+
+export function chartTarget(chart: string, { valuesFiles, set }: ChartValues): ChartTarget {
+  const chartFile = isChartArchive(chart) ? chart : join(chart, CHART_FILE);
+  return {
+    kind: 'chart',
+    chart,
+    valuesFiles,
+    set,
+    home: startOfFile(chartFile),
+    file: valuesFiles.at(-1) ?? chartFile,
+  };
+}
+
+function chartTargets(discovery: Discovery, chart: string): ChartTarget[] {
+  const chosen = discovery.chosenValues?.(chart);
+  if (chosen) return [chartTarget(chart, chosen)];
+  const found = valuesFilesOf(discovery.files, chart).filter((file) => !settingsFor(discovery, file).isExcluded);
+  return [[], ...found.map((file) => [file])].map((valuesFiles) => chartTarget(chart, { valuesFiles, set: [] }));
+}
+
+/** The stacks of the settings that a file has a part in. */
+function stackTargets(discovery: Discovery, file: string): ChartTarget[] {
+  const { files, helmCacheFolder } = discovery;
+  const inForce = settingsFor(discovery, file);
+  return inForce.layers.flatMap(({ settings, folder }) =>
+    (settings.stacks ?? []).flatMap(({ chart: reference, version, values = [], set = [], ...release }, index) => {
+      const valuesFiles = values.map((path) => resolve(folder, path));
+      const written = settings === inForce.file?.settings ? inForce.file : undefined;
+      const chart = locateChart(files, helmCacheFolder, { chart: reference, version, folder });
+      const isInChart = chart !== undefined && isInside(chart, file) && isPartOfChart(chart, file);
+      if (!valuesFiles.includes(file) && file !== written?.file && !isInChart) return [];
+      const chosen = chart === undefined ? undefined : discovery.chosenValues?.(chart);
+      if (chart !== undefined && chosen) return [chartTarget(chart, chosen)];
+      const main = valuesFiles.at(-1) ?? written?.file ?? file;
+      const home = written?.placeOf(['stacks', index, 'chart']) ?? startOfFile(main);
+      return [{ kind: 'chart' as const, chart, valuesFiles, set, release, home, file: main }];
+    }),
+  );
+}
+
+function isKustomization({ documents, files }: Discovery, file: string): boolean {
+  return KUSTOMIZATION_NAMES.includes(basename(file)) && factsOf(documents, files, file).kustomization !== undefined;
+}
+
+/** Builds only those that no other of them includes. A component is built through what uses it. */
+function overlayTargets({ inventory }: Discovery, kustomizations: Set<string>): OverlayTarget[] {
+  const isComponent = (file: string): boolean => inventory.facts.get(file)?.kustomization?.isComponent === true;
+  const includersOf = (file: string): readonly string[] => inventory.includersOf(dirname(file));
+  for (const file of kustomizations) {
+    if (isComponent(file)) includersOf(file).forEach((includer) => kustomizations.add(includer));
+  }
+  const isIncluded = (file: string): boolean => {
+    const above = new Set(includersOf(file));
+    for (const includer of above) includersOf(includer).forEach((next) => above.add(next));
+    // One that includes itself is built, so that kustomize can name the cycle.
+    return !above.has(file) && [...above].some((includer) => kustomizations.has(includer) && !isComponent(includer));
+  };
+  return [...kustomizations]
+    .filter((file) => !isComponent(file) && !isIncluded(file))
+    .map((file) => ({ kind: 'overlay', file }));
+}
