@@ -1,0 +1,82 @@
+import type { PlacedDocument } from '../syntax/yaml/documents';
+import type { Intent } from '../syntax/yaml/intent';
+import type { Mapping, Pair, Sequence, YamlNode } from '../syntax/yaml/tree';
+import type { SourceNode } from './source-tree';
+
+/** The place of a rendered node in the file that is to be edited, where its origin is exact. */
+export type Locate = (node: YamlNode) => SourceNode | undefined;
+
+export interface SourceIntents {
+  readonly placed: PlacedDocument;
+  readonly intents: readonly Intent[];
+}
+
+class NotInSource extends Error {}
+
+/**
+ * Carries intents over from a rendered document to the one that the user wrote. Structure can change on the way
+ * through a template, so the caller must render again to see whether the edit did what was meant.
+ */
+export function retarget(locate: Locate, intents: readonly Intent[]): SourceIntents | undefined {
+  const documents = new Map<number, PlacedDocument>();
+  const find = (node: YamlNode): readonly YamlNode[] => {
+    const found = sourceOf(locate, node);
+    if (!found) throw new NotInSource();
+    documents.set(found.placed.start, found.placed);
+    return found.around;
+  };
+  try {
+    const carried = intents.map((intent) => carry(find, intent));
+    const [placed, other] = documents.values();
+    return placed && !other ? { placed, intents: carried } : undefined;
+  } catch (error) {
+    if (error instanceof NotInSource) return undefined;
+    throw error;
+  }
+}
+
+/** A collection that has no exact origin of its own is found through a child that has. */
+function sourceOf(locate: Locate, node: YamlNode): SourceNode | undefined {
+  const direct = locate(node);
+  if (direct || node.kind === 'scalar') return direct;
+  const children =
+    node.kind === 'sequence'
+      ? node.items
+      : [...node.written.map(({ key }) => key), ...node.written.map(({ value }) => value)];
+  for (const child of children) {
+    const found: SourceNode | undefined =
+      child.kind === 'scalar' || node.kind === 'sequence' ? sourceOf(locate, child) : undefined;
+    if (found?.around.at(-2)?.kind === node.kind) return { ...found, around: found.around.slice(0, -1) };
+  }
+  return undefined;
+}
+
+function carry(find: (node: YamlNode) => readonly YamlNode[], intent: Intent): Intent {
+  const same = <Node extends YamlNode>(node: Node): Node => find(node).at(-1) as Node;
+  const pairAt = (key: YamlNode): { mapping: Mapping; pair: Pair } => {
+    const [mapping, written] = find(key).slice(-2);
+    const pair = mapping?.kind === 'mapping' ? mapping.written.find((each) => each.key === written) : undefined;
+    if (mapping?.kind !== 'mapping' || !pair) throw new NotInSource();
+    return { mapping, pair };
+  };
+  switch (intent.do) {
+    case 'set':
+      return { ...intent, scalar: same(intent.scalar) };
+    case 'insert-pair':
+      return { ...intent, mapping: same(intent.mapping) };
+    case 'remove-pair':
+      return { ...intent, ...pairAt(intent.pair.key) };
+    case 'move-pair':
+      return { ...intent, ...pairAt(intent.pair.key), below: pairAt(intent.below.key).pair };
+    case 'copy-items':
+      return { ...intent, from: same<Sequence>(intent.from), to: same<Sequence>(intent.to) };
+    case 'remove-item': {
+      const [sequence, item] = find(intent.item).slice(-2);
+      if (sequence?.kind === 'sequence' && item) return { ...intent, sequence, item };
+      // Charts often turn a mapping of values into a list, with each key as an entry's name.
+      const name = intent.item.kind === 'mapping' ? intent.item.written[0]?.value : undefined;
+      if (!name) throw new NotInSource();
+      return { do: 'remove-pair', ...pairAt(name) };
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type { Problem } from '../text/problem';
+import { applySettings, checkTarget, type Outcome } from './check-target';
+import type { Context, Place } from './context';
+import type { Finding } from './finding';
+import { fixesFor, type OfferedFix } from './fixes';
+import { releaseFindings, releasePartsOf, type ReleasePart } from './live';
+import { mergeFindings, standingFindings, verdictOf, type Verdict } from './merge';
+import type { Job } from './plan';
+
+export interface Report {
+  /** Sorted by place. */
+  readonly findings: readonly Finding[];
+  /** What is broken or out of reach, also where its finding is silenced. */
+  readonly skipped: readonly { readonly at: Place; readonly reason: string; readonly kind: Problem['kind'] }[];
+  readonly counts: Counts;
+  /** Confirming a fix takes a new check, so it is done only on request. */
+  fixesFor(finding: Finding): Promise<OfferedFix[]>;
+  /** The view that a finding was made in. */
+  contextOf(finding: Finding): Context;
+}
+
+export interface Counts {
+  readonly objects: number;
+  /** Plain files that hold Kubernetes objects. */
+  readonly manifests: number;
+  readonly charts: number;
+  readonly renders: number;
+  readonly overlays: number;
+  /** Values with no chart that hold a list which could be checked. */
+  readonly looseValues: number;
+}
+
+export type OnProgress = (done: number, total: number, file: string) => void;
+
+/** Past this much text, `fixesFor` gives no more fixes for a target: each costs a new parse of its document. */
+const FIX_BUDGET_CHARACTERS = 4_000_000;
+
+export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): Promise<Report> {
+  const verdicts: Verdict[] = [];
+  const sources = new Map<Place, { context: Context; outcome: Outcome; budget: { left: number } }>();
+  const releaseParts: ReleasePart[] = [];
+  const counts = { objects: 0, manifests: 0, renders: 0, overlays: 0, looseValues: 0 };
+  const charts = new Set<string>();
+  for (const [index, { context, target }] of jobs.entries()) {
+    onProgress?.(index, jobs.length, target.file);
+    const outcome = await checkTarget(context, target);
+    const source = { context, outcome, budget: { left: FIX_BUDGET_CHARACTERS } };
+    for (const { at } of outcome.findings) sources.set(at, source);
+    verdicts.push(verdictOf(outcome));
+    for (const part of releasePartsOf(target, outcome.renderings)) releaseParts.push(part);
+    for (const { subject, resources } of outcome.renderings) {
+      if (resources.length === 0) continue;
+      counts[COUNTED_AS[subject.kind]]++;
+      if (subject.kind !== 'values') counts.objects += resources.length;
+      if (subject.kind === 'chart') charts.add(subject.request.chart);
+    }
+  }
+  const first = jobs[0]?.context;
+  // Standard input is in the view of every job, so any context can place these.
+  const ofReleases = first ? applySettings(first, releaseFindings(first, releaseParts)) : [];
+  const all = mergeFindings(first?.workingFolder ?? '', [...standingFindings(verdicts), ...ofReleases]);
+  return {
+    findings: all.filter(({ isHidden }) => !isHidden),
+    skipped: all.flatMap(({ at, message, problem }) =>
+      problem && problem.kind !== 'assumed' ? [{ at, reason: message, kind: problem.kind }] : [],
+    ),
+    counts: { ...counts, charts: charts.size },
+    async fixesFor(finding) {
+      const source = sources.get(finding.at);
+      if (!source || source.budget.left <= 0) return [];
+      source.budget.left -= 3 * (finding.evidence?.resource.source.document.text.length ?? 0) + 2000;
+      return fixesFor(source.context, source.outcome, finding);
+    },
+    contextOf(finding) {
+      const context = sources.get(finding.at)?.context ?? first;
+      if (!context) throw new Error('A report with no job has no finding.');
+      return context;
+    },
+  };
+}
+
+const COUNTED_AS = { file: 'manifests', chart: 'renders', overlay: 'overlays', values: 'looseValues' } as const;

@@ -1,0 +1,145 @@
+import { BadSettings } from '../../workspace/settings-file';
+import { UsageError } from '../../text/problem';
+import { startOfFile, type SourceSpan } from '../../text/span';
+import { idOf, type Target } from '../../workspace/targets';
+import { applySettings, Cancelled, checkTarget, type Outcome } from '../check-target';
+import type { Context } from '../context';
+import type { Finding } from '../finding';
+import { notChecked } from '../judge';
+import { releaseFindings, releasePartsOf } from '../live';
+import { standingFindings, verdictOf, type Verdict } from '../merge';
+
+/** One target that the editor keeps checked. */
+export interface Check {
+  readonly target: Target;
+  readonly root: string;
+  /** Whether an open file asks for it. */
+  isOpen: boolean;
+  isStale: boolean;
+  /** Present while it runs. */
+  editedMeanwhile?: Set<string>;
+  reads: Set<string>;
+  verdict?: Verdict;
+  /** Kept only for open files, whose hovers and fixes need it. */
+  outcome?: Outcome;
+}
+
+export interface Wanted {
+  readonly target: Target;
+  readonly root: string;
+}
+
+/** A keystroke waits for these. Anything slower is background work, even for an open file. */
+export function isUrgent({ isOpen, target }: Check): boolean {
+  return isOpen && (target.kind === 'manifest' || target.kind === 'chart');
+}
+
+export function isPending({ isStale, editedMeanwhile }: Check): boolean {
+  return isStale || editedMeanwhile !== undefined;
+}
+
+/** The targets of an editor session, each with its latest result and what that was made from. */
+export class Checks {
+  private readonly byId = new Map<string, Check>();
+  private openIds = new Set<string>();
+  private workspaceIds = new Set<string>();
+
+  get all(): Check[] {
+    return [...this.byId.values()];
+  }
+
+  find(target: Target): Check | undefined {
+    return this.byId.get(idOf(target));
+  }
+
+  want(reason: 'open' | 'workspace', wanted: readonly Wanted[]): void {
+    const ids = new Set<string>();
+    for (const { target, root } of wanted) {
+      const id = idOf(target);
+      ids.add(id);
+      if (this.byId.get(id)?.root === root) continue;
+      this.byId.set(id, { target, root, isOpen: false, isStale: true, reads: new Set() });
+    }
+    if (reason === 'open') this.openIds = ids;
+    else this.workspaceIds = ids;
+    for (const [id, check] of this.byId) {
+      check.isOpen = this.openIds.has(id);
+      if (!check.isOpen) check.outcome = undefined;
+      // One that is running in the background starts again, so that the open file does not wait for it.
+      else if (!check.outcome) check.isStale = true;
+      if (!check.isOpen && !this.workspaceIds.has(id)) this.byId.delete(id);
+    }
+  }
+
+  invalidate(isAffected: (check: Check) => boolean): void {
+    // What a first run will have read is not known yet.
+    for (const check of this.byId.values()) if (!check.verdict || isAffected(check)) check.isStale = true;
+  }
+
+  /** The text of a file has changed, so what slow checks said about it would now be in the wrong place. */
+  edited(file: string): void {
+    for (const check of this.byId.values()) {
+      check.editedMeanwhile?.add(file);
+      if (!check.reads.has(file)) continue;
+      check.isStale = true;
+      if (!check.verdict || isUrgent(check)) continue;
+      check.verdict = { ...check.verdict, findings: check.verdict.findings.filter(({ at }) => at.file !== file) };
+    }
+  }
+
+  /** Runs one check. Where its files change meanwhile, it stays stale and its result is dropped. */
+  async run(check: Check, view: Context): Promise<void> {
+    const editedMeanwhile = new Set<string>();
+    const isOutdated = (): boolean => check.isStale || check.editedMeanwhile !== editedMeanwhile;
+    const pause = async (): Promise<void> => {
+      await view.pause();
+      if (isOutdated()) throw new Cancelled();
+    };
+    const context = { ...view, pause };
+    const reads = new Set([check.target.file]);
+    check.isStale = false;
+    check.editedMeanwhile = editedMeanwhile;
+    try {
+      const outcome = await outcomeOf(context, check.target, reads);
+      if (isOutdated()) return;
+      // Its view of the buffers is from its start, so it may have read a text that was already old.
+      check.isStale = [...editedMeanwhile].some((file) => reads.has(file));
+      if (check.isStale) return;
+      check.reads = reads;
+      check.verdict = verdictOf(outcome);
+      check.outcome = check.isOpen ? outcome : undefined;
+    } catch (error) {
+      if (!(error instanceof Cancelled)) throw error;
+    } finally {
+      if (check.editedMeanwhile === editedMeanwhile) check.editedMeanwhile = undefined;
+    }
+  }
+
+  findings(): Finding[] {
+    return standingFindings(this.all.flatMap(({ verdict }) => verdict ?? []));
+  }
+
+  /** The files in which an urgent check has findings that it has yet to renew. */
+  heldFiles(): Set<string> {
+    const pending = this.all.filter((check) => isUrgent(check) && isPending(check));
+    return new Set(pending.flatMap(({ verdict }) => verdict?.findings.map(({ at }) => at.file) ?? []));
+  }
+}
+
+async function outcomeOf(context: Context, target: Target, reads: Set<string>): Promise<Outcome> {
+  try {
+    const outcome = await checkTarget(context, target, reads);
+    const ofReleases = applySettings(context, releaseFindings(context, releasePartsOf(target, outcome.renderings)));
+    return { ...outcome, findings: [...outcome.findings, ...ofReleases] };
+  } catch (error) {
+    if (!(error instanceof BadSettings || error instanceof UsageError)) throw error;
+    const at = error instanceof BadSettings ? error.at : startOfFile(target.file);
+    return { target, renderings: [], findings: [badSettingsFinding(context, at, error.message)] };
+  }
+}
+
+/** Bad settings stop all checking below them, so they must be seen. */
+export function badSettingsFinding(context: Context, at: SourceSpan, message: string): Finding {
+  const reason = `${message} Nothing that these settings apply to is checked until this is put right.`;
+  return { ...notChecked(context, { at, kind: 'broken', reason }), severity: 'error' };
+}

@@ -1,0 +1,40 @@
+import { setImmediate } from 'node:timers/promises';
+
+export type Step = () => Promise<void>;
+
+export interface LaneWork {
+  /** Undefined when nothing is left to do. */
+  next(): Step | undefined;
+  finished(): void;
+  failed(error: unknown): void;
+}
+
+/** Runs steps one after another, for as long as there are any. */
+export class Lane {
+  private running: Promise<void> | undefined;
+
+  constructor(private readonly work: LaneWork) {}
+
+  get isBusy(): boolean {
+    return this.running !== undefined;
+  }
+
+  wake(): void {
+    this.running ??= this.drain().catch(this.work.failed);
+  }
+
+  async idle(): Promise<void> {
+    while (this.running) await this.running;
+  }
+
+  private async drain(): Promise<void> {
+    // Messages that have already arrived come first, so a burst of edits is checked once.
+    await setImmediate();
+    try {
+      for (let step = this.work.next(); step; step = this.work.next()) await step().catch(this.work.failed);
+    } finally {
+      this.running = undefined;
+    }
+    this.work.finished();
+  }
+}

@@ -1,0 +1,29 @@
+import { groupBy } from '../../text/group';
+import type { Finding } from '../finding';
+
+/** Sends each file's findings when they change, and once for each new version of an open file. */
+export class Publisher {
+  private readonly sent = new Map<string, readonly Finding[]>();
+  private readonly owed = new Set<string>();
+
+  constructor(private readonly send: (file: string, findings: readonly Finding[]) => void) {}
+
+  /** Asks that a file be sent at the next settled `flush`, changed or not. */
+  owe(file: string): void {
+    this.owed.add(file);
+  }
+
+  /** `held` are the files that a running check will speak of again, so that sending them now would flicker. */
+  flush(findings: readonly Finding[], held: ReadonlySet<string>, state: 'settled' | 'busy'): void {
+    const byFile = groupBy(findings, ({ at }) => at.file);
+    for (const file of new Set([...byFile.keys(), ...this.sent.keys(), ...this.owed])) {
+      const [now, before] = [byFile.get(file) ?? [], this.sent.get(file) ?? []];
+      const isSame = now.length === before.length && now.every((finding, index) => finding === before[index]);
+      if (held.has(file) || (isSame && !(state === 'settled' && this.owed.has(file)))) continue;
+      if (state === 'settled') this.owed.delete(file);
+      if (now.length > 0) this.sent.set(file, now);
+      else this.sent.delete(file);
+      this.send(file, now);
+    }
+  }
+}
