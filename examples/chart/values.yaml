@@ -1,0 +1,3 @@
+logLevel: info
+port: 8080
+extraEnv: []
