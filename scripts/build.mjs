@@ -1,0 +1,53 @@
+// Bundles the command and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const BUNDLES = [
+  { name: 'mergelint.js', entry: 'server/src/main.ts', banner: '#!/usr/bin/env node', mode: 0o755 },
+  { name: 'extension.js', entry: 'client/src/extension.ts', banner: '', mode: 0o644 },
+];
+
+mkdirSync(join(root, 'dist'), { recursive: true });
+const inputs = await Promise.all(BUNDLES.filter(({ entry }) => existsSync(join(root, entry))).map(bundle));
+publish('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
+
+/** Returns the paths of the files that went into the bundle. */
+async function bundle({ name, entry, banner, mode }) {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    banner: { js: banner },
+    bundle: true,
+    platform: 'node',
+    format: 'cjs',
+    target: 'node20',
+    external: ['vscode'],
+    minify: true,
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+  }).catch(() => process.exit(1)); // esbuild has printed the errors.
+  publish(name, outputFiles[0].contents, mode);
+  return Object.values(metafile.outputs).flatMap((output) => Object.keys(output.inputs));
+}
+
+/** A program that starts during a build sees the old file or the new one, never a part. */
+function publish(name, content, mode) {
+  const temporary = join(root, 'dist', `.${name}.${process.pid}`);
+  writeFileSync(temporary, content, { mode });
+  renameSync(temporary, join(root, 'dist', name));
+}
+
+function noticesFor(paths) {
+  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const read = (file) => readFileSync(join(root, folder, file), 'utf8').trim();
+    const { name, version, license } = JSON.parse(read('package.json'));
+    const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
+  });
+  return `${['mergelint bundles these libraries.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
+}

@@ -1,0 +1,41 @@
+import type { Report } from '../../service/check';
+import type { Place } from '../../service/context';
+import { printable } from '../../text/quote';
+import type { Invocation } from '../invocation';
+
+/** The fields are a public contract: docs/command-line.md lists them. */
+export async function reportAsJson({ pathOf }: Invocation, report: Report): Promise<string> {
+  const startOf = ({ file, range: { start } }: Place): object => ({
+    file: pathOf(file),
+    line: start.line + 1,
+    column: start.character + 1,
+  });
+  const findings = [];
+  for (const finding of report.findings) {
+    const { code, severity, message, at, resource, list, key, related, when, template, rollout } = finding;
+    const fixes = await report.fixesFor(finding);
+    findings.push({
+      code,
+      severity,
+      message,
+      ...startOf(at),
+      endLine: at.range.end.line + 1,
+      endColumn: at.range.end.character + 1,
+      resource,
+      list,
+      key,
+      related: related.map((note) => ({ ...startOf(note.at), message: note.message })),
+      when: when && { valuesFiles: when.valuesFiles.map(pathOf), set: when.set },
+      template,
+      rollout,
+      fixes: fixes.map((fix) => ({ title: fix.title, safe: fix.isSafe, rollout: fix.rollout })),
+    });
+  }
+  const skipped = report.skipped.map(({ at, reason, kind }) => ({ ...startOf(at), reason, kind }));
+  return asJson({ version: 1, findings, skipped, checked: report.counts });
+}
+
+/** JSON escapes only some of the characters that can steer a terminal. */
+export function asJson(data: object): string {
+  return `${JSON.stringify(data, undefined, 2).replace(/[^\n -~]+/g, printable)}\n`;
+}

@@ -1,0 +1,91 @@
+import { codeFrameColumns } from '@babel/code-frame';
+import type { Report } from '../../service/check';
+import { textOf, type Place } from '../../service/context';
+import type { Finding } from '../../service/finding';
+import type { Severity } from '../../text/codes';
+import { printable, shellWord } from '../../text/quote';
+import type { Invocation } from '../invocation';
+import type { Colors } from '../terminal';
+import { maskedLine } from './mask';
+import { summaryOf } from './summary';
+
+const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<Severity, keyof Colors>;
+
+export function reportAsText(invocation: Invocation, report: Report): string {
+  return `${findingsAsText(invocation, report)}${invocation.terminal.colors.bold(summaryOf(report))}\n`;
+}
+
+/** Each finding with its code frames, then what was not checked. Every block ends with an empty line. */
+export function findingsAsText(invocation: Invocation, report: Report): string {
+  const framed = report.findings.filter(({ problem }) => !problem);
+  const unchecked = report.findings.filter(({ problem }) => problem).map((finding) => headline(invocation, finding));
+  // What is broken decides the exit status, so it is named even where its finding is silenced.
+  const shown = new Set(report.findings.map(({ at }) => at));
+  for (const { at, reason } of report.skipped.filter(({ at }) => !shown.has(at))) {
+    unchecked.push(headline(invocation, { at, code: 'not-checked', severity: 'info', message: reason }));
+  }
+  return [
+    ...framed.map((finding) => blockOf(invocation, report, finding)),
+    ...(unchecked.length > 0 ? [unchecked] : []),
+  ]
+    .map((lines) => `${lines.join('\n')}\n\n`)
+    .join('');
+}
+
+export function locationOf({ pathOf }: Invocation, { file, range: { start } }: Place): string {
+  return `${printable(pathOf(file))}:${start.line + 1}:${start.character + 1}`;
+}
+
+/** A message for a terminal, with its code spans standing out. */
+export function styled({ bold }: Colors, message: string): string {
+  return printable(message).replace(/`[^`]+`/g, (code) => bold(code));
+}
+
+function headline(invocation: Invocation, finding: Pick<Finding, 'at' | 'code' | 'severity' | 'message'>): string {
+  const { colors } = invocation.terminal;
+  const { at, code, severity, message } = finding;
+  const label = colors[COLOR_OF[severity]](`${severity}[${code}]`);
+  return `${colors.bold(`${locationOf(invocation, at)}: ${label}`)} ${styled(colors, message)}`;
+}
+
+function blockOf(invocation: Invocation, report: Report, finding: Finding): string[] {
+  const { colors } = invocation.terminal;
+  const { at, related, severity, when } = finding;
+  const width = Math.max(...[finding, ...related].map((each) => String(each.at.range.start.line + 1).length));
+  const frame = (place: Place, note?: string): string => {
+    const { text, mark } = maskedLine(textOf(report.contextOf(finding), place.file), place, finding);
+    const line = place.range.start.line + 1;
+    const location = { start: { line, column: mark.start + 1 }, end: { line, column: mark.end + 1 } };
+    const drawn = codeFrameColumns(text, location, { startLine: line } as object).split('\n');
+    const [source = '', marker = ''] = drawn.map((row) => ' '.repeat(width - String(line).length + 1) + row.slice(1));
+    const pointer = (carets: string): string =>
+      note === undefined
+        ? colors[COLOR_OF[severity]](carets)
+        : colors.blue(`${'-'.repeat(carets.length)} ${printable(note)}`);
+    return [source, marker.replace(/\^+/, pointer)]
+      .map((row) => row.replace(/^[^|]*\|/, (gutter) => colors.dim(gutter)))
+      .join('\n');
+  };
+  const here = [{ at, message: undefined }, ...related.filter((note) => note.at.file === at.file)];
+  const elsewhere = related.filter((note) => note.at.file !== at.file);
+  const valuesArguments = when ? argumentsOf(invocation, when) : '';
+  return [
+    headline(invocation, finding),
+    ...here.sort((a, b) => a.at.start - b.at.start).map((note) => frame(note.at, note.message)),
+    ...elsewhere.flatMap((note) => [
+      `${' '.repeat(width + 1)}${colors.dim('-->')} ${locationOf(invocation, note.at)}`,
+      frame(note.at, note.message),
+    ]),
+    ...(valuesArguments ? [`${' '.repeat(width + 3)}${colors.dim('=')} rendered with ${valuesArguments}`] : []),
+  ];
+}
+
+/** A value of `--set` may be a secret, so only a switch keeps its own. */
+function argumentsOf({ pathOf }: Invocation, { valuesFiles, set }: NonNullable<Finding['when']>): string {
+  const masked = (argument: string): string =>
+    /^[^=]*=(true|false)$/.test(argument) ? shellWord(argument) : `${shellWord(argument.replace(/=.*/s, '='))}…`;
+  return [
+    ...valuesFiles.map((file) => `-f ${shellWord(pathOf(file))}`),
+    ...set.map((argument) => `--set ${masked(argument)}`),
+  ].join(' ');
+}

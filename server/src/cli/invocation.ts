@@ -1,0 +1,44 @@
+import { relative } from 'pathe';
+import { createHost } from '../host/host';
+import type { Selection } from '../service/plan';
+import { createService, type Service } from '../service/service';
+import { decodeText } from '../text/encoding';
+import type { Host } from '../text/host';
+import type { Terminal } from './terminal';
+
+/** What every command works with. */
+export interface Invocation {
+  readonly terminal: Terminal;
+  readonly host: Host;
+  readonly service: Service;
+  /** A path as output shows it: from the working folder, with forward slashes. */
+  pathOf(file: string): string;
+}
+
+export function invocationIn(terminal: Terminal, host = createHost()): Invocation {
+  return { terminal, host, service: createService(host), pathOf: (file) => relative(host.workingFolder, file) || '.' };
+}
+
+/** The flags that say what to look at, and how it is deployed. */
+export interface SelectionFlags extends Pick<Selection, 'set' | 'since' | 'deployedWith'> {
+  readonly values?: readonly string[];
+  readonly deploy?: Selection['method'];
+}
+
+export const STANDARD_INPUT_ARGUMENT = '-';
+
+export async function selectionOf(
+  terminal: Terminal,
+  paths: readonly string[],
+  { values, set, since, deploy, deployedWith }: SelectionFlags,
+): Promise<Selection> {
+  return {
+    paths: paths.length === 0 ? ['.'] : paths.filter((path) => path !== STANDARD_INPUT_ARGUMENT),
+    input: paths.includes(STANDARD_INPUT_ARGUMENT) ? decodeText(await terminal.read()) : undefined,
+    valuesFiles: values,
+    set,
+    since,
+    method: deploy,
+    deployedWith,
+  };
+}
