@@ -126,9 +126,8 @@ export const PREVIEW_SAMPLES = [
     object(`admissionregistration.k8s.io/${version}`, 'MutatingAdmissionPolicy', {
       spec: {
         matchConstraints: { resourceRules: [nothing] },
-        mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: '[]' } }],
+        mutations: [{ patchType: 'JSONPatch', jsonPatch: { expression: '[JSONPatch{op: "remove", path: "/spec"}]' } }],
         reinvocationPolicy: 'Never',
-        failurePolicy: 'Fail',
         matchConditions,
       },
     }),

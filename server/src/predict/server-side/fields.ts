@@ -69,15 +69,16 @@ export function parseFieldSet(tree: DataMap): FieldSet {
   return set;
 }
 
-/** A copy without the fields and entries that `keeps` turns down. A mapping that this empties goes too. */
+/** A copy without the fields and entries that `keeps` turns down. A list or mapping that this empties goes too. */
 export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) => boolean): DataMap {
   const filter = (data: Data, shape: Shape | undefined, id: FieldId): Data | undefined => {
     const keys = keysOf(shape);
     if (keys && Array.isArray(data)) {
-      return data.flatMap((entry) => {
+      const entries = data.flatMap((entry) => {
         const entryId = stepInto(id, identityOf(entry, keys));
         return keeps(entryId) ? [filter(entry, shape?.items, entryId) ?? entry] : [];
       });
+      return entries.length > 0 || data.length === 0 ? entries : undefined;
     }
     if (!isMap(data) || isWhole(data, shape) || Object.keys(data).length === 0) return data;
     const kept = newMap();

@@ -11,6 +11,16 @@ import { admitService } from './service';
 
 /** Entries that the server stores even with no key. */
 const KEY_IS_OPTIONAL = new Set<string | undefined>(['LocalObjectReference', 'ObjectReference']);
+/** The fields besides its keys that an entry needs. A patch that misses its entry leaves one that lacks them. */
+const REQUIRED = new Map<string | undefined, string[]>([
+  ['CSINodeDriver', ['nodeID']],
+  ['MatchCondition', ['expression']],
+  ['MutatingWebhook', ['admissionReviewVersions', 'sideEffects']],
+  ['OwnerReference', ['apiVersion', 'kind', 'name']],
+  ['TopologySpreadConstraint', ['maxSkew']],
+  ['ValidatingWebhook', ['admissionReviewVersions', 'sideEffects']],
+  ['Variable', ['expression']],
+]);
 const NUMERIC_KEYS = new Set(['containerPort', 'port']);
 
 /**
@@ -19,7 +29,7 @@ const NUMERIC_KEYS = new Set(['containerPort', 'port']);
  */
 export function admit(submitted: DataMap, former: DataMap | undefined, schema: KindSchema): DataMap {
   const object = normalise(submitted, schema);
-  for (const list of keyedListsIn(object, schema.shape)) validateKeys(list, schema.isCustom);
+  for (const list of keyedListsIn(object, schema.shape)) validateEntries(list, schema.isCustom);
   const owners = locate(object.metadata, fieldPath(undefined, 'metadata'), 'ownerReferences', 'uid');
   refuseShared(
     owners.filter(({ entry }) => entry.controller === true),
@@ -49,13 +59,16 @@ export function admit(submitted: DataMap, former: DataMap | undefined, schema: K
   return object;
 }
 
-function validateKeys({ entries, keys, shape, path }: KeyedList, isCustom: boolean): void {
+function validateEntries({ entries, keys, shape, path }: KeyedList, isCustom: boolean): void {
   const isKey = (field: string, value: Data | undefined): boolean => {
     if (value === undefined) return KEY_IS_OPTIONAL.has(shape.items?.type);
     return isCustom ? typeof value !== 'object' : typeof value === (NUMERIC_KEYS.has(field) ? 'number' : 'string');
   };
+  const required = REQUIRED.get(shape.items?.type) ?? [];
   for (const entry of entries) {
-    const field = keys.mapKeys.find((name) => !isKey(name, dataAt(entry, name)));
+    const field =
+      keys.mapKeys.find((name) => !isKey(name, dataAt(entry, name))) ??
+      required.find((name) => dataAt(entry, name) === undefined);
     if (field === undefined) continue;
     const message = `would have an entry whose ${field} is missing or of the wrong type`;
     throw new Refused({ cause: 'invalid', path, key: keyTextOf(entry, keys), field }, message);

@@ -18,7 +18,14 @@ function webhook(extra?: DataMap): Defaults {
 
 /** What the server fills into the entries of keyed lists without saying so in its OpenAPI. */
 const UNPUBLISHED = new Map<string | undefined, Defaults>([
+  ['CSINodeDriver', { '': { topologyKeys: null } }],
   ['EnvVar', fieldSelectorsAt('valueFrom')],
+  // These two are no entries, but server-side apply compares them whole, so a default in them makes a conflict.
+  [
+    'MatchResources',
+    { '': { matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} }, resourceRules: { scope: '*' } },
+  ],
+  ['StatefulSetSpec', { 'volumeClaimTemplates.spec': { volumeMode: 'Filesystem' } }],
   ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
   ['ValidatingWebhook', webhook()],
   [

@@ -7,6 +7,7 @@ import { Refused } from '../refused';
 /** For each kind, the paths of the keyed lists that are fixed once the object exists. */
 const FIXED_LISTS = new Map<string | undefined, RegExp>([
   ['CSIDriver', /^spec\./],
+  ['CSINode', /^spec\./],
   ['Job', /^spec\.(template\.spec|podFailurePolicy)\./],
   ['Pod', /^spec\./],
   ['StatefulSet', /^spec\.volumeClaimTemplates\[/],
@@ -31,7 +32,14 @@ export function refuseFixedListChange(former: DataMap, object: DataMap, shape: S
     // A Pod may lose its scheduling gates, and a suspended Job may have any.
     const gatesMayChange = shape.type === 'Pod' ? changed === undefined : dataAt(former, 'spec', 'suspend') === true;
     if (path.endsWith('.schedulingGates') && gatesMayChange) continue;
+    // The drivers of a node may come and go, but not change.
+    if (shape.type === 'CSINode' && !changesEntry(old, current)) continue;
     const message = `cannot change in a ${textAt(object, 'kind')} that exists: it has to be deleted and created again`;
     throw new Refused({ cause: 'immutable', path: list.path, key: keyTextOf(changed, list.keys) }, message);
   }
+}
+
+function changesEntry(old: readonly Data[], current: readonly Data[]): boolean {
+  const byName = new Map(old.map((entry) => [textAt(entry, 'name'), entry]));
+  return current.some((entry) => !isSame(byName.get(textAt(entry, 'name')) ?? entry, entry));
 }

@@ -31,7 +31,8 @@ export function normalise(object: DataMap, { shape: root, isCustom }: KindSchema
     if (!isMap(data)) return data;
     const map = newMap();
     for (const [name, value] of Object.entries(data)) {
-      if (value === null || (!isCustom && isOmitted(name, value, shape, inEntry))) continue;
+      if (value === null || ((!isCustom || shape?.type === 'ObjectMeta') && isOmitted(name, value, shape, inEntry)))
+        continue;
       const isQuantity = inEntry && QUANTITIES.has(name);
       map[name] = isQuantity
         ? canonicalQuantity(value)
@@ -41,14 +42,19 @@ export function normalise(object: DataMap, { shape: root, isCustom }: KindSchema
     return map;
   };
   const normalised = mapAt(copy(object, root, false));
-  const owners = listAt(normalised, 'metadata', 'ownerReferences');
-  if (owners.length > 1) {
-    // The server drops an owner that repeats another in every field.
-    mapAt(normalised, 'metadata').ownerReferences = [
-      ...new Map(owners.map((owner) => [fingerprint(owner), owner])).values(),
-    ];
-  }
+  dropRedundancies(normalised, root);
   return normalised;
+}
+
+/** The server drops an owner that repeats another in every field, and keeps only the name of an account's secret. */
+function dropRedundancies(object: DataMap, { type }: Shape): void {
+  const owners = listAt(object, 'metadata', 'ownerReferences');
+  if (owners.length > 1) {
+    mapAt(object, 'metadata').ownerReferences = [...new Map(owners.map((each) => [fingerprint(each), each])).values()];
+  }
+  for (const secret of type === 'ServiceAccount' ? listAt(object, 'secrets').filter(isMap) : []) {
+    for (const field of Object.keys(secret)) if (field !== 'name') delete secret[field];
+  }
 }
 
 function isOmitted(name: string, value: Data, holder: Shape | undefined, inEntry: boolean): boolean {

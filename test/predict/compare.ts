@@ -1,0 +1,252 @@
+import { randomUUID } from 'node:crypto';
+import { createSchemaTable } from '../../server/src/kube/schema/table';
+import { isSame, keyedListsIn } from '../../server/src/predict/entries';
+import { differencesBetween, listsOf } from '../../server/src/predict/lists';
+import { predict } from '../../server/src/predict/predict';
+import { workingRollouts } from '../../server/src/predict/rollout';
+import { normalise } from '../../server/src/predict/server/normalise';
+import { installCrds } from '../support/cluster';
+import { MODES } from './modes';
+import { seededRandom, type Random } from './random';
+import { randomChange, WIDGET_CRD } from './random-changes';
+import { createBatch, type CommandLine } from './real-deploys';
+
+const APPLY = 'kubectl apply';
+const CREATE = 'kubectl create';
+const SERVER_SIDE = 'kubectl apply --server-side';
+const FORCED = 'kubectl apply --server-side --force-conflicts';
+const HELM3 = 'helm3 upgrade --install';
+const HELM4 = 'helm upgrade --install';
+
+/** For each mode, its weight, the command that creates the object and the one that changes it. */
+const COMMANDS: Record<keyof typeof MODES, [number, CommandLine, CommandLine]> = {
+  apply: [7, APPLY, APPLY],
+  'create-then-apply': [2, CREATE, APPLY],
+  'server-side': [2, SERVER_SIDE, SERVER_SIDE],
+  replace: [1, CREATE, 'kubectl replace'],
+  helm3: [2, HELM3, HELM3],
+  helm4: [1, HELM4, HELM4],
+  'apply-then-server-side': [1, APPLY, SERVER_SIDE],
+  'apply-then-server-side-forced': [1, APPLY, FORCED],
+  'helm3-then-helm4': [1, HELM3, HELM4],
+  'helm3-then-helm4-server-side': [1, HELM3, `${HELM4} --server-side=true`],
+  'helm3-force': [1, HELM3, `${HELM3} --force`],
+};
+
+/** A mode, a rollout to run in place of its second command, and the steps of that rollout. */
+const ROLLOUTS: [keyof typeof MODES, string, ...[CommandLine, 'before' | 'after'][]][] = [
+  ['apply', 'server-side-forced', [FORCED, 'after']],
+  ['apply', 'replace', ['kubectl replace --save-config', 'after']],
+  ['apply', 'twice', [APPLY, 'after'], [APPLY, 'after']],
+  ['create-then-apply', 'server-side-forced', [FORCED, 'after']],
+  ['create-then-apply', 'old-file-first', [APPLY, 'before'], [APPLY, 'after']],
+  ['apply-then-server-side', 'old-file-first', [SERVER_SIDE, 'before'], [SERVER_SIDE, 'after']],
+  ['helm3', 'helm-server-side', [`${HELM4} --server-side=true`, 'after']],
+  ['helm3', 'replace', [`${HELM3} --force`, 'after']],
+  ['helm3', 'twice', [HELM3, 'after'], [HELM3, 'after']],
+];
+
+const schemas = createSchemaTable(() => WIDGET_CRD);
+/** The node ports that the server hands out last, above those of the recorded cases. */
+const PINNED_NODE_PORTS = { first: 30020, end: 30086 };
+
+/** Deploys `count` random changes, and reports how they ended and each way in which the model said otherwise. */
+export function comparePredictions(seed: number, count: number) {
+  const modes = Object.keys(COMMANDS);
+  const totalWeight = modes.reduce((sum, mode) => sum + COMMANDS[mode][0], 0);
+  return compare(
+    seed,
+    modes.map((mode) => [mode, Math.ceil((count * COMMANDS[mode][0]) / totalWeight), tryPredictions]),
+  );
+}
+
+/** The same for `workingRollouts`: a rollout must be listed exactly where it leaves the right object. */
+export function compareRollouts(seed: number, count: number) {
+  const size = Math.ceil(count / ROLLOUTS.length);
+  return compare(
+    seed,
+    ROLLOUTS.map(([mode, rollout, ...steps]) => [mode, size, (trial) => tryRollout(trial, rollout, steps)]),
+  );
+}
+
+function compare(seed: number, plans) {
+  installCrds([WIDGET_CRD]);
+  const random = seededRandom(seed);
+  const outcomes: Record<string, number> = {};
+  const mismatches = [];
+  for (const [mode, size, attempt] of plans) {
+    for (let left = size; left > 0; left -= 100) {
+      for (const changes of intoBatches(mode, drawChanges(random, mode, Math.min(left, 100)))) {
+        const batch = createBatch();
+        const expected = batch.preview(changes.map(({ after }) => after));
+        for (const { outcome, checks, change, stderr } of attempt({ mode, changes, batch, expected })) {
+          outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+          const [what, predicted, real] = checks.find(([, predicted, real]) => !isSame(predicted, real)) ?? [];
+          const messages = stderr.split('\n').filter((line) => line.includes(change.name));
+          if (what)
+            mismatches.push({ mode, what, predicted, real, before: change.before, after: change.after, messages });
+        }
+        batch.remove(changes.map(({ after }) => after));
+      }
+    }
+  }
+  return { outcomes, mismatches };
+}
+
+/** Most changes start from an object that the first command accepts. A Helm release cannot start from any other. */
+function drawChanges(random: Random, mode: string, count: number) {
+  const prefix = randomUUID().slice(0, 8);
+  const changes = [];
+  let nodePort = PINNED_NODE_PORTS.first;
+  while (changes.length < count) {
+    const name = `c${prefix}-${changes.length}x`;
+    const { before, after } = randomChange(random, name, {
+      twins: MODES[mode].deployedWith !== 'server-side' || random.chance(0.5),
+    });
+    if (before.spec?.type === 'NodePort' && nodePort + 3 <= PINNED_NODE_PORTS.end)
+      pinNodePorts(random, [before, after], (nodePort += 3) - 3);
+    const change = { name, before, after, schema: schemas(after.apiVersion, after.kind), ...MODES[mode] };
+    const method = change.deployedWith === 'create' ? 'replace' : change.deployedWith;
+    const isCreated = predict({ ...change, before: undefined, after: before, method }).verdict === 'ok';
+    const mayBeRefused = change.tool === 'kubectl' && method === change.method && random.chance(0.15);
+    if (isCreated || mayBeRefused)
+      changes.push({ ...change, isCreated, isInjected: isCreated && injectionFor(before) && random.chance(0.3) });
+  }
+  return changes;
+}
+
+/** Ports of one name get the same node port in both versions, or none. */
+function pinNodePorts(random: Random, services, first: number) {
+  const pinned = new Map();
+  for (const port of services.flatMap((service) => service.spec.ports ?? [])) {
+    if (!pinned.has(port.name)) pinned.set(port.name, random.maybe(0.4, { nodePort: first + random.below(3) }));
+    Object.assign(port, pinned.get(port.name));
+  }
+}
+
+/** One refused object fails a whole Helm release, so those that should be refused get a release of their own. */
+function intoBatches(mode: string, changes) {
+  if (MODES[mode].tool !== 'helm') return [changes];
+  const isRefused = (change) => predict(change).verdict === 'rejected';
+  return [changes.filter(isRefused), changes.filter((change) => !isRefused(change))].filter(
+    (batch) => batch.length > 0,
+  );
+}
+
+function* tryPredictions({ mode, changes, batch, expected }) {
+  const [, create, update] = COMMANDS[mode];
+  const first = batch.deploy(
+    create,
+    changes.map(({ before }) => before),
+  );
+  for (const inject of [injectListener, injectSidecar]) {
+    const targets = changes.filter(({ before, isInjected }) => isInjected && injectionFor(before) === inject);
+    if (targets.length > 0)
+      batch.patch(
+        targets.map(({ before }) => before),
+        inject(targets.length % 2),
+      );
+  }
+  const live = changes.some(({ isInjected }) => isInjected)
+    ? batch.read(changes.map(({ before }) => before))
+    : first.stored;
+  const afters = changes.map(({ after }) => after);
+  // `kubectl replace` cannot create.
+  const absent = changes.filter(({ name }) => mode === 'replace' && !live.has(name));
+  if (absent.length > 0)
+    batch.deploy(
+      create,
+      absent.map(({ after }) => after),
+    );
+  const second = batch.deploy(update, afters);
+  // kubectl parses the OpenAPI anew for each object that it patches, which takes most of the time. The repeat skips that.
+  const third = batch.deploy(update === APPLY ? `${APPLY} --openapi-patch=false` : update, afters);
+
+  for (const change of changes) {
+    const { name, isInjected } = change;
+    const verdict = verdictOf(change, second, expected);
+    const stored = second.stored.get(name);
+    const heals = verdict === 'ok' || !stored ? undefined : verdictOf(change, third, expected) === 'ok';
+    const befores = {
+      ...(!isInjected && { manifest: change.before }),
+      ...(live.has(name) && { 'live object': live.get(name) }),
+    };
+    const checks = Object.entries(befores).flatMap(([source, before]) => {
+      const prediction = predict({ ...change, before });
+      // Only a live object tells which node ports were assigned, and nothing tells which will be.
+      const keeps = (port) => JSON.stringify([change.before, change.after]).includes(`"nodePort":${port.nodePort}`);
+      return [
+        [`verdict from the ${source}`, prediction.verdict, verdict],
+        [
+          `lists from the ${source}`,
+          withNodePorts(prediction.lists, keeps),
+          withNodePorts(listsOf(stored, change.schema.shape), keeps),
+        ],
+        [`healing from the ${source}`, prediction.healsOnRepeat, heals],
+      ];
+    });
+    checks.unshift(['first deploy', change.isCreated, first.accepted(name)]);
+    yield { outcome: verdict, checks, change, stderr: first.stderr + second.stderr };
+  }
+}
+
+function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string, steps) {
+  const changes = drawn.filter(({ isCreated }) => isCreated);
+  const first = batch.deploy(
+    COMMANDS[mode][1],
+    changes.map(({ before }) => before),
+  );
+  const runs = steps.map(([command, version]) =>
+    batch.deploy(
+      command,
+      changes.map((change) => change[version]),
+    ),
+  );
+  for (const change of changes) {
+    const works = runs.every((run) => run.accepted(change.name)) && verdictOf(change, runs.at(-1), expected) === 'ok';
+    const checks = Object.entries({ manifest: change.before, 'live object': first.stored.get(change.name) }).map(
+      ([source, before]) => [
+        `${rollout} from the ${source}`,
+        workingRollouts({ ...change, before }).some((listed) => listed === rollout),
+        works,
+      ],
+    );
+    yield { outcome: works ? 'works' : 'fails', checks, change, stderr: runs.map((run) => run.stderr).join('') };
+  }
+}
+
+/** Whether the stored lists are those of a fresh install, apart from injected entries and assigned node ports. */
+function verdictOf({ name, after, schema }, run, expected) {
+  if (!run.accepted(name)) return 'rejected';
+  const isPinned = ({ port, protocol }) =>
+    after.spec.ports.some((own) => own.nodePort && own.port === port && (own.protocol ?? 'TCP') === protocol);
+  // A manifest that passes only as an update has no fresh install to be compared with.
+  const wanted = expected.get(name) ?? normalise(after, schema);
+  const stored = structuredClone(run.stored.get(name));
+  for (const { entries } of keyedListsIn(stored, schema.shape))
+    entries.splice(0, Infinity, ...entries.filter((entry) => !isForeign(entry)));
+  const [one, other] = [wanted, stored].map((object) => withNodePorts(listsOf(object, schema.shape), isPinned));
+  return differencesBetween(one, other).length === 0 ? 'ok' : 'diverged';
+}
+
+/** Whether a controller could add entries to the object: a workload, or a custom resource. */
+function injectionFor({ kind, spec }) {
+  if (spec?.listeners?.length) return injectListener;
+  return kind !== 'Job' && spec?.template?.spec.containers[0]?.env?.length ? injectSidecar : undefined;
+}
+
+const add = (path: string, value: object) => ({ op: 'add', path, value });
+const injectListener = (position: number) => [add(`/spec/listeners/${position}`, { port: 9999 })];
+const injectSidecar = (position: number) => [
+  add(`/spec/template/spec/containers/0/env/${position}`, { name: 'injected', value: 'on' }),
+  add(`/spec/template/spec/containers/${position}`, { name: 'injected', image: 'example.com/proxy:1' }),
+  add(`/spec/template/spec/volumes/${position}`, { name: 'injected', emptyDir: {} }),
+];
+const isForeign = (entry) => entry.name === 'injected' || entry.port === 9999;
+
+function withNodePorts(lists, keeps) {
+  const ports = lists['spec.ports']?.map(({ nodePort, ...port }) =>
+    nodePort && keeps({ ...port, nodePort }) ? { ...port, nodePort } : port,
+  );
+  return ports ? { ...lists, 'spec.ports': ports } : lists;
+}
