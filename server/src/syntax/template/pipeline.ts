@@ -97,12 +97,14 @@ function constantOf({ kind, text, start, end }: Token): Constant | undefined {
   else if (kind === 'character') value = unquote(text).codePointAt(0) ?? 0;
   else if (kind === 'number') value = numberOf(text);
   else if (kind === 'word') value = WORDS.get(text);
-  const isFloat = kind === 'number' && /[.e]/i.test(text) && !/x/i.test(text);
+  const isFloat = kind === 'number' && (/x/i.test(text) ? /p/i : /[.e]/i).test(text);
   return value === undefined ? undefined : { kind: 'constant', value, isFloat, start, end };
 }
 
 function numberOf(text: string): number {
-  const magnitude = Number(text.replace(/^[-+]|_/g, '').replace(/^0(?=\d+$)/, '0o'));
+  const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=\d+$)/, '0o');
+  const [, whole, fraction = '', power] = /^(0x\w*?)(?:\.(\w*))?p([-+]?\d+)$/i.exec(digits) ?? [];
+  const magnitude = whole ? Number(whole + fraction) * 2 ** (Number(power) - 4 * fraction.length) : Number(digits);
   if (!Number.isFinite(magnitude)) throw new ActionFault('a number is malformed');
   return text.startsWith('-') ? 0 - magnitude : magnitude;
 }

@@ -84,7 +84,7 @@ function merge(target: Dict, source: Dict, clash: 'keep' | 'overwrite', depth: n
     const own = target.get(key.value);
     const areMaps = own instanceof Dict && value instanceof Dict;
     if (areMaps) merge(own, value, clash, depth + 1);
-    const isKept = isTrue(own) && (clash === 'keep' || areMaps || (own instanceof List && !(value instanceof List)));
+    const isKept = isTrue(own) && (clash === 'keep' || areMaps);
     if (isNil(value) ? clash === 'overwrite' : !isKept) target.set(key, value);
   }
   return target;

@@ -1,4 +1,5 @@
 import { spend } from '../go/budget';
+import * as decimal from '../go/decimal';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
 import { float64, int, int64, isScalar, List, StandIn, type GoType, type Value } from '../go/value';
@@ -29,13 +30,11 @@ export const numberFunctions: FunctionTable = {
   max,
   biggest: max,
   min: variadic([whole], whole, (first, rest) => int64(Math.min(first, ...rest))),
-  add1f: fixed([real], (value) => float64(decimal(value + 1))),
-  addf: variadic([], real, (terms) => float64(terms.reduce((sum, term) => decimal(sum + term, sum), 0))),
-  subf: variadic([real], real, (first, rest) =>
-    float64(rest.reduce((left, right) => decimal(left - right, left), first)),
-  ),
-  mulf: variadic([real], real, (first, rest) => float64(rest.reduce((left, right) => decimal(left * right), first))),
-  divf: variadic([real], divisor(real), (first, rest) => float64(rest.reduce(decimalQuotient, first))),
+  add1f: fixed([real], (value) => float64(decimal.add(value, 1))),
+  addf: variadic([], real, (terms) => float64(terms.reduce(decimal.add, 0))),
+  subf: variadic([real], real, (first, rest) => float64(rest.map((term) => -term).reduce(decimal.add, first))),
+  mulf: variadic([real], real, (first, rest) => float64(rest.reduce(decimal.multiply, first))),
+  divf: variadic([real], divisor(real), (first, rest) => float64(rest.reduce(decimal.divide, first))),
   maxf: variadic([real], real, (first, rest) => float64(Math.max(first, ...rest))),
   minf: variadic([real], real, (first, rest) => float64(Math.min(first, ...rest))),
   floor: fixed([real], (value) => float64(Math.floor(value))),
@@ -84,18 +83,6 @@ function divisor(convert: (value: Value) => number): (value: Value) => number {
     if (convert(value) === 0) throw new Failure('a number is divided by zero');
     return convert(value);
   };
-}
-
-/** Sprig computes in decimal, so `addf 0.1 0.2` is 0.3. The noise lies past the 15th digit of the largest operand. */
-function decimal(result: number, operand = result): number {
-  if (Number.isInteger(result) || !Number.isFinite(result)) return result;
-  const places = 14 - Math.floor(Math.log10(Math.max(Math.abs(result), Math.abs(operand))));
-  return Number(result.toFixed(Math.min(Math.max(places, 1), 100)));
-}
-
-function decimalQuotient(left: number, right: number): number {
-  const short = decimal(left / right);
-  return short.toPrecision(15).includes('000') ? short : Number((left / right).toFixed(16));
 }
 
 function steps(start: number, stop: number, step: number): number[] {
