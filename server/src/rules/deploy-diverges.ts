@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dataAt, textAt, type Data } from '../kube/data';
+import { dataAt, isMap, textAt, type Data } from '../kube/data';
 import type { Entry, KeyedList } from '../kube/lists';
 import { isInit, protocolOf } from '../kube/pod';
 import { variableUses } from '../kube/variables';
@@ -113,7 +113,7 @@ function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOn
 /** Equal for equal data, whatever the order of the keys. */
 function textOf(data: Data): string {
   return JSON.stringify(data, (_name, value: Data) =>
-    typeof value === 'object' && value && !Array.isArray(value) ? Object.entries(value).sort() : value,
+    isMap(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value,
   );
 }
 

@@ -71,7 +71,7 @@ export async function fixAll(start: Context, target: Target, options: FixAllOpti
     const unsaved = [...(start.unsaved ?? []), ...texts.keys()];
     const context = { ...start, files: overlayFiles(start.files, new Map(texts)), unsaved };
     const outcome = await checkTarget(context, target);
-    const proposals = outcome.findings.filter(options.mayFix).flatMap((finding) => {
+    const proposals = causesFirst(outcome.findings.filter(options.mayFix)).flatMap((finding) => {
       for (const proposal of proposalsFor(context, finding)) if (proposal.fix.isAutomatic) return [proposal];
       return [];
     });
@@ -87,6 +87,13 @@ export async function fixAll(start: Context, target: Target, options: FixAllOpti
     for (const [file, text] of step.trial.texts) texts.set(file, text);
     for (const fix of step.applied) applied.push(fix);
   }
+}
+
+/** A key that `<<` overrides can make two entries look alike. Removing one would delete what the user meant to write. */
+function causesFirst(findings: readonly Finding[]): Finding[] {
+  const isCause = ({ code }: Finding): boolean => code === 'key-before-merge';
+  const misread = new Set(findings.filter(isCause).map(({ evidence }) => evidence?.resource));
+  return findings.filter((finding) => isCause(finding) || !misread.has(finding.evidence?.resource));
 }
 
 /** Tries all proposals at once, as that nearly always works, and halves them where it does not. */

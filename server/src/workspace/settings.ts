@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { DEPLOY_METHODS } from '../kube/deploy';
 import { RULE_CODES, SEVERITIES, type RuleCode } from '../text/codes';
+import { quoted } from '../text/quote';
 
 export const SETTINGS_FILE = '.mergelint.yaml';
 
@@ -79,10 +80,14 @@ export function validateSettings(data: unknown): { settings: Settings } | { faul
   const result = v.safeParse(settingsSchema, data, { abortEarly: true });
   if (result.success) return { settings: result.output };
   const [issue] = result.issues;
-  const path = (issue.path ?? []).map(({ key }) => key as string | number);
-  const name = path.length > 0 ? `\`${v.getDotPath(issue)}\`` : 'The settings';
-  if (issue.type !== 'strict_object') return { fault: { path, message: `${name} ${issue.message}.` } };
-  const unknown = `is not a ${path.at(-2) === 'rules' ? 'rule' : 'setting'}`;
-  const cause = issue.expected === 'never' ? unknown : issue.expected === 'Object' ? 'must be a mapping' : 'is missing';
-  return { fault: { path, message: `${name} ${cause}.` } };
+  const steps = issue.path ?? [];
+  // To valibot a list is an object, whose indexes are unknown keys.
+  const isList = issue.type === 'strict_object' && issue.expected !== 'Object' && Array.isArray(steps.at(-1)?.input);
+  const path = steps.slice(0, isList ? -1 : undefined).map(({ key }) => key as string | number);
+  const fault = (cause: string): { fault: SettingsFault } => ({
+    fault: { path, message: `${path.length > 0 ? quoted(path.join('.')) : 'The settings'} ${cause}.` },
+  });
+  if (issue.type !== 'strict_object') return fault(issue.message);
+  if (isList || issue.expected === 'Object') return fault('must be a mapping');
+  return fault(issue.expected === 'never' ? `is not a ${path.at(-2) === 'rules' ? 'rule' : 'setting'}` : 'is missing');
 }

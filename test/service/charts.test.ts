@@ -1,0 +1,217 @@
+import { execFileSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { CHART, container, env } from '../support/manifests';
+import { check, project } from '../support/project';
+
+const template = (fields) => `-- templates/app.yaml --\n${container(fields)}`;
+const WITH_EXTRA_ENV = `
+env:
+  - name: LEVEL
+    value: {{ .Values.level | default "info" }}
+  {{- with .Values.extraEnv }}
+  {{- toYaml . | nindent 12 }}
+  {{- end }}`;
+const chart = CHART + template(WITH_EXTRA_ENV);
+const under = (folder, archive) => archive.replace(/^-- /gm, `-- ${folder}/`);
+
+describe('where a finding sits', () => {
+  test("in the user's values, with the template as the other side", async () => {
+    const files = project(`${chart}-- values-prod.yaml --\nextraEnv:\n  - name: LEVEL\n    value: debug\n`);
+    const [finding, ...others] = (await files.check()).findings;
+    expect([files.place(finding.at), others]).toEqual(['values-prod.yaml:2', []]);
+    expect(finding.related.map(({ at }) => files.place(at))).toEqual(['templates/app.yaml:13']);
+    expect(finding.when).toEqual({ valuesFiles: [`${files.root}/values-prod.yaml`], set: [] });
+    expect(finding.unused).toBeUndefined();
+  });
+
+  test('in the values even where the template comes later, and wins', async () => {
+    const [finding] = await check(
+      `${CHART}${template('env:\n  {{- toYaml .Values.env | nindent 12 }}\n  - name: A')}-- values.yaml --
+env:
+  - name: A #@ duplicate-env A warning
+    value: x
+`,
+    );
+    expect(finding.message).toContain('line 14 of `app.yaml` wins');
+    expect([finding.unused.range.start.line, finding.unused.range.end.line]).toEqual([1, 2]);
+  });
+
+  test('on the later template line, where both keys come from one value', () =>
+    check(
+      `${CHART}${template(`
+ports:
+  - containerPort: {{ .Values.port }}
+  - containerPort: {{ .Values.port }} #@ duplicate-container-port 80 warning`)}-- values.yaml --\nport: 80\n`,
+    ));
+
+  test("in the parent's values, before a subchart's", () =>
+    check(
+      `${CHART}-- values.yaml --\ndemo:\n  extraEnv: [{ name: LEVEL }] #@ duplicate-env LEVEL warning\n${under('charts/demo', chart)}`.replace(
+        'name: demo',
+        'name: parent',
+      ),
+    ));
+
+  test("in a file of the user's own, where both entries are inside an archive", async () => {
+    const files = project(
+      under('app', CHART.replace('demo', 'app')) + under('demo', CHART + template(env('A=1', 'A=2'))),
+    );
+    files.write({ 'app/charts/.keep': '' });
+    execFileSync('tar', ['-czf', 'app/charts/demo-1.0.0.tgz', 'demo'], { cwd: files.root });
+    const [finding] = (await files.check({ paths: ['app'] })).findings;
+    expect(files.place(finding.at)).toBe('app/Chart.yaml:1');
+    expect(files.place(finding.related[0].at)).toBe('app/charts/demo-1.0.0.tgz/demo/templates/app.yaml:14');
+  });
+});
+
+describe('which values are tried', () => {
+  const extra = 'extraEnv: [{ name: LEVEL }]';
+
+  test('each file that plainly belongs to the chart', () =>
+    check(
+      chart +
+        ['values-a.yaml', 'values.b.yaml', 'values/c.yaml', 'ci/d-values.yaml']
+          .map((name) => `-- ${name} --\n${extra} #@ duplicate-env LEVEL warning\n`)
+          .join('') +
+        `-- notes/e.yaml --\n${extra}\n`,
+    ));
+
+  test('only the given ones, with -f or --set', async () => {
+    const files = project(`${chart}-- values-a.yaml --\n${extra}\n-- other.yaml --\n\n${extra}\n`);
+    expect(await files.findings({ valuesFiles: ['other.yaml'] })).toEqual(['other.yaml:2 duplicate-env LEVEL']);
+    expect(await files.findings({ set: ['extraEnv[0].name=LEVEL'] })).toHaveLength(1);
+    expect(await files.findings({ set: ['level=debug'] })).toEqual([]);
+  });
+
+  test('one changed template checks its whole chart', async () => {
+    const files = project(`${chart}-- values-a.yaml --\n${extra}\n`);
+    expect(await files.findings({ paths: ['templates/app.yaml'] })).toEqual(['values-a.yaml:1 duplicate-env LEVEL']);
+  });
+
+  test('a shared finding appears once, and names the values that bring it about', async () => {
+    const [finding] = await check(
+      `${CHART}${template('env:\n  - name: A\n  {{- if .Values.on1 }}\n  - name: A #@ duplicate-env A warning\n  {{- end }}')}` +
+        '-- values-a.yaml --\non1: true\n-- values-b.yaml --\non1: true\n-- values-c.yaml --\non1: false\n',
+    );
+    expect(finding.message).toMatch(/It appears with `values-a.yaml` or `values-b.yaml`\.$/);
+  });
+
+  test('a stack from the settings, with its release name', () =>
+    check(`
+-- .mergelint.yaml --
+stacks:
+  - { chart: chart, values: [env/base.yaml, env/prod.yaml], release: prod }
+-- env/base.yaml --
+extraEnv: []
+-- env/prod.yaml --
+extraEnv: [{ name: prod }] #@ duplicate-env prod warning
+${under('chart', chart.replace('LEVEL', '{{ .Release.Name }}'))}`));
+
+  test("a stack whose chart is in Helm's cache, or nowhere", async () => {
+    const files = project(`-- .mergelint.yaml --
+exclude: [demo]
+stacks:
+  - { chart: repo/demo, values: [prod.yaml] }
+-- prod.yaml --
+${extra}
+-- .cache/repository/demo-extra-9.0.0.tgz --
+${under('demo', chart)}`);
+    expect(await files.findings()).toEqual(['.mergelint.yaml:3 not-checked']);
+    execFileSync('tar', ['-czf', '.cache/repository/demo-1.0.0.tgz', 'demo'], { cwd: files.root });
+    expect(await files.findings()).toEqual(['prod.yaml:1 duplicate-env LEVEL']);
+  });
+});
+
+describe('a chart that does not render', () => {
+  const failing = `${CHART}${template(env('A=1', 'A=2'))}-- templates/guard.yaml --\n\n{{ if not .Values.ok }}{{ fail "set ok" }}{{ end }}\n`;
+
+  test('says so at the line, and hides no other finding', async () => {
+    const files = project(failing);
+    expect(await files.findings()).toEqual([
+      'templates/app.yaml:14 duplicate-env A',
+      'templates/guard.yaml:2 not-checked',
+    ]);
+    expect((await files.check()).skipped).toMatchObject([{ kind: 'broken' }]);
+  });
+
+  test('is at no fault if one of its values files renders', async () => {
+    expect((await project(`${failing}-- ci/ok-values.yaml --\nok: true\n`).check()).skipped).toEqual([]);
+  });
+
+  test('takes a dependency from the same repository, and says so', async () => {
+    const parent =
+      'apiVersion: v2\nname: app\nversion: 1.0.0\ndependencies:\n  - { name: demo, version: 1.0.0, repository: "https://example.com" }\n';
+    const files = project(
+      `-- app/Chart.yaml --\n${parent}-- app/values.yaml --\ndemo: { extraEnv: [{ name: LEVEL }] }\n${under('demo', chart)}`,
+    );
+    expect(await files.findings()).toEqual(['app/Chart.yaml:5 not-checked', 'app/values.yaml:1 duplicate-env LEVEL']);
+    expect((await files.check()).skipped).toEqual([]);
+  });
+});
+
+describe('fixes', () => {
+  test("edit the user's values and never the template, which other values rely on", async () => {
+    const files = project(
+      `${chart}-- values-prod.yaml --\nextraEnv:\n  - name: B\n  - name: LEVEL # loud\n    value: debug\n`,
+    );
+    const fixes = await files.fixes();
+    expect(fixes.map(({ file, text }) => [file, text])).toEqual([
+      ['values-prod.yaml', 'extraEnv:\n  - name: B\n  - name: LEVEL_2 # loud\n    value: debug\n'],
+      ['values-prod.yaml', 'extraEnv:\n  - name: B\n'],
+    ]);
+    expect(fixes[0].rollout.command).toBe('helm upgrade RELEASE . -f values-prod.yaml --server-side=true');
+    expect((await files.fix('unsafe')).changes).toEqual([]);
+  });
+
+  test('remove a key of values that a template turns into an entry', async () => {
+    const ranged =
+      'env:\n  - name: A\n  {{- range $name, $value := .Values.env }}\n  - name: {{ $name }}\n    value: {{ $value }}\n  {{- end }}';
+    const fixes = await project(`${CHART}${template(ranged)}-- values.yaml --\nenv:\n  A: x\n  B: z\n`).fixes();
+    expect(fixes.map(({ text }) => text)).toEqual(['env:\n  A_2: x\n  B: z\n', 'env:\n  B: z\n']);
+  });
+
+  test('remove an entry from a template, with its actions', async () => {
+    const files = project(
+      CHART + template('env:\n  - name: A\n    value: {{ .Release.Name | quote }}\n  - name: A\n    value: b'),
+    );
+    await files.fix('unsafe');
+    expect(files.read('templates/app.yaml')).toBe(container('env:\n  - name: A\n    value: b'));
+  });
+
+  test('leave an entry that other values would need', async () => {
+    const files = project(
+      `${CHART}${template('env:\n  - { name: A, value: a }\n  {{- if not .Values.plain }}\n  - { name: A, value: b }\n  {{- end }}')}`,
+    );
+    expect((await files.fix('unsafe')).changes).toEqual([]);
+  });
+
+  test("are not offered where they would give an entry's fields to its neighbour", async () => {
+    const fields = 'env:\n  - name: B\n  - name: A\n    {{- toYaml .Values.source | nindent 14 }}\n  - name: A';
+    const files = project(`${CHART}${template(fields)}-- values.yaml --\nsource: { value: x }\n`);
+    expect((await files.fix('unsafe')).changes).toEqual([]);
+  });
+
+  test('are not offered for a computed key, or where a new render keeps the finding', async () => {
+    const computed = 'env:\n  - name: {{ upper .Values.a }}\n  - name: {{ upper .Values.b }}';
+    expect(await project(`${CHART}${template(computed)}-- values.yaml --\na: x\nb: x\n`).fixes()).toEqual([]);
+  });
+
+  test('work inside the block string of an Application', async () => {
+    const application = (entries) => `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: demo }
+spec:
+  source:
+    path: chart
+    helm:
+      values: |
+        extraEnv:
+${entries}      releaseName: demo
+`;
+    const files = project(
+      `-- app.yaml --\n${application('          - { name: B, value: a }\n          - { name: B, value: b }\n')}${under('chart', chart)}`,
+    );
+    await files.fix('unsafe');
+    expect(files.read()).toBe(application('          - { name: B, value: b }\n'));
+  });
+});

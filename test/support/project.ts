@@ -1,0 +1,95 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import os from 'node:os';
+import { dirname, join, normalize, relative } from 'pathe';
+import { expect, onTestFinished } from 'vitest';
+import { createHost } from '../../server/src/host/host';
+import { createService } from '../../server/src/service/service';
+import { applyEdits } from '../../server/src/text/span';
+
+/** Files from a text in which each starts with `-- name --`. A text with no such line is `app.yaml`. */
+export function filesOf(archive) {
+  if (typeof archive !== 'string') return archive;
+  const [head, ...parts] = archive.replace(/^\n/, '').split(/^-- (.+) --\r?\n/m);
+  if (parts.length === 0) return { 'app.yaml': head };
+  return Object.fromEntries(parts.flatMap((name, index) => (index % 2 === 0 ? [[name, parts[index + 1]]] : [])));
+}
+
+/** A temporary folder with the service working in it. It is removed when the test ends. */
+export function project(archive = {}) {
+  const root = normalize(fs.realpathSync.native(fs.mkdtempSync(join(os.tmpdir(), 'mergelint-test-'))));
+  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  const service = () =>
+    createService({ ...createHost(), workingFolder: root, helmCacheFolder: join(root, '.cache/repository') });
+  const read = (name = 'app.yaml') => fs.readFileSync(join(root, name), 'utf8');
+  const write = (files) => {
+    for (const [name, content] of Object.entries(filesOf(files))) {
+      fs.mkdirSync(dirname(join(root, name)), { recursive: true });
+      fs.writeFileSync(join(root, name), content);
+    }
+  };
+  const git = (...args) =>
+    execFileSync(
+      'git',
+      ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'core.autocrlf=false', ...args],
+      {
+        cwd: root,
+        stdio: 'pipe',
+      },
+    ).toString();
+  const check = (selection = {}) => service().check({ paths: ['.'], ...selection });
+  const place = ({ file, range }) => `${relative(root, file)}:${range.start.line + 1}`;
+  write(archive);
+  return {
+    root,
+    read,
+    write,
+    git,
+    check,
+    place,
+    commit() {
+      git('init', '--quiet');
+      git('add', '--all');
+      git('commit', '--quiet', '--message', 'Change');
+    },
+    /** Each finding as `file:line code key`. */
+    async findings(selection = {}) {
+      const { findings } = await check(selection);
+      return findings.map(({ at, code, key }) => [place(at), code, key ?? []].flat().join(' '));
+    },
+    /** The fixes of a finding, each with the text that it leaves in the file which it edits. */
+    async fixes(selection = {}, index = 0) {
+      const report = await check(selection);
+      return (await report.fixesFor(report.findings.at(index))).map((fix) => {
+        const file = relative(root, fix.edits[0].file);
+        return { ...fix, file, text: applyEdits(read(file), fix.edits) };
+      });
+    },
+    /** Applies the automatic fixes, as `mergelint fix` does. */
+    async fix(allow, selection = {}) {
+      const result = await service().fix({ paths: ['.'], ...selection }, allow);
+      write(Object.fromEntries(result.changes.map(({ file, after }) => [relative(root, file), after])));
+      return result;
+    },
+  };
+}
+
+/** Checks the files. The findings and the comments `#@ CODE KEY SEVERITY` must pair off, line by line. */
+export async function check(archive, selection = {}) {
+  const files = filesOf(archive);
+  const expected = Object.entries(files).flatMap(([name, text]) =>
+    String(text)
+      .split('\n')
+      .flatMap((line, index) =>
+        line
+          .split('#@ ')
+          .slice(1)
+          .map((marker) => `${name}:${index + 1} ${marker.trim()}`),
+      ),
+  );
+  const { check, place } = project(files);
+  const { findings } = await check(selection);
+  const actual = findings.map(({ at, code, key, severity }) => [place(at), code, key ?? [], severity].flat().join(' '));
+  expect(actual.sort()).toEqual(expected.sort());
+  return findings;
+}
