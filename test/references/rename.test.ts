@@ -182,6 +182,13 @@ describe('copies of an object', () => {
     'prod/service.yaml': service('web', target('http')),
     'staging/bundle.yaml': stream(deployment('web', port('http')), service('web', target('http'))),
   });
+  renames('also where one copy is of another kind', {
+    'a.yaml': stream(deployment('web', port('‸«http»')), service('web', target('«http»'))),
+    'b.yaml': stream(
+      deployment('web', port('http')).replace('Deployment', 'DaemonSet'),
+      service('web', target('http')),
+    ),
+  });
   renames('those that share one Service move together', {
     'base/web.yaml': deployment('web', port('‸«http»')),
     'base/service.yaml': service('web', target('«http»')),
@@ -391,6 +398,19 @@ describe('in a chart', () => {
     chart('port: ‸http\n', `${ports}\n    image: {{ .Values.port }}-server`),
     'b',
     'templates/pod.yaml:11',
+  );
+  renames(
+    'follows an alias in the values',
+    chart(
+      'port: &p ‸«http»\nprobe: *p\n',
+      `${ports}\n    livenessProbe:\n      httpGet:\n        port: {{ .Values.probe }}`,
+    ),
+  );
+  refuses(
+    'an alias in the values that fills another field',
+    chart('port: &p ‸http\nimage: *p\n', `${ports}\n    image: {{ .Values.image }}`),
+    'b',
+    'no use of this name',
   );
   refuses('a name that needs quotes', chart('port: ‸http\n', ports), 'on', 'needs quotes');
 

@@ -15,22 +15,35 @@ export function disturbsAliases(document: YamlDocument, intents: readonly Intent
     if (intent.do === 'remove-item') return [intent.item];
     return intent.do === 'remove-pair' ? [entryOfPair(intent.pair)] : [];
   });
-  const isRemoved = (span: Span): boolean => removed.some((gone) => encloses(gone, span));
-  return aliasesIn(document).some((alias) => {
-    if (intents.some((intent) => isPutOutOfOrder(alias, intent))) return true;
-    if (isRemoved(alias.at)) return false;
-    return isRemoved(alias.anchored) || intents.some((intent) => differsByUse(alias.anchored, intent));
+  const aliases = aliasesIn(document);
+  const moves = intents.filter((intent) => intent.do === 'move-pair' || intent.do === 'copy-items');
+  if (moves.some((move) => aliases.some((alias) => isPutOutOfOrder(alias, move)))) return true;
+  return [...new Set(outside(removed, aliases).map(({ anchored }) => anchored))].some(
+    (anchored) =>
+      removed.some((gone) => encloses(gone, anchored)) || intents.some((intent) => differsByUse(anchored, intent)),
+  );
+}
+
+/** The aliases, given in the order of the text, that are in none of the spans. */
+function outside(spans: readonly Span[], aliases: readonly Alias[]): Alias[] {
+  const ahead = spans.toSorted((a, b) => b.start - a.start);
+  let coveredUpTo = 0;
+  return aliases.filter(({ at }) => {
+    while ((ahead.at(-1)?.start ?? Infinity) <= at.start) coveredUpTo = Math.max(coveredUpTo, ahead.pop()?.end ?? 0);
+    return at.start >= coveredUpTo;
   });
 }
 
 /** An anchor has to come before its aliases. */
-function isPutOutOfOrder({ at, anchored }: Alias, intent: Intent): boolean {
+function isPutOutOfOrder(
+  { at, anchored }: Alias,
+  intent: Extract<Intent, { do: 'move-pair' | 'copy-items' }>,
+): boolean {
   if (intent.do === 'move-pair') {
     const moved = entryOfPair(intent.pair);
     if (encloses(moved, at)) return !encloses(moved, anchored) && anchored.end > intent.below.value.end;
     return encloses(moved, anchored) && at.start < intent.below.value.end;
   }
-  if (intent.do !== 'copy-items') return false;
   const from = intent.from.aliasOf ?? intent.from;
   const isCopied = (span: Span): boolean => span !== from && encloses(from, span);
   if (isCopied(anchored)) return !isCopied(at);

@@ -34,7 +34,8 @@ export function blockEdits(text: string, change: Change): TextEdit[] {
   for (const index of insertions.keys()) {
     if (index >= 0) edits.push(insertion(endOfLines(text, entryAt(collection, index)), linesAfter(index)));
   }
-  for (const kept of new Set([...insertions.keys(), ...[...removed].map((index) => keptFrom(change, index, -1))])) {
+  const aboveRemoved = [...removed].map((index) => index - 1).filter((index) => !removed.has(index));
+  for (const kept of new Set([...insertions.keys(), ...aboveRemoved])) {
     const above = insertions.get(kept)?.at(-1) ?? (kept < 0 ? undefined : { last: entryAt(collection, kept).value });
     if (above?.last && joinsBlockScalar(text, above.last, textResumes(text, change, kept), indentation)) {
       throw new Unfaithful();

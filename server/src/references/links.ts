@@ -113,7 +113,8 @@ function nearestOf<One extends Link<Target>>(
     const [end, copy] = endsOf(one);
     const byObject = byEnd.get(end) ?? new Map<string, One[]>();
     byEnd.set(end, byObject);
-    addTo(byObject, `${copy.kind} ${namespaceOf(copy)} ${copy.name}`, one);
+    // The kind does not count: one provider's copy of a Deployment may be a DaemonSet.
+    addTo(byObject, `${namespaceOf(copy)} ${copy.name}`, one);
   }
   const nearest = (copies: One[]): One[] => {
     if (copies.length === 1) return copies;

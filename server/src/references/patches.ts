@@ -1,4 +1,5 @@
 import { fieldOf, stringAt } from '../syntax/yaml/tree';
+import { groupBy } from '../text/group';
 import { linkNearest, type Query, type Target } from './links';
 import type { Scope } from './occurrence';
 import type { Pod } from './pods';
@@ -36,19 +37,20 @@ function basesOf<Patched extends Target>(
   all: readonly Patched[],
   isIncomplete: (one: Patched) => boolean,
 ): Map<Patched, Patched[]> {
-  const queries = new Map<Query, Patched>();
-  for (const patch of all.filter(isIncomplete)) {
-    const from = patch.resource;
-    queries.set({ from, namespaces: from.namespace ? 'own' : 'any', wants: { name: from.name } }, patch);
-  }
-  const found = linkNearest(
-    [...queries.keys()],
-    all.filter((one) => !isIncomplete(one)),
-  );
   const bases = new Map<Patched, Patched[]>();
-  for (const [query, patch] of queries) {
-    const ofKind = found.get(query)?.filter(({ resource }) => resource.kind === query.from.kind) ?? [];
-    if (ofKind.length > 0) bases.set(patch, ofKind);
+  for (const ofKind of groupBy(all, ({ resource }) => resource.kind).values()) {
+    const patches = ofKind.filter(isIncomplete).map((patch): [Patched, Query] => {
+      const from = patch.resource;
+      return [patch, { from, namespaces: from.namespace ? 'own' : 'any', wants: { name: from.name } }];
+    });
+    const found = linkNearest(
+      patches.map(([, query]) => query),
+      ofKind.filter((one) => !isIncomplete(one)),
+    );
+    for (const [patch, query] of patches) {
+      const patched = found.get(query);
+      if (patched) bases.set(patch, patched);
+    }
   }
   return bases;
 }

@@ -1,8 +1,9 @@
 import type { Resource } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import { fieldOf, itemsAt, stringAt } from '../syntax/yaml/tree';
+import { groupBy } from '../text/group';
 import { link, type Query } from './links';
-import { addTo, definitionsIn, referenceAt, type Definition, type Lookup, type Occurrence } from './occurrence';
+import { definitionsIn, referenceAt, type Definition, type Lookup, type Occurrence } from './occurrence';
 import { mergePodPatches, mergeServicePatches } from './patches';
 import { occurrencesInPod, podsIn, type Pod } from './pods';
 import { portUsesIn, protocolOf, type PortUse } from './port-users';
@@ -27,9 +28,7 @@ export function symbolsIn(table: SchemaTable, resources: readonly Resource[]): S
     ),
     ...portUsesIn(resources).flatMap((uses) => referencesOf(uses, { pods, services, podsBehind })),
   ];
-  const index = new Map<string, Occurrence[]>();
-  for (const occurrence of occurrences) addTo(index, occurrence.name, occurrence);
-  return index;
+  return groupBy(occurrences, ({ name }) => name);
 }
 
 interface Targets {

@@ -2,7 +2,7 @@ import type { Resource } from '../kube/resource';
 import type { Occurrence } from '../references/occurrence';
 import { writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import type { SourceSpan } from '../text/span';
-import { isRendered } from './name-places';
+import { isRendered, writtenOrigin, type TextOf } from './name-places';
 
 /** A string that contains a name, whatever it means there. */
 export interface Mention {
@@ -15,6 +15,7 @@ export interface Mention {
 
 /** The mentions that can share their text with some occurrences: in their documents by alias, in any render by value. */
 export function mentionsOf(
+  textOf: TextOf,
   name: string,
   occurrences: readonly Occurrence[],
   groups: readonly (readonly Resource[])[],
@@ -33,7 +34,7 @@ export function mentionsOf(
   return [...new Set([...own, ...rendered])].flatMap((source) =>
     (source.document.root ? scalarsIn(source.document.root) : []).map((scalar) => {
       const use = source.originOf(scalar);
-      return { scalar, origin: scalar.aliasOf ? source.originOf(scalar.aliasOf) : use, usedAt: use.via ?? use };
+      return { scalar, origin: writtenOrigin(textOf, source, scalar), usedAt: use.via ?? use };
     }),
   );
 }

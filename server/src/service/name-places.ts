@@ -2,8 +2,13 @@ import type { TracedDocument } from '../kube/resource';
 import { variableUses } from '../kube/variables';
 import type { Occurrence } from '../references/occurrence';
 import type { HelmDocument } from '../render/helm/render';
+import { parseDocument } from '../syntax/yaml/parse';
+import { splitDocuments } from '../syntax/yaml/split';
+import { nodesAround, type YamlNode } from '../syntax/yaml/tree';
 import { Ownership, type Origin } from '../text/origin';
 import type { SourceSpan, Span } from '../text/span';
+
+export type TextOf = (file: string) => string | undefined;
 
 /** Where an occurrence is written in the user's files. */
 export interface NamePlace {
@@ -13,10 +18,10 @@ export interface NamePlace {
   readonly obstacle?: 'archived' | 'computed';
 }
 
-export function placeOfName(textOf: (file: string) => string | undefined, occurrence: Occurrence): NamePlace {
+export function placeOfName(textOf: TextOf, occurrence: Occurrence): NamePlace {
   const { source } = occurrence.resource;
   const scalar = occurrence.scalar.aliasOf ?? occurrence.scalar;
-  const origin = source.originOf(scalar);
+  const origin = writtenOrigin(textOf, source, scalar);
   const placeIn = ({ file, ownership }: Origin, { start, end }: Span): NamePlace => {
     const at = { file, start, end };
     if (ownership === Ownership.archive) return { at, obstacle: 'archived' };
@@ -34,6 +39,17 @@ export function placeOfName(textOf: (file: string) => string | undefined, occurr
   }
   const { at, obstacle = 'computed' } = placeIn(origin, origin);
   return { at, obstacle };
+}
+
+/** The origin of a scalar's text, past any alias in the document or in the values file that it was rendered from. */
+export function writtenOrigin(textOf: TextOf, source: TracedDocument, scalar: YamlNode): Origin {
+  const origin = source.originOf(scalar.aliasOf ?? scalar);
+  const text = textOf(origin.file) ?? '';
+  const placed = text[origin.start] === '*' && splitDocuments(text).findLast(({ start }) => start <= origin.start);
+  if (!placed) return origin;
+  const { root } = parseDocument(placed.text);
+  const anchored = root && nodesAround(root, origin.start - placed.start).at(-1)?.aliasOf;
+  return anchored ? { ...origin, start: placed.start + anchored.start, end: placed.start + anchored.end } : origin;
 }
 
 export function isRendered(source: TracedDocument): source is HelmDocument {

@@ -6,12 +6,12 @@ import { planRename, type Refusal } from '../references/rename';
 import { symbolsIn, type SymbolIndex } from '../references/symbols';
 import { LineIndex } from '../text/lines';
 import { touches, type FileEdit, type SourceSpan } from '../text/span';
-import { bystanderOf, mentionsOf, unrenderedMentions } from './name-mentions';
-import { isRendered, placeOfName, type NamePlace } from './name-places';
+import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './name-mentions';
+import { isRendered, placeOfName, type NamePlace, type TextOf } from './name-places';
 
 export interface SymbolScope {
   readonly table: SchemaTable;
-  textOf(file: string): string | undefined;
+  readonly textOf: TextOf;
   /**
    * Resources that deploy together: all plain manifests of the workspace are one group, and each render of a chart is
    * another. A group is indexed once for as long as the same array is passed.
@@ -82,7 +82,7 @@ export function renameAt(
     edits.push(edit);
   }
 
-  const mentions = mentionsOf(name, plan.occurrences, scope.groups);
+  const mentions = mentionsOf(scope.textOf, name, plan.occurrences, scope.groups);
   const bystander = bystanderOf(
     mentions,
     edits,
@@ -91,26 +91,32 @@ export function renameAt(
   if (bystander) {
     return { refusal: `The same text also fills a field that is no use of this name (${describe(scope, bystander)}).` };
   }
-  const chartFiles = new Set(
-    [...new Set(edits.map((edit) => edit.file))].flatMap((path) => scope.chartFilesOf?.(path) ?? []),
+  const warning = unrenderedWarning(scope, name, edits, mentions);
+  return { edits: distinct(edits), ...(warning && { warning }) };
+}
+
+const MOST_LISTED = 3;
+
+function unrenderedWarning(
+  scope: SymbolScope,
+  name: string,
+  edits: readonly FileEdit[],
+  mentions: readonly Mention[],
+): string | undefined {
+  const files = new Set(
+    [...new Set(edits.map(({ file }) => file))].flatMap((file) => scope.chartFilesOf?.(file) ?? []),
   );
   const rendered = [...mentions.map(({ origin }) => origin), ...edits];
-  const unrendered = [...chartFiles].flatMap((path) =>
-    unrenderedMentions(name, path, scope.textOf(path) ?? '', rendered),
-  );
-  if (unrendered.length === 0) return { edits: distinct(edits) };
-  const listed = unrendered
-    .slice(0, 3)
-    .map((at) => describe(scope, at))
-    .join(', ');
-  const more = unrendered.length > 3 ? ` and ${unrendered.length - 3} more` : '';
-  const warning = `\`${name}\` is left as it was where the chart's present values do not render it: ${listed}${more}.`;
-  return { edits: distinct(edits), warning };
+  const places = [...files].flatMap((file) => unrenderedMentions(name, file, scope.textOf(file) ?? '', rendered));
+  if (places.length === 0) return undefined;
+  const listed = places.slice(0, MOST_LISTED).map((at) => describe(scope, at));
+  const more = places.length > MOST_LISTED ? ` and ${places.length - MOST_LISTED} more` : '';
+  return `\`${name}\` also stands in lines that these values do not render, and was left there: ${listed.join(', ')}${more}.`;
 }
 
 const OBSTACLES = {
-  archived: 'The name is also written inside a chart archive, which cannot be edited',
-  computed: 'The name is also used where it is computed, and not written out',
+  archived: 'One use of the name is inside a chart archive, so it cannot be edited',
+  computed: 'One use of the name is computed, not written out, so it cannot be edited',
 };
 
 interface Search {
@@ -124,7 +130,7 @@ function searchAt(scope: SymbolScope, file: string, offset: number): Search {
   const indexes = scope.groups.map((group) => indexOf(scope.table, group));
   const places = new Map<Occurrence, NamePlace>();
   const placeOf = (occurrence: Occurrence): NamePlace => {
-    const place = places.get(occurrence) ?? placeOfName((path) => scope.textOf(path), occurrence);
+    const place = places.get(occurrence) ?? placeOfName(scope.textOf, occurrence);
     places.set(occurrence, place);
     return place;
   };

@@ -107,7 +107,18 @@ export function nodesAround(root: YamlNode, offset: number): YamlNode[] {
   let node = touches(root, offset) ? root : undefined;
   while (node) {
     around.push(node);
-    node = writtenChildren(node).findLast((child) => touches(child, offset));
+    const child: YamlNode | undefined = lastStartingBy(writtenChildren(node), offset);
+    node = child && touches(child, offset) ? child : undefined;
   }
   return around;
+}
+
+function lastStartingBy(nodes: readonly YamlNode[], offset: number): YamlNode | undefined {
+  let [low, high] = [0, nodes.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((nodes[middle]?.start ?? 0) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return nodes[low - 1];
 }
