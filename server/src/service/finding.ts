@@ -22,6 +22,8 @@ export interface Finding {
   readonly key?: string;
   /** The arguments with which `helm template` shows it. */
   readonly when?: ChartValues;
+  /** For `duplicate-when-enabled`: `when.set` as the text of a values file. */
+  readonly enablingValues?: string;
   /** The template that a `# Source:` comment names. */
   readonly template?: string;
   /** What has no effect, and is shown faded. */
@@ -29,8 +31,9 @@ export interface Finding {
   readonly rollout?: RolloutStep;
   /** Set for `not-checked`. */
   readonly problem?: Problem;
-  /** Silenced, but still the reason for an entry in `skipped`. */
+  /** Silenced or accepted, but still counted. */
   readonly isHidden?: boolean;
+  readonly isAccepted?: boolean;
   readonly evidence?: Evidence;
 }
 

@@ -7,8 +7,8 @@ import { fieldOf, type Mapping, type Pair, type YamlNode } from '../syntax/yaml/
 import { messageAsMarkdown } from '../text/markdown';
 import { quoted } from '../text/quote';
 import { touches, type SourceSpan } from '../text/span';
+import { fixesIn } from './file-fixes';
 import type { Finding } from './finding';
-import { eachFix } from './fixes';
 import { listsOf } from './rendering';
 import type { RolloutStep } from './rollout-step';
 import type { FileView } from './session/session';
@@ -139,7 +139,7 @@ function mergeSection(mapping: Mapping, merge: Pair): string {
 async function findingSection(view: FileView, finding: Finding): Promise<string> {
   const { evidence, code } = finding;
   const outcomes = evidence?.hazard.outcomes;
-  const step = finding.rollout ?? (await rolloutOfBestFix(view, finding));
+  const step = finding.rollout ?? (await fixesIn(view, finding))[0]?.rollout;
   const { finds, harm, remedy } = RULES[code].explanation;
   const isInMessage = code === 'deploy-diverges' || code === 'deploy-rejected';
   return [
@@ -149,12 +149,6 @@ async function findingSection(view: FileView, finding: Finding): Promise<string>
     ...(step && !isInMessage ? [rolloutSection(finding, step)] : []),
     ...(step?.caveat && isInMessage ? [messageAsMarkdown(step.caveat)] : []),
   ].join('\n\n');
-}
-
-async function rolloutOfBestFix({ context, outcomes }: FileView, finding: Finding): Promise<RolloutStep | undefined> {
-  const outcome = outcomes.find(({ target }) => target === finding.evidence?.target);
-  if (outcome) for await (const { rollout } of eachFix(context, outcome, finding)) return rollout;
-  return undefined;
 }
 
 function outcomeTable(outcomes: Outcomes, { method }: Deploy): string {

@@ -8,6 +8,8 @@ import type { Subject } from './rendering';
 export interface RolloutStep {
   /** One sentence. */
   readonly text: string;
+  /** A few words for a menu, with nothing from the user's files. */
+  readonly brief: string;
   /** What to copy: a command, or a setting of the GitOps tool. */
   readonly command?: string;
   /** What the step costs or needs, as a sentence. */
@@ -29,50 +31,63 @@ export function rolloutStep(scene: RolloutScene, rollouts: readonly Rollout[]): 
   if ((kind === 'Pod' && apiVersion === 'v1') || (kind === 'Job' && apiVersion === 'batch/v1')) {
     const target = `${kind.toLowerCase()}/${name}`;
     const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
-    return { text: `A ${kind} cannot be changed in place: run ${asCode(command)}, then deploy as usual.`, command };
+    const text = `A ${kind} cannot be changed in place: run ${asCode(command)}, then deploy as usual.`;
+    return { text, brief: `delete the ${kind} first`, command };
   }
   const steps = stepsOf(scene);
   const [step] = PREFERENCE.filter((rollout) => rollouts.includes(rollout)).flatMap((rollout) => steps[rollout] ?? []);
-  return step ?? { text: 'No deploy command gets this right while the file has the other findings; fix those first.' };
+  const text = 'No deploy command gets this right while the file has the other findings; fix those first.';
+  return step ?? { text, brief: 'fix the other findings first' };
 }
 
 const PREFERENCE: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace', 'old-file-first', 'twice'];
 
 function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
-  const once = (how: string, command: string, caveat?: string): RolloutStep => ({
+  const once = (brief: string, how: string, command: string, caveat?: string): RolloutStep => ({
     text: `Deploy it once with ${asCode(command)}${how}.`,
+    brief,
     command,
     caveat,
   });
   const common = {
-    twice: { text: 'Deploy it twice.', caveat: 'Between the two runs the stored object lacks the entry.' },
-    'old-file-first': { text: 'Deploy the old version once with this command, and then the new one.' },
+    twice: {
+      text: 'Deploy it twice.',
+      brief: 'deploy twice',
+      caveat: 'Between the two runs the stored object lacks the entry.',
+    },
+    'old-file-first': {
+      text: 'Deploy the old version once with this command, and then the new one.',
+      brief: 'deploy the old version first',
+    },
   };
   switch (scene.deploy.tool) {
     case 'argo-cd':
       return {
-        'server-side-forced': once(" in the Application's `syncOptions`", 'ServerSideApply=true'),
-        replace: once(" in the Application's `syncOptions`", 'Replace=true', REPLACE_COST),
+        'server-side-forced': once('sync server-side', " in the Application's `syncOptions`", 'ServerSideApply=true'),
+        replace: once('sync with Replace', " in the Application's `syncOptions`", 'Replace=true', REPLACE_COST),
       };
     case 'flux-helm':
       return {
         'helm-server-side': once(
+          'upgrade server-side',
           ' in the HelmRelease',
           'upgrade.serverSideApply: enabled',
           'This needs helm-controller 1.5.',
         ),
-        replace: once(' in the HelmRelease', 'upgrade.force: true', REPLACE_COST),
+        replace: once('upgrade with force', ' in the HelmRelease', 'upgrade.force: true', REPLACE_COST),
       };
     case 'helm':
       return {
         ...common,
         'helm-server-side': once(
+          'upgrade server-side',
           ' (Helm 4)',
           helmUpgrade(scene, '--server-side=true'),
           'Every duplicate in the release must be gone first, and later upgrades stay server-side. ' +
             'With Helm 3, use `--force` instead, which replaces each object.',
         ),
         replace: once(
+          'upgrade with --force',
           ' (Helm 3; `--force-replace` in Helm 4)',
           helmUpgrade(scene, '--force'),
           `${REPLACE_COST} It fails if the release holds a Job or a bound claim.`,
@@ -82,11 +97,12 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
       return {
         ...common,
         'server-side-forced': once(
+          'apply server-side',
           '',
           kubectl(scene, 'apply --server-side --force-conflicts'),
           'Plain apply works again afterwards.',
         ),
-        replace: once('', kubectl(scene, 'replace --save-config'), REPLACE_COST),
+        replace: once('use kubectl replace', '', kubectl(scene, 'replace --save-config'), REPLACE_COST),
       };
   }
 }

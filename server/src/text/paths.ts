@@ -23,3 +23,8 @@ export function nearestTo<Item>(
   const depth = (item: Item): number => pathOf(item).split('/').length;
   return items.toSorted((a, b) => distance(a) - distance(b) || depth(a) - depth(b))[0];
 }
+
+/** The chart archive that a path such as `ARCHIVE.tgz/inner/file` leads into. */
+export function archiveHolding(path: string): string | undefined {
+  return /^.*?\.(tgz|tar\.gz)(?=\/)/.exec(path)?.[0];
+}

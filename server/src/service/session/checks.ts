@@ -1,13 +1,14 @@
-import { BadSettings } from '../../workspace/settings-file';
+import { archiveHolding } from '../../text/paths';
 import { UsageError } from '../../text/problem';
 import { startOfFile, type SourceSpan } from '../../text/span';
+import { BadSettings } from '../../workspace/settings-file';
 import { idOf, type Target } from '../../workspace/targets';
 import { applySettings, Cancelled, checkTarget, type Outcome } from '../check-target';
-import type { Context } from '../context';
+import { placeOf, type Context } from '../context';
 import type { Finding } from '../finding';
 import { notChecked } from '../judge';
 import { releaseFindings, releasePartsOf } from '../live';
-import { standingFindings, verdictOf, type Verdict } from '../merge';
+import { standingFindings, verdictOf, type Verdict } from '../verdict';
 
 /** One target that the editor keeps checked. */
 export interface Check {
@@ -130,12 +131,20 @@ async function outcomeOf(context: Context, target: Target, reads: Set<string>): 
   try {
     const outcome = await checkTarget(context, target, reads);
     const ofReleases = applySettings(context, releaseFindings(context, releasePartsOf(target, outcome.renderings)));
-    return { ...outcome, findings: [...outcome.findings, ...ofReleases] };
+    return { ...outcome, findings: [...outcome.findings, ...ofReleases].map((each) => outsideArchives(context, each)) };
   } catch (error) {
     if (!(error instanceof BadSettings || error instanceof UsageError)) throw error;
     const at = error instanceof BadSettings ? error.at : startOfFile(target.file);
     return { target, renderings: [], findings: [badSettingsFinding(context, at, error.message)] };
   }
+}
+
+/** An editor cannot mark a line inside an archive, so what fails there is shown on the archive itself. */
+function outsideArchives(context: Context, finding: Finding): Finding {
+  const archive = archiveHolding(finding.at.file);
+  if (archive === undefined) return finding;
+  const related = [{ at: finding.at, message: 'It is here.' }, ...finding.related];
+  return { ...finding, at: placeOf(context, startOfFile(archive)), related };
 }
 
 /** Bad settings stop all checking below them, so they must be seen. */

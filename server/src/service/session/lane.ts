@@ -12,6 +12,7 @@ export interface LaneWork {
 /** Runs steps one after another, for as long as there are any. */
 export class Lane {
   private running: Promise<void> | undefined;
+  private step: Promise<void> = Promise.resolve();
 
   constructor(private readonly work: LaneWork) {}
 
@@ -27,11 +28,18 @@ export class Lane {
     while (this.running) await this.running;
   }
 
+  /** Resolves after the first step that makes a condition true, or when there is no more to do. */
+  async until(isMet: () => boolean): Promise<void> {
+    while (this.running && !isMet()) await this.step.then(() => setImmediate());
+  }
+
   private async drain(): Promise<void> {
     // Messages that have already arrived come first, so a burst of edits is checked once.
     await setImmediate();
     try {
-      for (let step = this.work.next(); step; step = this.work.next()) await step().catch(this.work.failed);
+      for (let next = this.work.next(); next; next = this.work.next()) {
+        await (this.step = next().catch(this.work.failed));
+      }
     } finally {
       this.running = undefined;
     }

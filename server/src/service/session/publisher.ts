@@ -3,10 +3,17 @@ import type { Finding } from '../finding';
 
 /** Sends each file's findings when they change, and once for each new version of an open file. */
 export class Publisher {
-  private readonly sent = new Map<string, readonly Finding[]>();
+  private readonly sent = new Map<string, { found: readonly Finding[]; merged: readonly Finding[] }>();
   private readonly owed = new Set<string>();
 
-  constructor(private readonly send: (file: string, findings: readonly Finding[]) => void) {}
+  constructor(
+    private readonly merge: (file: string, findings: readonly Finding[]) => Finding[],
+    private readonly send: (file: string, findings: readonly Finding[]) => void,
+  ) {}
+
+  sentFor(file: string): readonly Finding[] {
+    return this.sent.get(file)?.merged ?? [];
+  }
 
   /** Asks that a file be sent at the next settled `flush`, changed or not. */
   owe(file: string): void {
@@ -17,13 +24,13 @@ export class Publisher {
   flush(findings: readonly Finding[], held: ReadonlySet<string>, state: 'settled' | 'busy'): void {
     const byFile = groupBy(findings, ({ at }) => at.file);
     for (const file of new Set([...byFile.keys(), ...this.sent.keys(), ...this.owed])) {
-      const [now, before] = [byFile.get(file) ?? [], this.sent.get(file) ?? []];
+      const [now, before] = [byFile.get(file) ?? [], this.sent.get(file)?.found ?? []];
       const isSame = now.length === before.length && now.every((finding, index) => finding === before[index]);
       if (held.has(file) || (isSame && !(state === 'settled' && this.owed.has(file)))) continue;
       if (state === 'settled') this.owed.delete(file);
-      if (now.length > 0) this.sent.set(file, now);
+      if (now.length > 0) this.sent.set(file, { found: now, merged: this.merge(file, now) });
       else this.sent.delete(file);
-      this.send(file, now);
+      this.send(file, this.sentFor(file));
     }
   }
 }

@@ -37,6 +37,13 @@ export class Repository {
     return this.facts.has(file);
   }
 
+  /** Whether a path that was made, changed or deleted calls for a new scan. A build's output does not. */
+  mayBeChangedBy(path: string): boolean {
+    const kind = this.host.disk.kind(path);
+    if (kind === 'folder' || /(\.(k?ya?ml|json|gitignore)|\/Kustomization)$/.test(path)) return true;
+    return kind === undefined && [...this.facts.keys()].some((file) => isInside(path, file));
+  }
+
   /** Walks it. True if that changed anything which bears on other files. */
   async scan(files: () => Files, pause: () => Promise<void>): Promise<boolean> {
     const found = new Set(this.folders.length > 0 ? await this.host.walk(this.root) : []);

@@ -1,12 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
 import { basename } from 'pathe';
+import type { Files } from '../../text/files';
 import type { Host } from '../../text/host';
-import { isInside } from '../../text/paths';
+import { foldersUpFrom } from '../../text/paths';
 import { isAffected } from '../../workspace/baseline';
 import { SETTINGS_FILE } from '../../workspace/settings';
 import type { Target } from '../../workspace/targets';
 import type { Outcome } from '../check-target';
-import type { Context } from '../context';
+import { textOf, type Context } from '../context';
 import type { Finding } from '../finding';
 import { mergeFindings } from '../merge';
 import { Checks, isPending, isUrgent, type Check } from './checks';
@@ -20,6 +21,8 @@ export interface SessionListener {
   publish(file: string, findings: readonly Finding[]): void;
   /** Background work: `done === total` ends it. */
   progress(done: number, total: number): void;
+  /** The checks of the open files, or all others, have come to rest. */
+  settled(): void;
   /** A fault of ours, after which the session goes on. */
   failed(error: unknown): void;
 }
@@ -34,6 +37,8 @@ export interface FileView {
   readonly outcomes: readonly Outcome[];
   /** Those in this file, as they are published. */
   readonly findings: readonly Finding[];
+  /** Also for a target that no open file asks for, though then without its renderings. */
+  outcomeOf(target: Target): Outcome | undefined;
 }
 
 /** To find the targets of the open files, walk the disk, ask git, or find the targets of the workspace. */
@@ -54,53 +59,84 @@ export class Session {
   private readonly background: Lane;
   private targetsByOpenFile: ReadonlyMap<string, readonly Target[]> = new Map();
   private lastEdit = { at: -Infinity, file: '' };
-  private isReportingProgress = false;
+  private hold: Promise<unknown> | undefined;
+  private isWatched = false;
+  private isScanning = false;
+  private isDisposed = false;
 
   constructor(
     host: Host,
     private readonly listener: SessionListener,
   ) {
     this.views = new Views(host);
-    this.publisher = new Publisher((file, findings) => listener.publish(file, this.merged(file, findings)));
-    const { failed } = listener;
-    this.urgent = new Lane({ next: () => this.nextUrgent(), finished: () => this.flush('settled'), failed });
-    this.background = new Lane({ next: () => this.nextBackground(), finished: () => this.flush('busy'), failed });
+    this.publisher = new Publisher((file, findings) => this.merged(file, findings), listener.publish);
+    const lane = (next: () => Step | undefined, state: 'settled' | 'busy'): Lane =>
+      new Lane({
+        next: () => (this.isDisposed ? undefined : next()),
+        finished: () => {
+          if (this.isDisposed) return;
+          this.flush(state);
+          listener.settled();
+        },
+        failed: listener.failed,
+      });
+    this.urgent = lane(() => this.nextUrgent(), 'settled');
+    this.background = lane(() => this.nextBackground(), 'busy');
   }
 
   configure(configuration: Configuration): void {
+    this.isWatched = configuration.isWatched === true;
     this.views.configure(configuration);
     this.checks.invalidate(() => true);
     this.schedule('open', 'scan', 'baseline', 'workspace');
   }
 
+  /** Starts no check until something has come, such as the settings. */
+  holdUntil(arrival: Promise<unknown>): void {
+    this.hold = arrival;
+    this.schedule();
+  }
+
   /** Opens or changes a buffer; undefined closes it. */
   setText(file: string, text: string | undefined): void {
-    const isKeystroke = text !== undefined && this.views.isOpen(file);
-    const isNewFile = !isKeystroke && this.views.host.disk.kind(file) === undefined;
-    this.views.setBuffer(file, text);
+    const { views } = this;
     this.publisher.owe(file);
-    if (isKeystroke) this.lastEdit = { at: performance.now(), file };
-    else this.views.host.forget(file);
-    if (isNewFile) this.checks.invalidate(({ reads }) => isAffected(reads, [file]));
-    this.textChanged(file);
-    if (!isKeystroke) this.schedule('open', ...(this.views.repositoryOf(file).baseline ? [] : ['baseline' as const]));
+    if (text !== undefined && views.isOpen(file)) {
+      views.setBuffer(file, text);
+      this.lastEdit = { at: performance.now(), file };
+      return this.textChanged(file);
+    }
+    const contentNow = (): string | undefined => views.files.kind(file) && textOf(views.contextFor(file), file);
+    const before = contentNow();
+    views.setBuffer(file, text);
+    views.host.forget(file);
+    const after = contentNow();
+    if (before === undefined || after === undefined) this.checks.invalidate(({ reads }) => isAffected(reads, [file]));
+    if (before !== after) this.textChanged(file);
+    this.schedule('open');
+    if (!views.repositoryOf(file).baseline) this.schedule('baseline');
   }
 
   /** Files or folders were made, changed or deleted on disk. */
   changedOnDisk(paths: readonly string[]): void {
     const { host } = this.views;
-    for (const path of paths) {
-      const wasFile = host.disk.kind(path) === 'file';
+    const reshaped = new Set<string>();
+    const relevant = paths.filter((path) => !/\/(\.git|node_modules)\//.test(path));
+    for (const path of relevant) {
+      const isKnown = host.disk.kind(path) === 'file' && this.views.repositoryOf(path).knows(path);
       host.forget(path);
-      const isEdit = wasFile && host.disk.kind(path) === 'file' && this.views.repositoryOf(path).knows(path);
-      if (isEdit && !this.views.isOpen(path)) this.textChanged(path);
-      if (isEdit) continue;
-      const isBelow = (reads: ReadonlySet<string>): boolean =>
-        !wasFile && [...reads].some((read) => isInside(path, read));
-      this.checks.invalidate(({ reads }) => isAffected(reads, [path]) || isBelow(reads));
-      this.schedule('open', 'scan', 'workspace');
+      if (!isKnown || host.disk.kind(path) !== 'file') reshaped.add(path);
+      else if (!this.views.isOpen(path)) this.textChanged(path);
     }
-    this.schedule('baseline');
+    if (reshaped.size > 0) {
+      const isReshaped = (read: string): boolean => foldersUpFrom(read).some((path) => reshaped.has(path));
+      this.checks.invalidate(({ reads }) => isAffected(reads, reshaped) || [...reads].some(isReshaped));
+      this.schedule('open');
+    }
+    if ([...reshaped].some((path) => this.views.repositoryOf(path).mayBeChangedBy(path))) {
+      this.schedule('scan', 'workspace');
+    }
+    if (relevant.length > 0) this.schedule('baseline');
   }
 
   /** Waits only for the checks of open files. */
@@ -111,28 +147,34 @@ export class Session {
       const check = this.checks.find(target);
       return check?.outcome && !isPending(check) ? [check.outcome] : [];
     });
-    const findings = this.merged(
-      file,
-      this.allFindings().filter(({ at }) => at.file === file),
-    );
-    return { file, context: this.views.contextFor(file), targets, outcomes, findings };
+    const outcomeOf = (target: Target): Outcome | undefined => {
+      const check = this.checks.find(target);
+      return check?.outcome ?? (check?.verdict && { target, renderings: [], findings: check.verdict.findings });
+    };
+    const findings = this.publisher.sentFor(file);
+    return { file, context: this.views.contextFor(file), targets, outcomes, findings, outcomeOf };
   }
 
-  /** Resolves when no work is left. */
-  async idle(): Promise<void> {
-    while (this.urgent.isBusy || this.background.isBusy)
-      await Promise.all([this.urgent.idle(), this.background.idle()]);
+  /** The YAML and JSON files of the workspace folders. It waits for the walk, but not for their checks. */
+  async workspaceFiles(): Promise<string[]> {
+    await this.background.until(() => !this.due.has('scan') && !this.isScanning);
+    return this.views.repositories.flatMap(({ workspaceFiles }) => workspaceFiles);
   }
 
   dispose(): void {
+    this.isDisposed = true;
     this.views.configure({ folders: new Map() });
-    this.checks.want('open', []);
-    this.checks.want('workspace', []);
   }
 
   private textChanged(file: string): void {
     const repository = this.views.repositoryOf(file);
     this.checks.edited(file);
+    for (const [origin, faults] of this.settingsFaults) {
+      this.settingsFaults.set(
+        origin,
+        faults.filter(({ at }) => at.file !== file),
+      );
+    }
     const bearsOnOthers = repository.refresh(this.views.files, file);
     if (bearsOnOthers) this.checks.invalidate(({ root }) => root === repository.root);
     this.schedule(...(bearsOnOthers || basename(file) === SETTINGS_FILE ? (['open', 'workspace'] as const) : []));
@@ -145,6 +187,9 @@ export class Session {
   }
 
   private nextUrgent(): Step | undefined {
+    const { hold } = this;
+    this.hold = undefined;
+    if (hold) return async () => void (await hold);
     if (this.due.delete('open')) return () => this.discoverOpen();
     const stale = this.checks.all.filter((check) => isUrgent(check) && check.isStale);
     const check = stale.find(({ target }) => target.file === this.lastEdit.file) ?? stale[0];
@@ -161,7 +206,9 @@ export class Session {
     const rest = this.lastEdit.at + TYPING_PAUSE_MS - performance.now();
     if (this.urgent.isBusy) return () => this.urgent.idle();
     const stale = this.checks.all.filter((check) => check.isStale && !isUrgent(check));
-    this.reportProgress(stale.length);
+    const total = this.checks.all.length;
+    const isSearching = this.due.has('scan') || this.due.has('workspace');
+    this.listener.progress(isSearching ? 0 : total - stale.length, isSearching ? 1 : total);
     if (stale.length === 0 && this.due.size === 0) return undefined;
     if (rest > 0) return () => setTimeout(rest);
     if (this.due.delete('baseline')) return () => this.refreshBaselines();
@@ -187,16 +234,13 @@ export class Session {
     await this.urgent.idle();
   }
 
-  private reportProgress(left: number): void {
-    const total = this.checks.all.length;
-    if (left > 0 || this.isReportingProgress) this.listener.progress(total - left, total);
-    this.isReportingProgress = left > 0;
-  }
-
   private async refreshBaselines(): Promise<void> {
     for (const repository of this.views.repositories) {
       const ref = this.views.settingsOf(repository.folders[0] ?? repository.root).baseline;
+      const commit = repository.baseline?.commit;
       const changed = await repository.refreshBaseline(ref, () => this.schedule('baseline'));
+      // Where nobody reports changes on disk, a checkout is at least seen this way.
+      if (!this.isWatched && commit && commit !== repository.baseline?.commit) this.changedOnDisk([repository.root]);
       if (changed.length === 0) continue;
       this.checks.invalidate(
         ({ root, isOpen, reads }) => root === repository.root && (isOpen || isAffected(reads, changed)),
@@ -206,16 +250,16 @@ export class Session {
   }
 
   private async scan(): Promise<void> {
-    for (const repository of this.views.repositories) {
-      if (
-        !(await repository.scan(
-          () => this.views.files,
-          () => this.giveWay(),
-        ))
-      )
-        continue;
-      this.checks.invalidate(({ root }) => root === repository.root);
-      this.schedule('open');
+    const files = (): Files => this.views.files;
+    this.isScanning = true;
+    try {
+      for (const repository of this.views.repositories) {
+        if (!(await repository.scan(files, () => this.giveWay()))) continue;
+        this.checks.invalidate(({ root }) => root === repository.root);
+        this.schedule('open');
+      }
+    } finally {
+      this.isScanning = false;
     }
   }
 

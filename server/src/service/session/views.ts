@@ -14,6 +14,8 @@ export interface Configuration {
   readonly folders: ReadonlyMap<string, unknown>;
   /** The settings for a file that is in no folder. */
   readonly fallback?: unknown;
+  /** Whether the editor reports changes on disk. */
+  readonly isWatched?: boolean;
 }
 
 /** The editor's buffers, folders and settings, from which each check gets one consistent view. */

@@ -1,0 +1,116 @@
+import { relative } from 'pathe';
+import {
+  CodeActionKind,
+  type CancellationToken,
+  type CodeAction,
+  type CodeActionParams,
+  type Command,
+  type Range,
+} from 'vscode-languageserver';
+import type { Place } from '../service/context';
+import { enablingValuesFile, fixesIn, safeEditsIn } from '../service/file-fixes';
+import type { Finding } from '../service/finding';
+import { suppressionFor, type OfferedFix } from '../service/fixes';
+import { deployPreviewOf } from '../service/preview/deploy';
+import type { FileView } from '../service/session/session';
+import { quoted } from '../text/quote';
+import { diagnosticOf } from './diagnostics';
+import { answer, type Editor } from './editor';
+import { newFileEdit, workspaceEditOf } from './edits';
+import { previewUri } from './preview-uri';
+import { ServerCommand } from './protocol';
+
+const FIX_ALL = `${CodeActionKind.SourceFixAll}.mergelint`;
+export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL];
+
+/** Each fix is tried on a copy before it is offered, and a selection may hold thousands of findings. */
+const MOST_FINDINGS = 4;
+
+export function codeActions(
+  editor: Editor,
+  { textDocument, range, context: { only } }: CodeActionParams,
+  token: CancellationToken,
+): Promise<CodeAction[] | null> {
+  const isAsked = (kind: string): boolean | undefined => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`));
+  return answer(editor, textDocument.uri, async (view) => {
+    const actions: CodeAction[] = [];
+    for (const finding of (isAsked(CodeActionKind.QuickFix) ?? true) ? findingsIn(view, range) : []) {
+      if (token.isCancellationRequested) return [];
+      actions.push(...(await actionsFor(editor, view, finding)));
+    }
+    const edits = isAsked(FIX_ALL) ? await safeEditsIn(view) : [];
+    if (edits.length === 0) return actions;
+    const edit = workspaceEditOf(editor, view.context, edits);
+    return [...actions, { title: 'Apply all safe mergelint fixes', kind: FIX_ALL, edit }];
+  });
+}
+
+/** Those under the selection; failing that, those on its lines; failing that, those that fade it. */
+function findingsIn({ findings }: FileView, { start, end }: Range): Finding[] {
+  const sharesLine = (place: Place | undefined): boolean =>
+    place !== undefined && place.range.start.line <= end.line && start.line <= place.range.end.line;
+  const onLines = findings.filter(({ at, problem }) => !problem?.isYamlSyntax && sharesLine(at));
+  const touched = onLines.filter(
+    ({ at: { range } }) =>
+      (range.start.line < end.line || range.start.character <= end.character) &&
+      (start.line < range.end.line || start.character <= range.end.character),
+  );
+  const nearest = [touched, onLines].find(({ length }) => length > 0);
+  return (nearest ?? findings.filter(({ unused }) => sharesLine(unused))).slice(0, MOST_FINDINGS);
+}
+
+async function actionsFor(editor: Editor, view: FileView, finding: Finding): Promise<CodeAction[]> {
+  const fixes = await fixesIn(view, finding);
+  const suppression = suppressionFor(view.context, finding);
+  const actions = [
+    ...fixes.map((fix) => fixAction(editor, view, fix)),
+    ...commandsFor(editor, finding).map((command) => ({ title: command.title, command })),
+    ...saveValuesAction(editor, view, finding),
+    ...(suppression
+      ? [{ title: `Suppress ${finding.code} here`, edit: workspaceEditOf(editor, view.context, [suppression]) }]
+      : []),
+  ];
+  const diagnostics = [diagnosticOf(editor, finding)];
+  return actions.map((action) => ({ ...action, kind: CodeActionKind.QuickFix, diagnostics }));
+}
+
+function fixAction(
+  editor: Editor,
+  { context }: FileView,
+  { title, edits, isAutomatic, rollout }: OfferedFix,
+): CodeAction {
+  return {
+    title: rollout ? `${title} (unsafe if deployed: ${rollout.brief})` : title,
+    edit: workspaceEditOf(editor, context, edits),
+    isPreferred: isAutomatic || undefined,
+    command: rollout && { title: 'Show the rollout step', command: ServerCommand.tellRollout, arguments: [rollout] },
+  };
+}
+
+function commandsFor({ client, uris }: Editor, finding: Finding): Command[] {
+  const { at, rollout, when, code } = finding;
+  const commands: Command[] = [];
+  if (rollout?.command) {
+    const title = `${client.copy ? 'Copy' : 'Show'} the rollout command`;
+    commands.push({ title, command: ServerCommand.copyRollout, arguments: [rollout] });
+  }
+  if (!client.readsPreviews || !client.showsDocuments) return commands;
+  const deploy = deployPreviewOf(finding);
+  if (deploy) {
+    const title = 'Compare what is written with what the deploy will store';
+    commands.push({ title, command: ServerCommand.openDeploy, arguments: [{ uri: previewUri(deploy) }] });
+  }
+  if (when && !finding.problem) {
+    const title = `Show the rendered chart${code === 'duplicate-when-enabled' ? ' with these values' : ''}`;
+    const values = { valuesFiles: when.valuesFiles.map((file) => uris.uriOf(file)), set: when.set };
+    commands.push({ title, command: ServerCommand.openRender, arguments: [{ uri: uris.uriOf(at.file), ...values }] });
+  }
+  return commands;
+}
+
+function saveValuesAction(editor: Editor, { context }: FileView, finding: Finding): CodeAction[] {
+  const saved = editor.client.createsFiles && enablingValuesFile(context, finding);
+  if (!saved) return [];
+  const title = `Save these values as ${quoted(relative(saved.chart, saved.file))}, so that they stay checked`;
+  return [{ title, edit: newFileEdit(editor, saved.file, saved.text) }];
+}

@@ -1,0 +1,64 @@
+import {
+  ErrorCodes,
+  LSPErrorCodes,
+  ResponseError,
+  type Connection,
+  type Location,
+  type Range,
+} from 'vscode-languageserver';
+import { placeOf, type Context, type Place } from '../service/context';
+import type { FileView, Session } from '../service/session/session';
+import { archiveHolding } from '../text/paths';
+import { UsageError } from '../text/problem';
+import type { SourceSpan } from '../text/span';
+import type { Buffers } from './buffers';
+import type { Client } from './client';
+import { logFault } from './messages';
+import { previewUri } from './preview-uri';
+import type { Uris } from './uris';
+
+/** One connection, and what its handlers share. */
+export interface Editor {
+  readonly connection: Connection;
+  readonly client: Client;
+  readonly uris: Uris;
+  readonly buffers: Buffers;
+  readonly session: Session;
+}
+
+/** Answers a request about an open document from the version that it was asked of. Null for any other document. */
+export async function answer<Result>(
+  { connection, uris, buffers, session }: Editor,
+  uri: string,
+  work: (view: FileView) => Result | Promise<Result>,
+): Promise<Result | null> {
+  const file = uris.pathOf(uri);
+  const version = file === undefined ? undefined : buffers.versionOf(file);
+  if (file === undefined || version === undefined) return null;
+  try {
+    const view = await session.view(file);
+    if (buffers.versionOf(file) !== version) throw contentModified();
+    const result = await work(view);
+    if (buffers.versionOf(file) !== version) throw contentModified();
+    return result;
+  } catch (error) {
+    if (error instanceof ResponseError) throw error;
+    if (error instanceof UsageError) throw new ResponseError(LSPErrorCodes.RequestFailed, error.message);
+    logFault(connection, error);
+    throw new ResponseError(ErrorCodes.InternalError, 'mergelint failed here; its log has the place.');
+  }
+}
+
+export function contentModified(): ResponseError {
+  return new ResponseError(LSPErrorCodes.ContentModified, 'The text has changed meanwhile.');
+}
+
+export function rangeOf({ buffers }: Editor, context: Context, span: SourceSpan): Range {
+  return buffers.clientRange(span.file, placeOf(context, span).range);
+}
+
+/** Undefined for a place in a chart archive, where the client could not open it. */
+export function locationOf({ client, uris, buffers }: Editor, { file, range }: Place): Location | undefined {
+  if (archiveHolding(file) === undefined) return { uri: uris.uriOf(file), range: buffers.clientRange(file, range) };
+  return client.readsPreviews ? { uri: previewUri({ kind: 'archived', file }), range } : undefined;
+}

@@ -1,0 +1,40 @@
+// What mergelint adds to LSP. The VS Code client shares this file, and docs/other-editors.md describes it.
+
+/** The scheme of the read-only documents that `workspace/textDocumentContent` serves. */
+export const PREVIEW_SCHEME = 'mergelint';
+
+export const Method = {
+  /** Request to the server: `TextDocumentIdentifier` to `Status`, or null for a document that is not open. */
+  status: 'mergelint/status',
+  /** Request to the server: `{ text }` to `{ codes, markdown }`, or null. */
+  explain: 'mergelint/explain',
+  /** Notification to the client, with no parameters. */
+  statusChanged: 'mergelint/statusChanged',
+  /** Notification to the client: `{ text }`. */
+  copy: 'mergelint/copy',
+  /** Notification to the client: `Diff`. */
+  showDiff: 'mergelint/showDiff',
+} as const;
+
+/** For `workspace/executeCommand`. */
+export const ServerCommand = {
+  openRender: 'mergelint.openRender',
+  openDeploy: 'mergelint.openDeploy',
+  copyRollout: 'mergelint.copyRollout',
+  tellRollout: 'mergelint.tellRollout',
+} as const;
+
+/** Under `experimental.mergelint` of a client's capabilities: the notifications that it handles. */
+export interface ClientExtensions {
+  readonly statusChanged?: boolean;
+  readonly copy?: boolean;
+  readonly showDiff?: boolean;
+}
+
+export interface Diff {
+  readonly left: string;
+  readonly right: string;
+  readonly title: string;
+}
+
+export type { Status } from '../service/status';

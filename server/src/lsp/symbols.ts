@@ -1,0 +1,77 @@
+import {
+  DocumentHighlightKind,
+  LSPErrorCodes,
+  ResponseError,
+  type Location,
+  type TextDocumentPositionParams,
+} from 'vscode-languageserver';
+import { placeOf } from '../service/context';
+import { renameAt, symbolAt, type SymbolPlaces } from '../service/rename';
+import type { FileView } from '../service/session/session';
+import { fileScope, workspaceScope } from '../service/symbol-scope';
+import type { SourceSpan } from '../text/span';
+import { answer, locationOf, rangeOf, type Editor } from './editor';
+import { workspaceEditOf } from './edits';
+import { tell, withoutLinks } from './messages';
+import type { Previews } from './previews';
+
+/** Rename, references, definition and highlights for the names of ports, variables and volumes. */
+export function serveSymbols(editor: Editor, previews: Previews): void {
+  const { connection, client, buffers, session } = editor;
+
+  const withSymbol = <Result>(
+    { textDocument, position }: TextDocumentPositionParams,
+    reach: 'file' | 'workspace',
+    use: (symbol: SymbolPlaces, view: FileView) => Result,
+  ): Promise<Result | null> =>
+    answer(editor, textDocument.uri, async (view) => {
+      const offset = buffers.offsetAt(view.file, position);
+      const scope = reach === 'file' ? fileScope(view) : await workspaceScope(session, view);
+      const symbol = symbolAt(scope, view.file, offset);
+      return symbol ? use(symbol, view) : null;
+    });
+  const locationsOf = ({ context }: FileView, spans: readonly SourceSpan[]): Location[] =>
+    spans.flatMap((span) => locationOf(editor, placeOf(context, span)) ?? []);
+
+  connection.onDefinition(
+    (params) =>
+      previews.originAt(editor, params) ??
+      withSymbol(params, 'workspace', ({ definitions }, view) => locationsOf(view, definitions)),
+  );
+
+  connection.onReferences((params) =>
+    withSymbol(params, 'workspace', ({ definitions, references }, view) =>
+      locationsOf(view, [...(params.context?.includeDeclaration ? definitions : []), ...references]),
+    ),
+  );
+
+  connection.onDocumentHighlight((params) =>
+    withSymbol(params, 'file', ({ definitions, references }, { file, context }) =>
+      [...definitions, ...references]
+        .filter((span) => span.file === file)
+        .map((span) => ({
+          range: rangeOf(editor, context, span),
+          kind: definitions.includes(span) ? DocumentHighlightKind.Write : DocumentHighlightKind.Read,
+        })),
+    ),
+  );
+
+  connection.onPrepareRename((params) =>
+    withSymbol(params, 'workspace', ({ at, name }, { context }) => ({
+      range: rangeOf(editor, context, at),
+      placeholder: name,
+    })),
+  );
+
+  connection.onRenameRequest(({ textDocument, position, newName }) => {
+    // Edits for a file that has changed unseen would damage it.
+    if (!client.watchesFiles) session.changedOnDisk([...editor.uris.folders.keys()]);
+    return answer(editor, textDocument.uri, async (view) => {
+      const offset = buffers.offsetAt(view.file, position);
+      const result = renameAt(await workspaceScope(session, view), view.file, offset, newName);
+      if ('refusal' in result) throw new ResponseError(LSPErrorCodes.RequestFailed, withoutLinks(result.refusal));
+      if (result.warning) tell(connection, 'Warning', result.warning);
+      return workspaceEditOf(editor, view.context, result.edits);
+    });
+  });
+}
