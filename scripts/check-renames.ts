@@ -138,12 +138,10 @@ function resolutions(all) {
   return found;
 }
 
-/** Of the copies of one object: those in the same file, else those in the same folder, else under the nearest parent. */
+/** Of the targets that have one name: those in the same file, else in the same folder, else under the nearest parent. */
 function nearestCopies(from, targets) {
   return targets.filter((target) => {
-    const copies = targets.filter(
-      ({ kind, metadata }) => kind === target.kind && metadata.name === target.metadata.name,
-    );
+    const copies = targets.filter(({ metadata }) => metadata.name === target.metadata.name);
     const places = [(file) => file === from.file, (file) => dirname(file) === dirname(from.file)];
     for (let folder = dirname(from.file); dirname(folder) !== folder; folder = dirname(folder)) {
       places.push((file) => file.startsWith(`${folder}/`));
