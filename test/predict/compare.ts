@@ -47,8 +47,8 @@ const ROLLOUTS: [keyof typeof MODES, string, ...[CommandLine, 'before' | 'after'
 ];
 
 const schemas = createSchemaTable(() => WIDGET_CRD);
-/** The node ports that the server hands out last, above those of the recorded cases. */
-const PINNED_NODE_PORTS = { first: 30020, end: 30086 };
+/** Ranges of node ports that the server hands out last. They do not overlap, as the two comparisons may run at once. */
+const NODE_PORTS = { predictions: { first: 30020, end: 30086 }, rollouts: { first: 30001, end: 30010 } };
 
 /** Deploys `count` random changes, and reports how they ended and each way in which the model said otherwise. */
 export function comparePredictions(seed: number, count: number) {
@@ -56,6 +56,7 @@ export function comparePredictions(seed: number, count: number) {
   const totalWeight = modes.reduce((sum, mode) => sum + COMMANDS[mode][0], 0);
   return compare(
     seed,
+    NODE_PORTS.predictions,
     modes.map((mode) => [mode, Math.ceil((count * COMMANDS[mode][0]) / totalWeight), tryPredictions]),
   );
 }
@@ -65,18 +66,19 @@ export function compareRollouts(seed: number, count: number) {
   const size = Math.ceil(count / ROLLOUTS.length);
   return compare(
     seed,
+    NODE_PORTS.rollouts,
     ROLLOUTS.map(([mode, rollout, ...steps]) => [mode, size, (trial) => tryRollout(trial, rollout, steps)]),
   );
 }
 
-function compare(seed: number, plans) {
+function compare(seed: number, nodePorts, plans) {
   installCrds([WIDGET_CRD]);
   const random = seededRandom(seed);
   const outcomes: Record<string, number> = {};
   const mismatches = [];
   for (const [mode, size, attempt] of plans) {
     for (let left = size; left > 0; left -= 100) {
-      for (const changes of intoBatches(mode, drawChanges(random, mode, Math.min(left, 100)))) {
+      for (const changes of intoBatches(mode, drawChanges(random, mode, Math.min(left, 100), nodePorts))) {
         const batch = createBatch();
         const expected = batch.preview(changes.map(({ after }) => after));
         for (const { outcome, checks, change, stderr } of attempt({ mode, changes, batch, expected })) {
@@ -94,16 +96,16 @@ function compare(seed: number, plans) {
 }
 
 /** Most changes start from an object that the first command accepts. A Helm release cannot start from any other. */
-function drawChanges(random: Random, mode: string, count: number) {
+function drawChanges(random: Random, mode: string, count: number, nodePorts) {
   const prefix = randomUUID().slice(0, 8);
   const changes = [];
-  let nodePort = PINNED_NODE_PORTS.first;
+  let nodePort = nodePorts.first;
   while (changes.length < count) {
     const name = `c${prefix}-${changes.length}x`;
     const { before, after } = randomChange(random, name, {
       twins: MODES[mode].deployedWith !== 'server-side' || random.chance(0.5),
     });
-    if (before.spec?.type === 'NodePort' && nodePort + 3 <= PINNED_NODE_PORTS.end)
+    if (before.spec?.type === 'NodePort' && nodePort + 3 <= nodePorts.end)
       pinNodePorts(random, [before, after], (nodePort += 3) - 3);
     const change = { name, before, after, schema: schemas(after.apiVersion, after.kind), ...MODES[mode] };
     const method = change.deployedWith === 'create' ? 'replace' : change.deployedWith;
@@ -219,7 +221,7 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
 function verdictOf({ name, after, schema }, run, expected) {
   if (!run.accepted(name)) return 'rejected';
   const isPinned = ({ port, protocol }) =>
-    after.spec.ports.some((own) => own.nodePort && own.port === port && (own.protocol ?? 'TCP') === protocol);
+    after.spec.ports?.some((own) => own.nodePort && own.port === port && (own.protocol ?? 'TCP') === protocol);
   // A manifest that passes only as an update has no fresh install to be compared with.
   const wanted = expected.get(name) ?? normalise(after, schema);
   const stored = structuredClone(run.stored.get(name));

@@ -2,10 +2,11 @@ import { isMap, listAt, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Difference } from './change';
 import type { Deployed } from './deploy';
+import { withoutForeign } from './foreign';
 import { differencesBetween, listsOf } from './lists';
 import { Refused } from './refused';
-import { filterFields, idsIn, type FieldSet } from './server-side/fields';
 import { normalise } from './server/normalise';
+import type { Start } from './start';
 
 /** Holds stored objects against one manifest. */
 export interface Judge {
@@ -16,14 +17,15 @@ export interface Judge {
   isRight(outcome: Deployed | Refused): boolean;
 }
 
-export function createJudge(schema: KindSchema, manifest: DataMap, foreign: FieldSet | undefined): Judge {
+export function createJudge(schema: KindSchema, manifest: DataMap, { live, declared, isLive }: Start): Judge {
   const { shape } = schema;
   const written = normalise(manifest, schema);
   const lists = listsOf(written, shape);
-  const stated = foreign && idsIn(written, shape);
   const comparable = (object: DataMap): DataMap => {
-    const ours = foreign ? filterFields(object, shape, (id) => !foreign.has(id) || stated?.has(id) === true) : object;
-    return shape.type === 'Service' ? withoutAssignedNodePorts(normalise(ours, schema), written) : ours;
+    const ours = isLive && live && declared ? withoutForeign(object, live.object, [declared, manifest], shape) : object;
+    const copy = normalise(ours, schema);
+    if (shape.type === 'Service') dropAssignedNodePorts(copy, written);
+    return copy;
   };
   const differences = (object: DataMap): Difference[] => differencesBetween(lists, listsOf(object, shape));
   return {
@@ -34,8 +36,8 @@ export function createJudge(schema: KindSchema, manifest: DataMap, foreign: Fiel
   };
 }
 
-/** Where the manifest names no node port, any is right. Changes `service` in place. */
-function withoutAssignedNodePorts(service: DataMap, written: DataMap): DataMap {
+/** Where the manifest names no node port, any is right. */
+function dropAssignedNodePorts(service: DataMap, written: DataMap): void {
   const portsOf = (object: DataMap): DataMap[] => listAt(object, 'spec', 'ports').filter(isMap);
   const keyOf = ({ port, protocol }: DataMap): string => JSON.stringify([port, protocol]);
   const pinned = new Set(
@@ -44,5 +46,4 @@ function withoutAssignedNodePorts(service: DataMap, written: DataMap): DataMap {
       .map(keyOf),
   );
   for (const port of portsOf(service)) if (!pinned.has(keyOf(port))) delete port.nodePort;
-  return service;
 }

@@ -12,8 +12,9 @@ export type { Change, Difference, Prediction, Refusal } from './change';
 export function predict(change: Change): Prediction {
   const { schema } = change;
   const manifest = withoutBookkeeping(change.after);
-  const { command, live, foreign } = startOf(change);
-  const judge = createJudge(schema, manifest, foreign);
+  const start = startOf(change);
+  const { command, live } = start;
+  const judge = createJudge(schema, manifest, start);
   const outcome = deploy(schema, live, manifest, command);
   const left = outcome instanceof Refused ? live : outcome;
   const stored = left && judge.comparable(left.object);
@@ -26,7 +27,7 @@ export function predict(change: Change): Prediction {
       verdict: 'rejected',
       error: `${path} ${outcome.message}.`,
       refusal: { ...outcome.fault, path, isInManifest: isRefusedAfresh() },
-      healsOnRepeat: live && false,
+      healsOnRepeat: live ? false : undefined,
       differences: [],
       ...objects,
     };

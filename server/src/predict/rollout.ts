@@ -2,9 +2,8 @@ import type { DataMap } from '../kube/data';
 import type { Change } from './change';
 import { deploy, type Deployed } from './deploy';
 import { createJudge } from './judge';
-import { isHelmManaged, isLiveObject } from './live';
 import { Refused } from './refused';
-import { startOf, withoutBookkeeping } from './start';
+import { knownTool, startOf, withoutBookkeeping } from './start';
 
 /**
  * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`.
@@ -20,9 +19,8 @@ export type Rollout = 'server-side-forced' | 'helm-server-side' | 'replace' | 't
  * if their own tool had deployed the old manifest.
  */
 export function workingRollouts(change: Change): Rollout[] {
-  const { before, method, deployedWith } = change;
-  const tool =
-    change.tool ?? (before && isLiveObject(before) ? (isHelmManaged(before) ? 'helm' : 'kubectl') : undefined);
+  const { method, deployedWith } = change;
+  const tool = knownTool(change);
   const works: Record<Rollout, boolean> = {
     'server-side-forced':
       tool !== 'helm' && endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true }),
@@ -40,13 +38,12 @@ export function workingRollouts(change: Change): Rollout[] {
 /** Whether a change leaves the right object, if one of its manifests is first deployed with the same command. */
 function endsRight(change: Change, first?: 'before' | 'after'): boolean {
   const manifest = withoutBookkeeping(change.after);
-  const { command, live, declared, foreign } = startOf(change);
+  const start = startOf(change);
+  const { command, live, declared } = start;
   const run = (onto: Deployed | undefined, file: DataMap): Deployed | Refused =>
     deploy(change.schema, onto, file, command);
   const firstFile = first && (first === 'after' ? manifest : declared);
   if (first && !firstFile) return false;
   const prepared = firstFile ? run(live, firstFile) : live;
-  return (
-    !(prepared instanceof Refused) && createJudge(change.schema, manifest, foreign).isRight(run(prepared, manifest))
-  );
+  return !(prepared instanceof Refused) && createJudge(change.schema, manifest, start).isRight(run(prepared, manifest));
 }

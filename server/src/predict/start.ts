@@ -5,7 +5,7 @@ import { creatorOf, deploy, type Command, type Deployed } from './deploy';
 import { visit } from './entries';
 import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
 import { Refused } from './refused';
-import { fieldsOf, filterFields, idsIn, parseFieldSet, type FieldSet } from './server-side/fields';
+import { fieldsOf, filterFields, parseFieldSet } from './server-side/fields';
 import { removeDefaults } from './server/defaults';
 import { normalise } from './server/normalise';
 
@@ -15,8 +15,8 @@ export interface Start {
   readonly live?: Deployed;
   /** The manifest that was deployed, as far as that can be told. */
   readonly declared?: DataMap;
-  /** What the server, a webhook or a controller has added to a live object. */
-  readonly foreign?: FieldSet;
+  /** True where the object was read from a cluster, so that others may have added to it. */
+  readonly isLive?: boolean;
 }
 
 const ALWAYS_FORCE = ['argocd-controller', 'kustomize-controller'];
@@ -25,17 +25,23 @@ const BOOKKEEPING = ['creationTimestamp', 'generation', 'managedFields', 'resour
 
 export function startOf(change: Change): Start {
   const { schema, before, method } = change;
-  const isLive = before !== undefined && isLiveObject(before);
-  const tool = change.tool ?? (isLive && isHelmManaged(before) ? 'helm' : 'kubectl');
-  const deployer = isLive ? deployerOf(before) : undefined;
+  const found = liveObjectOf(change);
+  const tool = knownTool(change) ?? 'kubectl';
+  const deployer = found && deployerOf(found);
   const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
   const command = { method, tool, manager, forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager) };
   if (!before || isHook(change)) return { command };
   const first = { ...command, method: change.deployedWith };
-  if (isLive) return { command, ...readLive(schema, before, first) };
+  if (found) return { command, isLive: true, ...readLive(schema, found, first) };
   const declared = withoutBookkeeping(before);
   const live = deploy(schema, undefined, declared, first);
   return live instanceof Refused ? { command } : { command, live, declared };
+}
+
+/** The tool that the change names, or that its live object shows. */
+export function knownTool(change: Change): Change['tool'] {
+  const found = liveObjectOf(change);
+  return change.tool ?? (found && (isHelmManaged(found) ? 'helm' : 'kubectl'));
 }
 
 export function withoutBookkeeping(object: DataMap): DataMap {
@@ -48,6 +54,11 @@ export function withoutBookkeeping(object: DataMap): DataMap {
   return copy;
 }
 
+/** Where both versions look live, they are manifests that were once exported from a cluster. */
+function liveObjectOf({ before, after }: Change): DataMap | undefined {
+  return before && isLiveObject(before) && !isLiveObject(after) ? before : undefined;
+}
+
 /** Helm and Argo CD never update a hook: they create it anew. */
 function isHook({ after, tool }: Change): boolean {
   const has = (annotation: string): boolean => textAt(after, 'metadata', 'annotations', annotation) !== undefined;
@@ -57,10 +68,9 @@ function isHook({ after, tool }: Change): boolean {
 function readLive(schema: KindSchema, live: DataMap, first: Command): Omit<Start, 'command'> {
   const { shape } = schema;
   const object = normalise(withoutBookkeeping(live), schema);
-  const annotation = first.tool === 'kubectl' ? lastApplied(live) : undefined;
+  const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
   const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
   const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
-  const ours = idsIn(normalise(declared, schema), shape);
   return {
     live: {
       object,
@@ -69,7 +79,6 @@ function readLive(schema: KindSchema, live: DataMap, first: Command): Omit<Start
         recorded.length > 0 ? recorded : [creatorOf(shape, normalise(declared, schema), declared, first)],
     },
     declared,
-    foreign: new Set([...idsIn(object, shape)].filter((id) => !ours.has(id))),
   };
 }
 

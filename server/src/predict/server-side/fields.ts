@@ -46,13 +46,6 @@ export function fieldsOf(object: DataMap, root: Shape): Map<FieldId, Field> {
   return fields;
 }
 
-/** Every field and entry of an object, also inside entries that share their keys. */
-export function idsIn(object: DataMap, root: Shape): FieldSet {
-  const ids = new Set<FieldId>();
-  filterFields(object, root, (id) => ids.add(id).has(id));
-  return ids;
-}
-
 /** The set that a `fieldsV1` tree spells, with the fields that lead to its members. */
 export function parseFieldSet(tree: DataMap): FieldSet {
   const set = new Set<FieldId>();

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { createSchemaTable } from '../../server/src/kube/schema/table';
+import { listsOf } from '../../server/src/predict/lists';
+import { comparePredictions } from '../predict/compare';
+import { deployment, predictionOf } from '../predict/objects';
+import { seededRandom } from '../predict/random';
+import { createBatch } from '../predict/real-deploys';
+
+const seed = Number(process.env.SEED ?? 1);
+
+test('the model agrees with the server on random changes in every mode', () => {
+  const { outcomes, mismatches } = comparePredictions(seed, 80);
+  expect(mismatches).toEqual([]);
+  expect(Object.keys(outcomes).sort()).toEqual(['diverged', 'ok', 'rejected']);
+});
+
+test('twins in long lists are paired off as kubectl pairs them', () => {
+  const random = seededRandom(seed);
+  // Sorted, reversed, cyclic and uniform lists each take another way through the sort.
+  const patterns = [(at) => at >> 1, (at) => 500 - (at >> 1), (at) => at % 7, () => 0, () => random.below(40)];
+  const changes = [13, 30, 49, 50, 90, 400].flatMap((size) =>
+    patterns.map((keyAt, pattern) => {
+      const entries = Array.from({ length: size }, (_, at) => ({ name: `V${1000 + keyAt(at)}`, value: `old${at}` }));
+      const added = entries.toSpliced(random.below(size), 0, { name: 'V1020x', value: 'new' });
+      const keys = new Set();
+      // One edit for each key keeps the patch in an order that kubectl accepts.
+      const edited = added.map((entry) => (keys.size < keys.add(entry.name).size ? { ...entry, value: 'new' } : entry));
+      return [entries, pattern < 2 ? edited : added].map((env) => ({
+        ...deployment({ env }),
+        metadata: { name: `long-${size}-${pattern}` },
+      }));
+    }),
+  );
+  const batch = createBatch();
+  batch.deploy(
+    'kubectl apply',
+    changes.map(([before]) => before),
+  );
+  const { stored, accepted } = batch.deploy(
+    'kubectl apply',
+    changes.map(([, after]) => after),
+  );
+  const { shape } = createSchemaTable()('apps/v1', 'Deployment');
+  for (const [before, after] of changes) {
+    const { name } = after.metadata;
+    const { verdict, lists } = predictionOf(before, after);
+    expect([verdict !== 'rejected', lists], name).toEqual([accepted(name), listsOf(stored.get(name), shape)]);
+  }
+});
