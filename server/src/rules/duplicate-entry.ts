@@ -1,7 +1,8 @@
 import { eachRepeat, type Entry, type KeyedList, type Repeat } from '../kube/lists';
 import { containerName, entriesOf, listsByPod } from '../kube/pod';
+import type { ListKeys } from '../kube/shape';
 import { isSameData } from '../syntax/yaml/compare';
-import { fieldOf, itemsAt, type YamlNode } from '../syntax/yaml/tree';
+import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../text/quote';
 import { freeName, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
 import { consequenceOf, refusalOf, refusalOutcomes, refusalSeverity, repeatHazard, times } from './common/repeats';
@@ -31,13 +32,14 @@ export const duplicateEntry: Rule = {
     for (const list of lists) {
       if (COVERED.has(list.entryType)) continue;
       for (const repeat of eachRepeat(list.entries, (entry) => entry.identity)) {
+        const keys = keysFor(list, repeat);
         const container = containerName(list);
         const holder = quoted(list.field.name) + (container === undefined ? '' : ` of container ${quoted(container)}`);
         yield {
-          ...repeatHazard(list, deploy, repeat),
+          ...repeatHazard({ ...list, keys }, deploy, repeat),
           message: () =>
             `${repeat.later.keyValues.map((value) => quoted(String(value))).join(' with ')} is listed ${times(repeat)} ` +
-            `in ${holder}. ${consequenceOf(list.keys, deploy)}`,
+            `in ${holder}. ${consequenceOf(keys, deploy)}`,
           fixes: (at) => fixesFor(list, lists, repeat, at),
         };
       }
@@ -45,6 +47,14 @@ export const duplicateEntry: Rule = {
     yield* containerNameClashes(lists);
   },
 };
+
+/** In some lists the server lets a repeat pass only while another field tells the entries apart. */
+function keysFor({ keys }: KeyedList, { earlier, later }: Repeat<Entry>): ListKeys {
+  const field = keys.toldApartBy;
+  if (field === undefined) return keys;
+  const [first, second] = [scalarAt(earlier.node, field), scalarAt(later.node, field)];
+  return first && second && first !== second ? keys : { ...keys, repeatRefusedBy: 'all' };
+}
 
 function* fixesFor(list: KeyedList, lists: readonly KeyedList[], repeat: Repeat<Entry>, at: YamlNode): Generator<Fix> {
   const [own, other] = sidesOf(repeat, at);

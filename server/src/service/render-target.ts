@@ -9,7 +9,7 @@ import { nearestChart } from '../workspace/charts';
 import { merged, settingsFor } from '../workspace/settings-in-force';
 import type { ChartTarget, ManifestTarget, OverlayTarget, Target } from '../workspace/targets';
 import type { Context } from './context';
-import { followReleases } from './gitops';
+import { followReleases, withUnappliedPatches } from './gitops';
 import { chartRendering, looseRendering } from './render-chart';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
@@ -18,7 +18,8 @@ import { tableFor } from './schema';
 export async function renderTarget(context: Context, target: Target): Promise<Rendering[]> {
   try {
     const renderings = await renderAlone(context, target);
-    return [...renderings, ...(await followReleases(context, target.file, renderings))];
+    const own = renderings.map((rendering) => withUnappliedPatches(context, rendering));
+    return [...own, ...(await followReleases(context, target.file, renderings))];
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
     return [
@@ -63,7 +64,8 @@ function renderManifest(context: Context, { file, mustParse }: ManifestTarget): 
   const isHelmOutput = resources.some(({ source }) => source.template !== undefined);
   const deploy = { tool: isHelmOutput ? ('helm' as const) : undefined, ...context.inventory.deployOf(file) };
   const table = tableFor(context, file, resources);
-  const plain: Rendering = { name: '', subject: { kind: 'file', file }, resources, problems, table, deploy, home };
+  const subject = { kind: 'file' as const, file, overlays: context.inventory.overlaysOf(file) };
+  const plain: Rendering = { name: '', subject, resources, problems, table, deploy, home };
   const values = manifest.others.flatMap(({ document: { root }, originOf }) =>
     isYaml && resources.length === 0 && root && (isValuesFile || !isOtherToolsFile(file, root))
       ? [{ kind: 'node' as const, root, originOf }]

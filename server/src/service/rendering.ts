@@ -9,7 +9,8 @@ import type { ChartValues } from '../workspace/targets';
 
 /** What a deploy command would be given. */
 export type Subject =
-  | { readonly kind: 'file'; readonly file: string }
+  /** A file that is part of `overlays` is deployed through them, never on its own. */
+  | { readonly kind: 'file'; readonly file: string; readonly overlays?: readonly string[] }
   | { readonly kind: 'overlay'; readonly folder: string }
   | { readonly kind: 'chart'; readonly request: HelmRequest; readonly render: HelmRender; readonly when: ChartValues }
   /** Values whose chart is not here. Their lists are known by shape alone. */

@@ -119,7 +119,9 @@ function pathWord({ workingFolder }: RolloutScene, path: string, isBareAllowed: 
 
 function kubectl(scene: RolloutScene, verb: string): string {
   const { subject } = scene;
-  if (subject.kind === 'overlay') return commandOf(`kubectl ${verb} -k`, pathWord(scene, subject.folder, true));
+  const [overlay, another] =
+    subject.kind === 'overlay' ? [subject.folder] : (subject.kind === 'file' && subject.overlays) || [];
+  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(scene, overlay, true));
   const isOnDisk = subject.kind === 'file' && /\.\w+$/.test(subject.file);
   return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(scene, subject.file, true) : 'FILE');
 }

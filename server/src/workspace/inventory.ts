@@ -50,15 +50,29 @@ export class Inventory {
     return this.includers.get(path) ?? [];
   }
 
+  /** The folders of the outermost kustomizations that a file is a resource of. */
+  overlaysOf(file: string): string[] {
+    const above = new Set(this.includersOf(file));
+    for (const includer of above) this.includersOf(dirname(includer)).forEach((next) => above.add(next));
+    return [...above].map(dirname).filter((folder) => this.includersOf(folder).length === 0);
+  }
+
   /** The kustomization files that use a file as a patch. */
   patchersOf(file: string): readonly string[] {
     return this.patchers.get(file) ?? [];
   }
 
-  /** What the GitOps objects that sync a file's folder state, as far as they agree. */
+  /** What the GitOps objects that sync a file's folder, or the overlays that include it, state, as far as they agree. */
   deployOf(file: string): Deploy {
-    const synced = foldersUpFrom(dirname(file)).find((folder) => this.deploys.has(folder));
-    const [first = {}, ...others] = this.deploys.get(synced ?? '') ?? [];
+    const users = new Set([file]);
+    const stated: Deploy[] = [];
+    for (const user of users) {
+      const synced = foldersUpFrom(dirname(user)).find((folder) => this.deploys.has(folder));
+      const includers = this.includersOf(this.facts.get(user)?.kustomization ? dirname(user) : user);
+      if (synced === undefined && includers.length > 0) includers.forEach((includer) => users.add(includer));
+      else stated.push(...(this.deploys.get(synced ?? '') ?? [{}]));
+    }
+    const [first = {}, ...others] = stated;
     if (others.every((other) => isDeepStrictEqual(other, first))) return first;
     return others.every(({ tool }) => tool === first.tool) ? { tool: first.tool } : {};
   }

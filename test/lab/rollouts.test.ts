@@ -1,0 +1,179 @@
+import { spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { createNamespace } from '../support/cluster';
+import { CHART, container, deployment, env, service } from '../support/manifests';
+import { project } from '../support/project';
+import { recordedCases } from '../support/recorded-cases';
+
+const APPLY = 'kubectl apply -f app.yaml';
+
+/** A project in a namespace of its own, in which commands run through a shell, as a user would paste them. */
+function lab(archive) {
+  const files = project(archive);
+  const namespace = createNamespace();
+  const attempt = (command) =>
+    spawnSync(`${command} --namespace ${namespace}`, { shell: true, cwd: files.root, encoding: 'utf8' });
+  const run = (command) => {
+    const { status, stdout, stderr } = attempt(command);
+    expect(status, `${command}: ${stderr}`).toBe(0);
+    return stdout;
+  };
+  const essence = (json) =>
+    JSON.parse(json, (name, value) => {
+      if (name === 'metadata') return { finalizers: value.finalizers };
+      return /^(status|clusterIPs?|nodePort|selector)$/.test(name) ? undefined : value;
+    });
+  return {
+    ...files,
+    attempt,
+    run,
+    /** The stored object must be what a fresh install of the file would store. */
+    expectStored(file = 'app.yaml') {
+      const stored = essence(run(`kubectl get -o json -f ${file}`));
+      files.write({ '.fresh': files.read(file).replace(/name: demo\b/, 'name: fresh') });
+      expect(stored).toEqual(essence(run('kubectl create --dry-run=server -o json -f .fresh')));
+    },
+  };
+}
+
+const ports = (...entries) => `ports: [${entries.map((entry) => `{ ${entry} }`).join(', ')}]`;
+const mounts = (...entries) =>
+  deployment(`
+volumes: [{ name: a, emptyDir: {} }, { name: b, emptyDir: {} }]
+containers: [{ name: app, image: app, volumeMounts: [${entries.map((name) => `{ name: ${name}, mountPath: /data }`)}] }]`);
+
+/** The versions that were deployed, in order. Where a fresh install refuses the last, it got in as an update. */
+const HISTORIES = {
+  'an env var twice': [container(env('A=1', 'B=2', 'A=3'))],
+  'a copy of an env var, added later': [container(env('A=1')), container(env('A=1', 'A=1'))],
+  'two different duplicates': [container(env('A=1', 'A=2', 'B=1', 'B=2'))],
+  'a variable that extends itself': [container(env('F=a', 'F=$(F) b'))],
+  'a container port twice': [container(ports('name: a, containerPort: 80', 'name: b, containerPort: 80'))],
+  'two host ports': [container(ports('containerPort: 80, hostPort: 1', 'containerPort: 80, hostPort: 2'))],
+  'a host alias twice': [
+    deployment(
+      'containers: [{ name: a, image: a }]\nhostAliases: [{ ip: 192.0.2.1, hostnames: [a] }, { ip: 192.0.2.1, hostnames: [b] }]',
+    ),
+  ],
+  'a pull secret twice': [
+    deployment('containers: [{ name: a, image: a }]\nimagePullSecrets: [{ name: a }, { name: a }]'),
+  ],
+  'a key before a merge': [container('env:\n  - &a { name: A, value: a }\n  - name: B\n    <<: *a')],
+  'a mount path twice': [mounts('a'), mounts('a', 'b')],
+  'a Service port twice': [
+    service(ports('name: a, port: 80')),
+    service(ports('name: a, port: 80', 'name: b, port: 80, targetPort: 81')),
+  ],
+  'an unnamed half of a pair': [
+    service(ports('name: a, port: 53, protocol: TCP')),
+    service(ports('name: a, port: 53, protocol: TCP', 'port: 53, protocol: UDP')),
+  ],
+};
+
+async function unsafeFixes(archive) {
+  const files = project(archive);
+  const last = (await files.check()).findings.findLastIndex(({ code }) => code !== 'shared-merge-key');
+  return (await files.fixes({}, last)).filter(({ isSafe }) => !isSafe);
+}
+
+describe.each(Object.entries(HISTORIES))('each unsafe fix for %s', (_, history) => {
+  const text = history.at(-1);
+
+  test('is stored rightly by its rollout step, and stays so', async () => {
+    const unsafe = await unsafeFixes(text);
+    expect(unsafe).not.toEqual([]);
+    for (const fix of unsafe) {
+      const cluster = lab();
+      for (const version of history) {
+        cluster.write(version);
+        cluster.run(APPLY);
+      }
+      cluster.write(fix.text);
+      cluster.run(fix.rollout.command);
+      cluster.run(APPLY);
+      cluster.expectStored();
+    }
+  });
+
+  test('is stored rightly by the step for Helm', async () => {
+    const chart = (version) => `${CHART}-- .helmignore --\n.fresh\n-- templates/app.yaml --\n${version}`;
+    const [fix] = await unsafeFixes(chart(text));
+    const cluster = lab();
+    for (const version of history) {
+      cluster.write(chart(version));
+      cluster.run('helm3 upgrade --install demo .');
+    }
+    cluster.write(chart(fix.text));
+    cluster.run(fix.rollout.command.replace('RELEASE', 'demo').replace(/^helm(?=.*--force$)/, 'helm3'));
+    cluster.expectStored('templates/app.yaml');
+  });
+});
+
+test('a bare Pod is deleted, and deployed again', async () => {
+  const cluster = lab(
+    'apiVersion: v1\nkind: Pod\nmetadata: { name: demo }\nspec:\n  containers: [{ name: a, image: a, env: [{ name: A }, { name: A }] }]\n',
+  );
+  cluster.run(APPLY);
+  const [fix] = await cluster.fixes();
+  cluster.write(fix.text);
+  expect(cluster.attempt('kubectl apply --server-side --force-conflicts -f app.yaml').status).toBe(1);
+  cluster.run(fix.rollout.command);
+  cluster.run(APPLY);
+  cluster.expectStored();
+});
+
+test('an overlay is deployed with -k', async () => {
+  const pair = service(ports('name: a, port: 53, protocol: TCP', 'name: b, port: 53, protocol: UDP'));
+  const cluster = lab({
+    'kustomization.yaml': 'resources: [app.yaml]',
+    'app.yaml': service(ports('name: a, port: 53, protocol: TCP')),
+  });
+  cluster.commit();
+  cluster.run('kubectl apply -k .');
+  cluster.write(pair);
+  const { findings } = await cluster.check({ since: 'HEAD' });
+  const { command } = findings.find(({ code }) => code === 'deploy-diverges').rollout;
+  expect(command).toBe('kubectl apply --server-side --force-conflicts -k .');
+  cluster.run(command);
+  cluster.expectStored();
+});
+
+const wentWrong = recordedCases().flatMap((recorded) =>
+  ['apply', 'create-then-apply']
+    .filter((mode) => recorded.before && recorded.outcome.afterIsValid && recorded.outcome.modes[mode].verdict !== 'ok')
+    .filter((mode) => mode === 'apply' || /renumber|remove-second|switch/.test(recorded.name))
+    .map((mode) => ({ ...recorded, mode })),
+);
+
+test.each(wentWrong)('the command for $name under $mode leaves the right object', async ({ before, after, mode }) => {
+  const cluster = lab(before);
+  cluster.commit();
+  cluster.run(mode === 'apply' ? APPLY : 'kubectl create -f app.yaml');
+  cluster.write(after);
+  const { findings } = await cluster.check({ since: 'HEAD', deployedWith: mode === 'apply' ? undefined : 'create' });
+  cluster.run(findings.find(({ code }) => code.startsWith('deploy-')).rollout.command);
+  cluster.expectStored();
+});
+
+test('an audit of the cluster finds the entry that a deploy lost', async () => {
+  const cluster = lab(container(env('A=1', 'A=2', 'B=1')));
+  cluster.run(APPLY);
+  cluster.write(container(env('A=2', 'B=1')));
+  cluster.run(APPLY);
+  const audit = () =>
+    cluster.findings({ paths: [], input: cluster.run('kubectl get deploy,svc -o yaml --show-managed-fields') });
+  expect(await audit()).toEqual([expect.stringMatching(/ entry-missing A$/)]);
+  cluster.run(APPLY);
+  expect(await audit()).toEqual([]);
+});
+
+test('an audit compares a Helm release with its objects', async () => {
+  const cluster = lab(`${CHART}-- templates/app.yaml --\n${container(env('A=1'))}`);
+  cluster.run('helm3 install demo .');
+  cluster.write({ 'templates/app.yaml': container(env('A=1', 'A=2')) });
+  cluster.run('helm3 upgrade demo .');
+  const objects = cluster.run('kubectl get deploy -o yaml --show-managed-fields');
+  const codes = async (input) => (await cluster.check({ paths: [], input })).findings.map(({ code }) => code);
+  expect(await codes(objects)).toEqual(['not-checked']);
+  expect(await codes(objects + cluster.run('helm3 get manifest demo'))).toEqual(['duplicate-env', 'entry-missing']);
+});
