@@ -25,6 +25,8 @@ async function bundle({ name, entry, banner, mode }) {
     format: 'cjs',
     target: 'node20',
     external: ['vscode'],
+    // The library's build for Node reads an environment variable at every token, and may then print to standard output.
+    alias: { yaml: './node_modules/yaml/browser/index.js' },
     minify: true,
     legalComments: 'none',
     metafile: true,

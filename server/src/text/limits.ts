@@ -4,6 +4,8 @@ const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 32 * MEGABYTE,
   nestingLevels: 500,
+  /** About 15 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
+  documentTokens: 3_000_000,
   /** Nodes that aliases may add to one document. */
   aliasNodes: 1_000_000,
   unpackedArchiveBytes: 100 * MEGABYTE,

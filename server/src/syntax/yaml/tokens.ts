@@ -3,8 +3,7 @@ import { LIMITS } from '../../text/limits';
 import { LimitExceeded, TAB_AS_INDENT, TOO_DEEP, type YamlFault } from './faults';
 import type { RecoveringLexer } from './lexer';
 
-/** About 15 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
-const MOST_TOKENS = 3_000_000;
+const TOO_LONG = `it is longer than the limit of ${LIMITS.documentTokens / 1e6} million tokens`;
 
 export interface Tokens {
   readonly tokens: CST.Token[];
@@ -50,7 +49,7 @@ export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
     previous = lexeme;
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
-    if (++count > MOST_TOKENS) throw new LimitExceeded('it is longer than the limit of 3 million tokens', 0);
+    if (++count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
   }
   tokens.push(...parser.end());
   return { tokens, faults, isCutShort };
