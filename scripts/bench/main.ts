@@ -1,0 +1,40 @@
+// Measures each row of docs/performance.md beside its peer, and prints the table.
+//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [editor|endurance|check|scaling|charts]...
+import { spawnSync } from 'node:child_process';
+import os from 'node:os';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+import { chartRows } from './charts';
+import { checkRows, editorRows, enduranceRows, manyFiles, scalingRows } from './manifests';
+import type { Row } from './measure';
+
+async function main() {
+  const { values, positionals } = parseArgs({
+    options: { manifests: { type: 'string' }, charts: { type: 'string', default: 'examples' } },
+    allowPositionals: true,
+  });
+  const groups = {
+    editor: editorRows,
+    endurance: enduranceRows,
+    check: () => checkRows(values.manifests ?? manyFiles(2000)),
+    scaling: scalingRows,
+    charts: () => chartRows(path.resolve(values.charts)),
+  };
+  console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
+  console.log('| Work | mergelint | Peer | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|');
+  for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
+    if (name === 'charts' && spawnSync('helm', ['version']).error)
+      console.error('Charts are left out: helm is not on PATH.');
+    else for await (const row of groups[name]()) console.log(lineOf(row));
+  }
+}
+
+function lineOf({ work, ours, unit, peer, theirs, target }: Row): string {
+  const figure = (value: number) =>
+    `${value.toLocaleString('en', { maximumFractionDigits: value < 20 ? 1 : 0 })} ${unit}`;
+  const verdict =
+    target === undefined ? '' : `${Number(target.toFixed(2))}, ${ours / theirs <= target ? 'met' : '**missed**'}`;
+  return `| ${[work, figure(ours), peer, figure(theirs), (ours / theirs).toFixed(2), verdict].join(' | ')} |`;
+}
+
+void main();

@@ -1,0 +1,33 @@
+/** A Deployment of 20 lines plus two for each variable, with one duplicate so that there is always a finding. */
+export function deployment(name: string, variables = 15): string {
+  const env = Array.from({ length: variables }, (_, index) => {
+    const variable = index === variables - 1 ? 0 : index;
+    return `            - name: VARIABLE_${variable}\n              value: value-${index}\n`;
+  });
+  return `apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: ${name}
+spec:
+  selector:
+    matchLabels:
+      app: ${name}
+  template:
+    metadata:
+      labels:
+        app: ${name}
+    spec:
+      containers:
+        - name: app
+          image: example.com/app:1
+          ports:
+            - containerPort: 8080
+          env:
+${env.join('')}---
+`;
+}
+
+/** Documents of 50 lines each. */
+export function manifestOf(lines: number): string {
+  return Array.from({ length: lines / 50 }, (_, index) => deployment(`app-${index}`)).join('');
+}
