@@ -9,7 +9,7 @@ import { fieldOf, pairsAt, type Scalar } from '../../server/src/syntax/yaml/tree
 import { Ownership } from '../../server/src/text/origin';
 import { deployOf } from '../../server/src/workspace/gitops/annotation';
 import { releasesOf } from '../../server/src/workspace/gitops/releases';
-import { syncedPathsOf, unappliedPatchesOf } from '../../server/src/workspace/gitops/synced-paths';
+import { syncedPathsOf } from '../../server/src/workspace/gitops/synced-paths';
 import { memoryFiles } from '../support/memory-files';
 
 const object = (apiVersion: string, kind: string) => (spec: string) =>
@@ -171,13 +171,10 @@ valuesFrom:
     expect(read(helmRelease(spec)).releases[0]!.deploy).toEqual({ tool: 'flux-helm', method });
   });
 
-  test('a Kustomization deploys its folder server-side, and its patches are not applied', () => {
-    const { resource } = read(fluxKustomization('path: ./apps\npatches: [{ patch: a }]\ncomponents: []'));
+  test('a Kustomization deploys its folder server-side', () => {
+    const { resource } = read(fluxKustomization('path: ./apps'));
     expect(syncedPathsOf(resource)).toEqual([
       { path: './apps', deploy: { tool: 'flux-kustomize', method: 'server-side' } },
-    ]);
-    expect(unappliedPatchesOf(resource)).toMatchObject([
-      { kind: 'out-of-reach', reason: expect.stringContaining('`patches`') },
     ]);
     expect(syncedPathsOf(read(fluxKustomization('path: ./apps/${ENV}/base')).resource)[0]!.path).toBe('./apps/');
     expect(syncedPathsOf(read(fluxKustomization('path: ./\nsourceRef: { name: upstream }')).resource)).toEqual([]);

@@ -1,6 +1,6 @@
 import type { TracedDocument } from '../kube/resource';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import type { Scalar, YamlNode } from '../syntax/yaml/tree';
+import { writtenChildren, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../text/files';
 import type { Origin } from '../text/origin';
 import type { Span } from '../text/span';
@@ -15,11 +15,12 @@ export interface PlacedSource extends TracedDocument {
   readonly start: number;
 }
 
-/** Helm's output can also say where any one of its characters came from. */
-type Holder = TracedDocument & { originAt?(offset: number): Origin };
-
 /** The YAML inside a string, such as an inline patch or Argo CD's `values`, traced to its place in that string. */
-export function embeddedDocuments({ documents, files }: Reader, holder: Holder, scalar: Scalar): PlacedSource[] {
+export function embeddedDocuments(
+  { documents, files }: Reader,
+  holder: TracedDocument,
+  scalar: Scalar,
+): PlacedSource[] {
   const text = String(scalar.value ?? '');
   let trace: Trace | undefined;
   return documents.parseStream(text).map(({ document, start }) => ({
@@ -27,34 +28,41 @@ export function embeddedDocuments({ documents, files }: Reader, holder: Holder, 
     start,
     originOf(node) {
       trace ??= traceOf(files, holder, (scalar.aliasOf ?? scalar) as Scalar, text);
-      return trace(node, { start: start + node.start, end: start + node.end });
+      return trace(node, start);
     },
   }));
 }
 
-type Trace = (node: YamlNode, inString: Span) => Origin;
+/** `offset` is where the node's document starts in the string. */
+type Trace = (node: YamlNode, offset: number) => Origin;
 
-function traceOf(files: Files, holder: Holder, scalar: Scalar, text: string): Trace {
+function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: string): Trace {
   const whole = holder.originOf(scalar);
   const written = files.text(whole.file)?.slice(whole.start, whole.end) ?? '';
   const inFile = alignment(text, written);
   if (inFile) {
     // Quotes and folding change the meaning of what an edit would write.
     const isVerbatim = whole.precision === 'exact' && (written === text || written.startsWith('|'));
-    return (_node, span) => {
-      const { start, end } = inFile(span);
+    return (node, offset) => {
+      const { start, end } = inFile({ start: offset + node.start, end: offset + node.end });
       const precision = isVerbatim ? 'exact' : 'approximate';
       return { ...whole, start: whole.start + start, end: whole.start + end, precision };
     };
   }
-  const inOutput = holder.originAt && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
-  return (node, span) => {
-    const origin = (inOutput && holder.originAt?.(scalar.start + inOutput(span).start)) ?? whole;
-    if (origin.precision !== 'exact') return origin;
-    const source = files.text(origin.file)?.slice(origin.start, origin.end);
-    const isValue = node.kind === 'scalar' && source?.replace(/^(["'])(.*)\1$/, '$2') === String(node.value);
-    return isValue ? origin : { ...origin, precision: 'approximate' };
+  const inOutput = 'originAt' in holder && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
+  if (!inOutput) return () => ({ ...whole, precision: 'approximate' });
+  // Helm's output is traced character by character, so it can also place a scalar that stands inside another.
+  return (node, offset) => {
+    const leaf = firstLeafOf(node);
+    const { start, end } = inOutput({ start: offset + leaf.start, end: offset + leaf.end });
+    const origin = holder.originOf({ ...leaf, start: scalar.start + start, end: scalar.start + end });
+    return leaf === node || origin.precision !== 'exact' ? origin : { ...origin, precision: 'approximate' };
   };
+}
+
+function firstLeafOf(node: YamlNode): YamlNode {
+  const [child] = writtenChildren(node);
+  return child ? firstLeafOf(child) : node;
 }
 
 const BLOCK_HEADER = /^[|>][^\r\n]*/;

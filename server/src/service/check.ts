@@ -1,11 +1,13 @@
+import { groupBy } from '../text/group';
 import type { Problem } from '../text/problem';
 import { applySettings, checkTarget, type Outcome } from './check-target';
 import type { Context, Place } from './context';
 import type { Finding } from './finding';
 import { fixesFor, type OfferedFix } from './fixes';
 import { releaseFindings, releasePartsOf, type ReleasePart } from './live';
-import { mergeFindings, standingFindings, verdictOf, type Verdict } from './merge';
+import { mergeFindings } from './merge';
 import type { Job } from './plan';
+import { standingFindings, verdictOf, type Verdict } from './verdict';
 
 export interface Report {
   /** Sorted by place. */
@@ -13,6 +15,10 @@ export interface Report {
   /** What is broken or out of reach, also where its finding is silenced. */
   readonly skipped: readonly { readonly at: Place; readonly reason: string; readonly kind: Problem['kind'] }[];
   readonly counts: Counts;
+  /** How many findings are left out because they are accepted. */
+  readonly accepted: number;
+  /** The findings of each target, with the file that stands for it. */
+  readonly unmerged: readonly { readonly foundBy: string; readonly findings: readonly Finding[] }[];
   /** Confirming a fix takes a new check, so it is done only on request. */
   fixesFor(finding: Finding): Promise<OfferedFix[]>;
   /** The view that a finding was made in. */
@@ -65,6 +71,11 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
       problem && problem.kind !== 'assumed' ? [{ at, reason: message, kind: problem.kind }] : [],
     ),
     counts: { ...counts, charts: charts.size },
+    accepted: all.filter(({ isAccepted }) => isAccepted).length,
+    unmerged: [
+      ...jobs.map(({ target }, index) => ({ foundBy: target.file, findings: verdicts[index]?.findings ?? [] })),
+      ...[...groupBy(ofReleases, ({ at }) => at.file)].map(([foundBy, findings]) => ({ foundBy, findings })),
+    ],
     async fixesFor(finding) {
       const source = sources.get(finding.at);
       if (!source || source.budget.left <= 0) return [];

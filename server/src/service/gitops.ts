@@ -3,6 +3,7 @@ import { labelOf, type Resource } from '../kube/resource';
 import { isInside } from '../text/paths';
 import { isChartFolder, locateChart } from '../workspace/charts';
 import { releasesOf, type GitOpsRelease } from '../workspace/gitops/releases';
+import { unappliedPatchesOf } from '../workspace/gitops/synced-paths';
 import { merged, settingsFor } from '../workspace/settings-in-force';
 import type { Context } from './context';
 import { chartRendering, looseRendering } from './render-chart';
@@ -35,7 +36,14 @@ export async function followReleases(
       }
     }
   }
-  return renderings.slice(first.length);
+  return renderings.slice(first.length).map((rendering) => withUnappliedPatches(context, rendering));
+}
+
+export function withUnappliedPatches(context: Context, rendering: Rendering): Rendering {
+  const problems = rendering.resources.flatMap((resource) =>
+    unappliedPatchesOf(context, context.inventory.roots.root, resource),
+  );
+  return problems.length === 0 ? rendering : { ...rendering, problems: [...rendering.problems, ...problems] };
 }
 
 /** Only a chart that keeps inventing new Applications for itself gets this far. */

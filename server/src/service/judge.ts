@@ -148,6 +148,9 @@ function placement(
     ...(other ? [{ at: spanOf(other), message: `The ${isSwapped ? 'later' : 'earlier'} entry is here.` }] : []),
     ...(isOneValue && second.via ? [{ at: second, message: 'Both entries take their key from here.' }] : []),
     ...related,
+    ...(rendering.subject.kind === 'chart' && rendering.name
+      ? [{ at: rendering.home, message: 'This object deploys the chart.' }]
+      : []),
   ];
   const at = spanOf(node);
   if (!isArchived(at)) return { node, at, notes, spanOf };

@@ -2,38 +2,7 @@ import { relative } from 'pathe';
 import { SEVERITIES } from '../text/codes';
 import { groupBy } from '../text/group';
 import { quoted } from '../text/quote';
-import type { Outcome } from './check-target';
 import type { Finding } from './finding';
-
-/** What is kept of a target's outcome once its resources are let go. */
-export interface Verdict {
-  readonly findings: readonly Finding[];
-  /** The chart, where this is its render with nothing but its defaults. */
-  readonly defaultsOf: string | undefined;
-  /** The charts that rendered here with some values, and without a failure. */
-  readonly soundCharts: readonly string[];
-}
-
-export function verdictOf({ target, renderings, findings }: Outcome): Verdict {
-  const isDefaults = target.kind === 'chart' && target.valuesFiles.length === 0 && target.set.length === 0;
-  return {
-    findings,
-    defaultsOf: isDefaults ? target.chart : undefined,
-    soundCharts: renderings.flatMap(({ subject, problems }) =>
-      subject.kind === 'chart' && subject.request.values.length > 0 && problems.every(({ kind }) => kind !== 'broken')
-        ? [subject.request.chart]
-        : [],
-    ),
-  };
-}
-
-/** The findings of many targets, less the failures of a chart's defaults where it renders with some values. */
-export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
-  const sound = new Set<string | undefined>(verdicts.flatMap(({ soundCharts }) => soundCharts));
-  return verdicts.flatMap(({ findings, defaultsOf }) =>
-    sound.has(defaultsOf) ? findings.filter(({ problem }) => !problem) : findings,
-  );
-}
 
 const MOST_NAMED = 3;
 const MOST_RELATED = 8;
@@ -54,7 +23,8 @@ export function mergeFindings(workingFolder: string, findings: readonly Finding[
 }
 
 function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
-  const rank = ({ evidence, severity, when }: Finding): number =>
+  const rank = ({ evidence, severity, when, isAccepted }: Finding): number =>
+    (isAccepted ? 10_000 : 0) +
     (evidence?.rendering.subject.kind === 'values' ? 1000 : 0) +
     100 * SEVERITIES.indexOf(severity) +
     (when ? when.valuesFiles.length + when.set.length : 0);

@@ -2,6 +2,7 @@ import { basename, dirname, join, relative, resolve } from 'pathe';
 import compare from 'semver/functions/compare-loose';
 import valid from 'semver/functions/valid';
 import type { Files } from '../text/files';
+import { groupBy } from '../text/group';
 import { foldersUpFrom } from '../text/paths';
 
 export const CHART_FILE = 'Chart.yaml';
@@ -54,9 +55,11 @@ export function valuesFilesOf(files: Files, chart: string): string[] {
       const path = join(folder, name);
       return depth > 0 && files.kind(path) === 'folder' ? below(path, depth - 1) : [path];
     });
-  return [...below(chart, 0), ...below(join(chart, 'values'), 3), ...below(join(chart, 'ci'), 0)].filter(
+  const found = [...below(chart, 0), ...below(join(chart, 'values'), 3), ...below(join(chart, 'ci'), 0)].filter(
     (file) => isValuesFileOf(chart, file) && files.kind(file) === 'file',
   );
+  // `ci/` often holds links to the others.
+  return [...groupBy(found, (file) => files.realPath(file)).values()].map(([first]) => first);
 }
 
 export interface ChartReference {

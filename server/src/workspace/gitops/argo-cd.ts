@@ -88,8 +88,10 @@ function valuesOf(
 ): ReleaseValues {
   const { source } = resource;
   const isOptional = scalarAt(helm, 'ignoreMissingValueFiles') === true;
-  const files = itemsAt(helm, 'valueFiles').map((node) => {
+  const files = itemsAt(helm, 'valueFiles').map((node, index) => {
     const file = valueFileOf(stringAt(node) ?? '', chartFolder, root);
+    // A chart starts from its defaults anyway.
+    if (index === 0 && stringAt(node) === 'values.yaml') return NO_VALUES;
     return fileValues(context, resource, { node, file, root, isOptional });
   });
   // With `valuesObject`, Argo CD does not read `values` at all.

@@ -1,7 +1,10 @@
-import { normalize } from 'pathe';
+import { join, normalize } from 'pathe';
 import type { Deploy } from '../../kube/deploy';
 import { groupOf, type Resource } from '../../kube/resource';
+import type { Reader } from '../../render/embedded';
+import { kustomizationFileOf, kustomizationIn } from '../../render/kustomize/kustomization';
 import { fieldOf, itemsAt, pairsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import { isInside } from '../../text/paths';
 import type { Problem } from '../../text/problem';
 import { applicationOf } from './argo-cd';
 
@@ -31,21 +34,41 @@ export function syncedPathsOf(resource: Resource): SyncedPath[] {
   });
 }
 
-/** The patches and components that an object adds to the folder that it deploys. */
-export function unappliedPatchesOf(resource: Resource): Problem[] {
-  const holders: (YamlNode | undefined)[] = isFluxKustomization(resource)
-    ? [fieldOf(resource.root, 'spec')]
-    : (applicationOf(resource)?.sources ?? []).map((source) => fieldOf(source, 'kustomize'));
-  return holders
-    .flatMap((holder) => pairsAt(holder))
-    .filter(
-      ({ name, value }) => /^(patches(StrategicMerge|Json6902)?|components)$/.test(name) && itemsAt(value).length > 0,
-    )
-    .map(({ name, key }) => ({
-      at: resource.source.originOf(key),
-      reason: `The folder that this object deploys was checked without these \`${name}\`.`,
-      kind: 'out-of-reach',
-    }));
+/** The patches that an object adds to the folder that it deploys, also by way of a component. */
+export function unappliedPatchesOf(reader: Reader, root: string, resource: Resource): Problem[] {
+  const spec = fieldOf(resource.root, 'spec');
+  const blocks = isFluxKustomization(resource)
+    ? [{ block: spec, path: stringAt(spec, 'path') }]
+    : (applicationOf(resource)?.sources ?? []).map((source) => ({
+        block: fieldOf(source, 'kustomize'),
+        path: stringAt(source, 'path'),
+      }));
+  const problem = (node: YamlNode, what: string): Problem => ({
+    at: resource.source.originOf(node),
+    reason: `The folder that this object deploys was checked without ${what}.`,
+    kind: 'out-of-reach',
+  });
+  return blocks.flatMap(({ block, path = '.' }) => [
+    ...pairsAt(block)
+      .filter(({ name, value }) => name.startsWith('patches') && itemsAt(value).length > 0)
+      .map(({ key }) => problem(key, 'these patches')),
+    ...itemsAt(block, 'components')
+      .filter((item) => !onlyAddsObjects(reader, root, join(root, path, stringAt(item) ?? '')))
+      .map((item) => problem(item, "this component's patches")),
+  ]);
+}
+
+/** Such a component's files are checked one by one, so nothing is missed. */
+function onlyAddsObjects(reader: Reader, root: string, folder: string, within: readonly string[] = []): boolean {
+  const file = isInside(root, folder) && !within.includes(folder) && kustomizationFileOf(reader.files, folder);
+  if (!file) return false;
+  const component = kustomizationIn(reader, file)?.document.root;
+  const isNested = (item: YamlNode): boolean =>
+    onlyAddsObjects(reader, root, join(folder, stringAt(item) ?? ''), [...within, folder]);
+  return (
+    !pairsAt(component).some(({ name }) => /^(patches|transformers|replacements)/.test(name)) &&
+    itemsAt(component, 'components').every(isNested)
+  );
 }
 
 function isFluxKustomization({ apiVersion, kind }: Resource): boolean {

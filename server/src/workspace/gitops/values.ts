@@ -35,7 +35,8 @@ export function stringValues(reader: Reader, holder: TracedDocument, scalar: Sca
         return { layers: [], problems: [{ at, reason, kind: 'out-of-reach' }] };
       }
       const reason = fault ? `These values are not valid YAML: ${fault.message}.` : 'These values are not a mapping.';
-      return { layers: [], problems: [{ at, reason, kind: 'broken' }] };
+      // A chart that prints such values may only lack some of its own.
+      return { layers: [], problems: [{ at, reason, kind: 'originAt' in holder ? 'out-of-reach' : 'broken' }] };
     }),
   );
 }

@@ -1,0 +1,97 @@
+import { expect, test } from 'vitest';
+import { check, project } from '../support/project';
+
+const CHART = `
+-- api/Chart.yaml --
+{ apiVersion: v2, name: api, version: 1.0.0 }
+-- api/templates/pod.yaml --
+apiVersion: v1
+kind: Pod
+metadata: { name: api }
+spec:
+  containers:
+    - name: app
+      image: {{ required "Name the image." .Values.image }}
+      env:
+        - name: MODE
+          value: fast
+        {{- with .Values.env }}{{ toYaml . | nindent 8 }}{{ end }}
+`;
+
+const APPLICATION = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: api }
+spec:
+  syncPolicy: { syncOptions: [ServerSideApply=true] }
+  source:
+    path: api
+    helm:
+      parameters: [{ name: image, value: api }]`;
+
+test("a finding lands inside an Application's block string, with the method that it states", () =>
+  check(`${CHART}-- app.yaml --
+${APPLICATION}
+      values: |
+        env:
+          - name: MODE #@ duplicate-env MODE error
+            value: safe
+`));
+
+test('an app of apps is followed to the values that it passes on', async () => {
+  const [finding] = await check(`${CHART}-- apps/Chart.yaml --
+{ apiVersion: v2, name: apps, version: 1.0.0 }
+-- apps/templates/api.yaml --
+${APPLICATION}
+      values: |
+        {{- toYaml .Values.api | nindent 8 }}
+-- apps/values.yaml --
+api: {}
+-- apps/values-prod.yaml --
+api:
+  env:
+    - name: MODE #@ duplicate-env MODE error
+`);
+  expect(finding!.at.range).toMatchObject({ start: { character: 12 }, end: { character: 16 } });
+});
+
+test("a values file that needs its Application's parameters is not reported for lacking them", async () => {
+  const files = `${CHART}-- api/values-prod.yaml --\nenv: []\n`;
+  expect(await project(files).findings()).toEqual(['api/templates/pod.yaml:7 not-checked']);
+  await check(`${files}-- app.yaml --\n${APPLICATION}\n      valueFiles: [values.yaml, values-prod.yaml]\n`);
+});
+
+test("a Flux Kustomization's patches are not checked, and its method reaches a base", () =>
+  check(`
+-- sync.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: { name: api }
+spec:
+  path: ./prod
+  patches: [{ patch: '[]' }] #@ not-checked info
+  components:
+    - ../adds
+    - ../changes #@ not-checked info
+-- prod/kustomization.yaml --
+resources:
+  - ../base
+  - ../generated.yaml #@ not-checked info
+-- .gitignore --
+generated.yaml
+-- adds/kustomization.yaml --
+{ kind: Component, resources: [] }
+-- changes/kustomization.yaml --
+{ kind: Component, patches: [{ patch: '[]' }] }
+-- base/kustomization.yaml --
+resources: [pod.yaml]
+-- base/pod.yaml --
+apiVersion: v1
+kind: Pod
+metadata: { name: api }
+spec:
+  containers:
+    - name: app
+      env:
+        - name: MODE
+        - name: MODE #@ duplicate-env MODE error
+`));
