@@ -26,7 +26,7 @@ test.each([
   ['dense output', 'a: [{{ repeat 4000000 "1," }}]', 'steps'],
   ['deep parentheses', `{{ ${'('.repeat(9999)}1${')'.repeat(9999)} }}`, '500 levels'],
   ['deep blocks', '{{ if 1 }}'.repeat(9999), '500 levels'],
-  ['a long pipeline', `{{ 1 ${'| int '.repeat(99999)}}}`, '500'],
+  ['a long pipeline', `{{ 1 ${'| int '.repeat(99999)}}}`, '500 levels'],
   ['a long chain of else', `{{ if 0 }}${'{{ else if 0 }}'.repeat(99999)}{{ end }}`, '500 levels'],
 ])('%s ends at a limit, and other templates render', (_, template, limit) => {
   const { result, reasons, objects } = render({ 'templates/z.yaml': template, 'templates/a.yaml': 'kind: Sound' });

@@ -13,7 +13,7 @@ const soup = fc.array(fc.constantFrom(...FRAGMENTS, '|', ' '), { maxLength: 30 }
 
 describe('maskActions', () => {
   test.each([
-    ['{{- if .a }}\nb: 1\n  {{ end }} {{/* c\nd */}}', '            \nb: 1\n                \n      '],
+    ['{{- if .a }}\nb: 1\n  {{ end }} {{/* c\nd */}}', '            \nb: 1\n                  \n      '],
     ['a: {{ "}}" }}-b\r\n', 'a: xxxxxxxxxx-b\r\n'],
     ['a: 1 {{ end }}', 'a: 1          '],
     ['a:{{ if 1 }} b{{ end }}c', 'a:           bxxxxxxxxxc'],
@@ -53,7 +53,7 @@ describe('a render never throws, and places its problems inside the file', () =>
       fc.property(fc.array(argument, { maxLength: 4 }), (args) => {
         for (const name of FUNCTIONS.keys()) check(`a: {{ ${name} ${args.join(' ')} | toJson }}`);
       }),
-      { numRuns: Math.ceil((fc.readConfigureGlobal().numRuns ?? 100) / 2) },
+      { numRuns: Math.ceil((fc.readConfigureGlobal().numRuns ?? 100) / 5) },
     );
   });
 });

@@ -1,7 +1,6 @@
-import { LIMITS } from '../../text/limits';
 import type { Span } from '../../text/span';
 import { isSpace, lexActions, type Action } from './lex';
-import { ActionFault, parsePipeline, unquote } from './pipeline';
+import { ActionFault, checkNesting, parsePipeline, unquote } from './pipeline';
 import type { BranchNode, Definition, Pipeline, Statement, Template, TemplateFault } from './tree';
 
 interface OpenBlock extends Span {
@@ -11,6 +10,8 @@ interface OpenBlock extends Span {
   /** The branch that an `else` would continue. */
   branch?: BranchNode;
   readonly definition?: Definition;
+  /** Each `else if` adds a level too. */
+  depth: number;
   readonly faultsBefore: number;
 }
 
@@ -45,6 +46,10 @@ function add(state: Parsing, statement: Statement): void {
   (state.open.at(-1)?.statements ?? state.body).push(statement);
 }
 
+function depthOf(state: Parsing): number {
+  return state.open.at(-1)?.depth ?? 0;
+}
+
 function addText(state: Parsing, text: string, before: Action | undefined, after: Action | undefined): void {
   let [start, end] = [before?.end ?? 0, after?.start ?? text.length];
   while (before?.trimsAfter && start < end && isSpace(text[start])) start++;
@@ -69,7 +74,7 @@ function addAction(state: Parsing, action: Action): void {
       return startDefinition(state, action, keyword);
     case 'block':
     case 'template': {
-      const pipeline = tokens.length > 2 ? singleVariable(parsePipeline(tokens, 2)) : undefined;
+      const pipeline = tokens.length > 2 ? singleVariable(parsePipeline(tokens, 2, depthOf(state))) : undefined;
       add(state, { kind: 'template', start, end, name: templateName(action), pipeline });
       return keyword === 'block' ? startDefinition(state, action, keyword) : undefined;
     }
@@ -80,7 +85,12 @@ function addAction(state: Parsing, action: Action): void {
       }
       return add(state, { kind: keyword, start, end });
     default:
-      return add(state, { kind: 'action', start, end, pipeline: singleVariable(parsePipeline(tokens, 0)) });
+      return add(state, {
+        kind: 'action',
+        start,
+        end,
+        pipeline: singleVariable(parsePipeline(tokens, 0, depthOf(state))),
+      });
   }
 }
 
@@ -95,11 +105,10 @@ function templateName({ tokens: [, name] }: Action): string {
 }
 
 function openBlock(state: Parsing, { start, end }: Span, keyword: string, definition?: Definition): OpenBlock {
-  if (state.open.length >= LIMITS.nestingLevels) {
-    throw new ActionFault(`blocks are nested deeper than the limit of ${LIMITS.nestingLevels} levels`);
-  }
+  const depth = depthOf(state) + 1;
+  checkNesting(depth);
   const statements = definition?.body ?? state.open.at(-1)?.statements ?? state.body;
-  const block = { start, end, keyword, statements, definition, faultsBefore: state.faults.length };
+  const block = { start, end, keyword, statements, definition, depth, faultsBefore: state.faults.length };
   state.open.push(block);
   return block;
 }
@@ -110,7 +119,7 @@ function startDefinition(state: Parsing, action: Action, keyword: string): void 
 }
 
 function startBranch(state: Parsing, block: OpenBlock, action: Action, kind: BranchNode['kind'], from: number): void {
-  const pipeline = parsePipeline(action.tokens, from);
+  const pipeline = parsePipeline(action.tokens, from, block.depth);
   if (kind !== 'range') singleVariable(pipeline);
   block.branch = { kind, start: action.start, end: action.end, pipeline, body: [], otherwise: [] };
   add(state, block.branch);
@@ -127,6 +136,7 @@ function startElse(state: Parsing, action: Action): void {
   if (chained === undefined) return;
   if (chained !== branch.kind || chained === 'range')
     throw new ActionFault(`this \`else\` cannot follow \`${branch.kind}\``);
+  block.depth++;
   startBranch(state, block, action, branch.kind, 2);
 }
 

@@ -10,25 +10,29 @@ interface Cursor {
   index: number;
 }
 
-/** Parses the tokens of an action from `index` on. Throws `ActionFault`. */
-export function parsePipeline(tokens: readonly Token[], index: number): Pipeline {
+/** Parses the tokens of an action from `index` on, inside `depth` blocks. Throws `ActionFault`. */
+export function parsePipeline(tokens: readonly Token[], index: number, depth: number): Pipeline {
   const cursor = { tokens, index };
-  const pipeline = readPipeline(cursor, 0);
+  const pipeline = readPipeline(cursor, depth);
   if (cursor.index < tokens.length) throw new ActionFault('a `)` has no `(`');
   return pipeline;
 }
 
+export function checkNesting(depth: number): void {
+  if (depth > LIMITS.nestingLevels)
+    throw new ActionFault(`it is nested deeper than the limit of ${LIMITS.nestingLevels} levels`);
+}
+
 function readPipeline(cursor: Cursor, depth: number): Pipeline {
-  if (depth > LIMITS.nestingLevels) {
-    throw new ActionFault(`parentheses are nested deeper than the limit of ${LIMITS.nestingLevels} levels`);
-  }
   const { variables, isAssignment } = readDeclaration(cursor);
   const commands: Command[] = [];
   let operands: Operand[] = [];
   for (let token = cursor.tokens[cursor.index]; ; token = cursor.tokens[cursor.index]) {
+    // Each command wraps those before it, as parentheses do.
+    checkNesting(depth + commands.length);
     if (token && token.text !== ')' && token.text !== '|') {
       if (operands.at(-1)?.end === token.start) throw new ActionFault('a space is missing between two arguments');
-      operands.push(readOperand(cursor, token, depth));
+      operands.push(readOperand(cursor, token, depth + commands.length));
       continue;
     }
     const [first, ...rest] = operands;

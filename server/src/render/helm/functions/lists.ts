@@ -14,8 +14,8 @@ export const listFunctions: FunctionTable = {
   tuple: makeList,
   concat: variadic([], list, (lists) => {
     const length = lists.reduce((sum, items) => sum + items.length, 0);
-    spend(length / 16);
-    return length === 0 ? new List([], NIL_LIST) : new List(lists.flat());
+    spend(length / 8);
+    return length === 0 ? new List([], NIL_LIST) : new List(new Array<Value>().concat(...lists));
   }),
   sortAlpha: fixed([any], (value) => {
     const texts = value instanceof List ? toTexts(value) : [toText(value)];

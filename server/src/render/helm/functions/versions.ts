@@ -1,10 +1,11 @@
 import { Failure } from '../go/failure';
-import { Dict, int, int64, Struct, type Value } from '../go/value';
+import { Dict, int, int64, Struct, type Text, type Value } from '../go/value';
 import { compare, parseVersion, satisfies, versionText, type Version } from '../go/version';
-import { fixed, methodsOf, string, wrongType, type FunctionTable } from './signature';
+import { computedFrom } from '../trace/source';
+import { fixed, methodsOf, string, text, wrongType, type FunctionTable, type TemplateFunction } from './signature';
 
 export const versionFunctions: FunctionTable = {
-  semver: fixed([string], (original) => versionObject(readVersion(original), original)),
+  semver: fixed([text], (original) => versionObject(readVersion(original.value), original)),
   semverCompare: fixed([string, string], (constraint, version) => {
     const isMet = satisfies(readVersion(version), constraint);
     if (isMet === undefined) throw new Failure('a version constraint is not valid');
@@ -12,29 +13,32 @@ export const versionFunctions: FunctionTable = {
   }),
 };
 
-function readVersion(text: string): Version {
-  const version = parseVersion(text);
+function readVersion(spelled: string): Version {
+  const version = parseVersion(spelled);
   if (!version) throw new Failure('a text is not a semantic version');
   return version;
 }
 
-function versionObject(own: Version, original = versionText(own)): Struct {
+function versionObject(own: Version, original: Text): Struct {
   const { major, minor, patch } = own;
   const order = (other: Value): number => {
     if (!(other instanceof Struct)) throw wrongType('a version', other);
     return Math.sign(compare(own, readVersion(other.text ?? '')));
   };
-  const next = (numbers: Partial<Version>): Struct =>
-    versionObject({ ...own, ...numbers, prerelease: '', metadata: '' });
+  const next = (numbers: Partial<Version>): Struct => {
+    const version = { ...own, ...numbers, prerelease: '', metadata: '' };
+    return versionObject(version, computedFrom(original, versionText(version)));
+  };
+  const part = (value: string): TemplateFunction => fixed([], () => computedFrom(original, value));
   const methods = methodsOf({
     Major: fixed([], () => int64(major)),
     Minor: fixed([], () => int64(minor)),
     Patch: fixed([], () => int64(patch)),
-    Prerelease: fixed([], () => own.prerelease),
-    Metadata: fixed([], () => own.metadata),
+    Prerelease: part(own.prerelease),
+    Metadata: part(own.metadata),
     Original: fixed([], () => original),
-    String: fixed([], () => versionText(own)),
-    MarshalText: fixed([], () => versionText(own)),
+    String: part(versionText(own)),
+    MarshalText: part(versionText(own)),
     Compare: fixed([order], int),
     Equal: fixed([order], (sign) => sign === 0),
     LessThan: fixed([order], (sign) => sign < 0),

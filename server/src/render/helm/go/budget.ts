@@ -2,7 +2,8 @@ import { inMegabytes, LIMITS } from '../../../text/limits';
 import { Failure } from './failure';
 
 const CHARACTERS_PER_STEP = 32;
-const STEPS_PER_YAML_NODE = 6;
+/** To print or to parse one node. */
+export const STEPS_PER_YAML_NODE = 6;
 
 /** A render is synchronous, so one counter serves every function that it calls. */
 let stepsLeft = Infinity;
@@ -47,8 +48,8 @@ export function checkTextLength(length: number): void {
 }
 
 /** Pays for one node of a walk through a value, which may contain itself. */
-export function spendOnNode(depth: number): void {
-  spend(1);
+export function spendOnNode(depth: number, steps = 1): void {
+  spend(steps);
   if (depth > LIMITS.nestingLevels) {
     throw new Failure(`a value is nested deeper than the limit of ${LIMITS.nestingLevels} levels`, 'limit');
   }

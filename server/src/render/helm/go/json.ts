@@ -1,5 +1,5 @@
 import { computedFrom, TextBuilder } from '../trace/source';
-import { spendOnNode } from './budget';
+import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
 import { toBytes } from './bytes';
 import { Failure } from './failure';
 import { hex } from './format';
@@ -14,7 +14,7 @@ interface JsonStyle {
 export function toJson(root: Value, { indent, escapesHtml }: JsonStyle): Text {
   const out = new TextBuilder();
   const write = (original: Value, depth: number): void => {
-    spendOnNode(depth);
+    spendOnNode(depth, STEPS_PER_YAML_NODE);
     const value = marshalled(original);
     if (value === null) return out.addPlain('null');
     if (!(value instanceof List || value instanceof Dict))

@@ -1,5 +1,5 @@
 import { computedFrom, TextBuilder } from '../trace/source';
-import { spendOnNode } from './budget';
+import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
 import { formatFloat, formatInteger } from './format';
 import { marshalled } from './json';
 import { Dict, isTrue, List, Text, type Entry, type Numeric, type Value } from './value';
@@ -24,7 +24,7 @@ export function toYaml(value: Value, style: 'plain' | 'pretty'): Text {
 /** Writes a value from `column` on, with no line break after it. A collection's entries line up at `indent`. */
 function write(writer: Writer, original: Value, indent: number, column: number, depth: number): void {
   const { out, isPretty } = writer;
-  spendOnNode(depth);
+  spendOnNode(depth, STEPS_PER_YAML_NODE);
   const value = marshalled(original);
   if (value === null) return out.addPlain('null');
   if (value instanceof List || value instanceof Dict) {

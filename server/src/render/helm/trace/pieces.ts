@@ -1,5 +1,6 @@
 import { Ownership, type Origin } from '../../../text/origin';
 import { Dict, isScalar, List, Text, type Scalar, type Value } from '../go/value';
+import { partsBetween, sameOccurrence, unindent } from './offsets';
 import type { Guard, ParsedSource, Part, Site } from './source';
 
 /** The actions and guards that a piece passed on its way out, outermost first. */
@@ -100,20 +101,20 @@ function trace(search: Search, scalar: Scalar, start: number, end: number, trail
       return origin ? [{ origin: isWhole ? origin : approximate(origin), text: whole, isVerbatim: false, trail }] : [];
     }
     case 'parsed': {
-      const inside = isWhole ? undefined : traceInsideScalar(search, source, whole, start, end, trail);
+      const inside = isWhole ? undefined : traceInsideScalar(search, source, scalar, start, end, trail);
       const piece = inside ? undefined : traceScalar(search, source, whole, trail);
       return inside ?? (piece ? [isWhole ? piece : inexact(piece)] : []);
     }
     case 'joined':
       return partsBetween(source.parts, start, end).flatMap((part) => tracePart(search, part, start, end, trail));
     case 'indented': {
-      const inBase = (offset: number): number => unindent(whole, source.lead, source.width, offset);
-      return inBase(start) < inBase(end) ? trace(search, source.base, inBase(start), inBase(end), trail) : [];
+      const [from, to] = [unindent(source, start), unindent(source, end)];
+      return from < to ? trace(search, source.base, from, to, trail) : [];
     }
     case 'computed':
       for (const input of isWhole ? [] : source.inputs) {
         if (!(input instanceof Text)) continue;
-        const found = sameOccurrence(whole, start, end, input.value);
+        const found = sameOccurrence(scalar, start, end, input, { start: 0, end: input.value.length });
         if (found !== undefined) return trace(search, input, found, found + end - start, trail);
       }
       return source.inputs.flatMap((input) => traceWhole(search, input, trail));
@@ -124,44 +125,16 @@ function trace(search: Search, scalar: Scalar, start: number, end: number, trail
 function traceInsideScalar(
   search: Search,
   { base, style, ...written }: ParsedSource,
-  value: string,
+  scalar: Scalar,
   start: number,
   end: number,
   trail: Trail,
 ): Piece[] | undefined {
   const content = style === 'block' ? Math.max(written.start, base.value.indexOf('\n', written.start)) : written.start;
-  const found = sameOccurrence(value, start, end, base.value.slice(content, written.end));
+  const found = sameOccurrence(scalar, start, end, base, { start: content, end: written.end });
   if (found === undefined) return undefined;
-  const pieces = trace(search, base, content + found, content + found + end - start, trail);
+  const pieces = trace(search, base, found, found + end - start, trail);
   return style === 'block' ? pieces : pieces.map(inexact);
-}
-
-/** The offset in `other` of the same occurrence of a span's text, if both texts hold it equally often. */
-function sameOccurrence(text: string, start: number, end: number, other: string): number | undefined {
-  const needle = text.slice(start, end);
-  if (needle === '') return undefined;
-  let found: number | undefined;
-  let [here, there] = [text.indexOf(needle), other.indexOf(needle)];
-  for (; here >= 0 && there >= 0; here = text.indexOf(needle, here + 1), there = other.indexOf(needle, there + 1)) {
-    if (here === start) found = there;
-  }
-  return here === there ? found : undefined;
-}
-
-function partsBetween(parts: readonly Part[], start: number, end: number): readonly Part[] {
-  const countWhile = (holds: (part: Part) => boolean): number => {
-    let [low, high] = [0, parts.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (holds(parts[middle] as Part)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
-  return parts.slice(
-    countWhile(({ at, length }) => at + length <= start),
-    countWhile(({ at }) => at < end),
-  );
 }
 
 function tracePart(search: Search, part: Part, start: number, end: number, outer: Trail): Piece[] {
@@ -173,13 +146,6 @@ function tracePart(search: Search, part: Part, start: number, end: number, outer
   // What no file wrote, such as the release's name, comes from the action that printed it.
   const origin = traceSite(newSearch(), action);
   return origin ? [{ origin, text: '', isVerbatim: false, trail: { actions: outer.actions, guards } }] : [];
-}
-
-function unindent(indented: string, lead: number, width: number, offset: number): number {
-  let added = lead;
-  let lineStart = lead;
-  for (let next; (next = indented.indexOf('\n', lineStart)) >= 0 && next < offset; lineStart = next + 1) added += width;
-  return Math.max(offset - width, lineStart) - added;
 }
 
 export function isInValuesFile({ ownership }: Origin): boolean {

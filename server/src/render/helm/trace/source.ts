@@ -15,8 +15,7 @@ export type Source =
   | { readonly kind: 'supplied'; origin(): Origin | undefined }
   | ParsedSource
   | { readonly kind: 'joined'; readonly parts: readonly Part[] }
-  /** `base` with `width` spaces before each line, after `lead` other characters. */
-  | { readonly kind: 'indented'; readonly base: Text; readonly width: number; readonly lead: number }
+  | IndentedSource
   | { readonly kind: 'computed'; readonly inputs: readonly Value[] };
 
 /** A YAML scalar or a template's constant, written at this span of `base`. */
@@ -24,6 +23,14 @@ export interface ParsedSource extends Span {
   readonly kind: 'parsed';
   readonly base: Text;
   readonly style: YamlScalar['style'];
+}
+
+/** `base` with `width` spaces before each line, after `lead` other characters. */
+export interface IndentedSource {
+  readonly kind: 'indented';
+  readonly base: Text;
+  readonly width: number;
+  readonly lead: number;
 }
 
 /** A span of a template, which is a file or a string that `tpl` was given. */
