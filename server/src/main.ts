@@ -2,7 +2,7 @@ import { runCommandLine } from './cli/program';
 import { processTerminal } from './cli/terminal';
 
 async function startServer(): Promise<void> {
-  await (await import('./lsp/server').catch((error) => Promise.reject(error))).startServer();
+  await (await import('./lsp/server')).startServer();
 }
 
 // Setting the code, rather than exiting, lets a pipe take all of the output.

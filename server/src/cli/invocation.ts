@@ -20,7 +20,10 @@ export function invocationIn(terminal: Terminal, host = createHost()): Invocatio
 }
 
 /** The flags that say what to look at, and how it is deployed. */
-export interface SelectionFlags extends Pick<Selection, 'set' | 'since' | 'deployedWith'> {
+export interface SelectionFlags extends Pick<
+  Selection,
+  'set' | 'since' | 'deployedWith' | 'accepted' | 'forceExclude'
+> {
   readonly values?: readonly string[];
   readonly deploy?: Selection['method'];
 }
@@ -30,7 +33,7 @@ export const STANDARD_INPUT_ARGUMENT = '-';
 export async function selectionOf(
   terminal: Terminal,
   paths: readonly string[],
-  { values, set, since, deploy, deployedWith }: SelectionFlags,
+  { values, set, since, deploy, deployedWith, accepted, forceExclude }: SelectionFlags,
 ): Promise<Selection> {
   return {
     paths: paths.length === 0 ? ['.'] : paths.filter((path) => path !== STANDARD_INPUT_ARGUMENT),
@@ -40,5 +43,7 @@ export async function selectionOf(
     since,
     method: deploy,
     deployedWith,
+    accepted,
+    forceExclude,
   };
 }

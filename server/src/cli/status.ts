@@ -1,4 +1,5 @@
 import type { Report } from '../service/check';
+import type { Finding } from '../service/finding';
 import { isAtLeast, type Severity } from '../text/codes';
 
 export const Status = {
@@ -14,8 +15,11 @@ export interface Threshold {
   readonly strict?: boolean;
 }
 
-export function statusOf({ findings, skipped }: Report, { failOn, strict }: Threshold): Status {
-  if (skipped.some(({ kind }) => strict || kind === 'broken')) return Status.trouble;
-  const fails = failOn !== 'never' && findings.some(({ severity }) => isAtLeast(severity, failOn));
-  return fails ? Status.findings : Status.clean;
+export function statusOf({ findings, skipped }: Report, threshold: Threshold): Status {
+  if (skipped.some(({ kind }) => threshold.strict || kind === 'broken')) return Status.trouble;
+  return findings.some((finding) => fails(finding, threshold)) ? Status.findings : Status.clean;
+}
+
+export function fails({ severity }: Finding, { failOn }: Threshold): boolean {
+  return failOn !== 'never' && isAtLeast(severity, failOn);
 }

@@ -15,6 +15,8 @@ export interface Terminal {
   readonly isInteractive: boolean;
   /** For standard output. */
   readonly colors: Colors;
+  /** The width of standard output, where that is a terminal. */
+  readonly screenWidth: number | undefined;
   /** The width of standard error, where that is a terminal which can redraw a line. */
   readonly statusWidth: number | undefined;
   readonly environment: Readonly<Record<string, string | undefined>>;
@@ -39,6 +41,9 @@ export function processTerminal(): Terminal {
     get colors() {
       const isForced = env.FORCE_COLOR ? !['0', 'false'].includes(env.FORCE_COLOR) : undefined;
       return picocolors.createColors(!env.NO_COLOR && (isForced ?? canDraw(process.stdout)));
+    },
+    get screenWidth() {
+      return process.stdout.isTTY ? process.stdout.columns || 80 : undefined;
     },
     get statusWidth() {
       return canDraw(process.stderr) ? process.stderr.columns || 80 : undefined;

@@ -5,6 +5,7 @@ import { BadSettings } from '../workspace/settings-file';
 import { settingsFor, type SettingsInForce } from '../workspace/settings-in-force';
 import { isSuppressed } from '../workspace/suppression';
 import type { Target } from '../workspace/targets';
+import { hideAccepted } from './accepted';
 import { linesOf, type Context } from './context';
 import type { Finding } from './finding';
 import { formerVersions } from './former';
@@ -46,10 +47,10 @@ export async function checkTarget(outer: Context, target: Target, reads = new Se
   }
 }
 
-/** Gives each finding the severity that is set for its file, and drops those that are off or suppressed. */
+/** Gives each finding the severity that is set for its file, drops those that are off or suppressed, and hides the accepted. */
 export function applySettings(context: Context, findings: readonly Finding[]): Finding[] {
   const byFile = new Map<string, SettingsInForce>();
-  return findings.flatMap((finding) => {
+  const inForce = findings.flatMap((finding) => {
     const { file, range } = finding.at;
     const settings = byFile.get(file) ?? settingsFor(context, file);
     byFile.set(file, settings);
@@ -60,4 +61,5 @@ export function applySettings(context: Context, findings: readonly Finding[]): F
     if (isSilenced) return finding.problem?.kind === 'broken' ? [{ ...finding, isHidden: true }] : [];
     return [level === finding.severity ? finding : { ...finding, severity: level }];
   });
+  return hideAccepted(context, inForce);
 }

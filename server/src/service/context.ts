@@ -25,6 +25,8 @@ export interface Context extends Discovery, Caches {
   readonly workingFolder: string;
   readonly flags: Pick<Deploy, 'method' | 'deployedWith'>;
   readonly baseline?: Baseline;
+  /** The file of accepted findings, in place of those that the settings name; false for none. */
+  readonly accepted?: string | false;
   /** The files whose text in `files` is not what the disk has. */
   readonly unsaved?: readonly string[];
 }

@@ -71,10 +71,12 @@ export async function fixAll(start: Context, target: Target, options: FixAllOpti
     const unsaved = [...(start.unsaved ?? []), ...texts.keys()];
     const context = { ...start, files: overlayFiles(start.files, new Map(texts)), unsaved };
     const outcome = await checkTarget(context, target);
-    const proposals = causesFirst(outcome.findings.filter(options.mayFix)).flatMap((finding) => {
-      for (const proposal of proposalsFor(context, finding)) if (proposal.fix.isAutomatic) return [proposal];
-      return [];
-    });
+    const proposals = causesFirst(outcome.findings.filter((each) => !each.isHidden && options.mayFix(each))).flatMap(
+      (finding) => {
+        for (const proposal of proposalsFor(context, finding)) if (proposal.fix.isAutomatic) return [proposal];
+        return [];
+      },
+    );
     const isHopeless = (proposal: Proposal): boolean =>
       options.allow === 'safe' && !context.baseline && isRisky(proposal);
     const step = await largestStep(

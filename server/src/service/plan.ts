@@ -7,6 +7,7 @@ import type { Host } from '../text/host';
 import { foldersUpFrom, isInside } from '../text/paths';
 import { UsageError } from '../text/problem';
 import { printable } from '../text/quote';
+import { readAccepted } from '../workspace/accepted';
 import { factsOf } from '../workspace/facts';
 import { Inventory } from '../workspace/inventory';
 import { targetsOf, type ChartValues, type Target } from '../workspace/targets';
@@ -22,6 +23,10 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   /** The text of standard input, where that is to be checked. */
   readonly input?: string;
   readonly since?: string;
+  /** Lets `exclude` hide named files too, for a hook that names every changed file. */
+  readonly forceExclude?: boolean;
+  /** The file of accepted findings, in place of those that the settings name; false for none. */
+  readonly accepted?: string | false;
 }
 
 export interface Job {
@@ -32,11 +37,9 @@ export interface Job {
 /** Turns paths into targets, each with the view of its own repository. Throws `UsageError` and `BadSettings`. */
 export async function planJobs(host: Host, caches: Caches, selection: Selection): Promise<Job[]> {
   const { disk, workingFolder } = host;
-  const existing = (path: string): string => {
-    const absolute = resolve(workingFolder, path);
-    if (!disk.kind(absolute)) throw new UsageError(`${printable(path)}: there is no such file or folder.`);
-    return absolute;
-  };
+  const existing = (path: string): string => existingPath(host, path);
+  const accepted = selection.accepted && existing(selection.accepted);
+  if (accepted) readAccepted(disk, accepted);
   const paths = selection.paths.map(existing);
   const values = { valuesFiles: (selection.valuesFiles ?? []).map(existing), set: selection.set ?? [] };
   const hasValues = values.valuesFiles.length + values.set.length > 0;
@@ -61,7 +64,8 @@ export async function planJobs(host: Host, caches: Caches, selection: Selection)
       helmCacheFolder: host.helmCacheFolder,
       inventory: new Inventory(caches.documents, { root, bases }, facts),
       flags: selection,
-      named: new Set([...named, ...values.valuesFiles]),
+      accepted,
+      named: new Set([...(selection.forceExclude ? [] : named), ...values.valuesFiles]),
       baseline: selection.since === undefined ? undefined : await loadBaseline(host, root, selection.since),
       chosenValues: () => (hasValues ? values : undefined),
       pause: () => Promise.resolve(),
@@ -85,6 +89,13 @@ export async function planJobs(host: Host, caches: Caches, selection: Selection)
     throw new UsageError('-f and --set give values to a chart, and the paths hold none.');
   }
   return jobs;
+}
+
+/** Makes a path that the user gave absolute. Throws `UsageError`. */
+export function existingPath({ disk, workingFolder }: Host, path: string): string {
+  const absolute = resolve(workingFolder, path);
+  if (!disk.kind(absolute)) throw new UsageError(`${printable(path)}: there is no such file or folder.`);
+  return absolute;
 }
 
 /** How far an overlay may reach, and where the paths of GitOps objects start. */

@@ -1,4 +1,6 @@
 import { relative } from 'pathe';
+import { archivedText } from '../render/helm/render';
+import { UnreadableFile } from '../text/files';
 import type { Host } from '../text/host';
 import { LineIndex } from '../text/lines';
 import { UsageError } from '../text/problem';
@@ -8,29 +10,41 @@ import { runCheck, type OnProgress, type Report } from './check';
 import { createCaches } from './context';
 import { runFix, type FixReport } from './fix';
 import { planJobs, type Selection } from './plan';
+import { runPredict, type PredictReport, type PredictRequest } from './predict';
+import { renderAsHelm, RenderFailure, type RenderRequest } from './render';
+import { writeAccepted, type Acceptance } from './write-accepted';
 
 export interface Service {
   check(selection: Selection, onProgress?: OnProgress): Promise<Report>;
   fix(selection: Selection, allow: 'safe' | 'unsafe', onProgress?: OnProgress): Promise<FixReport>;
+  accept(selection: Selection, file: string, onProgress?: OnProgress): Promise<Acceptance>;
+  predict(request: PredictRequest): Promise<PredictReport>;
+  render(request: RenderRequest): Promise<string>;
 }
 
 /** Serves the command line and the tests; an editor's `Session` runs the same pipeline. Throws only `UsageError`. */
 export function createService(host: Host): Service {
   const caches = createCaches(host);
-  const reportingBadSettings = async <Result>(work: () => Promise<Result>): Promise<Result> => {
+  const pathOf = (file: string): string => printable(relative(host.workingFolder, file));
+  const namingThePlace = async <Result>(work: () => Result | Promise<Result>): Promise<Result> => {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof BadSettings)) throw error;
+      if (error instanceof UnreadableFile) throw new UsageError(`${pathOf(error.file)}: ${error.reason}`);
+      if (!(error instanceof BadSettings || error instanceof RenderFailure)) throw error;
       const { file, start } = error.at;
-      const line = start === 0 ? 1 : new LineIndex(host.disk.text(file) ?? '').positionAt(start).line + 1;
-      throw new UsageError(`${printable(relative(host.workingFolder, file))}:${line}: ${error.message}`);
+      const text = start === 0 ? '' : (host.disk.text(file) ?? archivedText(caches.helm, host.disk, file) ?? '');
+      throw new UsageError(`${pathOf(file)}:${new LineIndex(text).positionAt(start).line + 1}: ${error.message}`);
     }
   };
   return {
     check: (selection, onProgress) =>
-      reportingBadSettings(async () => runCheck(await planJobs(host, caches, selection), onProgress)),
+      namingThePlace(async () => runCheck(await planJobs(host, caches, selection), onProgress)),
     fix: (selection, allow, onProgress) =>
-      reportingBadSettings(async () => runFix(await planJobs(host, caches, selection), allow, onProgress)),
+      namingThePlace(async () => runFix(await planJobs(host, caches, selection), allow, onProgress)),
+    accept: (selection, file, onProgress) =>
+      namingThePlace(() => writeAccepted(host, caches, selection, file, onProgress)),
+    predict: (request) => namingThePlace(() => runPredict(host, caches, request)),
+    render: (request) => namingThePlace(() => renderAsHelm(host, caches, request)),
   };
 }

@@ -1,24 +1,52 @@
 import type { Report } from '../../service/check';
+import type { Acceptance } from '../../service/write-accepted';
+import { printable } from '../../text/quote';
 import { selectionOf, type Invocation, type SelectionFlags } from '../invocation';
 import { withProgress } from '../progress';
 import { statusOf, type Status, type Threshold } from '../status';
 
-type Format = (invocation: Invocation, report: Report) => string | Promise<string>;
+type Format = (invocation: Invocation, report: Report, threshold: Threshold) => string | Promise<string>;
 
 const FORMATS = {
   text: async () => (await import('../formats/text')).reportAsText,
   json: async () => (await import('../formats/json')).reportAsJson,
+  sarif: async () => (await import('../formats/sarif')).reportAsSarif,
+  github: async () => (await import('../formats/github')).reportToGitHub,
+  junit: async () => (await import('../formats/junit')).reportAsJunit,
 } satisfies Record<string, () => Promise<Format>>;
 
 interface CheckFlags extends SelectionFlags, Threshold {
   readonly format: keyof typeof FORMATS;
+  readonly writeAccepted?: string;
 }
 
 export default async function check(invocation: Invocation, paths: string[], flags: CheckFlags): Promise<Status> {
   const { terminal, service } = invocation;
-  const selection = await selectionOf(terminal, paths, flags);
+  const { writeAccepted } = flags;
+  const selection = await selectionOf(terminal, paths, { ...flags, accepted: writeAccepted ?? flags.accepted });
+  if (writeAccepted !== undefined) {
+    const acceptance = await withProgress(terminal, 'Recording', (onProgress) =>
+      service.accept(selection, writeAccepted, onProgress),
+    );
+    // The other formats are read by programs.
+    (flags.format === 'text' ? terminal.print : terminal.warn)(acceptanceAsText(invocation, acceptance));
+  }
   const report = await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress));
-  const format = await FORMATS[flags.format]();
-  terminal.print(await format(invocation, report));
+  const format: Format = await FORMATS[flags.format]();
+  terminal.print(await format(invocation, report, flags));
   return statusOf(report, flags);
+}
+
+function acceptanceAsText({ pathOf }: Invocation, { file, namedIn, notNamedIn }: Acceptance): string {
+  return [
+    `Wrote today's findings to ${pathOf(file)}.`,
+    ...namedIn.map((settings) => `Named it as \`accepted\` in ${pathOf(settings)}, so only new findings fail.`),
+    ...notNamedIn.map(
+      (settings) =>
+        `${pathOf(settings)} names another file as \`accepted\`, or cannot be written. Name this one there, ` +
+        'or pass it with --accepted.',
+    ),
+  ]
+    .map((line) => `${printable(line)}\n`)
+    .join('');
 }

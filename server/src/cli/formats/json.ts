@@ -1,15 +1,13 @@
 import type { Report } from '../../service/check';
 import type { Place } from '../../service/context';
+import type { RolloutStep } from '../../service/rollout-step';
 import { printable } from '../../text/quote';
 import type { Invocation } from '../invocation';
 
 /** The fields are a public contract: docs/command-line.md lists them. */
-export async function reportAsJson({ pathOf }: Invocation, report: Report): Promise<string> {
-  const startOf = ({ file, range: { start } }: Place): object => ({
-    file: pathOf(file),
-    line: start.line + 1,
-    column: start.character + 1,
-  });
+export async function reportAsJson(invocation: Invocation, report: Report): Promise<string> {
+  const { pathOf } = invocation;
+  const startOf = (place: Place): object => startAsJson(invocation, place);
   const findings = [];
   for (const finding of report.findings) {
     const { code, severity, message, at, resource, list, key, related, when, template, rollout } = finding;
@@ -27,12 +25,20 @@ export async function reportAsJson({ pathOf }: Invocation, report: Report): Prom
       related: related.map((note) => ({ ...startOf(note.at), message: note.message })),
       when: when && { valuesFiles: when.valuesFiles.map(pathOf), set: when.set },
       template,
-      rollout,
-      fixes: fixes.map((fix) => ({ title: fix.title, safe: fix.isSafe, rollout: fix.rollout })),
+      rollout: rolloutAsJson(rollout),
+      fixes: fixes.map((fix) => ({ title: fix.title, safe: fix.isSafe, rollout: rolloutAsJson(fix.rollout) })),
     });
   }
   const skipped = report.skipped.map(({ at, reason, kind }) => ({ ...startOf(at), reason, kind }));
-  return asJson({ version: 1, findings, skipped, checked: report.counts });
+  return asJson({ version: 1, findings, skipped, checked: report.counts, accepted: report.accepted });
+}
+
+export function startAsJson({ pathOf }: Invocation, { file, range: { start } }: Place): object {
+  return { file: pathOf(file), line: start.line + 1, column: start.character + 1 };
+}
+
+export function rolloutAsJson(step: RolloutStep | undefined): object | undefined {
+  return step && { text: step.text, command: step.command, caveat: step.caveat };
 }
 
 /** JSON escapes only some of the characters that can steer a terminal. */

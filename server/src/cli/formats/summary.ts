@@ -3,7 +3,7 @@ import { SEVERITIES } from '../../text/codes';
 import { counted } from '../../text/quote';
 
 /** One line that counts what was checked, found and not checked. */
-export function summaryOf({ findings, skipped, counts }: Report): string {
+export function summaryOf({ findings, skipped, counts, accepted }: Report): string {
   const some = (count: number, noun: string): string[] => (count > 0 ? [counted(count, noun)] : []);
   const renders = counts.renders > counts.charts ? ` (${counted(counts.renders, 'render')})` : '';
   const sources = [
@@ -25,13 +25,14 @@ export function summaryOf({ findings, skipped, counts }: Report): string {
     ...(skipped.length > broken ? [`${skipped.length - broken} out of reach`] : []),
   ];
   return [
-    checked.length + found.length > 0
-      ? `Checked ${checked.join(', and ') || '0 objects'}: ${listed(found) || 'no findings'}.`
+    checked.length + found.length + accepted > 0
+      ? `Checked ${checked.join(', and ') || '0 objects'}: ${listed(found) || (accepted > 0 ? 'no new findings' : 'no findings')}.`
       : 'Checked no Kubernetes objects.',
+    ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
     ...(unchecked.length > 0 ? [`Not checked: ${listed(unchecked)}.`] : []),
   ].join(' ');
 }
 
-function listed(parts: readonly string[]): string {
+export function listed(parts: readonly string[]): string {
   return parts.length < 2 ? parts.join() : `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}`;
 }

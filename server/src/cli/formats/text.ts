@@ -2,11 +2,13 @@ import { codeFrameColumns } from '@babel/code-frame';
 import type { Report } from '../../service/check';
 import { textOf, type Place } from '../../service/context';
 import type { Finding } from '../../service/finding';
+import type { RolloutStep } from '../../service/rollout-step';
 import type { Severity } from '../../text/codes';
 import { printable, shellWord } from '../../text/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';
 import { maskedLine } from './mask';
+import { findingsAndSkipped } from './review';
 import { summaryOf } from './summary';
 
 const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<Severity, keyof Colors>;
@@ -18,12 +20,9 @@ export function reportAsText(invocation: Invocation, report: Report): string {
 /** Each finding with its code frames, then what was not checked. Every block ends with an empty line. */
 export function findingsAsText(invocation: Invocation, report: Report): string {
   const framed = report.findings.filter(({ problem }) => !problem);
-  const unchecked = report.findings.filter(({ problem }) => problem).map((finding) => headline(invocation, finding));
-  // What is broken decides the exit status, so it is named even where its finding is silenced.
-  const shown = new Set(report.findings.map(({ at }) => at));
-  for (const { at, reason } of report.skipped.filter(({ at }) => !shown.has(at))) {
-    unchecked.push(headline(invocation, { at, code: 'not-checked', severity: 'info', message: reason }));
-  }
+  const unchecked = findingsAndSkipped(report)
+    .filter(({ problem }) => problem)
+    .map((finding) => headline(invocation, finding));
   return [
     ...framed.map((finding) => blockOf(invocation, report, finding)),
     ...(unchecked.length > 0 ? [unchecked] : []),
@@ -41,7 +40,12 @@ export function styled({ bold }: Colors, message: string): string {
   return printable(message).replace(/`[^`]+`/g, (code) => bold(code));
 }
 
-function headline(invocation: Invocation, finding: Pick<Finding, 'at' | 'code' | 'severity' | 'message'>): string {
+/** The step, and below it what the step costs. */
+export function rolloutAsText(colors: Colors, { text, caveat }: RolloutStep): string {
+  return `  ${colors.dim('=')} ${styled(colors, text)}\n${caveat ? `    ${styled(colors, caveat)}\n` : ''}`;
+}
+
+export function headline(invocation: Invocation, finding: Finding): string {
   const { colors } = invocation.terminal;
   const { at, code, severity, message } = finding;
   const label = colors[COLOR_OF[severity]](`${severity}[${code}]`);

@@ -1,0 +1,156 @@
+import { Option, type Command } from 'commander';
+import { SEVERITIES } from '../text/codes';
+import type { Invocation } from './invocation';
+import type { Status } from './status';
+
+/** Makes an action of a command's module, which is loaded only if it runs. */
+export type Run = <Given extends unknown[]>(
+  load: () => Promise<{ default(invocation: Invocation, ...given: Given): Promise<Status> }>,
+) => (...given: Given) => Promise<void>;
+
+const METHODS = ['client-side', 'server-side', 'replace'];
+
+export function defineCommands(program: Command, run: Run, startServer: () => Promise<void>): Command {
+  program
+    .description('Finds, explains and fixes merge-key collisions in Kubernetes manifests, charts and overlays.')
+    .addHelpText(
+      'after',
+      examples(
+        'mergelint check',
+        'mergelint fix --unsafe --diff deploy/',
+        'mergelint predict old.yaml new.yaml',
+        'mergelint explain duplicate-env',
+      ) + '\n\nExit status: 0 clean, 1 findings, 2 bad usage or broken input.',
+    );
+
+  withCheckOptions(program.command('check'))
+    .description('find collisions in manifests, charts and overlays')
+    .argument('[paths...]', 'files and folders, or - for standard input (default: .)')
+    .addOption(formatOption('json', 'sarif', 'github', 'junit'))
+    .addOption(
+      new Option('--write-accepted <file>', "record today's findings, so that only new ones fail").conflicts(
+        'accepted',
+      ),
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'mergelint check',
+        'mergelint check charts/api -f values-prod.yaml --deploy server-side',
+        'mergelint check --since origin/main --format github',
+        'helm get manifest api | mergelint check -',
+      ),
+    )
+    .action(run(() => import('./commands/check')));
+
+  withCheckOptions(program.command('fix'))
+    .description('apply the fixes that need no choice')
+    .argument('[paths...]', 'files and folders (default: .)')
+    .option('--unsafe', 'also apply fixes that need a rollout step')
+    .option('--diff', 'print a diff, and write nothing')
+    .addHelpText('after', examples('mergelint fix --unsafe --diff', 'mergelint fix --deploy server-side deploy/'))
+    .action(run(() => import('./commands/fix')));
+
+  withRelease(withValues(program.command('predict')))
+    .description('say what deploying one version over another will store')
+    .argument('<before>', 'what is deployed: a file, folder or chart, live objects, or - for standard input')
+    .argument('<after>', 'what is to be deployed')
+    .addOption(deployOption('how you deploy (default: the setting, else as a live BEFORE tells, else client-side)'))
+    .addOption(deployedWithOption())
+    .option('--force-conflicts', 'server-side apply takes over the fields of other managers')
+    .addOption(formatOption('json'))
+    .addOption(strictOption())
+    .addHelpText(
+      'after',
+      examples(
+        'mergelint predict old.yaml new.yaml',
+        'git show HEAD:api.yaml | mergelint predict - api.yaml',
+        'kubectl get deploy/api -o yaml --show-managed-fields | mergelint predict - api.yaml',
+        'helm get manifest api | mergelint predict - charts/api -f values-prod.yaml',
+      ),
+    )
+    .action(run(() => import('./commands/predict')));
+
+  withRelease(withValues(program.command('render')))
+    .description('print a chart as `helm template` does')
+    .argument('<chart>', "a chart's folder or archive")
+    .option('--kube-version <version>', 'the Kubernetes version that the chart sees')
+    .option('--api-versions <versions>', 'more API versions for the chart to see; may be repeated', collect)
+    .addHelpText('after', examples('mergelint render charts/api -f values-prod.yaml --release api'))
+    .action(run(() => import('./commands/render')));
+
+  program
+    .command('explain')
+    .description('explain a rule, or an error of kubectl, Helm, Argo CD or Flux')
+    .argument('[text...]', 'a rule code, a pasted error, or - for standard input (default: list the rules)')
+    .addHelpText(
+      'after',
+      examples(
+        'mergelint explain duplicate-env',
+        `mergelint explain 'ports[1].name: Duplicate value: "http"'`,
+        'kubectl apply -f api.yaml 2>&1 | mergelint explain -',
+      ),
+    )
+    .action(run(() => import('./commands/explain')));
+
+  program
+    .command('lsp')
+    .description('run the language server')
+    .option('--stdio', 'talk over standard input and output, the only transport')
+    .addOption(new Option('--clientProcessId <id>').hideHelp())
+    .action(() => startServer());
+  return program;
+}
+
+function withCheckOptions(command: Command): Command {
+  return withValues(command)
+    .addOption(deployOption('how you deploy (default: the setting, else all three)'))
+    .addOption(deployedWithOption())
+    .option('--since <git-ref>', 'take this revision as deployed, and predict the deploy of what has changed')
+    .addOption(
+      new Option('--fail-on <severity>', 'the least severity that gives exit status 1')
+        .choices([...SEVERITIES, 'never'])
+        .default('warning'),
+    )
+    .addOption(strictOption())
+    .option('--force-exclude', 'apply the `exclude` setting also to the paths named here')
+    .option('--accepted <file>', 'leave out the findings in this file (default: the setting)')
+    .option('--no-accepted', 'leave out no accepted findings');
+}
+
+function withValues(command: Command): Command {
+  return command
+    .option('-f, --values <file>', 'a values file for the chart; may be repeated', collect)
+    .option('--set <key=value>', "a value for the chart, as for Helm's --set; may be repeated", collect);
+}
+
+function withRelease(command: Command): Command {
+  return command
+    .option('--release <name>', "the chart's release name")
+    .option('-n, --namespace <namespace>', "the release's namespace");
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function deployOption(description: string): Option {
+  return new Option('--deploy <method>', description).choices(METHODS);
+}
+
+function deployedWithOption(): Option {
+  const description = 'how the running version was deployed, where that differs';
+  return new Option('--deployed-with <method>', description).choices([...METHODS, 'create']);
+}
+
+function strictOption(): Option {
+  return new Option('--strict', 'exit with 2 also for what is only out of reach');
+}
+
+function formatOption(...others: readonly string[]): Option {
+  return new Option('--format <format>', 'the form of the output').choices(['text', ...others]).default('text');
+}
+
+function examples(...commands: readonly string[]): string {
+  return `\nExamples:\n${commands.map((command) => `  ${command}`).join('\n')}`;
+}

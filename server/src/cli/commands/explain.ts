@@ -1,0 +1,24 @@
+import { explain as explained, rulesAsMarkdown } from '../../service/explain';
+import { decodeText } from '../../text/encoding';
+import { UsageError } from '../../text/problem';
+import { quoted } from '../../text/quote';
+import { markdownOnScreen } from '../formats/markdown';
+import { STANDARD_INPUT_ARGUMENT, type Invocation } from '../invocation';
+import { Status } from '../status';
+
+export default async function explain({ terminal }: Invocation, words: string[]): Promise<Status> {
+  const given = words.join(' ');
+  const isPiped = given === STANDARD_INPUT_ARGUMENT || (given === '' && !terminal.isInteractive);
+  const text = (isPiped ? decodeText(await terminal.read()) : given).trim();
+  const markdown = text === '' ? rulesAsMarkdown() : explained(text)?.markdown;
+  if (markdown === undefined) {
+    throw new UsageError(
+      /^[a-z-]+$/.test(text)
+        ? `${quoted(text)} is no rule. \`mergelint explain\` lists them.`
+        : 'This is no error about merge keys that mergelint knows. Paste the whole message, between single quotes.',
+    );
+  }
+  const width = terminal.screenWidth;
+  terminal.print(width === undefined ? markdown : markdownOnScreen(terminal.colors, width, markdown));
+  return Status.clean;
+}

@@ -1,0 +1,90 @@
+import type { Report } from '../../service/check';
+import type { FileChange } from '../../service/fix';
+import type { AppliedFix } from '../../service/fixes';
+import { UnreadableFile } from '../../text/files';
+import { groupBy } from '../../text/group';
+import { UsageError } from '../../text/problem';
+import { counted, printable, quoted } from '../../text/quote';
+import { fileDiff } from '../formats/diff';
+import { summaryOf } from '../formats/summary';
+import { findingsAsText, locationOf, rolloutAsText, styled } from '../formats/text';
+import { selectionOf, STANDARD_INPUT_ARGUMENT, type Invocation, type SelectionFlags } from '../invocation';
+import { withProgress } from '../progress';
+import { Status, statusOf, type Threshold } from '../status';
+
+interface FixFlags extends SelectionFlags, Threshold {
+  readonly unsafe?: boolean;
+  readonly diff?: boolean;
+}
+
+export default async function fix(invocation: Invocation, paths: string[], flags: FixFlags): Promise<Status> {
+  const { terminal, service } = invocation;
+  if (paths.includes(STANDARD_INPUT_ARGUMENT)) throw new UsageError('fix changes files, and takes no standard input.');
+  const selection = await selectionOf(terminal, paths, flags);
+  const allow = flags.unsafe ? 'unsafe' : 'safe';
+  const planned = await withProgress(terminal, 'Fixing', (onProgress) => service.fix(selection, allow, onProgress));
+
+  const failed = flags.diff ? new Set<string>() : await writeAll(invocation, planned.changes);
+  const changes = planned.changes.filter(({ file }) => !failed.has(file));
+  const applied = planned.applied.filter(({ finding }) => !failed.has(finding.at.file));
+  const remaining = failed.size > 0 ? await service.check(selection) : planned.remaining;
+  const done =
+    changes.length === 0
+      ? 'Changed nothing.'
+      : `${flags.diff ? 'Would apply' : 'Applied'} ${counted(applied.length, 'fix').replace(/xs$/, 'xes')} ` +
+        `to ${counted(changes.length, 'file')}.`;
+  const hint = !flags.unsafe && (await hasUnsafeFix(remaining)) ? UNSAFE_HINT : '';
+  const notes =
+    (flags.diff ? '' : findingsAsText(invocation, remaining)) +
+    appliedAsText(invocation, applied) +
+    hint +
+    `${terminal.colors.bold(`${done} ${summaryOf(remaining)}`)}\n`;
+
+  if (flags.diff) terminal.print(changes.map((change) => fileDiff(invocation, change)).join(''));
+  // Only the diff goes to standard output, so that it can be piped to `git apply`.
+  (flags.diff ? terminal.warn : terminal.print)(notes);
+  const status = failed.size > 0 ? Status.trouble : statusOf(remaining, flags);
+  return status === Status.clean && flags.diff && changes.length > 0 ? Status.findings : status;
+}
+
+const UNSAFE_HINT =
+  'More can be fixed with --unsafe. Where the duplicate is deployed, such a fix needs a rollout step, or the next\n' +
+  'client-side deploy also deletes the entry that stays. Preview both with --unsafe --diff.\n\n';
+
+/** Gives the files that could not be written. */
+async function writeAll({ host, terminal, pathOf }: Invocation, changes: readonly FileChange[]): Promise<Set<string>> {
+  const failed = new Set<string>();
+  for (const { file, after } of changes) {
+    try {
+      await host.write(file, after);
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      terminal.warn(`mergelint: ${printable(pathOf(file))}: ${error.reason}\n`);
+      failed.add(file);
+    }
+  }
+  return failed;
+}
+
+async function hasUnsafeFix(report: Report): Promise<boolean> {
+  for (const finding of report.findings) {
+    if ((await report.fixesFor(finding)).some(({ isAutomatic, isSafe }) => isAutomatic && !isSafe)) return true;
+  }
+  return false;
+}
+
+/** The fixes that share a rollout step stand together, above it. */
+function appliedAsText(invocation: Invocation, applied: readonly AppliedFix[]): string {
+  const { colors } = invocation.terminal;
+  const lineOf = ({ finding: { at, code, key }, title, rollout }: AppliedFix): string => {
+    const label = rollout ? colors.yellow(`unsafe fix[${code}]`) : colors.green(`fix[${code}]`);
+    const subject = key ? `${quoted(key)}: ` : '';
+    return `${colors.bold(`${locationOf(invocation, at)}: ${label}`)} ${styled(colors, `${subject}${title}.`)}\n`;
+  };
+  return [...groupBy(applied, ({ rollout }) => rollout?.text).values()]
+    .map((group) => {
+      const { rollout } = group[0];
+      return `${group.map(lineOf).join('')}${rollout ? rolloutAsText(colors, rollout) : ''}\n`;
+    })
+    .join('');
+}

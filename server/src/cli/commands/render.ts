@@ -1,0 +1,15 @@
+import type { RenderRequest } from '../../service/render';
+import type { Invocation, SelectionFlags } from '../invocation';
+import { Status } from '../status';
+
+type RenderFlags = Pick<SelectionFlags, 'values'> & Omit<RenderRequest, 'chart' | 'valuesFiles'>;
+
+export default async function render(
+  { terminal, service }: Invocation,
+  chart: string,
+  { values, apiVersions, ...flags }: RenderFlags,
+): Promise<Status> {
+  const listed = apiVersions?.flatMap((versions) => versions.split(','));
+  terminal.print(await service.render({ ...flags, chart, valuesFiles: values, apiVersions: listed }));
+  return Status.clean;
+}

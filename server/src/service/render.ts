@@ -1,0 +1,47 @@
+import { printRender, renderChart, type ValuesLayer } from '../render/helm/render';
+import type { Host } from '../text/host';
+import { UsageError } from '../text/problem';
+import { printable } from '../text/quote';
+import type { SourceSpan } from '../text/span';
+import { CHART_FILE, isChartArchive, isChartFolder } from '../workspace/charts';
+import type { ReleaseSettings } from '../workspace/settings';
+import { merged, settingsFor } from '../workspace/settings-in-force';
+import { chartTarget, type ChartValues } from '../workspace/targets';
+import type { Caches } from './context';
+import { existingPath } from './plan';
+
+/** Paths count from the working folder. */
+export interface RenderRequest extends Partial<ChartValues>, ReleaseSettings {
+  readonly chart: string;
+}
+
+export class RenderFailure extends Error {
+  constructor(
+    readonly at: SourceSpan,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What `helm template` prints. Throws `RenderFailure`, `UsageError` and `BadSettings`. */
+export function renderAsHelm(host: Host, { helm, documents }: Caches, request: RenderRequest): string {
+  const { chart: named, valuesFiles: namedValues = [], set = [], ...stated } = request;
+  const files = host.disk;
+  const chart = existingPath(host, named);
+  if (!isChartFolder(files, chart) && !(isChartArchive(chart) && files.kind(chart) === 'file')) {
+    throw new UsageError(
+      `${printable(named)}: this is no chart. Name a folder that holds ${CHART_FILE}, or an archive.`,
+    );
+  }
+  const valuesFiles = namedValues.map((path) => existingPath(host, path));
+  const values: ValuesLayer[] = [
+    ...valuesFiles.map((file) => ({ kind: 'file' as const, file })),
+    ...set.map((argument) => ({ kind: 'set' as const, argument })),
+  ];
+  const settings = settingsFor({ documents, files }, chartTarget(chart, { valuesFiles, set }).file);
+  const render = renderChart(helm, files, { chart, values, mode: 'strict', ...merged([settings.helm, stated]) });
+  const [problem] = render.problems;
+  if (problem) throw new RenderFailure(problem.at, problem.reason);
+  return printRender(render).text;
+}
