@@ -95,3 +95,34 @@ spec:
         - name: MODE
         - name: MODE #@ duplicate-env MODE error
 `));
+
+test('no fix removes an entry that another container still needs', async () => {
+  const { fixes } = project(`
+-- api/Chart.yaml --
+{ apiVersion: v2, name: api, version: 1.0.0 }
+-- api/templates/pod.yaml --
+apiVersion: v1
+kind: Pod
+metadata: { name: api }
+spec:
+  containers:
+    - name: app
+      env: {{- toYaml .Values.shared | nindent 8 }}
+    - name: job
+      env: {{- concat .Values.shared .Values.job | toYaml | nindent 8 }}
+-- api/values.yaml --
+{ shared: [], job: [] }
+-- app.yaml --
+${APPLICATION}
+      valuesObject:
+        shared:
+          - { name: ZONE, value: north }
+          - { name: MODE, value: all }
+        job:
+          - { name: RETRIES, value: few }
+          - { name: MODE, value: one }
+`);
+  const offered = await fixes();
+  expect(offered.length).toBeGreaterThan(0);
+  for (const { text } of offered) expect(text).toContain('{ name: MODE, value: all }');
+});

@@ -163,6 +163,18 @@ export const CASES: Record<string, Case> = {
     findings: [['overlay/patch1.yaml:10', 'web', 'adds a second port']],
     refusal: 'Duplicate value: "web"',
   },
+  'renumbered-without-name': {
+    files: overlay(service('port: 80'), service('port: 81')),
+    findings: [['overlay/patch1.yaml:6', '81', 'a second port with no name']],
+    refusal: 'name: Required value',
+  },
+  'delete-beside-a-protocol': {
+    files: overlay(
+      base('ports', 'containerPort: 80'),
+      patch('ports', '{ containerPort: 80, $patch: delete }', '{ containerPort: 81, protocol: TCP }'),
+    ),
+    findings: [['overlay/patch1.yaml:10', '80', 'overlay/patch1.yaml:11 states `protocol` and it does not']],
+  },
   'renumbered-with-delete': clean(
     overlay(
       base('ports', '{ name: web, containerPort: 80 }'),

@@ -29,8 +29,8 @@ export type Divergence = {
       readonly kind: 'ignored';
       readonly cause: 'repeated-in-base' | 'protocol-only-here' | 'protocol-only-there' | 'replace' | 'delete';
     }
-  /** A patch's port has an earlier port's name and another number, and both came out. */
-  | { readonly kind: 'renumbered' }
+  /** A patch's port has an earlier port's name, or like it none, and another number, and both came out. */
+  | { readonly kind: 'renumbered'; readonly isNamed: boolean }
   | {
       /** One entry came out with two fields that exclude each other. */
       readonly kind: 'mixed';

@@ -50,7 +50,7 @@ function wordingOf(divergence: Divergence): Wording {
         severity: 'error',
         note: 'The port that stays.',
         message: ({ where }) =>
-          `kustomize matches ports by number, so this adds a second port named ${key} beside the one on ` +
+          `kustomize matches ports by number, so this adds a second port ${divergence.isNamed ? `named ${key}` : 'with no name'} beside the one on ` +
           `${where(divergence.other)}, which the API server refuses. To renumber it, also list the old number with \`$patch: delete\`.`,
       };
     case 'reordered':

@@ -11,6 +11,7 @@ import { checkTarget, type Outcome } from './check-target';
 import { textOf, type Context } from './context';
 import type { Evidence, Finding } from './finding';
 import { editsOf, type Proposal } from './fix-edits';
+import { listsOf } from './rendering';
 
 export interface Trial {
   readonly edits: readonly FileEdit[];
@@ -47,7 +48,20 @@ export async function tryFixes(
   const isAsMeant = [...groupBy(inCharts, ({ evidence }) => evidence.resource).values()].every((group) =>
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
-  return isAsMeant ? { edits, texts, fixedResource } : undefined;
+  return isAsMeant && !losesSharedEntry(before, after, inCharts) ? { edits, texts, fixedResource } : undefined;
+}
+
+/** One entry of the values may feed several lists, and be a repeat in only some of them. */
+function losesSharedEntry(before: Outcome, after: Outcome, proposals: readonly Proposal[]): boolean {
+  const removals = proposals.filter(
+    ({ finding, fix }) => finding.code !== 'port-conflict' && fix.intents.some((intent) => intent.do === 'remove-item'),
+  );
+  const keys = new Set(removals.map(({ finding }) => finding.key));
+  const uses = ({ renderings }: Outcome): number =>
+    renderings
+      .flatMap((rendering) => rendering.resources.flatMap((resource) => listsOf(rendering, resource)))
+      .flatMap(({ entries }) => [...new Set(entries.map(({ key }) => key))].filter((key) => keys.has(key))).length;
+  return keys.size > 0 && uses(after) < uses(before);
 }
 
 /** A fix may leave a valid pair, and what its deploy does is graded apart. */

@@ -1,6 +1,6 @@
 import { placeOfField, repeatsBy } from '../../kube/lists';
 import type { Divergence } from '../../kube/overlay';
-import { fieldOf, pairsAt, scalarAt, stringAt, type Mapping } from '../../syntax/yaml/tree';
+import { fieldOf, pairsAt, scalarAt, stringAt, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import { layeredField, writtenLayers, type Layered, type WrittenLayer } from './layers';
 import { isMergePatch, isPortList, keyOf, keyPlace, variablesIn, type MergedList } from './merged-list';
 
@@ -19,15 +19,26 @@ export function* spoiledEntries(list: MergedList): Generator<Divergence> {
 }
 
 function* renumbered(list: MergedList): Generator<Divergence> {
-  for (const items of repeatsBy(list.items, ({ node }) => stringAt(node, 'name'))) {
+  // Only a Service is limited to one port without a name.
+  const nameOf = ({ node }: Layered): string | undefined =>
+    stringAt(node, 'name') || (list.entryType === 'ServicePort' ? '' : undefined);
+  for (const items of repeatsBy(list.items, nameOf)) {
+    const name = nameOf(items[0]!);
     const [original, ...rest] = items.flatMap((item) => writtenLayers(item)[0] ?? []).sort((a, b) => a.order - b.order);
     for (const added of rest) {
-      const name = stringAt(added.node, 'name');
-      if (!name || !isMergePatch(added) || added.order === original!.order) continue;
+      if (!isMergePatch(added) || added.order === original!.order) continue;
       if (keyOf(list, added) === keyOf(list, original!)) continue;
-      const at = list.standIn(added, placeOfField(added.node, 'name'));
-      const other = list.standIn(original!, placeOfField(original!.node, 'name'));
-      yield { kind: 'renumbered', list: list.path, key: name, at, other };
+      const placeOf = (entry: WrittenLayer): YamlNode =>
+        name ? list.standIn(entry, placeOfField(entry.node, 'name')) : keyPlace(list, entry);
+      const key = name || (keyOf(list, added) ?? '');
+      yield {
+        kind: 'renumbered',
+        list: list.path,
+        key,
+        isNamed: name !== '',
+        at: placeOf(added),
+        other: placeOf(original!),
+      };
     }
   }
 }
@@ -46,7 +57,7 @@ function* mixed(list: MergedList, item: Layered, holder: Layered): Generator<Div
   const inPatch = (layered: Layered): WrittenLayer | undefined =>
     writtenLayers(layered).find((layer) => layer.order === added.layer.order && isMergePatch(layer));
   const [entry, mapping] = [inPatch(item), inPatch(holder)];
-  const placeOf = ({ layer }: typeof added): WrittenLayer['node'] => list.standIn(layer, layer.key ?? layer.node);
+  const placeOf = ({ layer }: typeof added): YamlNode => list.standIn(layer, layer.key ?? layer.node);
   yield {
     kind: 'mixed',
     list: list.path,
