@@ -23,8 +23,8 @@ import { ServerCommand } from './protocol';
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.mergelint`;
 export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL];
 
-/** Each fix is tried on a copy before it is offered, and a selection may hold thousands of findings. */
-const MOST_FINDINGS = 4;
+/** Each fix is tried on a copy before it is offered. That takes longer the more findings the file has. */
+const mostFindingsOf = (total: number): number => (total > 100 ? 1 : 4);
 
 export function codeActions(
   editor: Editor,
@@ -56,7 +56,7 @@ function findingsIn({ findings }: FileView, { start, end }: Range): Finding[] {
       (start.line < range.end.line || start.character <= range.end.character),
   );
   const nearest = [touched, onLines].find(({ length }) => length > 0);
-  return (nearest ?? findings.filter(({ unused }) => sharesLine(unused))).slice(0, MOST_FINDINGS);
+  return (nearest ?? findings.filter(({ unused }) => sharesLine(unused))).slice(0, mostFindingsOf(findings.length));
 }
 
 async function actionsFor(editor: Editor, view: FileView, finding: Finding): Promise<CodeAction[]> {

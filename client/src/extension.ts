@@ -1,0 +1,40 @@
+import { commands, window, workspace, type ExtensionContext } from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import { ServerCommand } from '../../server/src/lsp/protocol';
+import { chooseDeployMethod, chooseValues } from './choices';
+import { createExplainer } from './explain';
+import { createClient } from './language-client';
+import { createStatusItems, statusOfActiveFile } from './status-items';
+
+let running: LanguageClient | undefined;
+
+export async function activate(context: ExtensionContext): Promise<void> {
+  const log = window.createOutputChannel('mergelint', { log: true });
+  const client = (running = createClient(context, log));
+  const restart = (): Promise<void> => (client.isRunning() ? client.restart() : client.start());
+  const explainer = createExplainer(client);
+  const handlers = {
+    restart,
+    explain: explainer.explain,
+    showLog: () => log.show(true),
+    showRendered: async () => {
+      const document = window.activeTextEditor?.document;
+      const uri = document && client.code2ProtocolConverter.asUri(document.uri);
+      if (uri) await commands.executeCommand(ServerCommand.openRender, { uri });
+    },
+    chooseDeployMethod: async () => chooseDeployMethod(await statusOfActiveFile(client)),
+    chooseValues: async () => chooseValues(await statusOfActiveFile(client)),
+  };
+  context.subscriptions.push(
+    log,
+    explainer.provider,
+    ...createStatusItems(client),
+    ...Object.entries(handlers).map(([name, handler]) => commands.registerCommand(`mergelint.${name}`, handler)),
+    workspace.onDidGrantWorkspaceTrust(restart),
+  );
+  await client.start();
+}
+
+export async function deactivate(): Promise<void> {
+  if (running?.isRunning()) await running.stop();
+}

@@ -1,0 +1,69 @@
+import {
+  commands,
+  env,
+  Uri,
+  ViewColumn,
+  window,
+  workspace,
+  type Diagnostic,
+  type ExtensionContext,
+  type LogOutputChannel,
+} from 'vscode';
+import { LanguageClient, TransportKind, type LanguageClientOptions } from 'vscode-languageclient/node';
+import { Method, PREVIEW_SCHEME, type ClientExtensions, type Diff } from '../../server/src/lsp/protocol';
+
+const LANGUAGES = ['yaml', 'json', 'helm', 'helm-template', 'yaml-helm', 'kyaml'];
+
+const documentSelector = [
+  ...LANGUAGES.map((language) => ({ language })),
+  // Other extensions give these files languages of their own.
+  { scheme: 'file', pattern: '**/{*.yaml,*.yml,*.kyaml,Kustomization}' },
+  { scheme: 'file', pattern: '**/templates/**/*.{tpl,txt}' },
+  { scheme: PREVIEW_SCHEME },
+];
+
+const extensions: Required<ClientExtensions> = { statusChanged: true, copy: true, showDiff: true };
+
+export function createClient(context: ExtensionContext, outputChannel: LogOutputChannel): LanguageClient {
+  const server = { module: context.asAbsolutePath('dist/mergelint.js'), args: ['lsp'], transport: TransportKind.stdio };
+  const options: LanguageClientOptions = {
+    documentSelector,
+    outputChannel,
+    initializationOptions: () => ({ untrusted: !workspace.isTrusted }),
+    middleware: {
+      handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRule)),
+      window: {
+        // The server shows only previews, and LSP cannot ask for the side.
+        async showDocument({ uri }) {
+          await commands.executeCommand('vscode.open', Uri.parse(uri), BESIDE);
+          return { success: true };
+        },
+      },
+    },
+  };
+  const client = new LanguageClient('mergelint', server, options);
+  client.registerFeature({
+    fillClientCapabilities: (capabilities) => (capabilities.experimental = { mergelint: extensions }),
+    initialize: () => undefined,
+    getState: () => ({ kind: 'static' }),
+    clear: () => undefined,
+  });
+  client.onNotification(Method.copy, async ({ text }: { text: string }) => {
+    await env.clipboard.writeText(text);
+    window.setStatusBarMessage('$(check) Copied the rollout command', 4000);
+  });
+  client.onNotification(Method.showDiff, async ({ left, right, title }: Diff) => {
+    await commands.executeCommand('vscode.diff', Uri.parse(left), Uri.parse(right), title, { preview: true });
+  });
+  return client;
+}
+
+const BESIDE = { viewColumn: ViewColumn.Beside, preserveFocus: true, preview: true };
+
+/** The rules' pages come with the extension, so a code links to a command and not to a site. */
+function linkToRule(diagnostic: Diagnostic): Diagnostic {
+  const { code } = diagnostic;
+  if (typeof code !== 'string') return diagnostic;
+  const target = Uri.from({ scheme: 'command', path: 'mergelint.explain', query: JSON.stringify([code]) });
+  return Object.assign(diagnostic, { code: { value: code, target } });
+}

@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+// What @vscode/test-electron starts in place of desktop VS Code.
+import { writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { withVsCode } from './code-server.mjs';
+
+const TIME_LIMIT_MS = 480_000;
+
+const flag = (name) => process.argv.find((argument) => argument.startsWith(`--${name}=`)).slice(name.length + 3);
+
+process.exitCode = await withVsCode(
+  { pageOptions: { permissions: ['clipboard-read', 'clipboard-write'] } },
+  async ({ page, open }) => {
+    let status;
+    await page.exposeFunction('codeAutomationExit', (code) => (status = code));
+    await page.exposeFunction('codeAutomationLog', (_level, args) => console.log(...args));
+    const paths = ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [name, flag(name)]);
+    await open(process.argv[2], Object.fromEntries(paths));
+    // No API reads the status bar or a quick pick, so the suite is told what the page shows.
+    while (status === undefined && performance.now() < TIME_LIMIT_MS) {
+      const textsOf = async (selector) => (await page.locator(selector).allInnerTexts()).map((text) => text.trim());
+      const statusItems = await textsOf('.statusbar-item[id^="mergelint."]');
+      const choices = await textsOf('.quick-input-list .monaco-list-row:visible');
+      writeFileSync(process.env.SCREEN_FILE, JSON.stringify({ statusItems: statusItems.sort(), choices }));
+      await setTimeout(300);
+    }
+    return status ?? 1;
+  },
+);

@@ -1,0 +1,140 @@
+// Runs in VS Code's extension host, on a committed copy of the examples. Each test goes on from the one before.
+/* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads a suite as CommonJS. */
+/* global require, exports */
+const assert = require('node:assert/strict');
+const { readFileSync } = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { commands, env, languages, Range, Uri, window, workspace } = require('vscode');
+
+const WAIT_MS = 90_000;
+
+const uriOf = (name) => Uri.joinPath(workspace.workspaceFolders[0].uri, name);
+const codesOf = (uri) => languages.getDiagnostics(uri).flatMap(({ code }) => code?.value ?? []);
+const screen = () => JSON.parse(readFileSync(process.env.SCREEN_FILE, 'utf8'));
+
+/** Repeats a check until it passes, and gives its result. */
+async function eventually(check) {
+  for (const started = performance.now(); ; await sleep(100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (performance.now() - started > WAIT_MS) throw error;
+    }
+  }
+}
+
+/** Shows a file, and gives the place of the last occurrence of a word. */
+async function show(name, word) {
+  const editor = await window.showTextDocument(uriOf(name), { viewColumn: 1, preview: false });
+  const { document } = editor;
+  const start = document.getText().lastIndexOf(word);
+  const range = new Range(document.positionAt(start), document.positionAt(start + word.length));
+  return { editor, document, uri: document.uri, range };
+}
+
+async function runAction({ uri, range }, title) {
+  const action = await eventually(async () => {
+    const actions = await commands.executeCommand('vscode.executeCodeActionProvider', uri, range);
+    return actions.find((each) => each.title.includes(title)) ?? assert.fail(`no action "${title}"`);
+  });
+  if (action.edit) assert.ok(await workspace.applyEdit(action.edit));
+  if (action.command) await commands.executeCommand(action.command.command, ...action.command.arguments);
+}
+
+const tests = {
+  async 'a warning, also in a file that is not open'() {
+    const { uri } = await show('duplicate-env.yaml', 'LOG_LEVEL');
+    await eventually(() => assert.deepEqual(codesOf(uri), ['duplicate-env']));
+    await eventually(() => assert.deepEqual(codesOf(uriOf('chart/values-prod.yaml')), ['duplicate-env']));
+  },
+
+  async 'a hover'() {
+    const { uri, range } = await show('duplicate-env.yaml', 'LOG_LEVEL');
+    const [{ contents }] = await commands.executeCommand('vscode.executeHoverProvider', uri, range.start);
+    assert.match(contents[0].value, /Refuses the object/);
+    assert.ok(!contents[0].isTrusted);
+  },
+
+  async 'a quick fix that leaves its invented name selected'() {
+    const place = await show('duplicate-env.yaml', 'LOG_LEVEL');
+    const before = place.document.getText();
+    await runAction(place, 'Rename');
+    assert.equal(place.document.getText(), before.replace(/LOG_LEVEL(?![^]*LOG_LEVEL)/, 'LOG_LEVEL_2'));
+    await eventually(() => assert.equal(place.document.getText(place.editor.selection), 'LOG_LEVEL_2'));
+    await commands.executeCommand('workbench.action.files.revert');
+  },
+
+  async 'a quick fix of a committed duplicate, its rollout command and the deploy preview'() {
+    await runAction(await show('duplicate-env.yaml', 'LOG_LEVEL'), 'Remove the earlier entry');
+    const place = await show('duplicate-env.yaml', 'LOG_LEVEL');
+    await eventually(() => assert.deepEqual(codesOf(place.uri), ['deploy-diverges']));
+    await runAction(place, 'Copy the rollout command');
+    await eventually(async () => assert.match(await env.clipboard.readText(), /^kubectl apply --server-side/));
+
+    await runAction(place, 'Compare what is written');
+    await eventually(async () => {
+      const { original, modified } = window.tabGroups.activeTabGroup.activeTab.input;
+      const [written, stored] = await Promise.all([original, modified].map((uri) => workspace.openTextDocument(uri)));
+      assert.match(written.getText(), /REGION[^]*LOG_LEVEL/);
+      assert.match(stored.getText(), /REGION(?![^]*LOG_LEVEL)/);
+    });
+  },
+
+  async 'a rename across files'() {
+    const { document, uri, range } = await show('blog/deployment.yaml', 'http\n');
+    const edit = await commands.executeCommand('vscode.executeDocumentRenameProvider', uri, range.start, 'web');
+    assert.ok(await workspace.applyEdit(edit));
+    assert.match(document.getText(), /name: web[^]*port: web/);
+    assert.match((await workspace.openTextDocument(uriOf('blog/service.yaml'))).getText(), /targetPort: web/);
+  },
+
+  async 'the rendered preview, live and with findings and origins'() {
+    const { editor, uri, range } = await show('chart/values-prod.yaml', 'north');
+    await commands.executeCommand('mergelint.showRendered');
+    const preview = await eventually(
+      () => window.visibleTextEditors.find(({ viewColumn }) => viewColumn === 2).document,
+    );
+    await editor.edit((edit) => edit.replace(range, 'south'));
+    await eventually(() => assert.match(preview.getText(), /value: south/));
+    await eventually(() => assert.deepEqual(codesOf(preview.uri), ['duplicate-env']));
+    const position = preview.positionAt(preview.getText().indexOf('south'));
+    const [origin] = await commands.executeCommand('vscode.executeDefinitionProvider', preview.uri, position);
+    assert.deepEqual([origin.uri.path, origin.range.start.line], [uri.path, range.start.line]);
+  },
+
+  async 'the status items show and change the deploy method and the values'() {
+    const { uri } = await show('chart/values-prod.yaml', 'LOG_LEVEL');
+    await eventually(() => assert.deepEqual(screen().statusItems, ['2 values sets', 'any deploy']));
+    await choose('mergelint.chooseDeployMethod', 'server-side');
+    await eventually(() => assert.ok(screen().statusItems.includes('server-side')));
+    await eventually(() => assert.equal(languages.getDiagnostics(uri)[0].severity, 0));
+    await choose('mergelint.chooseValues', 'chart/values-prod.yaml');
+    await eventually(() => assert.deepEqual(screen().statusItems, ['server-side', 'values-prod.yaml']));
+  },
+
+  async 'a restart brings the findings back'() {
+    await commands.executeCommand('mergelint.restart');
+    const { editor, uri, range } = await show('blog/service.yaml', '    - port: 80\n');
+    await editor.edit((edit) => edit.insert(range.start, '    - port: 80\n'));
+    await eventually(() => assert.ok(codesOf(uri).includes('duplicate-service-port')));
+  },
+};
+
+/** Runs a command that opens a quick pick, and takes the item with a label. */
+async function choose(command, label) {
+  const done = commands.executeCommand(command);
+  const index = await eventually(() => {
+    const found = screen().choices.findIndex((choice) => choice.startsWith(label));
+    return found < 0 ? assert.fail(`no choice "${label}"`) : found;
+  });
+  for (let step = 0; step < index; step++) await commands.executeCommand('workbench.action.quickOpenSelectNext');
+  await commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
+  await done;
+}
+
+exports.run = async () => {
+  for (const [name, test] of Object.entries(tests)) {
+    await test();
+    console.log(`VS Code: passed: ${name}`);
+  }
+};

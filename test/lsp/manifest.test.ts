@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import manifest from '../../package.json';
+import { RULE_CODES } from '../../server/src/text/codes';
+import { readEditorSettings } from '../../server/src/workspace/editor-settings';
+import { settingsSchema } from '../../server/src/workspace/settings';
+
+const { properties } = manifest.contributes.configuration;
+const defaults = Object.entries(properties).map(([key, setting]) => [key.replace('mergelint.', ''), setting.default]);
+
+test('the extension declares every setting and rule that the server reads', () => {
+  const names = [...Object.keys(settingsSchema.entries), 'baseline', 'scope', 'values'];
+  expect(defaults.map(([name]) => name).sort()).toEqual(names.sort());
+  expect(Object.keys(properties['mergelint.rules'].properties)).toEqual(RULE_CODES);
+});
+
+test("its defaults are valid, and are the server's own", () => {
+  const { shared, ...own } = readEditorSettings(Object.fromEntries(defaults));
+  expect({ ...own, shared: {} }).toEqual(readEditorSettings({}));
+  expect(Object.values(shared).flatMap(Object.keys)).toEqual([]);
+});
