@@ -1,7 +1,7 @@
 // Compares mergelint's renderer with the `helm` on PATH, on every chart below a folder.
 // Usage: npx tsx scripts/compare-helm.ts FOLDER [--cache FOLDER] [--only TEXT]
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { join, relative, resolve } from 'pathe';
 import { createDisk } from '../server/src/host/disk';
@@ -80,11 +80,20 @@ function runHelm(render: ChartRender, suffix: string): HelmResult {
   const saved = options.cache && join(options.cache, `${encodeURIComponent(labelOf(render))}${suffix}.json`);
   if (saved && existsSync(saved)) return JSON.parse(readFileSync(saved, 'utf8')) as HelmResult;
   const args = ['template', render.chart, ...(render.valuesFile ? ['-f', render.valuesFile] : [])];
+  if (hasRemoteSchema(render.chart)) args.push('--skip-schema-validation');
   const { status, stdout, stderr, error } = spawnSync('helm', args, { encoding: 'utf8', maxBuffer: Infinity });
   if (error) throw error;
   if (options.cache) mkdirSync(options.cache, { recursive: true });
   if (saved) writeFileSync(saved, JSON.stringify({ status, stdout, stderr }));
   return { status, stdout, stderr };
+}
+
+/** Helm would download such a schema, and mergelint never does. */
+function hasRemoteSchema(chart: string): boolean {
+  const schemas = readdirSync(chart, { recursive: true, encoding: 'utf8' }).filter((path) =>
+    path.endsWith('values.schema.json'),
+  );
+  return schemas.some((path) => /"\$ref":\s*"https?:/.test(readFileSync(join(chart, path), 'utf8')));
 }
 
 function labelOf({ chart, valuesFile }: ChartRender): string {

@@ -29,6 +29,15 @@ describe('a failing template is reported at its line, and the others render', ()
     expect(objects).toEqual([{ kind: 'Sound' }]);
   });
 
+  test.each(['{{ fail "no" }}', '{{ if }}'])('and not in the workload that takes its checksum: %s', (config) => {
+    const { problems, objects } = render({
+      'templates/config.yaml': config,
+      'templates/pod.yaml': 'kind: Pod\nsum: {{ include (print .Template.BasePath "/config.yaml") . | sha256sum }}',
+    });
+    expect(problems).toEqual([`broken templates/config.yaml:1 ${config}`]);
+    expect(objects).toMatchObject([{ kind: 'Pod' }]);
+  });
+
   test('in the values file that holds it', () => {
     const { problems } = render({
       '/user.yaml': 'text: |\n  a\n  {{ .Values.a.b }}\n',
@@ -127,6 +136,19 @@ describe('a dependency that is not vendored', () => {
     expect(problems).toEqual(['assumed Chart.yaml:5 common']);
     expect(reasons).toContain('`../common`');
     expect(objects).toHaveLength(3);
+  });
+
+  test('takes the blame where the chart that stands in is another version, or broken', () => {
+    const request = { findChart: () => '/common' };
+    const failing = { ...remote, '/common/templates/a.yaml': '{{ fail "renamed" }}' };
+    expect(render(failing, request).problems).toEqual(['out-of-reach Chart.yaml:5 common']);
+    expect(render({ ...remote, '/common/values.yaml': '[' }, request).problems).toEqual([
+      'out-of-reach Chart.yaml:5 common',
+    ]);
+    expect(render({ ...failing, '/common/Chart.yaml': 'name: common\nversion: 9.1.0' }, request).problems).toEqual([
+      'assumed Chart.yaml:5 common',
+      'broken /common/templates/a.yaml:1 {{ fail "renamed" }}',
+    ]);
   });
 
   test('is not the chart itself', () => {

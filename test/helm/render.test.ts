@@ -28,7 +28,7 @@ describe('as Helm', () => {
   test('takes the release and the cluster from the request', () => {
     const template =
       'a: {{ .Release.Name }} {{ .Release.Namespace }} {{ .Capabilities.KubeVersion }} {{ .Capabilities.APIVersions.Has "x/v1" }}';
-    const request = { release: 'r', namespace: 'n', kubeVersion: '1.29', apiVersions: ['x/v1'] };
+    const request = { release: 'r', namespace: 'n', kubeVersion: '1.29+', apiVersions: ['x/v1'] };
     expect(render({ 'templates/a.yaml': template }, request).objects).toEqual([{ a: 'r n v1.29 true' }]);
     expect(() => render({}, { kubeVersion: 'latest' })).toThrow(UsageError);
   });

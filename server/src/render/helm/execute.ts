@@ -36,17 +36,18 @@ export function executeTemplates(
   const documents: RenderedDocument[] = [];
   let [overruns, outputLength] = [0, 0];
   for (const template of sound) {
-    const isNotes = template.name.endsWith('NOTES.txt');
     if (template.isPartial) continue;
     const output = withinLimits(interpreter.render(template.name, template.context()), outputLength);
     const assumptions = interpreter.assumptions.splice(0);
     for (const assumption of assumptions) log.addAssumption(assumption, template.origin);
-    const hadStandIn = assumptions.length > 0;
+    const hadStandIn = assumptions.some(({ failure }) => failure.kind === 'required');
+    for (const incident of interpreter.skipped.splice(0)) log.addFailure(incident, template.origin, hadStandIn);
     if (output instanceof Text) {
       outputLength += output.value.length;
+      const isNotes = template.name.endsWith('NOTES.txt');
       for (const rendered of isNotes ? [] : documentsOf(cache.documents, template, output)) {
         const fault = faultIn(rendered.document);
-        if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, hadStandIn);
+        if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, template.origin, hadStandIn);
         else documents.push(rendered);
       }
     } else {

@@ -1,10 +1,11 @@
 import { gunzipSync } from 'node:zlib';
 import { isAbsolute, normalize } from 'pathe';
-import { Parser } from 'tar/parse';
+
 import { decodeText } from '../../../text/encoding';
 import { NO_FILES, overlayFiles, type Files } from '../../../text/files';
 import { inMegabytes, LIMITS } from '../../../text/limits';
 import { startOfFile } from '../../../text/span';
+import { loadTar } from '../libraries';
 import { broken, type Stop } from '../stop';
 
 /** An archive's files, at paths below the archive's own: `/charts/db.tgz/db/values.yaml`. */
@@ -61,6 +62,7 @@ function gunzip(file: string, bytes: Uint8Array): Buffer {
 /** The parser is a stream, but one that does all its work within `end` if every entry is read at once. */
 function readEntries(tar: Buffer, onDamage: () => void): { path: string; content: Uint8Array }[] {
   const entries: { path: string; content: Uint8Array }[] = [];
+  const { Parser } = loadTar();
   const parser = new Parser({
     onwarn: onDamage,
     filter: (_, entry) => 'type' in entry && /File$/.test(entry.type),

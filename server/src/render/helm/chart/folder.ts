@@ -64,7 +64,7 @@ export class ChartFolder {
 /** Unlike in `.gitignore`, a rule with `!` ignores everything that it does not match. */
 function parseIgnoreFile(text: string): IgnoreTest {
   const lines = text.split('\n').map((line) => line.trim());
-  const rules = [...lines.filter((line) => line && !line.startsWith('#')), 'templates/.?*'].map((line): IgnoreTest => {
+  const rules = [...lines.filter((line) => line && !line.startsWith('#')), 'templates/.*'].map((line): IgnoreTest => {
     const [isNegated, isForFolders] = [line.startsWith('!'), line.endsWith('/')];
     const glob = line.slice(isNegated ? 1 : 0, isForFolders ? -1 : undefined);
     const [matches, isForNames] = [globMatcher(glob.replace(/^\//, '')), !glob.includes('/')];

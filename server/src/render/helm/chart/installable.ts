@@ -25,7 +25,7 @@ export function checkInstallable(chart: Chart, request: HelmRequest): void {
     throw new Stop({ kind: 'out-of-reach', at: absent[0].at, reason });
   }
   const [constraint, { text, version }] = [textAt(metadata.root, 'kubeVersion'), kubeVersionOf(request)];
-  if (constraint && !satisfies({ ...version, prerelease: '' }, constraint)) {
+  if (constraint && !satisfies(version, constraint)) {
     throw broken(
       metadata.spanOf('kubeVersion'),
       `The chart does not allow Kubernetes ${text}. Name a version that it allows.`,

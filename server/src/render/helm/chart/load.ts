@@ -2,14 +2,14 @@ import { relative, resolve } from 'pathe';
 import type { Files } from '../../../text/files';
 import { LIMITS } from '../../../text/limits';
 import { Ownership } from '../../../text/origin';
-import type { Problem } from '../../../text/problem';
+
 import { startOfFile } from '../../../text/span';
 import type { HelmCache } from '../cache';
 import { spend } from '../go/budget';
 import type { Dict } from '../go/value';
 import { parseVersion, satisfies } from '../go/version';
 import type { HelmRequest } from '../request';
-import { broken } from '../stop';
+import { broken, Stop } from '../stop';
 import { unpacksTooLarge } from './archive';
 import { ChartFolder } from './folder';
 import { readMetadata, textAt, type Dependency, type Metadata } from './metadata';
@@ -25,8 +25,8 @@ export interface Chart {
   readonly subcharts: readonly Chart[];
   /** The dependencies that are nowhere to be had. */
   readonly absent: readonly Dependency[];
-  /** Says that this subchart was taken from elsewhere in the repository. */
-  readonly borrowed?: Problem;
+  /** Set for a subchart that was taken from elsewhere in the repository. */
+  readonly borrowed?: { readonly dependency: Dependency; readonly path: string; readonly isOtherVersion: boolean };
 }
 
 interface Loading {
@@ -110,17 +110,33 @@ function meets({ metadata }: Chart, { name, node }: Dependency): boolean {
 function borrow(
   loading: Loading,
   from: ChartFolder,
-  { name, node, at }: Dependency,
+  dependency: Dependency,
   lineage: readonly string[],
 ): Chart | undefined {
   const { files } = from;
-  const repository = textAt(node, 'repository');
+  const repository = textAt(dependency.node, 'repository');
   const named = repository.startsWith('file://') ? resolve(from.path, repository.slice('file://'.length)) : undefined;
-  const path = named && files.kind(`${named}/Chart.yaml`) ? named : loading.request.findChart?.(name, from.path);
-  const chart = path === undefined ? undefined : loadUnlessLooping(loading, ChartFolder.onDisk(files, path), lineage);
-  if (!chart || path === named) return chart;
-  const reason = `Dependency \`${name}\` is not under \`charts/\`, so the chart in \`${relative(from.path, chart.folder.path)}\` stood in for it. Run \`helm dependency build\` to check the real one.`;
-  return { ...chart, borrowed: { kind: 'assumed', at, reason } };
+  if (named && files.kind(`${named}/Chart.yaml`))
+    return loadUnlessLooping(loading, ChartFolder.onDisk(files, named), lineage);
+  const found = loading.request.findChart?.(dependency.name, from.path);
+  try {
+    const chart =
+      found === undefined ? undefined : loadUnlessLooping(loading, ChartFolder.onDisk(files, found), lineage);
+    return (
+      chart && {
+        ...chart,
+        borrowed: {
+          dependency,
+          path: relative(from.path, chart.folder.path),
+          isOtherVersion: !meets(chart, dependency),
+        },
+      }
+    );
+  } catch (error) {
+    // A namesake that is broken is no fault of this chart.
+    if (error instanceof Stop) return undefined;
+    throw error;
+  }
 }
 
 /** A chart and its subcharts, at every depth. */

@@ -38,26 +38,35 @@ const GROUP_VERSIONS = [
   'apiextensions.k8s.io v1beta1 v1',
 ];
 
-/** With its `v`. Throws `UsageError`. */
-export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmRequest): { text: string; version: Version } {
-  const version = parseVersion(kubeVersion);
+/** `text` is as given and `plain` has no suffix; both start with `v`. Throws `UsageError`. */
+export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmRequest): {
+  text: string;
+  plain: string;
+  version: Version;
+} {
+  // Providers add suffixes, as in `1.29+` and `1.29.3-gke.1`.
+  const numbers = /^v?(\d+(\.\d+){0,2})(?![\d.])/.exec(kubeVersion)?.[1] ?? '';
+  const version = parseVersion(numbers);
   if (!version) throw new UsageError('The Kubernetes version is not valid. Write it as 1.34 or v1.34.2.');
-  return { text: kubeVersion.replace(/^v?/, 'v'), version };
+  return { text: kubeVersion.replace(/^v?/, 'v'), plain: `v${numbers}`, version };
 }
 
 /** `.Capabilities`. */
 export function capabilitiesOf(request: HelmRequest): Struct {
-  const { text, version } = kubeVersionOf(request);
+  const { text, plain, version } = kubeVersionOf(request);
   const builtIn = GROUP_VERSIONS.map((line) => line.split(' ')).flatMap(([group, ...versions]) =>
     versions.map((name) => `${group}/${name}`),
   );
   const apiVersions = ['v1', ...builtIn, ...(request.apiVersions ?? [])];
-  const spelled = fixed([], () => text);
+
   const fields = dictOf({
     KubeVersion: new Struct(
-      { name: 'common.KubeVersion', methods: methodsOf({ GitVersion: spelled, String: spelled }) },
+      {
+        name: 'common.KubeVersion',
+        methods: methodsOf({ GitVersion: fixed([], () => text), String: fixed([], () => plain) }),
+      },
       dictOf({ Version: text, Major: String(version.major), Minor: String(version.minor) }),
-      text,
+      plain,
     ),
     APIVersions: stringList(apiVersions, {
       name: 'common.VersionSet',

@@ -42,7 +42,15 @@ export function compileTemplate(text: string): CompiledTemplate {
     const definition = { name, isBlank, code: compileBlock(new Scope(faults), body) };
     return faults.length === faultsBefore ? [definition] : [];
   });
-  return { code, definitions, fault: faults[0] };
+  const [fault] = faults;
+  return { code: fault ? failAt(fault) : code, definitions, fault };
+}
+
+function failAt(fault: TemplateFault): Code {
+  return ({ run, template }) => {
+    run.site = { template, span: fault };
+    throw new Failure(fault.message, 'syntax');
+  };
 }
 
 function compileBlock(scope: Scope, statements: readonly Statement[]): Code {

@@ -19,6 +19,7 @@ export interface Incident {
 interface Named {
   readonly code: Code;
   readonly template: Text;
+  readonly isFile: boolean;
 }
 
 const EMPTY = new Text('');
@@ -30,6 +31,8 @@ export class Interpreter implements Run {
   reads: Read[] | undefined;
   /** What a lenient render went on past. */
   readonly assumptions: Incident[] = [];
+  /** The failures of included files that a lenient render took to be empty. */
+  readonly skipped: Incident[] = [];
 
   /** The chart's definitions, and then those of each `tpl` that is running. */
   private readonly namespaces = [new Map<string, Named>()];
@@ -46,10 +49,9 @@ export class Interpreter implements Run {
   add(name: string, template: Text): Incident | undefined {
     const compiled = this.cache.compile(template.value);
     this.define(compiled, template);
+    this.namespaces[0]?.set(name, { code: compiled.code, template, isFile: true });
     const { fault } = compiled;
-    if (fault) return { failure: new Failure(fault.message, 'syntax'), site: { template, span: fault } };
-    this.namespaces[0]?.set(name, { code: compiled.code, template });
-    return undefined;
+    return fault && { failure: new Failure(fault.message, 'syntax'), site: { template, span: fault } };
   }
 
   /** The output of a file that was added, or what stopped it. */
@@ -66,17 +68,15 @@ export class Interpreter implements Run {
   include(name: string, dot: Value): Text {
     const named = this.find(name);
     if (!named) throw new Failure(`no template is named ${this.describeName(name)}`, 'undefined-template');
-    return this.execute(named.code, named.template, dot);
+    const mayFail = named.isFile && this.depth > 0 && this.mode === 'lenient';
+    return mayFail ? this.executeOrSkip(named, dot) : this.execute(named.code, named.template, dot);
   }
 
   tpl(template: Text, dot: Dict): Text {
     if (!template.value.includes('{{')) return replaced(template, NO_VALUE.value, EMPTY);
     spend(template.value.length / 8);
     const compiled = this.cache.compile(template.value);
-    if (compiled.fault) {
-      this.site = { template, span: compiled.fault };
-      throw new Failure(compiled.fault.message, 'syntax');
-    }
+
     const hasDefinitions = compiled.definitions.length > 0;
     if (hasDefinitions) this.namespaces.push(new Map());
     this.define(compiled, template);
@@ -111,7 +111,7 @@ export class Interpreter implements Run {
 
   private define({ definitions }: CompiledTemplate, template: Text): void {
     for (const { name, code, isBlank } of definitions) {
-      if (!isBlank || !this.find(name)) this.namespaces.at(-1)?.set(name, { code, template });
+      if (!isBlank || !this.find(name)) this.namespaces.at(-1)?.set(name, { code, template, isFile: false });
     }
   }
 
@@ -130,6 +130,21 @@ export class Interpreter implements Run {
     this.site = site;
     this.depth--;
     return out.build();
+  }
+
+  /** Workloads include other files for their checksum. A fault in such a file must not hide the workload. */
+  private executeOrSkip({ code, template }: Named, dot: Value): Text {
+    const { site, reads, depth } = this;
+    const namespaces = this.namespaces.length;
+    try {
+      return this.execute(code, template, dot);
+    } catch (error) {
+      if (!(error instanceof Failure) || error.kind === 'limit') throw error;
+      spend(100);
+      this.skipped.push({ failure: this.failureOf(error), site: this.site });
+      [this.site, this.reads, this.depth, this.namespaces.length] = [site, reads, depth, namespaces];
+      return EMPTY;
+    }
   }
 
   private failureOf(error: unknown): Failure {

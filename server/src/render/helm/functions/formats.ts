@@ -1,4 +1,3 @@
-import { parse as parseToml, TomlError } from 'smol-toml';
 import { splitDocuments } from '../../../syntax/yaml/split';
 import { spendOnYaml } from '../go/budget';
 import { fromData, fromYamlNode, parsedFrom } from '../go/data';
@@ -7,6 +6,7 @@ import { toJson } from '../go/json';
 import { toToml } from '../go/toml';
 import { Dict, dictOf, List, Text, typeOf, type Value } from '../go/value';
 import { toYaml } from '../go/yaml';
+import { loadToml } from '../libraries';
 import { any, fixed, text, withMustTwins, type Engine, type FunctionTable } from './signature';
 
 /** Longer JSON is read by the faster parser, which keeps no positions. */
@@ -59,8 +59,10 @@ function readJson(json: Text, engine: Engine): Value | Failure {
 }
 
 function readToml(toml: Text): Value | Failure {
+  const { parse, TomlError } = loadToml();
+  spendOnYaml(toml.value);
   try {
-    return fromData(parseToml(toml.value, { integersAsBigInt: true }), { kind: 'computed', inputs: [toml] });
+    return fromData(parse(toml.value, { integersAsBigInt: true }), { kind: 'computed', inputs: [toml] });
   } catch (error) {
     if (error instanceof TomlError) return new Failure('toml: invalid input');
     throw error;

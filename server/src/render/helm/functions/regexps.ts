@@ -1,13 +1,13 @@
 import type { Matcher, RE2JS } from 're2js';
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
-import { goRegexp } from '../go/regexp';
+import { goRegexp, quoteMeta } from '../go/regexp';
 import { List, NIL_LIST, STRING_LIST, type Text, type Value } from '../go/value';
 import { sliceOf, TextBuilder } from '../trace/source';
 import { fixed, integer, string, text, withMustTwins, type FunctionTable } from './signature';
 
 export const regexpFunctions: FunctionTable = {
-  regexQuoteMeta: fixed([string], (subject) => subject.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&')),
+  regexQuoteMeta: fixed([string], quoteMeta),
   ...withMustTwins({
     regexMatch: fixed([regexp, string], isMatch),
     regexFind: fixed([regexp, text], (pattern, subject) => findAll(pattern, subject, 1)[0] ?? ''),

@@ -82,6 +82,8 @@ export function deepCopy(value: Value, depth = 0): Value {
       value.type,
       value.source,
     );
+  // `.Files` cannot be changed, and a copy would read every file.
+  if (value.type.name === 'engine.files') return value;
   const copy = value.clone();
   spend(copy.entries.size / 4);
   for (const { key, value: inner } of value.entries.values()) {

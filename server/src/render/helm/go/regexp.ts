@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { RE2JS, RE2JSException } from 're2js';
+import type { RE2JS } from 're2js';
+import { loadRe2 } from '../libraries';
 import { spend } from './budget';
 import { Failure } from './failure';
 
@@ -9,6 +10,7 @@ const compiled = new LRUCache<string, RE2JS>({ max: 500 });
 export function goRegexp(pattern: string): RE2JS {
   let regexp = compiled.get(pattern);
   if (regexp) return regexp;
+  const { RE2JS, RE2JSException } = loadRe2();
   try {
     regexp = RE2JS.compile(pattern);
   } catch (error) {
@@ -19,15 +21,25 @@ export function goRegexp(pattern: string): RE2JS {
   return regexp;
 }
 
+export function quoteMeta(text: string): string {
+  return text.replace(/[\\.+*?()|[\]{}^$]/g, '\\$&');
+}
+
 /** A test for whole paths. `**` crosses folders, wherever it stands. A broken pattern matches nothing. */
 export function globMatcher(glob: string): (path: string) => boolean {
+  // Nearly every rule of a `.helmignore` is this simple, and each one is tried on every path.
+  const [, prefix, star = '', suffix = ''] = /^([^*?[{\\]*)(?:(\*)([^*?[{\\]*))?$/.exec(glob) ?? [];
+  if (prefix !== undefined) {
+    const simple = new RegExp(`^${quoteMeta(prefix)}${star && '[^/]*'}${quoteMeta(suffix)}$`);
+    return (path) => simple.test(path);
+  }
   let openBraces = 0;
   const pattern = glob.replace(/\*\*|\[[^\]]+\]|\\?[^]/gu, (token) => {
     if (token === '**') return '.*';
     if (token === '*' || token === '?') return token === '*' ? '[^/]*' : '[^/]';
     if (token.length > 2 && token.startsWith('[')) return token.replace(/^\[!/, '[^');
     if (token === '{') openBraces++;
-    if (openBraces === 0 || !'{,}'.includes(token)) return RE2JS.quote(token.replace(/^\\(?=.)/, ''));
+    if (openBraces === 0 || !'{,}'.includes(token)) return quoteMeta(token.replace(/^\\(?=.)/, ''));
     if (token === '}') openBraces--;
     return token === '{' ? '(?:' : token === ',' ? '|' : ')';
   });

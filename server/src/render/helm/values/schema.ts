@@ -1,10 +1,11 @@
 import { runInNewContext } from 'node:vm';
-import { Validator, type OutputUnit, type Schema, type SchemaDraft } from '@cfworker/json-schema';
+import type { OutputUnit, Schema, SchemaDraft } from '@cfworker/json-schema';
 import type { Problem } from '../../../text/problem';
 import { startOfFile } from '../../../text/span';
 import type { Chart } from '../chart/load';
 import { toPlainData } from '../go/data';
 import { Dict, List, Struct, type Value } from '../go/value';
+import { loadJsonSchema } from '../libraries';
 import { pieceOfValue } from '../trace/pieces';
 
 /** A schema's patterns run on JavaScript's engine, which can backtrack without end. */
@@ -51,6 +52,7 @@ function violationOfOwnSchema({ name, folder }: Chart, values: Dict): Problem | 
 
 /** A schema that cannot be applied here, such as one that refers to a URL, refuses nothing. */
 function validate(schema: Schema, data: unknown): OutputUnit[] {
+  const { Validator } = loadJsonSchema();
   try {
     const run = (): OutputUnit[] => new Validator(schema, draftOf(schema)).validate(data).errors;
     return runInNewContext('run()', { run }, { timeout: MOST_MILLISECONDS }) as OutputUnit[];
