@@ -126,3 +126,23 @@ ${APPLICATION}
   expect(offered.length).toBeGreaterThan(0);
   for (const { text } of offered) expect(text).toContain('{ name: MODE, value: all }');
 });
+
+test("a shared subchart that needs its parent's values is not reported for lacking them", () =>
+  check(`
+-- shared/Chart.yaml --
+{ apiVersion: v2, name: shared, version: 1.0.0 }
+-- shared/templates/account.yaml --
+apiVersion: v1
+kind: ServiceAccount
+metadata: { name: {{ .Values.global.site.name }} }
+-- app/Chart.yaml --
+{ apiVersion: v2, name: app, version: 1.0.0, dependencies: [{ name: shared, version: 1.0.0, repository: file://../shared }] }
+-- app/values-prod.yaml --
+global: { site: { name: north } }
+`));
+
+test('a wrapper does not stand in for the chart whose name it has', async () => {
+  const wrapper = '{ apiVersion: v2, name: redis, version: 1.0.0, dependencies: [{ name: redis, version: 9.0.0 }] }';
+  const { skipped } = await project({ 'dev/Chart.yaml': wrapper, 'prod/Chart.yaml': wrapper }).check();
+  expect(skipped.map(({ reason }) => reason)).toEqual(Array(2).fill(expect.stringContaining('checked without it')));
+});

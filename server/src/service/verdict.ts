@@ -1,4 +1,6 @@
+import type { HelmRender } from '../render/helm/render';
 import { fieldOf } from '../syntax/yaml/tree';
+import { groupBy } from '../text/group';
 import type { Problem } from '../text/problem';
 import type { Outcome } from './check-target';
 import type { Finding } from './finding';
@@ -11,7 +13,7 @@ export interface Verdict {
   readonly guess: { readonly chart: string; readonly valuesFile: string | undefined } | undefined;
   /** Set where the target is a plain file: the problems of the releases that its GitOps objects ask for. */
   readonly manifest: { readonly file: string; readonly releaseProblems: ReadonlySet<Problem> } | undefined;
-  /** The charts that rendered here with some values, and without a failure. */
+  /** The charts and subcharts that rendered here with some values, and without a failure. */
   readonly soundCharts: readonly string[];
   /** The charts that GitOps objects asked for here. */
   readonly releases: readonly { readonly chart: string; readonly valuesFiles: readonly string[] }[];
@@ -32,7 +34,7 @@ export function verdictOf({ target, renderings, findings }: Outcome): Verdict {
         : undefined,
     soundCharts: renderings.flatMap(({ subject, problems }) =>
       subject.kind === 'chart' && subject.request.values.length > 0 && problems.every(({ kind }) => kind !== 'broken')
-        ? [subject.request.chart]
+        ? [subject.request.chart, ...subchartsOf(subject.render)]
         : [],
     ),
     releases: followed.flatMap(({ subject }) =>
@@ -56,6 +58,15 @@ export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
     const isSuperseded = guess.valuesFile === undefined ? sound.has(guess.chart) : releasedValues.has(guess.valuesFile);
     if (isSuperseded) return findings.filter(({ problem }) => !problem);
     return releasedCharts.has(guess.chart) ? findings.map(excused) : findings;
+  });
+}
+
+/** A `file://` dependency lies outside its parent, and so is also checked on its own. */
+function subchartsOf({ documents }: HelmRender): string[] {
+  const folderOf = (template: string): string => template.slice(0, template.lastIndexOf('/templates/'));
+  return [...groupBy(documents, ({ templatePath }) => folderOf(templatePath)).values()].flatMap((sources) => {
+    const source = sources.find(({ document }) => document.root);
+    return source?.document.root ? folderOf(source.originOf(source.document.root).file) : [];
   });
 }
 

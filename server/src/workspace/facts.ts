@@ -2,7 +2,7 @@ import { basename } from 'pathe';
 import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../render/kustomize/kustomization';
 import { readManifest } from '../render/plain/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { stringAt } from '../syntax/yaml/tree';
+import { itemsAt, stringAt } from '../syntax/yaml/tree';
 import { UnreadableFile, type Files } from '../text/files';
 import { CHART_FILE } from './charts';
 import { syncedPathsOf, type SyncedPath } from './gitops/synced-paths';
@@ -22,7 +22,11 @@ export function factsOf(documents: DocumentCache, files: Files, file: string): F
     const text = files.text(file) ?? '';
     if (basename(file) === CHART_FILE) {
       const roots = documents.parseStream(text).map(({ document }) => document.root);
-      return { chartName: stringAt(roots.find(Boolean), 'name') };
+      const chart = roots.find(Boolean);
+      const name = stringAt(chart, 'name');
+      // A wrapper often takes the name of the chart that it wraps, and cannot stand in for it.
+      const isWrapper = itemsAt(chart, 'dependencies').some((dependency) => stringAt(dependency, 'name') === name);
+      return isWrapper ? {} : { chartName: name };
     }
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
     if (kustomization) return { kustomization };
