@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { groupBy } from '../text/group';
 import type { Problem } from '../text/problem';
 import { applySettings, checkTarget, type Outcome } from './check-target';
@@ -47,9 +48,10 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
   const releaseParts: ReleasePart[] = [];
   const counts = { objects: 0, manifests: 0, renders: 0, overlays: 0, looseValues: 0 };
   const charts = new Set<string>();
+  const outcomeAt = lookingAhead(jobs);
   for (const [index, { context, target }] of jobs.entries()) {
     onProgress?.(index, jobs.length, target.file);
-    const outcome = await checkTarget(context, target);
+    const outcome = await outcomeAt(index);
     const source = { context, outcome, budget: { left: FIX_BUDGET_CHARACTERS } };
     for (const { at } of outcome.findings) sources.set(at, source);
     verdicts.push(verdictOf(outcome));
@@ -89,5 +91,26 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
     },
   };
 }
+
+/** An overlay waits for kustomize, so the next few are started early. Each index is asked for once, in order. */
+function lookingAhead(jobs: readonly Job[]): (index: number) => Promise<Outcome> {
+  const started = new Map<Job, Promise<Outcome>>();
+  const start = (job: Job): Promise<Outcome> => started.get(job) ?? checkTarget(job.context, job.target);
+  const width = Math.min(availableParallelism(), MOST_BUILDS_AT_ONCE);
+  return (index) => {
+    const [job, ...next] = jobs.slice(index, index + width) as [Job, ...Job[]];
+    const outcome = start(job);
+    started.delete(job);
+    for (const overlay of next.filter(({ target }) => target.kind === 'overlay')) {
+      const early = start(overlay);
+      // Its failure is thrown when its turn comes.
+      early.catch(() => undefined);
+      started.set(overlay, early);
+    }
+    return outcome;
+  };
+}
+
+const MOST_BUILDS_AT_ONCE = 8;
 
 const COUNTED_AS = { file: 'manifests', chart: 'renders', overlay: 'overlays', values: 'looseValues' } as const;
