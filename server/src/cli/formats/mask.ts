@@ -85,8 +85,7 @@ class Scanner {
       this.field = key ? unquoted(written) : '';
       return { shown: written, length: written.length };
     }
-    const token = this.next(text) ?? { shown: text && MASK, length: text.length };
-    return token;
+    return this.next(text) ?? { shown: text && MASK, length: text.length };
   }
 
   private scan(text: string): Token {
@@ -103,7 +102,7 @@ class Scanner {
     if (spacing) return kept(spacing[0]);
     const isValue = this.field === 'value';
     const quoted = QUOTED.exec(text)?.[0];
-    const key = isValue ? null : KEY.exec(text);
+    const key = this.field === '' ? KEY.exec(text) : null;
     if (key) {
       this.field = key[1] ?? key[2] ?? key[3] ?? '';
       return kept(key[0]);

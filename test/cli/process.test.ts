@@ -1,0 +1,64 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { deployment, DUPLICATE, project } from './run';
+
+// These run the bundle, which `npm test` builds first.
+const BUNDLE = resolve('dist/mergelint.js');
+const MANY_FINDINGS = deployment(Array(2000).fill('A=b'));
+
+function run(args: string[], input: string | Buffer, env = {}) {
+  const environment = { ...process.env, NO_COLOR: '', FORCE_COLOR: '', ...env };
+  return spawnSync(process.execPath, [BUNDLE, ...args], {
+    input,
+    env: environment,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+  });
+}
+
+test('a pipe gets all of the output, with no colour and no progress', () => {
+  const { stdout, stderr, status } = run(['check', '-'], MANY_FINDINGS);
+  expect(stdout).toMatch(/1,999 warnings\.\n$/);
+  expect([stdout.includes('\u001B'), stderr, status]).toEqual([false, '', 1]);
+});
+
+test.each([
+  [{ FORCE_COLOR: '1' }, true],
+  [{ FORCE_COLOR: '0' }, false],
+  [{ FORCE_COLOR: '1', NO_COLOR: '1' }, false],
+])('colour with %j', (env, isColored) => {
+  expect(run(['check', '-'], DUPLICATE, env).stdout.includes('\u001B')).toBe(isColored);
+});
+
+test('a closed pipe is met with silence', async () => {
+  const child = spawn(process.execPath, [BUNDLE, 'check', project({ 'a.yaml': MANY_FINDINGS }).folder]);
+  child.stdout.destroy();
+  const [stderr, [status]] = await Promise.all([child.stderr.toArray(), once(child, 'close')]);
+  expect([stderr.join(''), status]).toEqual(['', 1]);
+});
+
+test('standard input has the size limit of a file', () => {
+  const { stderr, status } = run(['check', '-'], Buffer.alloc(33 * 1024 * 1024, ' '));
+  expect([stderr, status]).toEqual(['mergelint: Standard input is larger than the limit of 32 MB.\n', 2]);
+});
+
+test.skipIf(process.platform === 'win32')("the action's script takes its inputs as text", () => {
+  const { steps } = parse(readFileSync('action.yml', 'utf8')).runs;
+  expect(steps.map((step) => step.run).join()).not.toContain('${{');
+  const name = '-$(exit 7) a.yaml';
+  const { folder, read } = project({ [name]: DUPLICATE, 'other.yaml': DUPLICATE });
+  const inputs = {
+    INPUT_PATHS: `${name}\n`,
+    INPUT_FAIL_ON: 'error',
+    INPUT_DEPLOY: 'server-side',
+    INPUT_SARIF_FILE: 'a.sarif',
+  };
+  const env = { PATH: process.env.PATH, GITHUB_ACTION_PATH: resolve('.'), ...inputs };
+  const { stdout, status } = spawnSync('bash', ['-e', '-c', steps.at(-1).run], { cwd: folder, env, encoding: 'utf8' });
+  expect([stdout.match(/^::error file=[^,]*/gm), status]).toEqual([[`::error file=${name}`], 1]);
+  expect(JSON.parse(read('a.sarif')).runs[0].results).toHaveLength(1);
+});
