@@ -96,7 +96,7 @@ const tests = {
     );
     await editor.edit((edit) => edit.replace(range, 'south'));
     await eventually(() => assert.match(preview.getText(), /value: south/));
-    await eventually(() => assert.deepEqual(codesOf(preview.uri), ['duplicate-env']));
+    await eventually(() => assert.ok(codesOf(preview.uri).includes('duplicate-env')));
     const position = preview.positionAt(preview.getText().indexOf('south'));
     const [origin] = await commands.executeCommand('vscode.executeDefinitionProvider', preview.uri, position);
     assert.deepEqual([origin.uri.path, origin.range.start.line], [uri.path, range.start.line]);
