@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { isSame, keyedListsIn } from '../../server/src/predict/entries';
 import { differencesBetween, listsOf } from '../../server/src/predict/lists';
+import { lastApplied } from '../../server/src/predict/live';
 import { predict } from '../../server/src/predict/predict';
 import { workingRollouts } from '../../server/src/predict/rollout';
 import { normalise } from '../../server/src/predict/server/normalise';
@@ -171,7 +172,7 @@ function* tryPredictions({ mode, changes, batch, expected }) {
     const heals = verdict === 'ok' || !stored ? undefined : verdictOf(change, third, expected) === 'ok';
     const befores = {
       ...(!isInjected && { manifest: change.before }),
-      ...(live.has(name) && { 'live object': live.get(name) }),
+      ...asLiveBefore(change, live.get(name)),
     };
     const checks = Object.entries(befores).flatMap(([source, before]) => {
       const prediction = predict({ ...change, before });
@@ -206,15 +207,22 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
   );
   for (const change of changes) {
     const works = runs.every((run) => run.accepted(change.name)) && verdictOf(change, runs.at(-1), expected) === 'ok';
-    const checks = Object.entries({ manifest: change.before, 'live object': first.stored.get(change.name) }).map(
-      ([source, before]) => [
-        `${rollout} from the ${source}`,
-        workingRollouts({ ...change, before }).some((listed) => listed === rollout),
-        works,
-      ],
-    );
+    const checks = Object.entries({
+      manifest: change.before,
+      ...asLiveBefore(change, first.stored.get(change.name)),
+    }).map(([source, before]) => [
+      `${rollout} from the ${source}`,
+      workingRollouts({ ...change, before }).some((listed) => listed === rollout),
+      works,
+    ]);
     yield { outcome: works ? 'works' : 'fails', checks, change, stderr: runs.map((run) => run.stderr).join('') };
   }
+}
+
+/** The server drops identical owners, and a live object that has no annotation shows no trace of them. */
+function asLiveBefore({ before }, live) {
+  const owners = (object) => object.metadata.ownerReferences?.length ?? 0;
+  return live && (lastApplied(live) || owners(live) === owners(before)) ? { 'live object': live } : {};
 }
 
 /** Whether the stored lists are those of a fresh install, apart from injected entries and assigned node ports. */

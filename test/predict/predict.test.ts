@@ -84,6 +84,11 @@ describe('a refusal', () => {
     expect(refusal).toMatchObject({ path: ENV, key: 'A', cause: 'patch' });
   });
 
+  test('comes for a Service whose whole spec is pruned', () => {
+    const [before, after] = [[{ port: 80 }], []].map((ports) => ({ ...service([]), spec: { ports } }));
+    expect(predictionOf(before, after, MODES['server-side']).error).toBe('spec.ports would be empty.');
+  });
+
   test('never holds an env value', () => {
     fc.assert(
       fc.property(randomChanges(), fc.constantFrom(...Object.values(MODES)), (change, mode) => {

@@ -1,4 +1,4 @@
-import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
+import { dataAt, isMap, listAt, mapAt, type Data, type DataMap } from '../../kube/data';
 import type { KindSchema } from '../../kube/shape';
 import { firstRepeat, identityOf, keyedListsIn, keyTextOf, visit, type KeyedList } from '../entries';
 import { fieldPath } from '../path';
@@ -43,7 +43,7 @@ export function admit(submitted: DataMap, former: DataMap | undefined, schema: K
   visit(object, schema.shape, (data, { type }, path) => {
     if (!isMap(data)) return;
     if (type === 'PodSpec') validatePod(data, path, claimNames);
-    if (type === 'ServiceSpec') admitService(data, path, former?.spec);
+    if (type === 'Service') admitService(mapAt(data, 'spec'), fieldPath(path, 'spec'), former?.spec);
     if (type === 'MutatingWebhookConfiguration' || type === 'ValidatingWebhookConfiguration') {
       refuseIf(
         locate(data, path, 'webhooks'),
