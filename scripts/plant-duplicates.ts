@@ -1,6 +1,6 @@
 // Repeats list entries and mapping keys in the values and templates of every chart below a folder, one at a time and
 // in memory only, and counts how often the repeat's origin is the line on which it was planted.
-// Usage: npx tsx scripts/plant-duplicates.ts FOLDER [--only TEXT]
+// Usage: npx tsx scripts/plant-duplicates.ts FOLDER [--every N]
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createDisk } from '../server/src/host/disk';
@@ -21,14 +21,13 @@ const KINDS: { name: string; files: RegExp; line: RegExp; change(line: string, i
     name: 'entry in values',
     files: /\/values\.yaml$/,
     line: /^( *)\w*(?:[eE]nv|Envs|EnvVars|[pP]orts|Volumes): *\[\] *$/gm,
-    change: (line, indent) => line.replace('[]', '') + `\n${indent}- name: ${MARK}\n${indent}  value: x`.repeat(2),
+    change: (line, indent) => line.replace('[]', '') + twoEntries(indent),
   },
   {
     name: 'entry in a string in values',
     files: /\/values\.yaml$/,
     line: /^( *)extra\w*(?:Env|Envs|EnvVars|Volumes): *(?:\[\]|""|\|) *$/gm,
-    change: (line, indent) =>
-      line.replace(/:.*/, ': |') + `\n${indent}  - name: ${MARK}\n${indent}    value: x`.repeat(2),
+    change: (line, indent) => line.replace(/:.*/, ': |') + twoEntries(`${indent}  `),
   },
   {
     name: 'key in values',
@@ -53,14 +52,19 @@ const KINDS: { name: string; files: RegExp; line: RegExp; change(line: string, i
 
 const { positionals, values: options } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' } },
+  options: { every: { type: 'string', default: '1' } },
 });
 const root = resolve(positionals[0] ?? '.');
 const cache = new HelmCache(new DocumentCache());
 const tally = Object.fromEntries(KINDS.map(({ name }) => [name, { rendered: 0, onTheLine: 0, exact: 0 }]));
 
-for (const chart of chartsBelow(root).filter((chart) => chart.includes(options.only))) plantIn(chart);
+for (const chart of chartsBelow(root).filter((_, index) => index % Number(options.every) === 0)) plantIn(chart);
 console.table(tally);
+
+/** They differ, since some charts pass their lists through `uniq`. */
+function twoEntries(indent: string): string {
+  return ['first', 'second'].map((value) => `\n${indent}- name: ${MARK}\n${indent}  value: ${value}`).join('');
+}
 
 function plantIn(chart: string): void {
   const [disk, reads] = [createDisk(), new Set<string>()];

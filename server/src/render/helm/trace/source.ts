@@ -1,7 +1,7 @@
 import type { Scalar as YamlScalar } from '../../../syntax/yaml/tree';
 import type { Origin } from '../../../text/origin';
 import type { Span } from '../../../text/span';
-import { checkTextLength } from '../go/budget';
+import { checkTextLength, spend } from '../go/budget';
 import { Text, type Value } from '../go/value';
 
 /**
@@ -83,6 +83,7 @@ export class TextBuilder {
 
   private addPart(characters: string, text: Text, from: number, action?: Site, guard?: Guard): void {
     if (characters === '') return;
+    spend(1);
     checkTextLength(this.value.length + characters.length);
     this.parts.push({ at: this.value.length, length: characters.length, text, from, action, guard });
     this.value += characters;
