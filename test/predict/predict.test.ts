@@ -89,6 +89,16 @@ describe('a refusal', () => {
     expect(predictionOf(before, after, MODES['server-side']).error).toBe('spec.ports would be empty.');
   });
 
+  test('comes for a device whose volume is no longer a claim', () => {
+    const [before, after] = [{ persistentVolumeClaim: { claimName: 'disk' } }, { emptyDir: {} }].map((source) =>
+      deployment(
+        { volumeDevices: [{ name: 'disk', devicePath: '/dev/disk' }] },
+        { volumes: [{ name: 'disk', ...source }] },
+      ),
+    );
+    expect(predictionOf(before, after).refusal).toMatchObject({ key: '/dev/disk', isInManifest: true });
+  });
+
   test('never holds an env value', () => {
     fc.assert(
       fc.property(randomChanges(), fc.constantFrom(...Object.values(MODES)), (change, mode) => {

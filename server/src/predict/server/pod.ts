@@ -28,6 +28,7 @@ export function validatePod(spec: DataMap, path: Path, claimNames: readonly Data
 
   const pod = {
     volumes: new Set([...volumes.map(({ key }) => key), ...claimNames]),
+    disks: new Set([...volumes.filter(isClaimed).map(({ key }) => key), ...claimNames]),
     claims: new Set<Data>(claims.map(({ key }) => key)),
   };
   for (const container of [...containers, ...initContainers]) validateContainer(container, pod);
@@ -44,7 +45,10 @@ export function validatePod(spec: DataMap, path: Path, claimNames: readonly Data
   }
 }
 
-function validateContainer(container: Located, pod: Record<'volumes' | 'claims', ReadonlySet<Data | undefined>>): void {
+function validateContainer(
+  container: Located,
+  pod: Record<'volumes' | 'disks' | 'claims', ReadonlySet<Data | undefined>>,
+): void {
   const env = within(container, 'env');
   refuseBoth(env, 'valueFrom', 'value');
   refuseIf(
@@ -62,6 +66,7 @@ function validateContainer(container: Located, pod: Record<'volumes' | 'claims',
   const devices = within(container, 'volumeDevices', 'devicePath');
   refuseIf([...mounts, ...devices], 'volume', 'is not in the pod', ({ name }) => !pod.volumes.has(name));
   refuseBoth(mounts, 'subPathExpr', 'subPath');
+  refuseIf(devices, 'volume', 'is no persistent volume claim', ({ name }) => !pod.disks.has(name));
   refuseShared(devices, 'name');
   const mounted = new Set(mounts.map(({ entry }) => entry.name));
   const mountPaths = new Set(mounts.map(({ entry }) => entry.mountPath));
@@ -87,6 +92,10 @@ function isOneSource(valueFrom: DataMap): boolean {
   const [source, ...more] = Object.keys(valueFrom);
   if (source === undefined || more.length > 0) return false;
   return (REQUIRED_IN_SOURCE.get(source) ?? []).every((field) => field in mapAt(valueFrom, source));
+}
+
+function isClaimed({ entry: volume }: Located): boolean {
+  return 'persistentVolumeClaim' in volume || 'ephemeral' in volume;
 }
 
 function within(container: Located, list: string, keyField?: string): Located[] {
