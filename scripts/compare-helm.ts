@@ -79,6 +79,8 @@ function leavesOf(stream: string): Map<string, string> {
 function runHelm(render: ChartRender, suffix: string): HelmResult {
   const saved = options.cache && join(options.cache, `${encodeURIComponent(labelOf(render))}${suffix}.json`);
   if (saved && existsSync(saved)) return JSON.parse(readFileSync(saved, 'utf8')) as HelmResult;
+  // A second run must not see the same second on the clock.
+  if (suffix) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
   const args = ['template', render.chart, ...(render.valuesFile ? ['-f', render.valuesFile] : [])];
   if (hasRemoteSchema(render.chart)) args.push('--skip-schema-validation');
   const { status, stdout, stderr, error } = spawnSync('helm', args, { encoding: 'utf8', maxBuffer: Infinity });

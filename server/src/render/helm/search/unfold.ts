@@ -1,0 +1,173 @@
+import type { BranchNode, Command, Operand, Pipeline, Statement } from '../../../syntax/template/tree';
+import { spend } from '../go/budget';
+import { Bool, Dict, int, isTrue, List, Numeric, Text } from '../go/value';
+import { callOf, fieldOf, noteUse, subjectOf, type Reading } from './calls';
+import { isMeantAsMap, standInText } from './stand-ins';
+import { and, choice, known, not, NOTHING, type Call, type Term } from './terms';
+
+/** A template file, or a `define` in one. */
+export interface Source {
+  readonly file: string;
+  /** Of the whole file. */
+  readonly text: string;
+  readonly body: readonly Statement[];
+  /** Whether it writes into its argument, as in `set . "mode" "ha"`. */
+  readonly changesDot: boolean;
+}
+
+export interface Unfolding extends Reading {
+  readonly sources: ReadonlyMap<string, Source>;
+}
+
+interface Frame {
+  readonly chart: Unfolding;
+  readonly source: Source;
+  /** The names of the helpers that led here. */
+  readonly callers: readonly string[];
+  readonly dot: Term;
+  /** All that must hold for this place to be reached. */
+  readonly conditions: readonly Term[];
+  readonly variables: Variable[];
+}
+
+interface Variable {
+  readonly name: string;
+  /** How many conditions there were at its declaration. */
+  readonly depth: number;
+  term: Term;
+}
+
+const MOST_ROUNDS = 40;
+const MOST_CALLERS = 12;
+
+/** `include NAME DOT`, whose body is the template of that name with every branch left open. */
+export function includeOf(chart: Unfolding, name: string, dot: Term, from?: Frame): Call {
+  const { callers = [], conditions = [] } = from ?? {};
+  const source = callers.includes(name) || callers.length >= MOST_CALLERS ? undefined : chart.sources.get(name);
+  const call: Call = { kind: 'call', name: 'include', args: [known(new Text(name)), dot] };
+  if (!source) return call;
+  const variables = [{ name: '$', depth: conditions.length, term: dot }];
+  let unfolded: Term | undefined;
+  const body = (): Term =>
+    (unfolded ??= blockOf({ chart, source, callers: [...callers, name], dot, conditions, variables }, source.body));
+  if (source.changesDot) body();
+  return { ...call, body };
+}
+
+function blockOf(frame: Frame, statements: readonly Statement[]): Term {
+  spend(statements.length);
+  const inner = { ...frame, variables: [...frame.variables] };
+  const parts = statements.map((statement) => statementOf(inner, statement));
+  return parts.length === 0 ? NOTHING : { kind: 'sequence', parts };
+}
+
+function statementOf(frame: Frame, node: Statement): Term {
+  const { file, text } = frame.source;
+  switch (node.kind) {
+    case 'text':
+      return {
+        kind: 'literal',
+        text: text.slice(node.start, node.end),
+        at: { file, start: node.start, end: node.end },
+      };
+    case 'action': {
+      const term = pipelineOf(frame, node.pipeline);
+      if (node.pipeline.variables.length > 0) return { kind: 'silent', term };
+      noteUse(frame.chart, 'print', [term]);
+      return term;
+    }
+    case 'template':
+      return includeOf(frame.chart, node.name, node.pipeline ? pipelineOf(frame, node.pipeline) : NOTHING, frame);
+    case 'break':
+    case 'continue':
+      return NOTHING;
+    default:
+      return branchOf({ ...frame, variables: [...frame.variables] }, node);
+  }
+}
+
+function branchOf(frame: Frame, node: BranchNode): Term {
+  const test = node.kind === 'range' ? commandsOf(frame, node.pipeline) : pipelineOf(frame, node.pipeline);
+  const under = (condition: Term): Frame => ({ ...frame, conditions: [...frame.conditions, condition] });
+  const body = (): Term =>
+    node.kind === 'range'
+      ? roundsOf(under(test), node, test)
+      : blockOf({ ...under(test), dot: node.kind === 'with' ? test : frame.dot }, node.body);
+  const otherwise = (): Term => blockOf(under(not(test)), node.otherwise);
+  if (test.kind === 'known') return isTrue(test.value) ? body() : otherwise();
+  return choice(test, body(), otherwise(), { file: frame.source.file, start: node.start, end: node.end });
+}
+
+function roundsOf(frame: Frame, { pipeline, body }: BranchNode, collection: Term): Term {
+  const [itemName, keyName] = pipeline.variables.toReversed();
+  const parts = entriesOf(frame.chart, collection, keyName !== undefined)
+    .slice(0, MOST_ROUNDS)
+    .map(([step, item]) => {
+      const round = { ...frame, dot: item, variables: [...frame.variables] };
+      if (itemName) declare(round, itemName, item);
+      if (keyName) declare(round, keyName, known(typeof step === 'number' ? int(step) : new Text(step)));
+      return blockOf(round, body);
+    });
+  return { kind: 'sequence', parts };
+}
+
+/** The entries that a collection starts with, or else one that is made up. */
+function entriesOf(chart: Unfolding, collection: Term, isKeyRead: boolean): [string | number, Term][] {
+  if (collection.kind === 'call' && collection.name === 'list') return [...collection.args.entries()];
+  const value = chart.start.valueOf(collection);
+  // `--set` replaces a list whole, so nothing within one can be switched.
+  if (value instanceof List && isTrue(value)) return [...value.items.map(known).entries()];
+  if (value instanceof Dict && isTrue(value))
+    return value.sorted().map(({ key }) => [key.value, fieldOf(chart, collection, key.value)]);
+  const subject = subjectOf(collection);
+  if (subject.kind !== 'setting') return [[0, NOTHING]];
+  const own = chart.start.at(subject.path);
+  const step = isMeantAsMap(subject.path, own) || (isKeyRead && !own) ? standInText(subject.path) : 0;
+  return [[step, fieldOf(chart, subject, step)]];
+}
+
+function pipelineOf(frame: Frame, pipeline: Pipeline): Term {
+  const term = commandsOf(frame, pipeline);
+  const [name] = pipeline.variables;
+  const variable = pipeline.isAssignment ? frame.variables.findLast((each) => each.name === name) : undefined;
+  if (variable) variable.term = choice(and(frame.conditions.slice(variable.depth)), term, variable.term);
+  else if (name) declare(frame, name, term);
+  return term;
+}
+
+function declare({ variables, conditions }: Frame, name: string, term: Term): void {
+  variables.push({ name, depth: conditions.length, term });
+}
+
+function commandsOf(frame: Frame, { commands }: Pipeline): Term {
+  return commands.reduce<Term[]>((piped, command) => [commandOf(frame, command, piped)], [])[0] ?? NOTHING;
+}
+
+function commandOf(frame: Frame, [head, ...operands]: Command, piped: readonly Term[]): Term {
+  return operandOf(frame, head, [...operands.map((operand) => operandOf(frame, operand, [])), ...piped]);
+}
+
+function operandOf(frame: Frame, operand: Operand, args: readonly Term[]): Term {
+  if (operand.kind === 'function') return functionOf(frame, operand.name, args);
+  if (operand.kind === 'reference') {
+    const { root, fields } = operand;
+    const named = (): Term => frame.variables.findLast(({ name }) => name === root)?.term ?? NOTHING;
+    const owner = typeof root !== 'string' ? pipelineOf(frame, root) : root === '.' ? frame.dot : named();
+    return fields.reduce((holder, name) => fieldOf(frame.chart, holder, name, args), owner);
+  }
+  const { value, isFloat } = operand;
+  if (typeof value === 'number') return known(new Numeric(value, isFloat ? 'float64' : 'int'));
+  return value === null ? NOTHING : known(typeof value === 'string' ? new Text(value) : new Bool(value));
+}
+
+function functionOf(frame: Frame, name: string, args: readonly Term[]): Term {
+  const { chart, conditions } = frame;
+  const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
+  if (name === 'include') return includeOf(chart, chart.start.textOf(first), second, frame);
+  if (name !== 'set') return callOf(chart, name, args);
+  if (first.kind === 'fields') {
+    const key = chart.start.textOf(second);
+    first.fields.set(key, choice(and(conditions), third, first.fields.get(key) ?? NOTHING));
+  }
+  return first;
+}

@@ -1,0 +1,121 @@
+import type { Interpreter } from '../engine/interpreter';
+import { FUNCTIONS } from '../functions/table';
+import { spend } from '../go/budget';
+import { deepCopy } from '../go/data';
+import { Failure } from '../go/failure';
+import { printed } from '../go/format';
+import { Dict, isNil, isTrue, List, Text, type Value } from '../go/value';
+import { applySet } from '../values/set';
+import { setArgument, type Assignment } from './assignments';
+import type { Call, Choice, Path, Term } from './terms';
+
+/** The result of a term at which Helm would stop. */
+export const FAILED = Symbol('failed');
+
+type Result = Value | typeof FAILED;
+
+const CHANGES_ITS_ARGUMENT = /^(must)?(merge|unset)/i;
+
+/** A chart's values after some assignments. It computes terms with the renderer's own functions. */
+export class World {
+  private readonly results = new Map<Term, Result>();
+  private readonly successors = new Map<string, World>();
+
+  constructor(
+    private readonly interpreter: Interpreter,
+    private readonly values: Dict,
+    readonly assignments: readonly Assignment[] = [],
+  ) {}
+
+  /** The assignment goes through the parser of `--set`, so it has the type that Helm would give it. */
+  with(assignment: Assignment): World {
+    const argument = setArgument(assignment);
+    let next = this.successors.get(argument);
+    if (!next) {
+      const values = applySet(this.values, { kind: 'set', argument });
+      next = new World(this.interpreter, values, [...this.assignments, assignment]);
+      this.successors.set(argument, next);
+    }
+    return next;
+  }
+
+  at(path: Path): Value {
+    return path.reduce<Value>((holder, step) => {
+      if (holder instanceof List) return holder.items[Number(step)];
+      return holder instanceof Dict ? holder.get(String(step)) : undefined;
+    }, this.values);
+  }
+
+  holds(term: Term): boolean {
+    return isTrue(this.valueOf(term));
+  }
+
+  valueOf(term: Term): Value {
+    const result = this.resultOf(term);
+    return result === FAILED ? undefined : result;
+  }
+
+  textOf(term: Term): string {
+    const value = this.valueOf(term);
+    return isNil(value) ? '' : printed(value).value;
+  }
+
+  sideOf({ test, ifTrue, ifFalse }: Choice): Term {
+    return this.holds(test) ? ifTrue : ifFalse;
+  }
+
+  resultOf(term: Term): Result {
+    if (term.kind === 'known') return term.value;
+    if (this.results.has(term)) return this.results.get(term);
+    spend(1);
+    // A map can be given a field that is computed from that map.
+    this.results.set(term, undefined);
+    const result = this.compute(term);
+    if (term.kind === 'fields') this.results.delete(term);
+    else this.results.set(term, result);
+    return result;
+  }
+
+  private compute(term: Exclude<Term, { kind: 'known' }>): Result {
+    switch (term.kind) {
+      case 'setting':
+        return this.at(term.path);
+      case 'literal':
+        return new Text(term.text);
+      case 'fields':
+        return [...term.fields].reduce(
+          (map, [name, field]) => map.set(new Text(name), this.valueOf(field)),
+          new Dict(),
+        );
+      case 'silent':
+        return this.resultOf(term.term) === FAILED ? FAILED : undefined;
+      case 'choice':
+        return this.resultOf(term.test) === FAILED ? FAILED : this.resultOf(this.sideOf(term));
+      case 'sequence':
+        if (term.parts.some((part) => this.resultOf(part) === FAILED)) return FAILED;
+        return new Text(term.parts.map((part) => this.textOf(part)).join(''));
+      case 'call':
+        return term.args.some((argument) => this.resultOf(argument) === FAILED) ? FAILED : this.call(term);
+    }
+  }
+
+  private call({ name, args }: Call): Result {
+    const values = args.map((argument) => this.valueOf(argument));
+    const [first] = values;
+    if (first instanceof Dict && CHANGES_ITS_ARGUMENT.test(name)) values[0] = deepCopy(first);
+    return attempt(() => {
+      this.interpreter.reset('');
+      return FUNCTIONS.get(name)?.(values, this.interpreter);
+    });
+  }
+}
+
+/** A limit ends the whole analysis. Any other failure is a result. */
+export function attempt(compute: () => Value): Result {
+  try {
+    return compute();
+  } catch (error) {
+    if (error instanceof Failure && error.kind !== 'limit') return FAILED;
+    throw error;
+  }
+}
