@@ -40,6 +40,16 @@ describe('a change since a revision', () => {
     expect(finding.rollout.command).toBe('kubectl replace --save-config -f app.yaml');
   });
 
+  test('an edit to a Job is silent, unless it is the fix of a duplicate', async () => {
+    const job = (...pairs) =>
+      container(env(...pairs))
+        .replace('apps/v1', 'batch/v1')
+        .replace('Deployment', 'Job');
+    expect(await changed(job('A=1'), job('A=2')).findings(since)).toEqual([]);
+    const [finding] = (await changed(job('A=1', 'A=2'), job('A=2')).check(since)).findings;
+    expect([finding.code, finding.rollout.command]).toEqual(['deploy-rejected', 'kubectl delete job/demo']);
+  });
+
   test('a new order is a warning only where it changes what a variable reads', async () => {
     const severities = async (last) => {
       const files = changed(container(env('A=1', 'B=2', last)), container(env('A=1', 'B=3', last)));

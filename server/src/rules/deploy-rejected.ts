@@ -1,7 +1,8 @@
+import { keyedListsOf, repeatsBy } from '../kube/lists';
 import { portName } from '../kube/pod';
 import { workingRollouts } from '../predict/rollout';
 import { deployerOf, predictedChange } from './common/change';
-import type { Rule } from './rule';
+import type { Rule, RuleInput } from './rule';
 
 export const deployRejected: Rule = {
   code: 'deploy-rejected',
@@ -22,6 +23,8 @@ export const deployRejected: Rule = {
     const { refusal, error } = predicted?.prediction ?? {};
     // What is refused on any deploy belongs to the rule for that repeat.
     if (!predicted || !refusal || refusal.isInManifest) return;
+    // Any edit to a Job or a Pod is refused, and those who deploy them know. It is ours to say only of a repeat.
+    if (refusal.cause === 'immutable' && !hadRepeat(input, refusal.path)) return;
     const { root } = input.resource;
     const list = input.lists.find(({ path }) => path === refusal.path);
     const entry = list?.entries.findLast((entry) => entry.key === refusal.key || portName(entry) === refusal.key);
@@ -37,3 +40,8 @@ export const deployRejected: Rule = {
     };
   },
 };
+
+function hadRepeat({ schema, baseline }: RuleInput, path: string): boolean {
+  const list = baseline && keyedListsOf(() => schema, baseline).find((former) => former.path === path);
+  return repeatsBy(list?.entries ?? [], ({ key }) => key).length > 0;
+}
