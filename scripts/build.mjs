@@ -1,5 +1,5 @@
 // Bundles the command and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -11,7 +11,7 @@ const BUNDLES = [
 ];
 
 mkdirSync(join(root, 'dist'), { recursive: true });
-const inputs = await Promise.all(BUNDLES.filter(({ entry }) => existsSync(join(root, entry))).map(bundle));
+const inputs = await Promise.all(BUNDLES.map(bundle));
 publish('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
 
 /** Returns the paths of the files that went into the bundle. */

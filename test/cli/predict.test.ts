@@ -105,6 +105,11 @@ describe('charts', () => {
     expect(await verdicts({ ...files, 'api.yaml': deployment(['MODE=fast']) }, args)).toBe('diverged');
   });
 
+  test('it asks for a release name that nothing tells', async () => {
+    const { status, stderr } = await project({ ...files, 'api.yaml': DUPLICATE }).run('predict api.yaml new');
+    expect([status, stderr]).toEqual([2, expect.stringContaining('--release')]);
+  });
+
   test('the release name comes from what is deployed', async () => {
     const deployed = DUPLICATE.replace('name: api', '$&, labels: { app.kubernetes.io/instance: api }');
     expect(await verdicts({ ...files, 'api.yaml': deployed }, 'api.yaml new')).toBe('diverged');

@@ -66,7 +66,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
         'mergelint predict old.yaml new.yaml',
         'git show HEAD:api.yaml | mergelint predict - api.yaml',
         'kubectl get deploy/api -o yaml --show-managed-fields | mergelint predict - api.yaml',
-        'helm get manifest api | mergelint predict - charts/api -f values-prod.yaml',
+        'helm get manifest api | mergelint predict - charts/api --release api -f values-prod.yaml',
       ),
     )
     .action(run(() => import('./commands/predict')));

@@ -41,6 +41,8 @@ export type OnProgress = (done: number, total: number, file: string) => void;
 
 /** Past this much text, `fixesFor` gives no more fixes for a target: each costs a new parse of its document. */
 const FIX_BUDGET_CHARACTERS = 4_000_000;
+/** Each such check also makes all of the target's findings again. */
+const CHARACTERS_PER_FINDING = 1000;
 
 export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): Promise<Report> {
   const verdicts: Verdict[] = [];
@@ -80,7 +82,7 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
     ],
     async fixesFor(finding) {
       const source = sources.get(finding.at);
-      if (!source || source.budget.left <= 0) return [];
+      if (!source || source.budget.left <= CHARACTERS_PER_FINDING * source.outcome.findings.length) return [];
       source.budget.left -= 3 * (finding.evidence?.resource.source.document.text.length ?? 0) + 2000;
       return fixesFor(source.context, source.outcome, finding);
     },

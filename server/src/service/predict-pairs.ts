@@ -48,3 +48,14 @@ function nearestCopy(object: Placed, copies: readonly Placed[], later: readonly 
   const likeness = ({ place }: Placed): number => pathLikeness(place, object.place);
   return copies.toSorted((a, b) => likeness(a) - likeness(b)).at(-1);
 }
+
+/** Under Helm's stand-in for a release name, a chart's objects would all look new, and so pass. Throws `UsageError`. */
+export function requireReleaseName(pairs: ReadonlyMap<Placed, Placed | undefined>, departed: readonly Placed[]): void {
+  const hasStandIn = ({ resource }: Placed): boolean => resource.name.includes('release-name');
+  const kindOf = ({ resource }: Placed): string => resource.kind;
+  const kinds = new Set(departed.filter((object) => !hasStandIn(object)).map(kindOf));
+  const unnamed = [...pairs].find(([later, earlier]) => !earlier && hasStandIn(later) && kinds.has(kindOf(later)));
+  if (!unnamed) return;
+  const label = quoted(labelOf(unnamed[0].resource));
+  throw new UsageError(`${label} is named after its release, and BEFORE does not say which that is. Add --release.`);
+}

@@ -14,7 +14,7 @@ import { placeOf, type Caches, type Place } from './context';
 import type { Finding } from './finding';
 import { deployIn } from './judge';
 import { mergeFindings } from './merge';
-import { pairUp } from './predict-pairs';
+import { pairUp, requireReleaseName } from './predict-pairs';
 import { readSide, releaseOf, type Placed, type SideOptions, type Version } from './predict-sides';
 import type { Rendering } from './rendering';
 import { rolloutStep, type RolloutScene, type RolloutStep } from './rollout-step';
@@ -60,10 +60,12 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
   const tableOf = tablesAmong([...after.objects, ...before.objects]);
   const pairs = pairUp(before.objects, after.objects);
   const kept = new Set(pairs.values());
+  const departed = before.objects.filter((object) => !kept.has(object));
+  requireReleaseName(pairs, departed);
   return {
     objects: [...pairs].map(([later, earlier]) => predictObject(tableOf(later), earlier, later, request)),
     notChecked,
-    departed: before.objects.filter((object) => !kept.has(object)).length,
+    departed: departed.length,
   };
 }
 

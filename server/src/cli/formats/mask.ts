@@ -22,15 +22,7 @@ export function maskedLine(file: string, span: Span, finding: Pick<Finding, 'key
   const rest = /^[^\r\n]*/.exec(file.slice(span.start, span.start + REACH))?.[0] ?? '';
   const isNamed = (text: string): boolean => text === finding.key || finding.message.includes(`\`${text}\``);
 
-  // The span starts at a token. A scan that does not arrive there began inside a string, so it proves nothing.
-  const isWholeLine = before.length < REACH;
-  const starts = [...(isWholeLine ? [0] : []), before.lastIndexOf('{')].filter((start) => start >= 0);
-  const [lead = { text: before.trim() || !isWholeLine ? `${MASK} ` : before, scanner: new Scanner(isNamed) }] =
-    starts.flatMap((start) => {
-      const scanner = new Scanner(isNamed);
-      const text = scanner.scanUpToToken(before.slice(start));
-      return text === undefined ? [] : [{ text: (start > 0 || !isWholeLine ? `${MASK} ` : '') + text, scanner }];
-    });
+  const lead = scanLead(before, isNamed);
   const { shown, length } = lead.scanner.scanMarked(rest, span.end - span.start);
   const tail = lead.scanner.scanToEnd(rest.slice(length));
   const isClipped = rest.length === REACH && !(shown + tail).endsWith(MASK);
@@ -41,11 +33,23 @@ export function maskedLine(file: string, span: Span, finding: Pick<Finding, 'key
   };
 }
 
+/** A span starts at a token. A scan that does not arrive there began inside a string, and what it kept is dropped. */
+function scanLead(before: string, isNamed: (text: string) => boolean): { text: string; scanner: Scanner } {
+  const isWholeLine = before.length < REACH;
+  const lastBrace = before.lastIndexOf('{');
+  for (const start of [...(isWholeLine ? [0] : []), ...(lastBrace < 0 ? [] : [lastBrace])]) {
+    const scanner = new Scanner(isNamed);
+    const text = scanner.scanUpToToken(before.slice(start));
+    if (text !== undefined) return { text: isWholeLine && start === 0 ? text : `${MASK} ${text}`, scanner };
+  }
+  return { text: `${MASK} `, scanner: new Scanner(isNamed) };
+}
+
 function visible(text: string): string {
   return printable(text.replaceAll('\t', ' '));
 }
 
-const SPACING = /^(\s+|-(?=\s|$))/;
+const SPACING = /^(\s+|[-:](?=\s|$))/;
 const KEY = /^(?:"([\w./-]+)"\s*:|'([\w./-]+)'\s*:|([\w./][\w./-]*|<<)\s*:(?=\s|$))/;
 const ACTION = /^\{\{(?:"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`])*?\}\}/;
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))/;
@@ -98,7 +102,7 @@ class Scanner {
 
   private next(text: string): Token | undefined {
     const kept = (written: string, shown = written): Token => ({ shown, length: written.length });
-    const spacing = SPACING.exec(text) ?? /^:(?=\s|$)/.exec(text) ?? (this.flowDepth > 0 ? /^:/.exec(text) : null);
+    const spacing = SPACING.exec(text) ?? (this.flowDepth > 0 ? /^:/.exec(text) : null);
     if (spacing) return kept(spacing[0]);
     const isValue = this.field === 'value';
     const quoted = QUOTED.exec(text)?.[0];

@@ -7,7 +7,7 @@ import type { Severity } from '../../text/codes';
 import { printable, shellWord } from '../../text/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';
-import { maskedLine } from './mask';
+import { maskedLine, type MaskedLine } from './mask';
 import { findingsAndSkipped } from './review';
 import { summaryOf } from './summary';
 
@@ -56,32 +56,43 @@ function blockOf(invocation: Invocation, report: Report, finding: Finding): stri
   const { colors } = invocation.terminal;
   const { at, related, severity, when } = finding;
   const width = Math.max(...[finding, ...related].map((each) => String(each.at.range.start.line + 1).length));
-  const frame = (place: Place, note?: string): string => {
-    const { text, mark } = maskedLine(textOf(report.contextOf(finding), place.file), place, finding);
-    const line = place.range.start.line + 1;
-    const location = { start: { line, column: mark.start + 1 }, end: { line, column: mark.end + 1 } };
-    const drawn = codeFrameColumns(text, location, { startLine: line } as object).split('\n');
-    const [source = '', marker = ''] = drawn.map((row) => ' '.repeat(width - String(line).length + 1) + row.slice(1));
-    const pointer = (carets: string): string =>
-      note === undefined
+  const frameAt = ({ at: place, message }: { at: Place; message?: string }): string => {
+    const source = maskedLine(textOf(report.contextOf(finding), place.file), place, finding);
+    return frameOf(colors, source, place.range.start.line + 1, width, (carets) =>
+      message === undefined
         ? colors[COLOR_OF[severity]](carets)
-        : colors.blue(`${'-'.repeat(carets.length)} ${printable(note)}`);
-    return [source, marker.replace(/\^+/, pointer)]
-      .map((row) => row.replace(/^[^|]*\|/, (gutter) => colors.dim(gutter)))
-      .join('\n');
+        : colors.blue(`${'-'.repeat(carets.length)} ${printable(message)}`),
+    );
   };
-  const here = [{ at, message: undefined }, ...related.filter((note) => note.at.file === at.file)];
+  const here = [{ at }, ...related.filter((note) => note.at.file === at.file)];
   const elsewhere = related.filter((note) => note.at.file !== at.file);
   const valuesArguments = when ? argumentsOf(invocation, when) : '';
   return [
     headline(invocation, finding),
-    ...here.sort((a, b) => a.at.start - b.at.start).map((note) => frame(note.at, note.message)),
+    ...here.sort((a, b) => a.at.start - b.at.start).map(frameAt),
     ...elsewhere.flatMap((note) => [
       `${' '.repeat(width + 1)}${colors.dim('-->')} ${locationOf(invocation, note.at)}`,
-      frame(note.at, note.message),
+      frameAt(note),
     ]),
     ...(valuesArguments ? [`${' '.repeat(width + 3)}${colors.dim('=')} rendered with ${valuesArguments}`] : []),
   ];
+}
+
+/** One line and a pointer below it, with the line's number padded to `width`. */
+function frameOf(
+  colors: Colors,
+  { text, mark }: MaskedLine,
+  line: number,
+  width: number,
+  pointer: (carets: string) => string,
+): string {
+  const location = { start: { line, column: mark.start + 1 }, end: { line, column: mark.end + 1 } };
+  const onlyThisLine = { startLine: line, linesAbove: 0, linesBelow: 0 };
+  const [source = '', marker = ''] = codeFrameColumns(text, location, onlyThisLine).split('\n');
+  const padding = ' '.repeat(width - String(line).length + 1);
+  return [source, marker.replace(/\^+/, pointer)]
+    .map((row) => row.replace(/^.([^|]*\|)/, (_, gutter: string) => colors.dim(padding + gutter)))
+    .join('\n');
 }
 
 /** A value of `--set` may be a secret, so only a switch keeps its own. */
