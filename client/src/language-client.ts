@@ -34,14 +34,15 @@ export function createClient(context: ExtensionContext, outputChannel: LogOutput
       handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRule)),
       window: {
         // The server shows only previews, and LSP cannot ask for the side.
-        async showDocument({ uri }) {
-          await commands.executeCommand('vscode.open', Uri.parse(uri), BESIDE);
+        async showDocument({ uri, selection }) {
+          const place = { ...BESIDE, selection: client.protocol2CodeConverter.asRange(selection) };
+          await commands.executeCommand('vscode.open', Uri.parse(uri), place);
           return { success: true };
         },
       },
     },
   };
-  const client = new LanguageClient('mergelint', server, options);
+  const client: LanguageClient = new LanguageClient('mergelint', server, options);
   client.registerFeature({
     fillClientCapabilities: (capabilities) => (capabilities.experimental = { mergelint: extensions }),
     initialize: () => undefined,

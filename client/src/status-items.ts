@@ -10,7 +10,7 @@ import {
 import { State, type LanguageClient } from 'vscode-languageclient/node';
 import { Method, PREVIEW_SCHEME, type Status } from '../../server/src/lsp/protocol';
 import { messageAsMarkdown } from '../../server/src/text/markdown';
-import { counted, quoted } from '../../server/src/text/quote';
+import { quoted } from '../../server/src/text/quote';
 
 export interface FileStatus extends Status {
   readonly uri: Uri;
@@ -28,8 +28,8 @@ const MOST_RENDERS_NAMED = 10;
 
 /** Shows the deploy method of the active file and, in a chart, its values. */
 export function createStatusItems(client: LanguageClient): Disposable[] {
-  const deploy = createItem('deploy', 'Deploy Method', 'chooseDeployMethod', 1);
-  const values = createItem('values', 'Chart Values', 'chooseValues', 0);
+  const deploy = createItem('deploy', 'Deploy Method', 'chooseDeployMethod', 11);
+  const values = createItem('values', 'Chart Values', 'chooseValues', 10);
   let timer: NodeJS.Timeout | undefined;
   const update = async (): Promise<void> => {
     const document = window.activeTextEditor?.document;
@@ -72,7 +72,9 @@ function createItem(id: string, name: string, command: string, priority: number)
 
 function showDeploy(item: StatusBarItem, { deploy, baseline, notChecked, notes }: Status): void {
   const isSkipped = notChecked.length > 0;
-  item.text = isSkipped ? '$(warning) mergelint: not all checked' : `$(git-merge) ${deploy?.method ?? 'any deploy'}`;
+  item.text = isSkipped
+    ? '$(warning) mergelint: not all checked'
+    : `$(git-merge) mergelint: ${deploy?.method ?? 'any deploy'}`;
   item.tooltip = tooltipOf([
     ...notChecked,
     deploy
@@ -88,7 +90,7 @@ function showValues(item: StatusBarItem, { path, renders }: NonNullable<Status['
   const [only = []] = renders;
   const names = only.map((file) => file.slice(file.lastIndexOf('/') + 1)).join(' + ') || 'default values';
   // `$(name)` would show as an icon.
-  item.text = `$(layers) ${renders.length > 1 ? counted(renders.length, 'values set') : names.replaceAll('$(', '\\$(')}`;
+  item.text = `$(layers) ${renders.length > 1 ? `${renders.length} sets of values` : names.replaceAll('$(', '\\$(')}`;
   const lines = renders.map((files) => `- ${files.map(quoted).join(' + ') || 'its default values'}`);
   if (lines.length > MOST_RENDERS_NAMED) lines.splice(MOST_RENDERS_NAMED, Infinity, '- …');
   item.tooltip = tooltipOf([`mergelint renders ${quoted(path)} with:`, lines.join('\n'), 'Click to choose.']);

@@ -104,12 +104,12 @@ const tests = {
 
   async 'the status items show and change the deploy method and the values'() {
     const { uri } = await show('chart/values-prod.yaml', 'LOG_LEVEL');
-    await eventually(() => assert.deepEqual(screen().statusItems, ['2 values sets', 'any deploy']));
+    await eventually(() => assert.deepEqual(screen().statusItems, ['2 sets of values', 'mergelint: any deploy']));
     await choose('mergelint.chooseDeployMethod', 'server-side');
-    await eventually(() => assert.ok(screen().statusItems.includes('server-side')));
+    await eventually(() => assert.ok(screen().statusItems.includes('mergelint: server-side')));
     await eventually(() => assert.equal(languages.getDiagnostics(uri)[0].severity, 0));
     await choose('mergelint.chooseValues', 'chart/values-prod.yaml');
-    await eventually(() => assert.deepEqual(screen().statusItems, ['server-side', 'values-prod.yaml']));
+    await eventually(() => assert.deepEqual(screen().statusItems, ['mergelint: server-side', 'values-prod.yaml']));
   },
 
   async 'a restart brings the findings back'() {

@@ -14,9 +14,9 @@ test('an unsafe fix says so, and afterwards offers its rollout command for copyi
   const editor = await opened(DUPLICATE);
   const actions = await editor.actions('app.yaml', ON_KEY);
   expect(actions.map(({ title, isPreferred }) => [title, isPreferred])).toEqual([
-    ['Remove the earlier entry, which has no effect (unsafe if deployed: apply server-side)', true],
-    [expect.stringMatching(/^Rename .*MODE_2.* \(unsafe if deployed/), undefined],
-    [expect.stringMatching(/^Remove this entry.* \(unsafe if deployed/), undefined],
+    ['Remove the earlier entry, which has no effect (unsafe unless you apply server-side)', true],
+    [expect.stringMatching(/^Rename .*MODE_2.* \(unsafe unless/), undefined],
+    [expect.stringMatching(/^Remove this entry.* \(unsafe unless/), undefined],
     ['Suppress duplicate-env here', undefined],
   ]);
   const [{ edit, command }] = actions;

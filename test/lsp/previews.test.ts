@@ -52,7 +52,15 @@ test('a finding opens the render that has it', async () => {
   const editor = await startEditor(CHART);
   await editor.open(PROD);
   const { uri } = await editor.run((await editor.action(PROD, '|LOG_LEVEL', 'Show the rendered chart')).command);
-  expect(await editor.preview(uri)).toContain('value: debug');
+  const lines = (await editor.preview(uri)).split('\n');
+  expect(lines[editor.received('window/showDocument')[0].selection.start.line + 1]).toContain('value: debug');
+});
+
+test('while a template is half typed, the preview keeps its last render and says so', async () => {
+  const editor = await startEditor(CHART);
+  const uri = await openRender(editor, TEMPLATE);
+  await editor.replace(TEMPLATE, '{{- end }}', '{{- en');
+  expect(await editor.preview(uri)).toMatch(/deployment\.yaml:\d+: .*\n# Below is the last render[^]*value: info/);
 });
 
 test('a preview says why it has nothing to show', async () => {

@@ -91,3 +91,18 @@ test('with no file watching, a rename still reads what is on disk now', async ()
   await editor.apply(await rename(editor, 'app.yaml', 'name: |http', 'web'));
   expect(editor.text('net/service.yaml')).toBe(`# A new first line.\n${SERVICE.replace('http', 'web')}`);
 });
+
+test('a name that only another file defines is found from an Ingress', async () => {
+  const editor = await startEditor({
+    'service.yaml': SERVICE.replace('- port', '- name: web\n      port'),
+    'ingress.yaml': `apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: { name: api }
+spec:
+  defaultBackend: { service: { name: api, port: { name: web } } }
+`,
+  });
+  await editor.open('ingress.yaml');
+  const [definition] = await editor.request('textDocument/definition', editor.at('ingress.yaml', '|web'));
+  expect(editor.describe(definition)).toBe('service.yaml:8');
+});

@@ -80,7 +80,7 @@ function fixAction(
   { title, edits, isAutomatic, rollout }: OfferedFix,
 ): CodeAction {
   return {
-    title: rollout ? `${title} (unsafe if deployed: ${rollout.brief})` : title,
+    title: rollout ? `${title} (unsafe unless you ${rollout.brief})` : title,
     edit: workspaceEditOf(editor, context, edits),
     isPreferred: isAutomatic || undefined,
     command: rollout && { title: 'Show the rollout step', command: ServerCommand.tellRollout, arguments: [rollout] },

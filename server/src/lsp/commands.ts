@@ -1,5 +1,7 @@
 import * as v from 'valibot';
-import { ErrorCodes, ResponseError, type ExecuteCommandParams } from 'vscode-languageserver';
+import { ErrorCodes, ResponseError, type ExecuteCommandParams, type Range } from 'vscode-languageserver';
+import { previewOf } from '../service/preview/preview';
+import { LineIndex } from '../text/lines';
 import type { Editor } from './editor';
 import { tell, withoutLinks } from './messages';
 import { previewRequestOf, previewUri } from './preview-uri';
@@ -36,7 +38,12 @@ async function openRender(
     if (path === undefined) throw badCommand();
     return path;
   };
-  return show(editor, previewUri({ kind: 'render', file: pathOf(uri), valuesFiles: valuesFiles?.map(pathOf), set }));
+  const request = { kind: 'render', file: pathOf(uri), valuesFiles: valuesFiles?.map(pathOf), set } as const;
+  // A render can be thousands of lines long, so it opens at what is wrong.
+  const { text, findings } = await previewOf(editor.session, request);
+  const own = findings?.find(({ finding }) => finding.at.file === request.file);
+  const start = own && new LineIndex(text).positionAt(own.at.start);
+  return show(editor, previewUri(request), start && { start, end: start });
 }
 
 /** A client with no diff view gets both sides in one document. */
@@ -53,8 +60,9 @@ async function openDeploy(editor: Editor, uri: string): Promise<unknown> {
   return diff;
 }
 
-async function show({ connection, client }: Editor, uri: string): Promise<{ uri: string }> {
-  if (client.showsDocuments && client.readsPreviews) await connection.window.showDocument({ uri, takeFocus: false });
+async function show({ connection, client }: Editor, uri: string, selection?: Range): Promise<{ uri: string }> {
+  if (client.showsDocuments && client.readsPreviews)
+    await connection.window.showDocument({ uri, selection, takeFocus: false });
   return { uri };
 }
 

@@ -85,6 +85,6 @@ function fadesOf({ buffers }: Editor, findings: readonly Finding[]): Diagnostic[
     severity: DiagnosticSeverity.Hint,
     tags: [DiagnosticTag.Unnecessary],
     source: SOURCE,
-    message: 'This has no effect: a later entry wins.',
+    message: 'This has no effect.',
   }));
 }

@@ -31,7 +31,7 @@ export class Previews {
   async textOf(editor: Editor, uri: string): Promise<string> {
     const request = previewRequestOf(uri);
     if (!request) throw new ResponseError(ErrorCodes.InvalidParams, 'This is no preview of mergelint.');
-    const preview = await previewOf(editor.session, request);
+    const preview = await previewOf(editor.session, request, this.shown.get(uri)?.preview);
     this.shown.set(uri, { request, preview, diagnostics: this.shown.get(uri)?.diagnostics ?? [] });
     // They follow the answer, as they are for the new text.
     setImmediate(() => this.publish(editor, uri));
@@ -66,7 +66,7 @@ export class Previews {
 
   private async renew(editor: Editor): Promise<void> {
     for (const [uri, shown] of this.shown) {
-      const preview = await previewOf(editor.session, shown.request);
+      const preview = await previewOf(editor.session, shown.request, shown.preview);
       if (preview.text === shown.preview.text) {
         shown.preview = preview;
         this.publish(editor, uri);

@@ -26,7 +26,7 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
   ): Promise<Result | null> =>
     answer(editor, textDocument.uri, async (view) => {
       const offset = buffers.offsetAt(view.file, position);
-      const scope = reach === 'file' ? fileScope(view) : await workspaceScope(session, view);
+      const scope = reach === 'file' ? fileScope(view) : await workspaceScope(session, view, offset);
       const symbol = symbolAt(scope, view.file, offset);
       return symbol ? use(symbol, view) : null;
     });
@@ -68,7 +68,7 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
     if (!client.watchesFiles) session.changedOnDisk([...editor.uris.folders.keys()]);
     return answer(editor, textDocument.uri, async (view) => {
       const offset = buffers.offsetAt(view.file, position);
-      const result = renameAt(await workspaceScope(session, view), view.file, offset, newName);
+      const result = renameAt(await workspaceScope(session, view, offset), view.file, offset, newName);
       if ('refusal' in result) throw new ResponseError(LSPErrorCodes.RequestFailed, withoutLinks(result.refusal));
       if (result.warning) tell(connection, 'Warning', result.warning);
       return workspaceEditOf(editor, view.context, result.edits);

@@ -10,7 +10,6 @@ import { touches, type SourceSpan } from '../text/span';
 import { fixesIn } from './file-fixes';
 import type { Finding } from './finding';
 import { listsOf } from './rendering';
-import type { RolloutStep } from './rollout-step';
 import type { FileView } from './session/session';
 import { destinationsAt } from './values-hover';
 
@@ -25,15 +24,19 @@ const METHOD_NAMES = {
   replace: '`kubectl replace`',
 } as const;
 
+const MOST_FINDINGS = 3;
+
 /** Explains the keyed list, the key, the `<<` or the finding at an offset. The editor shows the message itself. */
 export async function hoverAt(view: FileView, offset: number): Promise<Hover | undefined> {
   const findings = view.findings.filter(({ at, problem }) => !problem && touches(at, offset));
   const subjects = [subjectAt(view, offset), await destinationsAt(view, offset)].filter((each) => each !== undefined);
   const at = subjects[0]?.at ?? findings[0]?.at;
   if (!at) return undefined;
-  const sections = subjects.map(({ markdown }) => markdown);
-  for (const finding of findings) sections.push(await findingSection(view, finding));
-  return { at, markdown: sections.join('\n\n---\n\n') };
+  // A hover is about six lines high before it scrolls, so what is wrong comes before what a merge key is.
+  const sections = new Set<string>();
+  for (const finding of findings.slice(0, MOST_FINDINGS)) sections.add(await findingSection(view, finding));
+  for (const { markdown } of subjects) sections.add(markdown);
+  return { at, markdown: [...sections].join('\n\n---\n\n') };
 }
 
 function subjectAt({ file, outcomes }: FileView, offset: number): Hover | undefined {
@@ -137,30 +140,27 @@ function mergeSection(mapping: Mapping, merge: Pair): string {
 }
 
 async function findingSection(view: FileView, finding: Finding): Promise<string> {
-  const { evidence, code } = finding;
+  const { evidence, code, rollout } = finding;
+  const { harm, remedy } = RULES[code].explanation;
+  // The message of these has the command already.
+  if (code === 'deploy-diverges' || code === 'deploy-rejected') {
+    return [harm, messageAsMarkdown(rollout?.caveat ?? '')].join('\n\n').trim();
+  }
   const outcomes = evidence?.hazard.outcomes;
-  const step = finding.rollout ?? (await fixesIn(view, finding))[0]?.rollout;
-  const { finds, harm, remedy } = RULES[code].explanation;
-  const isInMessage = code === 'deploy-diverges' || code === 'deploy-rejected';
+  const step = rollout ?? (await fixesIn(view, finding))[0]?.rollout;
+  const lead = rollout
+    ? '**To change it safely:**'
+    : '**Already deployed?** A plain deploy of the fix loses or spoils the entry that stays.';
   return [
-    `**${code}**: ${finds}`,
     outcomes ? outcomeTable(outcomes, evidence.deploy) : harm,
-    ...(step ? [] : [remedy]),
-    ...(step && !isInMessage ? [rolloutSection(finding, step)] : []),
-    ...(step?.caveat && isInMessage ? [messageAsMarkdown(step.caveat)] : []),
+    step ? `${lead} ${messageAsMarkdown(`${step.text} ${step.caveat ?? ''}`.trim())}` : remedy,
   ].join('\n\n');
 }
 
+/** VS Code leaves no room between the cells of a hover's table. */
 function outcomeTable(outcomes: Outcomes, { method }: Deploy): string {
   const rows = DEPLOY_METHODS.map(
-    (each) => `| ${METHOD_NAMES[each]}${each === method ? ' **(yours)**' : ''} | ${outcomes[each]} |`,
+    (each) => `| ${METHOD_NAMES[each]}${each === method ? ' **(yours)**' : ''} &emsp;| ${outcomes[each]} |`,
   );
   return ['| Deploy | What it does |', '|:--|:--|', ...rows].join('\n');
-}
-
-function rolloutSection({ rollout }: Finding, { text, caveat }: RolloutStep): string {
-  const lead = rollout
-    ? '**To change it safely:**'
-    : '**If this is already deployed,** a plain deploy of the fix loses or spoils the entry that stays.';
-  return `${lead} ${messageAsMarkdown([text, caveat ?? ''].join(' ').trim())}`;
 }

@@ -1,5 +1,6 @@
 import { extname, join } from 'pathe';
 import type { Resource } from '../kube/resource';
+import { symbolsIn } from '../references/symbols';
 import { mayHoldResources, readManifest } from '../render/plain/manifest';
 import type { Files } from '../text/files';
 import { chartOwning, nearestChart, valuesFilesOf } from '../workspace/charts';
@@ -17,12 +18,12 @@ export function fileScope(view: FileView): SymbolScope {
 }
 
 /** For a plain manifest or a patch, all those of the workspace; for a chart's file, each render of its chart. */
-export async function workspaceScope(session: Session, view: FileView): Promise<SymbolScope> {
+export async function workspaceScope(session: Session, view: FileView, offset: number): Promise<SymbolScope> {
   const { file, context } = view;
-  const isPlain = view.targets.length > 0 && isPlainFile(context, file) && resourcesOf(context, file).length > 0;
+  const isPlain = view.targets.length > 0 && isPlainFile(context, file);
   // A buffer that has no file is often a copy of one that has.
   const hasFile = (path: string): boolean => /^\.\w+$/.test(extname(path));
-  if (!isPlain || !hasFile(file)) return fileScope(view);
+  if (!isPlain || !hasFile(file) || !mayBeOnName(view, offset)) return fileScope(view);
   const others = [...(await session.workspaceFiles()), ...session.views.openFiles.filter(hasFile)];
   const resources: Resource[] = [];
   for (const each of new Set([file, ...others])) {
@@ -31,6 +32,14 @@ export async function workspaceScope(session: Session, view: FileView): Promise<
     for (const resource of resourcesOf(context, each)) resources.push(resource);
   }
   return scopeOf(view, [resources]);
+}
+
+/** Spares reading the workspace for most places: editors ask for a definition wherever the pointer rests. */
+function mayBeOnName({ file, context }: FileView, offset: number): boolean {
+  const text = textOf(context, file);
+  const resources = resourcesOf(context, file);
+  const names = symbolsIn(tableFor(context, file, resources), resources).keys();
+  return [...names].some((name) => text.slice(Math.max(0, offset - name.length), offset + name.length).includes(name));
 }
 
 function scopeOf(view: FileView, plain: SymbolScope['groups']): SymbolScope {

@@ -3,6 +3,7 @@ import { labelOf } from '../../kube/resource';
 import { predict } from '../../predict/predict';
 import { changeOf } from '../../rules/common/change';
 import { printYaml } from '../../syntax/yaml/print';
+import { recordingFiles } from '../../text/files';
 import { UsageError } from '../../text/problem';
 import { printable } from '../../text/quote';
 import type { Target } from '../../workspace/targets';
@@ -12,7 +13,6 @@ import { formerVersions } from '../former';
 import { deployIn } from '../judge';
 import { renderTarget } from '../render-target';
 import { identityOf } from '../rendering';
-import { recordingFiles } from '../../text/files';
 import type { Preview } from './preview';
 
 export interface DeployRequest {

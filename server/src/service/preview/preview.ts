@@ -16,6 +16,8 @@ export type PreviewRequest = RenderRequest | DeployRequest | { readonly kind: 'a
 /** A read-only document. */
 export interface Preview {
   readonly text: string;
+  /** The rendered objects, without the notes above them. */
+  readonly body?: string;
   /** Each with its place in `text`. */
   readonly findings?: readonly { readonly finding: Finding; readonly at: Span }[];
   /** Where the text at an offset was written. */
@@ -23,10 +25,10 @@ export interface Preview {
 }
 
 /** From the buffers as they are now. What stands in the way is said in the text. */
-export async function previewOf(session: Session, request: PreviewRequest): Promise<Preview> {
+export async function previewOf(session: Session, request: PreviewRequest, former?: Preview): Promise<Preview> {
   const { context } = await session.view(request.file);
   try {
-    if (request.kind === 'render') return await renderPreview(context, request);
+    if (request.kind === 'render') return await renderPreview(context, request, former);
     if (request.kind === 'deploy') return await deployPreview(context, request);
     return { text: archivedText(context.helm, context.files, request.file) ?? '' };
   } catch (error) {

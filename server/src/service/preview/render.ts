@@ -28,7 +28,7 @@ interface Render {
 }
 
 /** What a template prints; beside any other file, the whole chart. Of several renders, the first that has something. */
-export async function renderPreview(context: Context, request: RenderRequest): Promise<Preview> {
+export async function renderPreview(context: Context, request: RenderRequest, former?: Preview): Promise<Preview> {
   let first: Render | undefined;
   for (const target of await targetsFor(context, request)) {
     const { renderings, findings } = await checkTarget(context, target);
@@ -43,7 +43,10 @@ export async function renderPreview(context: Context, request: RenderRequest): P
   }
   if (!first)
     throw new UsageError('No chart that is here renders this file. Name one under `stacks` in .mergelint.yaml.');
-  return print(context, first);
+  // Half-typed templates rarely render, and an emptied preview would lose the reader's place each time.
+  const body = first.rendering.problems.some(({ kind }) => kind === 'broken') ? former?.body : undefined;
+  const note = body ? 'Below is the last render that worked.' : 'Nothing is rendered here with these values.';
+  return { text: `${headerOf(context, first)}# ${note}\n${body ?? ''}`, body };
 }
 
 /** A values file's own render comes first. */
@@ -66,7 +69,7 @@ function isShownBeside(file: string, { templatePath }: HelmDocument): boolean {
   return !isTemplate || templatePath.endsWith(file.slice(folder));
 }
 
-function print(context: Context, { rendering, chart, documents, findings }: Render): Preview {
+function headerOf(context: Context, { rendering, chart }: Render): string {
   const local = (path: string): string => relative(context.workingFolder, path) || '.';
   const words = [
     local(chart.request.chart),
@@ -78,15 +81,20 @@ function print(context: Context, { rendering, chart, documents, findings }: Rend
     ...rendering.problems.map(
       ({ at, reason }) => `${local(at.file)}:${placeOf(context, at).range.start.line + 1}: ${reason}`,
     ),
-    ...(documents.length === 0 ? ['Nothing is rendered here with these values.'] : []),
   ];
-  const header = notes.map((note) => `# ${printable(note)}\n`).join('');
+  return notes.map((note) => `# ${printable(note)}\n`).join('');
+}
+
+function print(context: Context, render: Render): Preview {
+  const { documents, findings } = render;
+  const header = headerOf(context, render);
   const printed = printRender({ documents, crds: [], problems: [] });
   const starts = printed.starts.map((start) => header.length + start);
   const text = header + printed.text;
   const startOf = new Map<unknown, number | undefined>(documents.map((document, index) => [document, starts[index]]));
   return {
     text,
+    body: printed.text,
     findings: findings.flatMap((finding) => {
       const start = startOf.get(finding.evidence?.resource.source);
       if (!finding.evidence || start === undefined) return [];

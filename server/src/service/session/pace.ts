@@ -3,12 +3,15 @@ import { setImmediate } from 'node:timers/promises';
 /** Long enough to get work done, short enough that nobody feels it. */
 const SLICE_MS = 5;
 
-/** A pause that lets waiting messages in, but only once the work has had its slice of time. */
+/** Reading, handling and answering a message each take a turn of the event loop, and editors send several at once. */
+const TURNS = 16;
+
+/** A pause that lets waiting messages through, but only once the work has had its slice of time. */
 export function createPace(): () => Promise<void> {
   let since = performance.now();
   return async () => {
     if (performance.now() - since < SLICE_MS) return;
-    await setImmediate();
+    for (let turn = 0; turn < TURNS; turn++) await setImmediate();
     since = performance.now();
   };
 }

@@ -1,0 +1,88 @@
+// Takes the pictures in docs/images, in real VS Code on a copy of examples/. Run `npm run package` first.
+// Usage: CODE_SERVER_PREFIX=PREFIX node scripts/screenshots.mjs
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { withVsCode } from '../test/editors/code-server.mjs';
+import { makeWorkspace } from '../test/editors/workspace.mjs';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const WIDTH = 1040;
+const settings = {
+  'workbench.colorTheme': 'Default Dark Modern',
+  'workbench.activityBar.location': 'hidden',
+  'workbench.reduceMotion': 'on',
+  'breadcrumbs.enabled': false,
+  'editor.cursorBlinking': 'solid',
+  'editor.stickyScroll.enabled': false,
+  'editor.scrollBeyondLastLine': false,
+  'editor.occurrencesHighlight': 'off',
+  'diffEditor.useInlineViewWhenSpaceIsLimited': false,
+};
+const pageOptions = { viewport: { width: WIDTH, height: 760 }, deviceScaleFactor: 1.5 };
+
+const folder = makeWorkspace(mkdtempSync(join(tmpdir(), 'mergelint-pictures-')));
+await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, async ({ page, open }) => {
+  const { keyboard, mouse } = page;
+  const warning = page.locator('.squiggly-warning');
+  const row = (text) => page.locator('.monaco-list-row:visible', { hasText: text }).first();
+  const save = async (name, top, bottom) => {
+    await setTimeout(1500);
+    const clip = { x: 0, y: top, width: WIDTH, height: bottom - top };
+    await page.screenshot({ path: join(root, 'docs/images', `${name}.png`), clip });
+  };
+  const bottomOf = async (locator) => {
+    const { y, height } = await locator.boundingBox();
+    return y + height;
+  };
+  const pick = async (typed, label) => {
+    await keyboard.press('F1');
+    await page.locator('.quick-input-box input').fill(typed);
+    await row(label).click();
+  };
+  const openFixes = async (label) => {
+    await pick('>Go to Next Problem (', 'Go to Next Problem (');
+    await setTimeout(1000);
+    await keyboard.press('Escape');
+    await page.locator('.lightBulbWidget, .codicon-gutter-lightbulb, .codicon-gutter-lightbulb-auto-fix').waitFor();
+    await keyboard.press('Control+.');
+    await row(label).waitFor();
+  };
+
+  await open(folder, { openFile: join(folder, 'duplicate-env.yaml') });
+  await warning.waitFor();
+  await page.locator('#status\\.problems').waitFor();
+  await pick('>Toggle Primary Side Bar', 'Toggle Primary Side Bar');
+  await setTimeout(5000);
+  const { x, y } = await warning.boundingBox();
+  await mouse.move(x + 10, y + 8, { steps: 4 });
+  const hover = page.locator('.monaco-hover:visible', { hasText: 'Refuses the object' });
+  await hover.waitFor();
+  await setTimeout(1500);
+  await save('hover', Math.min(y, (await hover.boundingBox()).y) - 2 * 19, y + 50);
+
+  await mouse.move(WIDTH / 2, 750);
+  await openFixes('Suppress');
+  await save('quick-fix', y - 8 * 19, (await bottomOf(page.locator('.action-widget'))) + 12);
+
+  await keyboard.press('Enter');
+  await page.locator('.notification-toast', { hasText: 'server-side' }).waitFor();
+  await pick('>Notifications: Clear All', 'Clear All');
+  await openFixes('Compare');
+  await keyboard.press('ArrowDown');
+  await keyboard.press('Enter');
+  const lost = page.locator('.monaco-diff-editor .line-delete').last();
+  await lost.waitFor();
+  await save('deploy-preview', 35, (await bottomOf(lost)) + 24);
+
+  await pick('>View: Close Editor', 'Close Editor');
+  await pick('chart/values-prod.yaml', 'values-prod.yaml');
+  await page.getByLabel('Show Rendered Chart').click();
+  await warning.nth(1).waitFor();
+  await pick('>Go to Next Problem (', 'Go to Next Problem (');
+  await setTimeout(1000);
+  await save('chart-preview', 35, 760);
+});
+rmSync(folder, { recursive: true, force: true });
