@@ -83,6 +83,8 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
     .command('explain')
     .description('explain a rule, or an error of kubectl, Helm, Argo CD or Flux')
     .argument('[text...]', 'a rule code, a pasted error, or - for standard input (default: list the rules)')
+    // A pasted error may name flags.
+    .allowUnknownOption()
     .addHelpText(
       'after',
       examples(

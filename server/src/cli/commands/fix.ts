@@ -31,7 +31,7 @@ export default async function fix(invocation: Invocation, paths: string[], flags
   const done =
     changes.length === 0
       ? 'Changed nothing.'
-      : `${flags.diff ? 'Would apply' : 'Applied'} ${counted(applied.length, 'fix').replace(/xs$/, 'xes')} ` +
+      : `${flags.diff ? 'Would apply' : 'Applied'} ${counted(applied.length, 'fix', 'fixes')} ` +
         `to ${counted(changes.length, 'file')}.`;
   const hint = !flags.unsafe && (await hasUnsafeFix(remaining)) ? UNSAFE_HINT : '';
   const notes =
