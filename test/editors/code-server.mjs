@@ -40,7 +40,7 @@ export async function withVsCode({ vsix, settings, pageOptions }, use) {
   const { node, base, env } = commandFor(home);
   const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-proxy'];
   if (!settings?.['security.workspace.trust.enabled']) flags.push('--disable-workspace-trust');
-  const server = spawn(node, [...base, ...flags], { env, detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
+  const server = spawn(node, [...base, ...flags], { env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(server, 'exit');
   const stopServer = () =>
     server.exitCode === null && server.signalCode === null && process.kill(-server.pid, 'SIGKILL');
@@ -99,6 +99,7 @@ function addressOf(server) {
   return new Promise((found, fail) => {
     let log = '';
     server.once('exit', () => fail(new Error(`code-server did not start:\n${log}`)));
+    server.stderr.on('data', (chunk) => (log += chunk));
     server.stdout.on('data', (chunk) => {
       const match = /listening on http:\/\/(127\.0\.0\.1:\d+)\//.exec((log += chunk));
       if (match) found(match[1]);

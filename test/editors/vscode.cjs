@@ -112,11 +112,12 @@ const tests = {
     await eventually(() => assert.deepEqual(screen().statusItems, ['mergelint: server-side', 'values-prod.yaml']));
   },
 
-  async 'a restart brings the findings back'() {
+  async 'a restart, and then a fix that adds a line'() {
     await commands.executeCommand('mergelint.restart');
-    const { editor, uri, range } = await show('blog/service.yaml', '    - port: 80\n');
-    await editor.edit((edit) => edit.insert(range.start, '    - port: 80\n'));
-    await eventually(() => assert.ok(codesOf(uri).includes('duplicate-service-port')));
+    const { editor, document, range } = await show('blog/service.yaml', '    - port: 80\n');
+    await editor.edit((edit) => edit.insert(range.start, '    - name: admin\n      port: 81\n'));
+    await runAction(await show('blog/service.yaml', '80'), 'Name');
+    assert.match(document.getText(), /81\n {4}- (name: \S+\n {6}port: 80|port: 80\n {6}name: \S+)\n {6}targetPort/);
   },
 };
 

@@ -180,7 +180,7 @@ class Editor {
 
   changedOnDisk(...names) {
     this.notify('workspace/didChangeWatchedFiles', {
-      changes: names.map((name) => ({ uri: this.uri(name), type: 2 })),
+      changes: names.map((name) => ({ uri: this.uri(name), type: 1 })),
     });
   }
 

@@ -30,7 +30,6 @@ test('unopened files are followed as they are made, changed, moved and deleted',
     ['c/\n', FOUND],
   ]) {
     write(path('.gitignore'), text);
-    write(path('keep.yaml'), CLEAN);
     editor.changedOnDisk('.gitignore');
     await eventually(() => editor.marks('b/new.yaml')).toEqual(marks);
   }
@@ -166,6 +165,28 @@ test('the baseline follows checkouts and its setting', async () => {
   await eventually(async () => (await editor.status('app.yaml')).notes).toEqual([
     expect.stringContaining('`absent` is no commit'),
   ]);
+});
+
+test('a repository inside the folder has its own baseline', async () => {
+  const root = makeFolder({ 'shop/app.yaml': DUPLICATE });
+  commitAll(join(root, 'shop'));
+  write(join(root, 'shop/app.yaml'), CLEAN);
+  const editor = await startEditor({}, { root });
+  await eventually(() => editor.marks('shop/app.yaml')).toEqual(['deploy-diverges:14']);
+});
+
+test("a build's output starts no work", async () => {
+  const root = makeFolder({ 'app.yaml': DUPLICATE });
+  commitAll(root);
+  const real = createHost();
+  const host = { ...real, run: vi.fn(real.run), walk: vi.fn(real.walk), watch: () => () => {} };
+  const editor = await startEditor({}, { root, host });
+  await eventually(() => editor.marks('app.yaml')).toEqual(FOUND);
+  vi.clearAllMocks();
+  write(join(root, 'out/main.o'), '');
+  editor.changedOnDisk('out/main.o');
+  await setTimeout(100);
+  expect([host.run.mock.calls, host.walk.mock.calls]).toEqual([[], []]);
 });
 
 test('an untrusted workspace runs no program, and says what is off', async () => {

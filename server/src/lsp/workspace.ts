@@ -1,6 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { DidChangeConfigurationNotification, DidChangeWatchedFilesNotification } from 'vscode-languageserver';
+import {
+  DidChangeConfigurationNotification,
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+} from 'vscode-languageserver';
 import type { Configuration } from '../service/session/views';
 import type { Editor } from './editor';
 import { tell } from './messages';
@@ -64,9 +68,15 @@ export function followWorkspace(editor: Editor, initializationOptions: unknown):
       refresh();
     });
   }
-  connection.onDidChangeWatchedFiles(({ changes }) =>
-    session.changedOnDisk(changes.flatMap(({ uri }) => filePathOf(uri) ?? [])),
-  );
+  connection.onDidChangeWatchedFiles(({ changes }) => {
+    const paths = changes.flatMap(({ uri, type }) => {
+      const path = filePathOf(uri);
+      // Some systems report a folder as changed whenever a file in it is.
+      const isEcho = path && type === FileChangeType.Changed && session.views.host.disk.kind(path) === 'folder';
+      return isEcho ? [] : (path ?? []);
+    });
+    session.changedOnDisk(paths);
+  });
 
   const registrations = [
     client.registersConfiguration &&

@@ -1,6 +1,7 @@
-import { archiveHolding } from '../../text/paths';
+import { archiveHolding, foldersUpFrom } from '../../text/paths';
 import { UsageError } from '../../text/problem';
 import { startOfFile, type SourceSpan } from '../../text/span';
+import { isAffected } from '../../workspace/baseline';
 import { BadSettings } from '../../workspace/settings-file';
 import { idOf, type Target } from '../../workspace/targets';
 import { applySettings, Cancelled, checkTarget, type Outcome } from '../check-target';
@@ -72,9 +73,16 @@ export class Checks {
     }
   }
 
-  invalidate(isAffected: (check: Check) => boolean): void {
+  invalidate(applies: (check: Check) => boolean): void {
     // What a first run will have read is not known yet.
-    for (const check of this.byId.values()) if (!check.verdict || isAffected(check)) check.isStale = true;
+    for (const check of this.byId.values()) if (!check.verdict || applies(check)) check.isStale = true;
+  }
+
+  /** Files or whole folders have come, gone or changed. True if any check has to run again. */
+  reshaped(paths: ReadonlySet<string>): boolean {
+    const isBelow = (read: string): boolean => foldersUpFrom(read).some((path) => paths.has(path));
+    this.invalidate(({ reads }) => isAffected(reads, paths) || [...reads].some(isBelow));
+    return this.all.some(({ isStale }) => isStale);
   }
 
   /** The text of a file has changed, so what slow checks said about it would now be in the wrong place. */

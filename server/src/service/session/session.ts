@@ -2,7 +2,6 @@ import { setTimeout } from 'node:timers/promises';
 import { basename } from 'pathe';
 import type { Files } from '../../text/files';
 import type { Host } from '../../text/host';
-import { foldersUpFrom } from '../../text/paths';
 import { isAffected } from '../../workspace/baseline';
 import { SETTINGS_FILE } from '../../workspace/settings';
 import type { Target } from '../../workspace/targets';
@@ -69,7 +68,10 @@ export class Session {
     private readonly listener: SessionListener,
   ) {
     this.views = new Views(host);
-    this.publisher = new Publisher((file, findings) => this.merged(file, findings), listener.publish);
+    this.publisher = new Publisher(
+      (file, findings) => mergeFindings(this.views.contextFor(file).workingFolder, findings),
+      listener.publish,
+    );
     const lane = (next: () => Step | undefined, state: 'settled' | 'busy'): Lane =>
       new Lane({
         next: () => (this.isDisposed ? undefined : next()),
@@ -121,22 +123,18 @@ export class Session {
   changedOnDisk(paths: readonly string[]): void {
     const { host } = this.views;
     const reshaped = new Set<string>();
-    const relevant = paths.filter((path) => !/\/(\.git|node_modules)\//.test(path));
-    for (const path of relevant) {
+    for (const path of paths.filter((each) => !/\/(\.git|node_modules)\//.test(each))) {
       const isKnown = host.disk.kind(path) === 'file' && this.views.repositoryOf(path).knows(path);
       host.forget(path);
       if (!isKnown || host.disk.kind(path) !== 'file') reshaped.add(path);
       else if (!this.views.isOpen(path)) this.textChanged(path);
+      if (isKnown) this.schedule('baseline');
     }
-    if (reshaped.size > 0) {
-      const isReshaped = (read: string): boolean => foldersUpFrom(read).some((path) => reshaped.has(path));
-      this.checks.invalidate(({ reads }) => isAffected(reads, reshaped) || [...reads].some(isReshaped));
-      this.schedule('open');
-    }
+    if (reshaped.size === 0) return;
+    if (this.checks.reshaped(reshaped)) this.schedule('open', 'baseline');
     if ([...reshaped].some((path) => this.views.repositoryOf(path).mayBeChangedBy(path))) {
-      this.schedule('scan', 'workspace');
+      this.schedule('open', 'baseline', 'scan', 'workspace');
     }
-    if (relevant.length > 0) this.schedule('baseline');
   }
 
   /** Waits only for the checks of open files. */
@@ -253,8 +251,13 @@ export class Session {
     const files = (): Files => this.views.files;
     this.isScanning = true;
     try {
-      for (const repository of this.views.repositories) {
-        if (!(await repository.scan(files, () => this.giveWay()))) continue;
+      const repositories = new Set(this.views.repositories);
+      for (const repository of repositories) {
+        const isChanged = await repository.scan(files, () => this.giveWay());
+        // A folder may hold other repositories, each with an inventory and a baseline of its own.
+        for (const file of repository.workspaceFiles) repositories.add(this.views.repositoryOf(file));
+        if (!repository.baseline) this.due.add('baseline');
+        if (!isChanged) continue;
         this.checks.invalidate(({ root }) => root === repository.root);
         this.schedule('open');
       }
@@ -289,9 +292,5 @@ export class Session {
     const isShown = ({ at: { file } }: Finding): boolean =>
       this.views.isOpen(file) || this.views.settingsOf(file).scope === 'workspace';
     this.publisher.flush(this.allFindings().filter(isShown), this.checks.heldFiles(), state);
-  }
-
-  private merged(file: string, findings: readonly Finding[]): Finding[] {
-    return findings.length > 0 ? mergeFindings(this.views.contextFor(file).workingFolder, findings) : [];
   }
 }
