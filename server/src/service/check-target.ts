@@ -13,6 +13,7 @@ import { judge, notChecked } from './judge';
 import { lastAppliedFindings } from './live';
 import { renderTarget } from './render-target';
 import type { Rendering } from './rendering';
+import { searchChart } from './search';
 
 export interface Outcome {
   readonly target: Target;
@@ -27,6 +28,8 @@ export class Cancelled extends Error {}
 export async function checkTarget(outer: Context, target: Target, reads = new Set<string>()): Promise<Outcome> {
   const context = { ...outer, files: recordingFiles(outer.files, reads) };
   try {
+    if (target.kind === 'search')
+      return { target, renderings: [], findings: applySettings(context, await searchChart(context, target)) };
     const renderings = await renderTarget(context, target);
     const formerOf = context.baseline && (await formerVersions(context, context.baseline, target, reads));
     const findings = renderings.flatMap((rendering) => [

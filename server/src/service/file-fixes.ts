@@ -25,7 +25,7 @@ export async function fixesIn(view: FileView, finding: Finding): Promise<Offered
 export async function safeEditsIn({ file, context, findings }: FileView): Promise<FileEdit[]> {
   const before = textOf(context, file);
   let after = before;
-  for (const target of new Set(findings.flatMap(({ evidence }) => evidence?.target ?? []))) {
+  for (const target of new Set(findings.flatMap(({ evidence }) => (evidence?.hazard.fixes ? evidence.target : [])))) {
     const files = overlayFiles(context.files, new Map([[file, after]]));
     const mayFix = ({ at }: Finding): boolean => at.file === file;
     after = (await fixAll({ ...context, files }, target, { allow: 'safe', mayFix })).texts.get(file) ?? after;

@@ -10,7 +10,7 @@ import { printable } from '../text/quote';
 import { readAccepted } from '../workspace/accepted';
 import { factsOf } from '../workspace/facts';
 import { Inventory } from '../workspace/inventory';
-import { targetsOf, type ChartValues, type Target } from '../workspace/targets';
+import { searchTargetsOf, targetsOf, type ChartValues, type Target } from '../workspace/targets';
 import type { Caches, Context } from './context';
 import { gitRootOf, loadBaseline } from './git';
 
@@ -89,6 +89,17 @@ export async function planJobs(host: Host, caches: Caches, selection: Selection)
     throw new UsageError('-f and --set give values to a chart, and the paths hold none.');
   }
   return jobs;
+}
+
+/** Adds the search of each chart's switches. */
+export function withSearches(jobs: readonly Job[]): Job[] {
+  const searches = [...groupBy(jobs, ({ context }) => context)].flatMap(([context, own]) =>
+    searchTargetsOf(
+      context,
+      own.map(({ target }) => target),
+    ).map((target) => ({ context, target })),
+  );
+  return [...jobs, ...searches];
 }
 
 /** Makes a path that the user gave absolute. Throws `UsageError`. */

@@ -37,6 +37,13 @@ export function chartRendering(
   };
 }
 
+export function layersOf({ valuesFiles, set }: ChartValues): ValuesLayer[] {
+  return [
+    ...valuesFiles.map((file) => ({ kind: 'file' as const, file })),
+    ...set.map((argument) => ({ kind: 'set' as const, argument })),
+  ];
+}
+
 /** Rules about mapping keys see nothing in it: a values file is not a resource. */
 const NO_FIELDS: Mapping = { kind: 'mapping', start: 0, end: 0, isFlow: false, written: [], pairs: [] };
 

@@ -10,7 +10,7 @@ import { merged, settingsFor } from '../workspace/settings-in-force';
 import type { ChartTarget, ManifestTarget, OverlayTarget, Target } from '../workspace/targets';
 import type { Context } from './context';
 import { followReleases, withUnappliedPatches } from './gitops';
-import { chartRendering, looseRendering } from './render-chart';
+import { chartRendering, layersOf, looseRendering } from './render-chart';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
 
@@ -29,6 +29,8 @@ export async function renderTarget(context: Context, target: Target): Promise<Re
 }
 
 export async function renderAlone(context: Context, target: Target): Promise<Rendering[]> {
+  // A search makes its own renders, none of which anybody deploys.
+  if (target.kind === 'search') return [];
   if (target.kind === 'manifest') return renderManifest(context, target);
   return [target.kind === 'chart' ? renderStack(context, target) : await renderOverlay(context, target)];
 }
@@ -79,10 +81,7 @@ function renderManifest(context: Context, { file, mustParse }: ManifestTarget): 
 function renderStack(context: Context, target: ChartTarget): Rendering {
   const { chart, valuesFiles, set, home, file } = target;
   const place = { name: '', home, deploy: { tool: 'helm' as const } };
-  const values = [
-    ...valuesFiles.map((path) => ({ kind: 'file' as const, file: path })),
-    ...set.map((argument) => ({ kind: 'set' as const, argument })),
-  ];
+  const values = layersOf(target);
   if (chart === undefined) {
     const reason =
       "This chart is no folder or archive here, nor in Helm's cache, so its values were checked only for repeats " +

@@ -9,7 +9,7 @@ import { BadSettings } from '../workspace/settings-file';
 import { runCheck, type OnProgress, type Report } from './check';
 import { createCaches } from './context';
 import { runFix, type FixReport } from './fix';
-import { planJobs, type Selection } from './plan';
+import { planJobs, withSearches, type Selection } from './plan';
 import { runPredict, type PredictReport, type PredictRequest } from './predict';
 import { renderAsHelm, RenderFailure, type RenderRequest } from './render';
 import { writeAccepted, type Acceptance } from './write-accepted';
@@ -39,7 +39,7 @@ export function createService(host: Host): Service {
   };
   return {
     check: (selection, onProgress) =>
-      namingThePlace(async () => runCheck(await planJobs(host, caches, selection), onProgress)),
+      namingThePlace(async () => runCheck(withSearches(await planJobs(host, caches, selection)), onProgress)),
     fix: (selection, allow, onProgress) =>
       namingThePlace(async () => runFix(await planJobs(host, caches, selection), allow, onProgress)),
     accept: (selection, file, onProgress) =>

@@ -51,7 +51,7 @@ export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
   const releasedCharts = new Set(releases.map(({ chart }) => chart));
   const releasedValues = new Set(releases.flatMap(({ valuesFiles }) => valuesFiles));
   const built = new Set(verdicts.flatMap(({ builtFiles }) => builtFiles));
-  return verdicts.flatMap(({ findings, guess, manifest }) => {
+  const standing = verdicts.flatMap(({ findings, guess, manifest }) => {
     if (manifest && built.has(manifest.file))
       return findings.filter(({ problem }) => !problem || !manifest.releaseProblems.has(problem));
     if (!guess) return findings;
@@ -59,6 +59,16 @@ export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
     if (isSuperseded) return findings.filter(({ problem }) => !problem);
     return releasedCharts.has(guess.chart) ? findings.map(excused) : findings;
   });
+  return withoutForeseen(standing);
+}
+
+/** What the search foresees is no news where a stack or a GitOps object shows it already. */
+function withoutForeseen(findings: Finding[]): Finding[] {
+  const isForeseen = ({ code }: Finding): boolean => code === 'duplicate-when-enabled';
+  if (!findings.some(isForeseen)) return findings;
+  const idOf = ({ at, key }: Finding): string => `${at.file}\0${at.start}\0${key}`;
+  const shown = new Set(findings.filter((each) => !isForeseen(each) && each.code !== 'shared-merge-key').map(idOf));
+  return findings.filter((finding) => !isForeseen(finding) || !shown.has(idOf(finding)));
 }
 
 /** A `file://` dependency lies outside its parent, and so is also checked on its own. */

@@ -12,7 +12,7 @@ import type { SettingsSources } from '../workspace/settings-in-force';
 import { placesById } from './accepted';
 import { runCheck, type OnProgress, type Report } from './check';
 import type { Caches } from './context';
-import { planJobs, STANDARD_INPUT, type Selection } from './plan';
+import { planJobs, STANDARD_INPUT, withSearches, type Selection } from './plan';
 
 export interface Acceptance {
   readonly file: string;
@@ -34,7 +34,10 @@ export async function writeAccepted(
   const file = resolve(workingFolder, path);
   // Reading it first also keeps a mistyped name from overwriting some other file.
   const old = disk.kind(file) === 'file' && disk.bytes(file)?.length ? readAccepted(disk, file) : new Map();
-  const report = await runCheck(await planJobs(host, caches, { ...selection, accepted: false }), onProgress);
+  const report = await runCheck(
+    withSearches(await planJobs(host, caches, { ...selection, accepted: false })),
+    onProgress,
+  );
   const entries = withFindings(entriesOfOthers(host, old, report), report);
   await host.write(file, printAccepted(file, entries));
 

@@ -9,7 +9,7 @@ import { SETTINGS_FILE, type ReleaseSettings } from './settings';
 import { settingsFor, type SettingsSources } from './settings-in-force';
 
 /** One thing to check. A finding that several targets share is merged afterwards. */
-export type Target = ManifestTarget | ChartTarget | OverlayTarget;
+export type Target = ManifestTarget | ChartTarget | OverlayTarget | SearchTarget;
 
 export interface ManifestTarget {
   readonly kind: 'manifest';
@@ -42,6 +42,14 @@ export interface ChartTarget extends ChartValues {
   readonly release?: ReleaseSettings;
 }
 
+/** The search for repeats that a chart's own switches can produce, and the values that it starts from. */
+export interface SearchTarget extends ChartValues {
+  readonly kind: 'search';
+  readonly chart: string;
+  /** Its `Chart.yaml`. */
+  readonly file: string;
+}
+
 export interface Discovery extends SettingsSources {
   readonly inventory: Inventory;
   readonly helmCacheFolder: string;
@@ -54,6 +62,7 @@ export interface Discovery extends SettingsSources {
 }
 
 export function idOf(target: Target): string {
+  if (target.kind === 'search') return `search ${JSON.stringify([target.chart, target.valuesFiles, target.set])}`;
   if (target.kind !== 'chart') return `${target.kind} ${target.file}`;
   return `chart ${JSON.stringify([target.chart, target.valuesFiles, target.set, target.release, target.home])}`;
 }
@@ -79,6 +88,17 @@ export async function targetsOf(discovery: Discovery, files: readonly string[]):
   for (const chart of charts) add(chartTargets(discovery, chart));
   add(overlayTargets(discovery, kustomizations));
   return [...targets.values()];
+}
+
+/** One for each chart folder among some targets. They are kept apart, since only a check pays for them. */
+export function searchTargetsOf(discovery: Discovery, targets: readonly Target[]): SearchTarget[] {
+  const charts = new Set(targets.flatMap((target) => (target.kind === 'chart' ? (target.chart ?? []) : [])));
+  return [...charts].flatMap((chart) => {
+    const file = join(chart, CHART_FILE);
+    if (isChartArchive(chart) || settingsFor(discovery, file).rules['duplicate-when-enabled'] === 'off') return [];
+    const { valuesFiles = [], set = [] } = discovery.chosenValues?.(chart) ?? {};
+    return { kind: 'search', chart, file, valuesFiles, set };
+  });
 }
 
 export function chartTarget(chart: string, { valuesFiles, set }: ChartValues): ChartTarget {

@@ -93,7 +93,8 @@ export function archivedText(cache: HelmCache, files: Files, path: string): stri
   return undefined;
 }
 
-function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart: Chart; values: Dict } {
+/** The enabled charts and their coalesced values. Throws `Stop`. */
+export function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart: Chart; values: Dict } {
   const userValues = readUserValues(cache, files, request.values);
   const loaded = loadChart(cache, files, request);
   if (request.mode === 'strict') checkInstallable(loaded, request);
@@ -102,7 +103,7 @@ function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart:
 }
 
 /** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */
-function guarded<Result>(
+export function guarded<Result>(
   files: Files,
   { chart }: HelmRequest,
   work: () => Result,

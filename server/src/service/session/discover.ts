@@ -1,6 +1,6 @@
 import { groupBy } from '../../text/group';
 import { BadSettings, settingsFilesAbove } from '../../workspace/settings-file';
-import { targetsOf, type Target } from '../../workspace/targets';
+import { searchTargetsOf, targetsOf, type Target } from '../../workspace/targets';
 import type { Finding } from '../finding';
 import { badSettingsFinding, type Wanted } from './checks';
 import type { Views } from './views';
@@ -26,7 +26,8 @@ export async function discover(
     let usable = files;
     for (;;) {
       try {
-        const targets = await targetsOf(context, usable);
+        const rendered = await targetsOf(context, usable);
+        const targets = [...rendered, ...searchTargetsOf(context, rendered)];
         targetsByFirstFile.set(first, targets);
         for (const target of targets) wanted.push({ target, root: views.repositoryOf(target.file).root });
         break;

@@ -1,5 +1,5 @@
 import { parseTemplate } from '../../../syntax/template/parse';
-import type { BranchNode, Statement, TemplateFault } from '../../../syntax/template/tree';
+import type { BranchNode, Statement, Template, TemplateFault } from '../../../syntax/template/tree';
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
@@ -23,6 +23,7 @@ export interface CompiledTemplate {
   /** Only those that are free of faults. */
   readonly definitions: readonly CompiledDefinition[];
   readonly fault: TemplateFault | undefined;
+  readonly tree: Template;
 }
 
 /** Helm takes this out again, once a whole template has run. */
@@ -43,7 +44,7 @@ export function compileTemplate(text: string): CompiledTemplate {
     return faults.length === faultsBefore ? [definition] : [];
   });
   const [fault] = faults;
-  return { code: fault ? failAt(fault) : code, definitions, fault };
+  return { code: fault ? failAt(fault) : code, definitions, fault, tree: template };
 }
 
 function failAt(fault: TemplateFault): Code {

@@ -56,13 +56,18 @@ export class Interpreter implements Run {
 
   /** The output of a file that was added, or what stopped it. */
   render(name: string, dot: Dict): Text | Incident {
-    [this.site, this.callee, this.reads, this.depth, this.namespaces.length] = [undefined, undefined, undefined, 0, 1];
-    this.seed = { name, draws: 0 };
+    this.reset(name);
     try {
       return replaced(this.include(name, dot), NO_VALUE.value, EMPTY);
     } catch (error) {
       return { failure: this.failureOf(error), site: this.site };
     }
+  }
+
+  /** Forgets what the last file, or its failure, left behind. */
+  reset(name: string): void {
+    [this.site, this.callee, this.reads, this.depth, this.namespaces.length] = [undefined, undefined, undefined, 0, 1];
+    this.seed = { name, draws: 0 };
   }
 
   include(name: string, dot: Value): Text {

@@ -8,10 +8,10 @@ export const STEPS_PER_YAML_NODE = 6;
 /** A render is synchronous, so one counter serves every function that it calls. */
 let stepsLeft = Infinity;
 
-/** Runs `work` with a full budget of steps. */
-export function withBudget<Result>(work: () => Result): Result {
+/** Runs `work` with a budget of steps, which is by default that of one render. */
+export function withBudget<Result>(work: () => Result, steps: number = LIMITS.renderSteps): Result {
   const outer = stepsLeft;
-  stepsLeft = LIMITS.renderSteps;
+  stepsLeft = steps;
   try {
     return work();
   } finally {
@@ -22,6 +22,10 @@ export function withBudget<Result>(work: () => Result): Result {
 /** Lets the other templates run after one has used up the budget. */
 export function grantSteps(steps: number): void {
   stepsLeft = Math.max(stepsLeft, steps);
+}
+
+export function remainingSteps(): number {
+  return stepsLeft;
 }
 
 export function isOverBudget(): boolean {

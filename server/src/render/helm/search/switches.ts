@@ -1,11 +1,12 @@
 import type { Files } from '../../../text/files';
 import type { HelmCache } from '../cache';
+import { checkInstallable } from '../chart/installable';
 import { Interpreter } from '../engine/interpreter';
 import { collectTemplates, type TemplateFile } from '../engine/templates';
 import { remainingSteps, withBudget } from '../go/budget';
 import { deepCopy } from '../go/data';
 import { Failure } from '../go/failure';
-import { prepare } from '../render';
+import { guarded, prepare } from '../render';
 import type { HelmRequest } from '../request';
 import { setArgument } from './assignments';
 import { linesOf } from './lines';
@@ -19,7 +20,7 @@ import { World } from './world';
 
 export { asValuesFile } from './assignments';
 export { STAND_IN_PREFIX } from './stand-ins';
-export type { Suspect } from './suspects';
+export type { Suspect, Switches };
 
 /** Values to try. */
 export interface Proposal {
@@ -32,11 +33,21 @@ export interface Proposal {
 const MOST_STEPS = 3_000_000;
 const CHANGES_DOT = /\bset +[.$] /;
 
+/** Undefined for a chart that Helm refuses before it runs a template. */
+export function readSwitches(cache: HelmCache, files: Files, request: HelmRequest): Switches | undefined {
+  return guarded(
+    files,
+    request,
+    () => new Switches(cache, files, request),
+    () => undefined,
+  );
+}
+
 /**
  * What a chart's templates can print, read from their guards without rendering them. It only proposes values: nothing
  * that it says is certain before a render has shown it.
  */
-export class Switches {
+class Switches {
   /** The templates of the chart itself that print manifests, named as in `# Source:`. */
   readonly templates: readonly string[];
   /** How many templates one render runs, those of subcharts included. */
@@ -50,16 +61,16 @@ export class Switches {
   private readonly demands: Term[] = [];
   private stepsLeft = MOST_STEPS;
 
-  /** Throws what stops a render before its templates run. */
   constructor(cache: HelmCache, files: Files, request: HelmRequest) {
-    const { chart, values } = withBudget(() => prepare(cache, files, request));
+    const { chart, values } = prepare(cache, files, request);
+    checkInstallable({ ...chart, absent: [] }, { ...request, release: undefined });
     const interpreter = new Interpreter(cache, 'strict');
     // Helpers may change their values, and the originals belong to the cache.
     const ownValues = deepCopy(values);
     const all = collectTemplates(chart, ownValues, request, interpreter);
     for (const { name, text } of all) interpreter.add(name, text);
     this.chart = { sources: sourcesOf(cache, all), usage: new Usage(), start: new World(interpreter, ownValues) };
-    const runnable = chart.metadata.isLibrary ? [] : all.filter(({ isPartial }) => !isPartial);
+    const runnable = all.filter(({ isPartial }) => !isPartial);
     for (const template of runnable.filter(({ name }) => name.startsWith(`${chart.name}/templates/`)))
       this.withinBudget(() =>
         this.outputs.set(template.name, includeOf(this.chart, template.name, this.dotOf(template))),
