@@ -204,15 +204,17 @@ export class Session {
     const rest = this.lastEdit.at + TYPING_PAUSE_MS - performance.now();
     if (this.urgent.isBusy) return () => this.urgent.idle();
     const stale = this.checks.all.filter((check) => check.isStale && !isUrgent(check));
+    // The slow checks of open files follow every edit, and progress for them would never rest.
+    const closed = stale.filter(({ isOpen }) => !isOpen);
     const total = this.checks.all.length;
-    const isSearching = this.due.has('scan') || this.due.has('workspace');
-    this.listener.progress(isSearching ? 0 : total - stale.length, isSearching ? 1 : total);
+    if (this.due.has('scan') || this.due.has('workspace')) this.listener.progress(0, 1);
+    else this.listener.progress(total - closed.length, total);
     if (stale.length === 0 && this.due.size === 0) return undefined;
     if (rest > 0) return () => setTimeout(rest);
     if (this.due.delete('baseline')) return () => this.refreshBaselines();
     if (this.due.delete('scan')) return () => this.scan();
     if (this.due.delete('workspace')) return () => this.discoverWorkspace();
-    return () => this.runBatch([...stale.filter(({ isOpen }) => isOpen), ...stale.filter(({ isOpen }) => !isOpen)]);
+    return () => this.runBatch([...stale.filter(({ isOpen }) => isOpen), ...closed]);
   }
 
   /** Ends at the next keystroke, or when it is time to show what it has found. */
