@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { chart, DUPLICATE, project, VALUES_WITH_MODE } from '../cli/run';
 
+// Nearly all of its time goes to npm, which installs the build tools afresh.
 test('real pre-commit installs the hook from the last commit, and it checks the chart of a values file', () => {
   const rev = execFileSync('git', ['rev-parse', 'HEAD'], { encoding: 'utf8' }).trim();
   const { folder, write } = project({
@@ -22,4 +23,4 @@ test('real pre-commit installs the hook from the last commit, and it checks the 
   expect(status).toBe(1);
   write('chart/values-prod.yaml', 'env: []\n');
   expect(hook().status).toBe(0);
-});
+}, 900_000);
