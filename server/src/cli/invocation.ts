@@ -16,7 +16,14 @@ export interface Invocation {
 }
 
 export function invocationIn(terminal: Terminal, host = createHost()): Invocation {
-  return { terminal, host, service: createService(host), pathOf: (file) => relative(host.workingFolder, file) || '.' };
+  // One file can have thousands of findings.
+  const paths = new Map<string, string>();
+  const pathOf = (file: string): string => {
+    const path = paths.get(file) ?? (relative(host.workingFolder, file) || '.');
+    paths.set(file, path);
+    return path;
+  };
+  return { terminal, host, service: createService(host), pathOf };
 }
 
 /** The flags that say what to look at, and how it is deployed. */
