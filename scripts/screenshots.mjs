@@ -9,19 +9,21 @@ import { withVsCode } from '../test/editors/code-server.mjs';
 import { makeWorkspace } from '../test/editors/workspace.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const WIDTH = 1040;
+const [WIDTH, LINE] = [1040, 19];
 const settings = {
   'workbench.colorTheme': 'Default Dark Modern',
   'workbench.activityBar.location': 'hidden',
   'workbench.reduceMotion': 'on',
   'breadcrumbs.enabled': false,
+  'editor.hover.above': false,
   'editor.cursorBlinking': 'solid',
   'editor.stickyScroll.enabled': false,
   'editor.scrollBeyondLastLine': false,
   'editor.occurrencesHighlight': 'off',
   'diffEditor.useInlineViewWhenSpaceIsLimited': false,
 };
-const pageOptions = { viewport: { width: WIDTH, height: 760 }, deviceScaleFactor: 1.5 };
+// A hover gets a quarter of the editor's height.
+const pageOptions = { viewport: { width: WIDTH, height: 1560 }, deviceScaleFactor: 1.5 };
 
 const folder = makeWorkspace(mkdtempSync(join(tmpdir(), 'mergelint-pictures-')));
 await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, async ({ page, open }) => {
@@ -43,10 +45,11 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
     await row(label).click();
   };
   const openFixes = async (label) => {
-    await pick('>Go to Next Problem (', 'Go to Next Problem (');
-    await setTimeout(1000);
-    await keyboard.press('Escape');
-    await page.locator('.lightBulbWidget, .codicon-gutter-lightbulb, .codicon-gutter-lightbulb-auto-fix').waitFor();
+    await warning.waitFor();
+    const { x, y } = await warning.boundingBox();
+    await mouse.click(x + 10, y + 8);
+    await mouse.move(WIDTH - 50, 100);
+    await setTimeout(2000);
     await keyboard.press('Control+.');
     await row(label).waitFor();
   };
@@ -54,18 +57,19 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await open(folder, { openFile: join(folder, 'duplicate-env.yaml') });
   await warning.waitFor();
   await page.locator('#status\\.problems').waitFor();
-  await pick('>Toggle Primary Side Bar', 'Toggle Primary Side Bar');
+  await keyboard.press('Control+b');
   await setTimeout(5000);
   const { x, y } = await warning.boundingBox();
   await mouse.move(x + 10, y + 8, { steps: 4 });
   const hover = page.locator('.monaco-hover:visible', { hasText: 'Refuses the object' });
   await hover.waitFor();
   await setTimeout(1500);
-  await save('hover', Math.min(y, (await hover.boundingBox()).y) - 2 * 19, y + 50);
+  await save('hover', y - 8 * LINE, (await bottomOf(hover)) + 12);
 
-  await mouse.move(WIDTH / 2, 750);
+  await mouse.move(WIDTH - 50, 100);
+  await page.setViewportSize({ width: WIDTH, height: 760 });
   await openFixes('Suppress');
-  await save('quick-fix', y - 8 * 19, (await bottomOf(page.locator('.action-widget'))) + 12);
+  await save('quick-fix', y - 8 * LINE, (await bottomOf(row('Suppress'))) + 16);
 
   await keyboard.press('Enter');
   await page.locator('.notification-toast', { hasText: 'server-side' }).waitFor();
@@ -77,12 +81,12 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await lost.waitFor();
   await save('deploy-preview', 35, (await bottomOf(lost)) + 24);
 
-  await pick('>View: Close Editor', 'Close Editor');
+  await pick('>View: Close Editor', 'View: Close Editor');
+  await pick('>File: Revert File', 'Revert File');
   await pick('chart/values-prod.yaml', 'values-prod.yaml');
-  await page.getByLabel('Show Rendered Chart').click();
+  await page.locator('.editor-actions').getByLabel('Show Rendered Chart').click();
   await warning.nth(1).waitFor();
-  await pick('>Go to Next Problem (', 'Go to Next Problem (');
-  await setTimeout(1000);
+  await mouse.move(WIDTH / 4, 500);
   await save('chart-preview', 35, 760);
 });
 rmSync(folder, { recursive: true, force: true });

@@ -131,6 +131,27 @@ test('a client with no diff view gets the deploy preview as one document', async
   expect(await editor.preview(editor.received('window/showDocument')[0].uri)).toMatch(/^- +- name: MODE$/m);
 });
 
+test('a repeat behind switches can be previewed, and its values saved without overwriting any', async () => {
+  const name = 'chart/templates/deployment.yaml';
+  const guarded = (guard) => `  {{- if .Values.${guard} }}\n  - name: MODE\n  {{- end }}`;
+  const editor = await startEditor({
+    'chart/Chart.yaml': CHART['chart/Chart.yaml'],
+    'chart/values.yaml': 'fast: false\nsafe: false\n',
+    'chart/ci/duplicate-mode-values.yaml': 'fast: true\n',
+    [name]: deployment(`env:\n${guarded('fast')}\n${guarded('safe')}`),
+  });
+  await editor.open(name);
+  await eventually(() => editor.marks(name)).toEqual(['duplicate-when-enabled:18']);
+
+  const { uri } = await editor.run((await editor.action(name, ON_KEY, 'with these values')).command);
+  expect((await editor.preview(uri)).match(/name: MODE/g)).toHaveLength(2);
+
+  const [create, fill] = (await editor.action(name, ON_KEY, 'Save these values')).edit.documentChanges;
+  expect(create).toEqual({ kind: 'create', uri: editor.uri('chart/ci/duplicate-mode-2-values.yaml') });
+  await editor.open(create.uri, fill.edits[0].newText);
+  await eventually(() => editor.marks(name)).toEqual(['duplicate-env:18']);
+});
+
 test('a name cannot make a link in a notice', async () => {
   const editor = await startEditor();
   const pod = `apiVersion: v1\nkind: Pod\nmetadata: { name: "[a](command:quit)" }\nspec:\n  containers:
