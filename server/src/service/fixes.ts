@@ -24,11 +24,6 @@ export interface OfferedFix {
 /** The fixes that a new check confirms, best first. `outcome` is the one that holds the finding. */
 export async function fixesFor(context: Context, outcome: Outcome, finding: Finding): Promise<OfferedFix[]> {
   const offered: OfferedFix[] = [];
-  for await (const fix of eachFix(context, outcome, finding)) offered.push(fix);
-  return offered;
-}
-
-export async function* eachFix(context: Context, outcome: Outcome, finding: Finding): AsyncGenerator<OfferedFix> {
   for (const proposal of proposalsFor(context, finding)) {
     const trial = await tryFixes(context, outcome, [proposal]);
     if (!trial) continue;
@@ -36,8 +31,9 @@ export async function* eachFix(context: Context, outcome: Outcome, finding: Find
     const fixed = trial.fixedResource(evidence);
     const isSafe = !isRisky(proposal) || isSafeFromBaseline(context, evidence, fixed);
     const rollout = isSafe ? undefined : rolloutFor(context, evidence, fixed);
-    yield { title: fix.title, edits: trial.edits, isSafe, isAutomatic: fix.isAutomatic === true, rollout };
+    offered.push({ title: fix.title, edits: trial.edits, isSafe, isAutomatic: fix.isAutomatic === true, rollout });
   }
+  return offered;
 }
 
 export function suppressionFor(context: Context, { at: { file, start }, code }: Finding): FileEdit | undefined {

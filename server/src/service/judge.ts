@@ -6,6 +6,7 @@ import type { Hazard, Rule, RuleInput, Words } from '../rules/rule';
 import { writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import type { RuleCode } from '../text/codes';
 import { Ownership, type Origin } from '../text/origin';
+import { archiveHolding } from '../text/paths';
 import type { Problem } from '../text/problem';
 import { printable, quoted } from '../text/quote';
 import type { Note, SourceSpan } from '../text/span';
@@ -160,7 +161,7 @@ function placement(
 }
 
 function isArchived({ file }: SourceSpan): boolean {
-  return /\.(tgz|tar\.gz)\//.test(file);
+  return archiveHolding(file) !== undefined;
 }
 
 /** Whether the two sides of a collision are always rendered together, so that one can stand in for the other. */
