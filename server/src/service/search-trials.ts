@@ -12,7 +12,8 @@ export interface Trial {
   /** Where `helm template` would stop. */
   readonly refusals: readonly Problem[];
   repeats(): readonly Repeat[];
-  meetsSchema(): boolean;
+  /** Whether nothing stops it, not even `values.schema.json`. */
+  isAccepted(): boolean;
 }
 
 export class OutOfRenders extends Error {}
@@ -23,6 +24,7 @@ export class Trials {
   readonly request: HelmRequest;
   rendersLeft = 0;
   private readonly byValues = new Map<string, Trial>();
+  private readonly schemaVerdicts = new Map<string, boolean>();
 
   constructor(
     private readonly context: Context,
@@ -41,9 +43,13 @@ export class Trials {
 
   /** With more arguments of `--set`. Throws `OutOfRenders`. */
   run(set: readonly string[]): Promise<Trial> {
-    const values = { valuesFiles: this.start.valuesFiles, set: [...this.start.set, ...set] };
+    const values = this.startWith(set);
     if (!this.byValues.has(idOf(values)) && this.rendersLeft-- <= 0) throw new OutOfRenders();
     return this.trialOf(values);
+  }
+
+  meetsSchema(set: readonly string[]): boolean {
+    return this.schemaAllows(this.startWith(set));
   }
 
   /** Whether the chart's defaults or one of its values files show the repeat already. */
@@ -60,6 +66,19 @@ export class Trials {
     return refusals.some(({ at }) =>
       trial.refusals.some((own) => own.at.file === at.file && own.at.start === at.start),
     );
+  }
+
+  private startWith(set: readonly string[]): ChartValues {
+    return { valuesFiles: this.start.valuesFiles, set: [...this.start.set, ...set] };
+  }
+
+  private schemaAllows(values: ChartValues): boolean {
+    const { helm, files } = this.context;
+    const id = idOf(values);
+    const isAllowed =
+      this.schemaVerdicts.get(id) ?? !checkValuesSchema(helm, files, { ...this.request, values: layersOf(values) });
+    this.schemaVerdicts.set(id, isAllowed);
+    return isAllowed;
   }
 
   private async trialOf(values: ChartValues): Promise<Trial> {
@@ -82,11 +101,11 @@ export class Trials {
       values,
     );
     let repeats: Repeat[] | undefined;
-    let meetsSchema: boolean | undefined;
+    const refusals = rendering.problems.filter((problem) => !isUnvendoredDependency(problem));
     return {
-      refusals: rendering.problems.filter((problem) => !isUnvendoredDependency(problem)),
+      refusals,
       repeats: () => (repeats ??= repeatsIn(context, chart, target, rendering)),
-      meetsSchema: () => (meetsSchema ??= !checkValuesSchema(context.helm, context.files, request)),
+      isAccepted: () => refusals.length === 0 && this.schemaAllows(values),
     };
   }
 }

@@ -1,24 +1,20 @@
-import {
-  readSwitches,
-  STAND_IN_PREFIX,
-  type Proposal,
-  type Suspect,
-  type Switches,
-} from '../render/helm/search/switches';
+import { hasStandIn, readSwitches, type Proposal, type Suspect, type Switches } from '../render/helm/search/switches';
 import { startOfFile } from '../text/span';
 import { valuesFilesOf } from '../workspace/charts';
 import type { ChartValues, SearchTarget } from '../workspace/targets';
 import type { Context } from './context';
 import type { Finding } from './finding';
 import { notChecked } from './judge';
+import { tableFor } from './schema';
 import { whenEnabledFinding, type Repeat } from './search-finding';
 import { OutOfRenders, Trials } from './search-trials';
 
 const MOST_RENDERS = 200;
 /** A chart with many templates gets fewer renders. */
 const MOST_TEMPLATE_RUNS = 6000;
-/** Each refusal by the chart costs one, and so does each wrong guess at a value's shape. */
-const MOST_PROPOSALS = 6;
+/** Each `fail` or `required` that is in the way costs one. */
+const MOST_MISSES_OF_A_LINE = 10;
+const MOST_GUESSES = 3;
 
 const CUT_SHORT =
   "The search for duplicates that this chart's switches can produce reached its budget, so it may have missed some. " +
@@ -42,6 +38,21 @@ export async function searchChart(context: Context, target: SearchTarget): Promi
   return [];
 }
 
+interface Search {
+  readonly context: Context;
+  readonly switches: Switches;
+  readonly trials: Trials;
+  /** For each line, how many proposals have led to nothing. */
+  readonly misses: Map<string, number>;
+  /** By the id of their repeat. */
+  readonly findings: Map<string, Finding>;
+}
+
+interface Proof {
+  readonly repeat: Repeat;
+  readonly proposal: Proposal;
+}
+
 /** `known` are the values that the chart is checked with anyway. */
 async function searchFrom(
   context: Context,
@@ -53,79 +64,87 @@ async function searchFrom(
   const switches = readSwitches(context.helm, context.files, trials.request);
   if (!switches) return [];
   trials.rendersLeft = Math.min(MOST_RENDERS, MOST_TEMPLATE_RUNS / switches.renderSize);
-  const findings = new Map<string, Finding>();
+  const search: Search = { context, switches, trials, misses: new Map(), findings: new Map() };
+  const table = tableFor(context, file, []);
   const settled = new Set<string>();
   let isCutShort = false;
   try {
     for (const template of switches.templates) {
       await context.pause();
-      for (const suspect of switches.suspectsIn(template)) {
-        const proofs = settled.has(suspect.id) ? [] : await prove(context, switches, trials, template, suspect);
-        for (const proof of proofs) {
-          settled.add(suspect.id);
-          if (findings.has(proof.repeat.id) || (await trials.isKnown(proof.repeat))) continue;
-          const { repeat, set } = await minimised(trials, proof);
-          findings.set(repeat.id, whenEnabledFinding(context, repeat, suspect, set));
-          break;
-        }
+      for (const suspect of switches.suspectsIn(template, table)) {
+        const id = `${suspect.place} ${suspect.key}`;
+        if (!settled.has(id) && (await report(search, template, suspect))) settled.add(id);
       }
     }
   } catch (error) {
     if (!(error instanceof OutOfRenders)) throw error;
     isCutShort = true;
   }
-  const note = notChecked(context, { at: startOfFile(file), kind: 'assumed', reason: CUT_SHORT });
-  return [...findings.values(), ...(isCutShort || switches.isCutShort ? [note] : [])];
+  const note = (): Finding => notChecked(context, { at: startOfFile(file), kind: 'assumed', reason: CUT_SHORT });
+  return [...search.findings.values(), ...(isCutShort || switches.isCutShort ? [note()] : [])];
 }
 
-interface Proof {
-  readonly repeat: Repeat;
-  readonly set: readonly string[];
+/** Whether the suspect gave a new finding. */
+async function report(search: Search, template: string, suspect: Suspect): Promise<boolean> {
+  const { context, trials, findings } = search;
+  for (const proof of await proofsOf(search, template, suspect)) {
+    if (findings.has(proof.repeat.id) || (await trials.isKnown(proof.repeat))) continue;
+    const { repeat, set } = await minimised(search, suspect, proof);
+    findings.set(repeat.id, whenEnabledFinding(context, repeat, suspect, set));
+    return true;
+  }
+  return false;
 }
 
-async function prove(
-  context: Context,
-  switches: Switches,
-  trials: Trials,
-  template: string,
-  suspect: Suspect,
-): Promise<Proof[]> {
+async function proofsOf(search: Search, template: string, suspect: Suspect): Promise<Proof[]> {
+  const { context, switches, trials, misses } = search;
   const tried: Proposal[] = [];
-  while (tried.length < MOST_PROPOSALS) {
+  for (let missed = misses.get(suspect.place) ?? 0; missed < MOST_MISSES_OF_A_LINE;) {
     await context.pause();
     const proposal = switches.propose(suspect, tried);
-    if (!proposal) return [];
+    if (!proposal) break;
     tried.push(proposal);
     const { set } = proposal;
     const trial = await trials.run(set);
+    const repeats = trial.repeats().filter((each) => each.template === template && isSuspected(suspect, each, set));
+    if (repeats.length > 0 && trial.isAccepted()) return repeats.map((repeat) => ({ repeat, proposal }));
+    misses.set(suspect.place, ++missed);
     if (trial.refusals.length > 0) {
-      if (!switches.learnFrom(proposal) && (await trials.isRefusedAtStart(trial))) throw new BadStart();
+      if (switches.learnFrom(proposal)) continue;
+      if (await trials.isRefusedAtStart(trial)) throw new BadStart();
+    } else if (repeats.length > 0) {
+      // Only the schema is left to have refused it.
+      for (const argument of set) if (!trials.meetsSchema([argument])) switches.banned.add(argument);
       continue;
     }
-    const repeats = trial.repeats().filter((each) => each.template === template && isSuspected(suspect, each, set));
-    if (repeats.length > 0 && trial.meetsSchema()) return repeats.map((repeat) => ({ repeat, set }));
-    // Other values would only bring the same two lines about, unless the key itself was made up.
-    if (repeats.length === 0 && (suspect.key !== undefined || tried.length > 1)) return [];
+    // Nothing but a stand-in of another shape could change the outcome.
+    if (!set.some(hasStandIn) || tried.length >= MOST_GUESSES) break;
   }
   return [];
 }
 
 /** Any other repeat could be the work of the stand-ins, such as two entries that both lack a name. */
-function isSuspected({ key }: Suspect, repeat: Repeat, set: readonly string[]): boolean {
-  const found = repeat.finding.key ?? '';
-  if (key === undefined)
-    return found.toLowerCase().includes(STAND_IN_PREFIX) || set.some((argument) => argument.endsWith(`=${found}`));
-  return found === key;
+function isSuspected({ key }: Suspect, { finding }: Repeat, set: readonly string[]): boolean {
+  const found = finding.key ?? '';
+  return key === undefined ? hasStandIn(found) || set.some((each) => each.endsWith(`=${found}`)) : found === key;
 }
 
-/** Drops each argument without which a render still shows the repeat. */
-async function minimised(trials: Trials, proof: Proof): Promise<Proof> {
-  let best = proof;
-  for (const argument of proof.set.length > 1 ? proof.set.toReversed() : []) {
+/** Drops each argument without which a render still shows the repeat, in an object that keeps its name. */
+async function minimised(
+  { switches, trials }: Search,
+  suspect: Suspect,
+  proof: Proof,
+): Promise<{ repeat: Repeat; set: readonly string[] }> {
+  const isNamed = ({ evidence }: Repeat): boolean => evidence.resource.name !== '';
+  const isSame = (repeat: Repeat): boolean =>
+    repeat.id === proof.repeat.id && isNamed(repeat) === isNamed(proof.repeat);
+  let best = { repeat: proof.repeat, set: proof.proposal.set };
+  for (const argument of best.set.toReversed()) {
     const set = best.set.filter((other) => other !== argument);
+    if (set.length === 0 || !switches.maySuffice(suspect, proof.proposal, set)) continue;
     const trial = await trials.run(set);
-    const repeat = trial.refusals.length > 0 ? undefined : trial.repeats().find(({ id }) => id === proof.repeat.id);
-    if (repeat && trial.meetsSchema()) best = { repeat, set };
+    const repeat = trial.repeats().find(isSame);
+    if (repeat && trial.isAccepted()) best = { repeat, set };
   }
   return best;
 }

@@ -69,7 +69,7 @@ class LineWriter {
   print(term: Term, position: Position): void {
     spend(1);
     if (term.kind === 'silent' || term === NOTHING) return;
-    if (term.kind === 'literal') this.write(term.text, position, `${term.at.file}:${term.at.start}`);
+    if (term.kind === 'literal') this.write(term.text, position, term.place);
     else if (term.kind === 'sequence') for (const part of term.parts) this.print(part, position);
     else if (term.kind === 'choice') this.printBothSides(term, position);
     else if (term.kind !== 'call' || !this.printCall(term, position)) this.printValue(term, position);

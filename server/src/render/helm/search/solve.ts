@@ -13,9 +13,9 @@ const ORDERINGS = /^[lg][te]$/;
 
 /**
  * Sets of assignments that make every goal true, small ones first. It always goes on from the values that miss the
- * fewest goals, and changes only what the first missed goal reads.
+ * fewest goals, and changes only what the first missed goal reads. `banned` holds arguments of `--set`.
  */
-export function* solutionsOf(reading: Reading, goals: readonly Term[]): Generator<World> {
+export function* solutionsOf(reading: Reading, goals: readonly Term[], banned: ReadonlySet<string>): Generator<World> {
   const stateOf = (world: World): { world: World; missed: Term[] } => ({
     world,
     missed: goals.filter((goal) => !world.holds(goal)),
@@ -27,6 +27,7 @@ export function* solutionsOf(reading: Reading, goals: readonly Term[]): Generato
     if (!missed[0]) yield world;
     if (!missed[0] || world.assignments.length >= MOST_ASSIGNMENTS) continue;
     for (const assignment of movesToward(reading, world, missed[0])) {
+      if (banned.has(setArgument(assignment))) continue;
       const id = [...world.assignments, assignment].map(setArgument).sort().join();
       if (seen.size >= MOST_WORLDS) break;
       if (seen.has(id) || world.assignments.some((earlier) => overlap(earlier, assignment))) continue;

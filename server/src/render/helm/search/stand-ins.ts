@@ -3,17 +3,14 @@ import type { Assignment } from './assignments';
 import type { Path } from './terms';
 import type { Usage } from './usage';
 
-/** Every text that the search makes up starts with this. */
-export const STAND_IN_PREFIX = 'my-';
-
 /** What a guard compares a value with. */
 export type Hint = string | number | boolean;
 
 type Shape = 'switch' | 'number' | 'text' | 'list' | 'map';
 
 // A name is only a guess at the shape of an absent value. A wrong guess costs a render, and is never reported.
-const SWITCH_NAME = /(enabled?|disabled?|create)$|^(enable|disable|use|is|create|allow)[A-Z]/i;
-const NUMBER_NAME = /(port|count|replicas|seconds|limit|user|group|available)$/i;
+const SWITCH_NAME = /([eE]nabled?|[dD]isabled?|[cC]reate)$|^(enable|disable|use|is|create|allow)[A-Z]/;
+const NUMBER_NAME = /(count|cpu|percentage|replicas|seconds|limit|user|group|available)$/i;
 const MAP_NAME = /(labels|annotations|selector|context|resources|affinity|probe|strategy|config|limits|requests)$/i;
 const LIST_NAME = /(s|env|envFrom|list|command)$/i;
 const LIST_OF_WORDS = /(args|arguments|flags|command|hosts|names|ranges|ips|cidrs|modes|namespaces|options|opts)$/i;
@@ -38,14 +35,7 @@ export function candidatesFor(
   if (hints.length === 0) return to(['']);
   // Where the chart knows several modes, one that it does not know is no fair input.
   const { alternatives } = usage.of(path);
-  return [...suggested, ...to(alternatives.size > 1 ? [...alternatives] : [standInText(path)])];
-}
-
-/** Made from the whole path, so that two values never collide just because both were made up. */
-export function standInText(path: Path): string {
-  const names = path.filter((step) => typeof step === 'string' && !step.startsWith(STAND_IN_PREFIX));
-  const words = names.join('-').toLowerCase();
-  return STAND_IN_PREFIX + words.replace(/[^a-z\d]+/g, '-');
+  return [...suggested, ...to(alternatives.size > 1 ? [...alternatives] : [usage.standInFor(path)])];
 }
 
 export function isMeantAsMap(path: Path, current: Value): boolean {
@@ -68,7 +58,7 @@ function shapesOf(usage: Usage, path: Path, current: Value): Shape[] {
   if (current instanceof Dict) return ['map'];
   if (current instanceof List || functions.has('join')) return ['list'];
   const isBlock = functions.has('toYaml') || functions.has('nindent');
-  if (!isBlock && NUMBER_NAME.test(name)) return ['number', 'text'];
+  if (!isBlock && (NUMBER_NAME.test(name) || isPort(path))) return ['number', 'text'];
   if (current instanceof Text) return isBlock ? ['text', 'list', 'map'] : ['text'];
   if (typeof path.at(-1) === 'number') return isBlock ? ['map', 'text'] : ['text'];
   if (SWITCH_NAME.test(name) && !isBlock) return ['switch', 'text'];
@@ -78,11 +68,11 @@ function shapesOf(usage: Usage, path: Path, current: Value): Shape[] {
 }
 
 function standInsOfShape(usage: Usage, path: Path, shape: Shape): Assignment[] {
-  const text = standInText(path);
+  const text = usage.standInFor(path);
   if (shape === 'switch') return [{ path, value: true }];
-  if (shape === 'number') return [{ path, value: /port$/i.test(nameOf(path)) ? standInPort(text) : 1 }];
+  if (shape === 'number') return [{ path, value: isPort(path) ? standInPort(text) : 1 }];
   if (shape === 'text') return [{ path, value: text }];
-  if (shape === 'map') return [{ path: [...path, text], value: text }];
+  if (shape === 'map') return [{ path: [...path, text], value: 'example' }];
   const word = { path: [...path, 0], value: text };
   const entry = /mounts$/i.test(nameOf(path))
     ? { path: [...path, 0, 'mountPath'], value: `/${text}` }
@@ -93,6 +83,13 @@ function standInsOfShape(usage: Usage, path: Path, shape: Shape): Assignment[] {
 /** In the range of node ports, which is valid for every kind of port. */
 function standInPort(text: string): number {
   return 30_000 + [...text].reduce((hash, character) => (hash * 31 + character.charCodeAt(0)) % 2767, 0);
+}
+
+function isPort(path: Path): boolean {
+  return (
+    /(^p|P)ort$/.test(nameOf(path)) ||
+    (typeof path.at(-1) === 'string' && /(^p|P)orts$/.test(nameOf(path.slice(0, -1))))
+  );
 }
 
 function nameOf(path: Path): string {

@@ -1,3 +1,4 @@
+import type { SchemaTable } from '../../../kube/shape';
 import type { Files } from '../../../text/files';
 import type { HelmCache } from '../cache';
 import { checkInstallable } from '../chart/installable';
@@ -10,16 +11,17 @@ import { guarded, prepare } from '../render';
 import type { HelmRequest } from '../request';
 import { setArgument } from './assignments';
 import { linesOf } from './lines';
+import { marksOf } from './marks';
 import { demandOf } from './refusals';
 import { solutionsOf } from './solve';
-import { suspectsIn, type Suspect } from './suspects';
+import { suspectsAmong, type Suspect } from './suspects';
 import { known, type Call, type Term } from './terms';
 import { includeOf, type Source, type Unfolding } from './unfold';
 import { Usage } from './usage';
 import { World } from './world';
 
 export { asValuesFile } from './assignments';
-export { STAND_IN_PREFIX } from './stand-ins';
+export { hasStandIn } from './usage';
 export type { Suspect, Switches };
 
 /** Values to try. */
@@ -54,6 +56,8 @@ class Switches {
   readonly renderSize: number;
   /** Whether it ran out of steps, and so may have missed something. */
   isCutShort = false;
+  /** Arguments that are not to be proposed. */
+  readonly banned = new Set<string>();
 
   private readonly chart: Unfolding;
   private readonly outputs = new Map<string, Call>();
@@ -69,7 +73,12 @@ class Switches {
     const ownValues = deepCopy(values);
     const all = collectTemplates(chart, ownValues, request, interpreter);
     for (const { name, text } of all) interpreter.add(name, text);
-    this.chart = { sources: sourcesOf(cache, all), usage: new Usage(), start: new World(interpreter, ownValues) };
+    this.chart = {
+      sources: sourcesOf(cache, all),
+      parse: (text) => cache.compile(text).tree.body,
+      usage: new Usage(),
+      start: new World(interpreter, ownValues),
+    };
     const runnable = all.filter(({ isPartial }) => !isPartial);
     for (const template of runnable.filter(({ name }) => name.startsWith(`${chart.name}/templates/`)))
       this.withinBudget(() =>
@@ -79,20 +88,34 @@ class Switches {
     this.renderSize = runnable.length;
   }
 
-  suspectsIn(template: string): Suspect[] {
+  suspectsIn(template: string, table: SchemaTable): Suspect[] {
     const output = this.outputs.get(template);
-    return (output && this.withinBudget(() => suspectsIn(this.chart.start, linesOf(this.chart, output)))) ?? [];
+    const { start } = this.chart;
+    return (
+      (output && this.withinBudget(() => suspectsAmong(start, marksOf(start, table, linesOf(this.chart, output))))) ??
+      []
+    );
   }
 
   /** The best values for a suspect that have not been tried. None if it needs no change: that is no search's find. */
   propose({ goals }: Suspect, tried: readonly Proposal[]): Proposal | undefined {
     return this.withinBudget(() => {
       if (goals.every((goal) => this.chart.start.holds(goal))) return undefined;
-      for (const world of solutionsOf(this.chart, [...goals, ...this.demands])) {
+      for (const world of solutionsOf(this.chart, [...goals, ...this.demands], this.banned)) {
         if (!tried.some((proposal) => proposal.world === world))
           return { set: world.assignments.map(setArgument), world };
       }
     });
+  }
+
+  /** Whether a part of a proposal's arguments may do as well. It spares the render where the guards say no. */
+  maySuffice({ goals }: Suspect, { world }: Proposal, set: readonly string[]): boolean {
+    const kept = world.assignments.filter((assignment) => set.includes(setArgument(assignment)));
+    const isMet = (): boolean => {
+      const smaller = kept.reduce((each, assignment) => each.with(assignment), this.chart.start);
+      return [...goals, ...this.demands].every((goal) => smaller.holds(goal));
+    };
+    return this.withinBudget(isMet) ?? true;
   }
 
   /** Finds out why the chart refused a proposal, so that later ones avoid it. False if no cause shows. */

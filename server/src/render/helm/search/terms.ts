@@ -28,7 +28,8 @@ export interface Fields {
 export interface Literal {
   readonly kind: 'literal';
   readonly text: string;
-  readonly at: SourceSpan;
+  /** Tells it from all others. */
+  readonly place: string;
 }
 
 /** Printed one after another. */
@@ -50,7 +51,7 @@ export interface Call {
   readonly kind: 'call';
   readonly name: string;
   readonly args: readonly Term[];
-  /** For `include`: what the helper prints. Most helpers are never looked into. */
+  /** For `include` and `tpl`: what the other template prints. Most are never looked into. */
   readonly body?: () => Term;
 }
 
@@ -94,6 +95,13 @@ export interface Guard {
 
 export function conditionOf({ choice: { test }, side }: Guard): Term {
   return side ? test : not(test);
+}
+
+/** Whether they take opposite sides of one test. */
+export function areExclusive(first: readonly Guard[], second: readonly Guard[]): boolean {
+  return first.some(({ choice, side }) =>
+    second.some((other) => other.choice.test === choice.test && other.side !== side),
+  );
 }
 
 export function idOfPath(path: Path): string {

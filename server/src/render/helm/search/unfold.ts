@@ -2,12 +2,12 @@ import type { BranchNode, Command, Operand, Pipeline, Statement } from '../../..
 import { spend } from '../go/budget';
 import { Bool, Dict, int, isTrue, List, Numeric, Text } from '../go/value';
 import { callOf, fieldOf, noteUse, subjectOf, type Reading } from './calls';
-import { isMeantAsMap, standInText } from './stand-ins';
+import { isMeantAsMap } from './stand-ins';
 import { and, choice, known, not, NOTHING, type Call, type Term } from './terms';
 
-/** A template file, or a `define` in one. */
+/** A template file, a `define` in one, or a value that is given to `tpl`. */
 export interface Source {
-  readonly file: string;
+  readonly file?: string;
   /** Of the whole file. */
   readonly text: string;
   readonly body: readonly Statement[];
@@ -17,13 +17,13 @@ export interface Source {
 
 export interface Unfolding extends Reading {
   readonly sources: ReadonlyMap<string, Source>;
+  parse(text: string): readonly Statement[];
 }
 
 interface Frame {
   readonly chart: Unfolding;
   readonly source: Source;
-  /** The names of the helpers that led here. */
-  readonly callers: readonly string[];
+  readonly callers: readonly Source[];
   readonly dot: Term;
   /** All that must hold for this place to be reached. */
   readonly conditions: readonly Term[];
@@ -42,16 +42,19 @@ const MOST_CALLERS = 12;
 
 /** `include NAME DOT`, whose body is the template of that name with every branch left open. */
 export function includeOf(chart: Unfolding, name: string, dot: Term, from?: Frame): Call {
-  const { callers = [], conditions = [] } = from ?? {};
-  const source = callers.includes(name) || callers.length >= MOST_CALLERS ? undefined : chart.sources.get(name);
   const call: Call = { kind: 'call', name: 'include', args: [known(new Text(name)), dot] };
-  if (!source) return call;
+  return { ...call, body: bodyOf(chart, chart.sources.get(name), dot, from) };
+}
+
+function bodyOf(chart: Unfolding, source: Source | undefined, dot: Term, from: Frame | undefined): Call['body'] {
+  const { callers = [], conditions = [] } = from ?? {};
+  if (!source || callers.includes(source) || callers.length >= MOST_CALLERS) return undefined;
   const variables = [{ name: '$', depth: conditions.length, term: dot }];
   let unfolded: Term | undefined;
   const body = (): Term =>
-    (unfolded ??= blockOf({ chart, source, callers: [...callers, name], dot, conditions, variables }, source.body));
+    (unfolded ??= blockOf({ chart, source, callers: [...callers, source], dot, conditions, variables }, source.body));
   if (source.changesDot) body();
-  return { ...call, body };
+  return body;
 }
 
 function blockOf(frame: Frame, statements: readonly Statement[]): Term {
@@ -65,11 +68,7 @@ function statementOf(frame: Frame, node: Statement): Term {
   const { file, text } = frame.source;
   switch (node.kind) {
     case 'text':
-      return {
-        kind: 'literal',
-        text: text.slice(node.start, node.end),
-        at: { file, start: node.start, end: node.end },
-      };
+      return { kind: 'literal', text: text.slice(node.start, node.end), place: `${file ?? text}:${node.start}` };
     case 'action': {
       const term = pipelineOf(frame, node.pipeline);
       if (node.pipeline.variables.length > 0) return { kind: 'silent', term };
@@ -95,7 +94,8 @@ function branchOf(frame: Frame, node: BranchNode): Term {
       : blockOf({ ...under(test), dot: node.kind === 'with' ? test : frame.dot }, node.body);
   const otherwise = (): Term => blockOf(under(not(test)), node.otherwise);
   if (test.kind === 'known') return isTrue(test.value) ? body() : otherwise();
-  return choice(test, body(), otherwise(), { file: frame.source.file, start: node.start, end: node.end });
+  const { file } = frame.source;
+  return choice(test, body(), otherwise(), file === undefined ? undefined : { file, start: node.start, end: node.end });
 }
 
 function roundsOf(frame: Frame, { pipeline, body }: BranchNode, collection: Term): Term {
@@ -122,7 +122,7 @@ function entriesOf(chart: Unfolding, collection: Term, isKeyRead: boolean): [str
   const subject = subjectOf(collection);
   if (subject.kind !== 'setting') return [[0, NOTHING]];
   const own = chart.start.at(subject.path);
-  const step = isMeantAsMap(subject.path, own) || (isKeyRead && !own) ? standInText(subject.path) : 0;
+  const step = isMeantAsMap(subject.path, own) || (isKeyRead && !own) ? chart.usage.standInFor(subject.path) : 0;
   return [[step, fieldOf(chart, subject, step)]];
 }
 
@@ -164,6 +164,11 @@ function functionOf(frame: Frame, name: string, args: readonly Term[]): Term {
   const { chart, conditions } = frame;
   const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
   if (name === 'include') return includeOf(chart, chart.start.textOf(first), second, frame);
+  const text = name === 'tpl' && first.kind === 'setting' ? chart.start.textOf(first) : '';
+  if (text.includes('{{')) {
+    const source = { text, body: chart.parse(text), changesDot: false };
+    return { kind: 'call', name, args, body: bodyOf(chart, source, second, frame) };
+  }
   if (name !== 'set') return callOf(chart, name, args);
   if (first.kind === 'fields') {
     const key = chart.start.textOf(second);

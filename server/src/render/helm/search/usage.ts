@@ -10,9 +10,17 @@ export interface Use {
   readonly alternatives: Set<string>;
 }
 
+const STAND_IN_PREFIX = 'my-';
+
+/** Whether a key or an argument holds a text that the search made up. */
+export function hasStandIn(text: string): boolean {
+  return /(?<![a-z])my[-_]/i.test(text);
+}
+
 /** The settings that the templates have been seen to read. There is one term for each path. */
 export class Usage {
   private readonly byPath = new Map<string, Use & { setting: Setting }>();
+  private readonly standInOwners = new Map<string, string>();
 
   of(path: Path): Use & { setting: Setting } {
     const id = idOfPath(path);
@@ -22,6 +30,24 @@ export class Usage {
       this.byPath.set(id, use);
     }
     return use;
+  }
+
+  /** A text that no other value gets, so that two values never collide just because both were made up. */
+  standInFor(path: Path): string {
+    const names = path.filter((step) => typeof step === 'string' && !step.startsWith(STAND_IN_PREFIX));
+    const stem =
+      STAND_IN_PREFIX +
+      names
+        .slice(-2)
+        .join('-')
+        .toLowerCase()
+        .replace(/[^a-z\d]+/g, '-');
+    const id = idOfPath(path);
+    for (let number = 1; ; number++) {
+      const text = number === 1 ? stem : `${stem}-${number}`;
+      if (!this.standInOwners.has(text)) this.standInOwners.set(text, id);
+      if (this.standInOwners.get(text) === id) return text;
+    }
   }
 
   read({ path }: Setting, step: string | number): Setting {
