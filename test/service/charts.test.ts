@@ -138,6 +138,14 @@ describe('a chart that does not render', () => {
     expect((await project(`${failing}-- ci/ok-values.yaml --\nok: true\n`).check()).skipped).toEqual([]);
   });
 
+  test('still lacks a dependency that only its defaults enable', async () => {
+    const needs = 'dependencies:\n  - { name: db, version: 1.0.0, condition: db.enabled }\n';
+    const files = project(
+      `${CHART}${needs}${template(env('A=1'))}-- ci/alone-values.yaml --\ndb: { enabled: false }\n`,
+    );
+    expect((await files.check()).skipped).toMatchObject([{ kind: 'out-of-reach' }]);
+  });
+
   test('takes a dependency from the same repository, and says so', async () => {
     const parent =
       'apiVersion: v2\nname: app\nversion: 1.0.0\ndependencies:\n  - { name: demo, version: 1.0.0, repository: "https://example.com" }\n';

@@ -56,7 +56,7 @@ export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
       return findings.filter(({ problem }) => !problem || !manifest.releaseProblems.has(problem));
     if (!guess) return findings;
     const isSuperseded = guess.valuesFile === undefined ? sound.has(guess.chart) : releasedValues.has(guess.valuesFile);
-    if (isSuperseded) return findings.filter(({ problem }) => !problem);
+    if (isSuperseded) return findings.filter(({ problem }) => !problem || isAboutDependency(problem));
     return releasedCharts.has(guess.chart) ? findings.map(excused) : findings;
   });
   return withoutForeseen(standing);
@@ -69,6 +69,11 @@ function withoutForeseen(findings: Finding[]): Finding[] {
   const idOf = ({ at, key }: Finding): string => `${at.file}\0${at.start}\0${key}`;
   const shown = new Set(findings.filter((each) => !isForeseen(each) && each.code !== 'shared-merge-key').map(idOf));
   return findings.filter((finding) => !isForeseen(finding) || !shown.has(idOf(finding)));
+}
+
+/** No values make up for a dependency that is not here. */
+function isAboutDependency({ at, kind }: Problem): boolean {
+  return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(at.file);
 }
 
 /** A `file://` dependency lies outside its parent, and so is also checked on its own. */
