@@ -1,5 +1,5 @@
 // Measures each row of docs/performance.md beside its peer, and prints the table.
-//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [editor|endurance|check|scaling|charts]...
+//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [editor|endurance|check|scaling|charts|search]...
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
@@ -7,6 +7,7 @@ import { parseArgs } from 'node:util';
 import { chartRows } from './charts';
 import { checkRows, editorRows, enduranceRows, manyFiles, scalingRows } from './manifests';
 import type { Row } from './measure';
+import { searchRows } from './search';
 
 async function main() {
   const { values, positionals } = parseArgs({
@@ -19,11 +20,12 @@ async function main() {
     check: () => checkRows(values.manifests ?? manyFiles(2000)),
     scaling: scalingRows,
     charts: () => chartRows(path.resolve(values.charts)),
+    search: () => searchRows(path.resolve(values.charts)),
   };
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
   console.log('| Work | mergelint | Peer | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|');
   for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
-    if (name === 'charts' && spawnSync('helm', ['version']).error)
+    if (['charts', 'search'].includes(name) && spawnSync('helm', ['version']).error)
       console.error('Charts are left out: helm is not on PATH.');
     else for await (const row of groups[name]()) console.log(lineOf(row));
   }

@@ -97,7 +97,7 @@ async function report(search: Search, template: string, suspect: Suspect): Promi
 }
 
 async function proofsOf(search: Search, template: string, suspect: Suspect): Promise<Proof[]> {
-  const { context, switches, trials, misses } = search;
+  const { context, switches, trials, misses, findings } = search;
   const tried: Proposal[] = [];
   for (let missed = misses.get(suspect.place) ?? 0; missed < MOST_MISSES_OF_A_LINE;) {
     await context.pause();
@@ -111,7 +111,7 @@ async function proofsOf(search: Search, template: string, suspect: Suspect): Pro
     misses.set(suspect.place, ++missed);
     if (trial.refusals.length > 0) {
       if (switches.learnFrom(proposal)) continue;
-      if (await trials.isRefusedAtStart(trial)) throw new BadStart();
+      if (findings.size === 0 && (await trials.isRefusedAtStart(trial))) throw new BadStart();
     } else if (repeats.length > 0) {
       // Only the schema is left to have refused it.
       for (const argument of set) if (!trials.meetsSchema([argument])) switches.banned.add(argument);

@@ -1,5 +1,6 @@
 import type { SchemaTable, Shape } from '../../../kube/shape';
 import { spend } from '../go/budget';
+import type { Reading } from './calls';
 import { emptySettingsIn, type Fragment, type Line } from './lines';
 import { areExclusive, idOfPath, type Guard, type Setting } from './terms';
 import type { World } from './world';
@@ -32,7 +33,7 @@ const KEY = /^["']?([^\s"'{[#][^"']*?)["']?:(?:\s+|$)/;
 const WHOLE_OBJECT = 1;
 
 /** The outline of the YAML that some lines make. */
-export function marksOf(start: World, table: SchemaTable, lines: readonly Line[]): Mark[] {
+export function marksOf({ start, usage }: Reading, table: SchemaTable, lines: readonly Line[]): Mark[] {
   const marks: Mark[] = [];
   let types = { apiVersion: [] as Line[], kind: [] as Line[] };
   for (const line of lines) {
@@ -40,7 +41,11 @@ export function marksOf(start: World, table: SchemaTable, lines: readonly Line[]
     if (block) {
       // Whether it will hold entries or keys is not known, so it ends nothing.
       const identity = `${column}\0${idOfPath(block.path)}`;
-      const claims = [{ identity, key: undefined, reach: 2 * column, guards, needs: [block] }];
+      const claims: Claim[] = [{ identity, key: undefined, reach: 2 * column, guards, needs: [block] }];
+      // A field that the chart also reads on its own is one of its switches.
+      for (const step of usage.of(block.path).steps) {
+        if (typeof step === 'string') claims.push(keyClaim(2 * column, step, guards, [usage.read(block, step)]));
+      }
       marks.push({ level: Infinity, name: '', line, claims });
       continue;
     }
@@ -54,7 +59,7 @@ export function marksOf(start: World, table: SchemaTable, lines: readonly Line[]
     const name = KEY.exec(head.slice(dash.length))?.[1];
     if (name === undefined || name === '<<') continue;
     const level = 2 * (column + dash.length);
-    const claims: Claim[] = [{ identity: `${level} ${name}`, key: name, reach: level, guards, needs: [] }];
+    const claims = [keyClaim(level, name, guards, [])];
     marks.push({ level, name, line, claims });
     if (level === 0 && (name === 'apiVersion' || name === 'kind')) types[name].push(line);
     if (!KEY_FIELD.test(name)) continue;
@@ -63,6 +68,10 @@ export function marksOf(start: World, table: SchemaTable, lines: readonly Line[]
       claims.push(...entryClaims(start, line, name, list, item));
   }
   return marks;
+}
+
+function keyClaim(level: number, key: string, guards: readonly Guard[], needs: readonly Setting[]): Claim {
+  return { identity: `${level} ${key}`, key, reach: level, guards, needs };
 }
 
 /** Innermost first, and none unless the mark is a field of a list's entry. */

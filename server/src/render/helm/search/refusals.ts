@@ -21,5 +21,6 @@ export function demandOf(world: World, term: Term): Term | undefined {
   const inner = failing(term.args) ?? term.body?.();
   if (inner) return within(inner);
   if (term.name === 'required') return term.args[1];
-  return emptySettingsIn(world, term)[0];
+  // No value makes up for a helper that is not defined.
+  return term.name === 'include' ? undefined : emptySettingsIn(world, term)[0];
 }

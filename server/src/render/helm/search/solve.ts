@@ -1,9 +1,9 @@
 import { spend } from '../go/budget';
-import { isScalar, isTrue, List, Numeric } from '../go/value';
+import { isScalar, isTrue, List, Numeric, Text, type Value } from '../go/value';
 import { overlap, setArgument, type Assignment } from './assignments';
 import { fieldOf, type Reading } from './calls';
 import { candidatesFor, type Hint } from './stand-ins';
-import { NOTHING, type Call, type Choice, type Term } from './terms';
+import { idOfPath, NOTHING, type Call, type Choice, type Term } from './terms';
 import type { World } from './world';
 
 const MOST_WORLDS = 120;
@@ -27,15 +27,23 @@ export function* solutionsOf(reading: Reading, goals: readonly Term[], banned: R
     if (!missed[0]) yield world;
     if (!missed[0] || world.assignments.length >= MOST_ASSIGNMENTS) continue;
     for (const assignment of movesToward(reading, world, missed[0])) {
-      if (banned.has(setArgument(assignment))) continue;
-      const id = [...world.assignments, assignment].map(setArgument).sort().join();
       if (seen.size >= MOST_WORLDS) break;
-      if (seen.has(id) || world.assignments.some((earlier) => overlap(earlier, assignment))) continue;
+      const assignments = banned.has(setArgument(assignment)) ? undefined : combined(world.assignments, assignment);
+      const id = assignments?.map(setArgument).sort().join() ?? '';
+      if (!assignments || seen.has(id)) continue;
       seen.add(id);
-      open.push(stateOf(world.with(assignment)));
+      open.push(stateOf(reading.start.with(assignments)));
     }
     open.sort((a, b) => a.missed.length - b.missed.length);
   }
+}
+
+/** A later goal may be more particular about a text or a number than an earlier one. A switch stays as it was set. */
+function combined(earlier: readonly Assignment[], added: Assignment): Assignment[] | undefined {
+  const isReplaced = ({ path, value }: Assignment): boolean =>
+    typeof value !== 'boolean' && Boolean(added.value) && idOfPath(path) === idOfPath(added.path);
+  const kept = earlier.filter((each) => !isReplaced(each));
+  return kept.some((each) => overlap(each, added)) ? undefined : [...kept, added];
 }
 
 /** Single assignments that may bring a goal nearer. */
@@ -71,6 +79,7 @@ function movesToward(reading: Reading, world: World, goal: Term): Assignment[] {
     const [owner = NOTHING, key = NOTHING] = args;
     if (body) return visit(body(), wanted, hints);
     if (name === 'hasKey') return visit(fieldOf(reading, owner, world.textOf(key)), wanted, []);
+    if (name === 'semverCompare') return visit(key, undefined, versionsAround(world.valueOf(owner)));
     const isComparison = COMPARISONS.test(name) || ORDERINGS.test(name);
     for (const argument of args) visit(argument, undefined, isComparison ? hintsIn(call) : hints);
   }
@@ -88,4 +97,14 @@ function hintsIn({ name, args }: Call): Hint[] {
         ? [constant.value, constant.value + 1, Math.max(0, constant.value - 1)]
         : [constant.value],
     );
+}
+
+/** The version that a constraint such as `<1.25-0` names, and the one before it. */
+function versionsAround(constraint: Value): Hint[] {
+  const [, major, minor] = /(\d+)\.(\d+)/.exec(constraint instanceof Text ? constraint.value : '') ?? [];
+  if (minor === undefined) return [];
+  return [
+    `${major}.${minor}.0`,
+    minor === '0' ? `${Math.max(0, Number(major) - 1)}.0.0` : `${major}.${Number(minor) - 1}.0`,
+  ];
 }

@@ -33,7 +33,7 @@ export function suspectsAmong(start: World, marks: readonly Mark[]): Suspect[] {
         suspects.push({
           key: claim.key,
           place: line.place,
-          goals: [...guards.map(conditionOf), ...claim.needs, ...borders.map(staysOut)],
+          goals: [...guards.map(conditionOf), ...new Set([...earlier.needs, ...claim.needs]), ...borders.map(staysOut)],
           guards: { earlier: decisiveBranch(start, earlier, claim), later: decisiveBranch(start, claim, earlier) },
         });
       }

@@ -92,7 +92,8 @@ class Switches {
     const output = this.outputs.get(template);
     const { start } = this.chart;
     return (
-      (output && this.withinBudget(() => suspectsAmong(start, marksOf(start, table, linesOf(this.chart, output))))) ??
+      (output &&
+        this.withinBudget(() => suspectsAmong(start, marksOf(this.chart, table, linesOf(this.chart, output))))) ??
       []
     );
   }
@@ -112,19 +113,21 @@ class Switches {
   maySuffice({ goals }: Suspect, { world }: Proposal, set: readonly string[]): boolean {
     const kept = world.assignments.filter((assignment) => set.includes(setArgument(assignment)));
     const isMet = (): boolean => {
-      const smaller = kept.reduce((each, assignment) => each.with(assignment), this.chart.start);
+      const smaller = this.chart.start.with(kept);
       return [...goals, ...this.demands].every((goal) => smaller.holds(goal));
     };
     return this.withinBudget(isMet) ?? true;
   }
 
-  /** Finds out why the chart refused a proposal, so that later ones avoid it. False if no cause shows. */
+  /** Finds out why the chart refused a proposal, so that later ones avoid it. False if no way round is seen. */
   learnFrom({ world }: Proposal): boolean {
-    const found = this.withinBudget(() =>
-      [...this.outputs.values()].flatMap((output) => demandOf(world, output) ?? []),
-    );
-    this.demands.push(...(found ?? []));
-    return Boolean(found?.length);
+    const learn = (): boolean => {
+      const found = [...this.outputs.values()].flatMap((output) => demandOf(world, output) ?? []);
+      const [solution] = found.length > 0 ? solutionsOf(this.chart, [...this.demands, ...found], this.banned) : [];
+      if (solution) this.demands.push(...found);
+      return solution !== undefined;
+    };
+    return this.withinBudget(learn) ?? false;
   }
 
   private dotOf(template: TemplateFile): Term {

@@ -27,8 +27,12 @@ export class World {
     readonly assignments: readonly Assignment[] = [],
   ) {}
 
+  with(assignments: readonly Assignment[]): World {
+    return assignments.reduce<World>((world, assignment) => world.successor(assignment), this);
+  }
+
   /** The assignment goes through the parser of `--set`, so it has the type that Helm would give it. */
-  with(assignment: Assignment): World {
+  private successor(assignment: Assignment): World {
     const argument = setArgument(assignment);
     let next = this.successors.get(argument);
     if (!next) {

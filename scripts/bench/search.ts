@@ -1,0 +1,38 @@
+import path from 'node:path';
+import { createHost } from '../../server/src/host/host';
+import { checkTarget } from '../../server/src/service/check-target';
+import { createCaches } from '../../server/src/service/context';
+import { planJobs, withSearches } from '../../server/src/service/plan';
+import { medianPair, sampleCharts } from './charts';
+import { median, race, type Row } from './measure';
+
+const HELM_RUNS = 5;
+const ROUNDS = 3;
+
+/** What the search adds to a check of the chart, with caches that hold only what that check has left in them. */
+async function timeSearch(chart: string): Promise<number> {
+  const host = { ...createHost(), workingFolder: chart };
+  let milliseconds = 0;
+  for (const { context, target } of withSearches(await planJobs(host, createCaches(host), { paths: [chart] }))) {
+    const start = performance.now();
+    await checkTarget(context, target);
+    if (target.kind === 'search') milliseconds += performance.now() - start;
+  }
+  return milliseconds;
+}
+
+async function pairFor(chart: string) {
+  const times = [];
+  for (let round = 0; round < ROUNDS; round++) times.push(await timeSearch(chart));
+  return { ours: median(times), theirs: HELM_RUNS * race(ROUNDS, ['helm', 'template', chart])[0] };
+}
+
+export async function* searchRows(folder: string): AsyncGenerator<Row> {
+  const { sample, largest } = sampleCharts(folder);
+  const common = { unit: 'ms', peer: `${HELM_RUNS} runs of \`helm template\`` } as const;
+  const pairs = [];
+  for (const chart of sample) pairs.push(await pairFor(chart));
+  if (pairs.length > 0)
+    yield { ...common, ...medianPair(pairs), work: `Search of switches, median of ${pairs.length} charts`, target: 1 };
+  if (largest) yield { ...common, ...(await pairFor(largest)), work: `Search of switches, ${path.basename(largest)}` };
+}
