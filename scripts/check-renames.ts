@@ -7,7 +7,7 @@ import { dirname } from 'pathe';
 import { isScalar, parseAllDocuments, visit } from 'yaml';
 import { createSchemaTable } from '../server/src/kube/schema/table';
 import { readManifest } from '../server/src/render/plain/manifest';
-import { renameAt } from '../server/src/service/rename';
+import { renameAt } from '../server/src/service/names/rename';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
 import { applyEdits } from '../server/src/text/span';
 

@@ -5,7 +5,7 @@
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createHost } from '../server/src/host/host';
-import { checkTarget } from '../server/src/service/check-target';
+import { checkTarget } from '../server/src/service/pipeline/check-target';
 import { createCaches } from '../server/src/service/context';
 import { planJobs, withSearches, type Job } from '../server/src/service/plan';
 import { overlayFiles } from '../server/src/text/files';

@@ -1,6 +1,6 @@
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { RULES } from '../server/src/rules/registry';
-import { ruleAsMarkdown } from '../server/src/service/explain';
+import { ruleAsMarkdown } from '../server/src/service/explain/explain';
 import { RULE_CODES } from '../server/src/text/codes';
 import { settingsSchema } from '../server/src/workspace/settings';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { createHost } from '../../server/src/host/host';
-import { checkTarget } from '../../server/src/service/check-target';
+import { checkTarget } from '../../server/src/service/pipeline/check-target';
 import { createCaches } from '../../server/src/service/context';
 import { planJobs, withSearches } from '../../server/src/service/plan';
 import { medianPair, sampleCharts } from './charts';

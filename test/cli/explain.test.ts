@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { explain } from '../../server/src/service/explain';
+import { explain } from '../../server/src/service/explain/explain';
 import { RULE_CODES } from '../../server/src/text/codes';
 import { mergelint } from './run';
 

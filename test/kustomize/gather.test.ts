@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { readKustomization } from '../../server/src/render/kustomize/kustomization';
-import { createOverlayBuilder } from '../../server/src/service/overlay-build';
+import { createOverlayBuilder } from '../../server/src/service/rendering/overlay-build';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import type { Host } from '../../server/src/text/host';
 import { build, inRepository, saying, table } from './build';

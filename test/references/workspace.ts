@@ -2,7 +2,7 @@ import { resourcesIn } from '../../server/src/kube/resource';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { HelmCache, renderChart } from '../../server/src/render/helm/render';
 import { readManifest } from '../../server/src/render/plain/manifest';
-import { renameAt, symbolAt } from '../../server/src/service/rename';
+import { renameAt, symbolAt } from '../../server/src/service/names/rename';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { applyEdits } from '../../server/src/text/span';
 import { memoryFiles } from '../support/memory-files';

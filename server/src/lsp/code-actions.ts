@@ -8,9 +8,9 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import type { Place } from '../service/context';
-import { enablingValuesFile, fixesIn, safeEditsIn } from '../service/file-fixes';
+import { enablingValuesFile, fixesIn, safeEditsIn } from '../service/editor/file-fixes';
 import type { Finding } from '../service/finding';
-import { suppressionFor, type OfferedFix } from '../service/fixes';
+import { suppressionFor, type OfferedFix } from '../service/fix/fixes';
 import { deployPreviewOf } from '../service/preview/deploy';
 import type { FileView } from '../service/session/session';
 import { quoted } from '../text/quote';

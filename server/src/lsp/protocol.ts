@@ -37,4 +37,4 @@ export interface Diff {
   readonly title: string;
 }
 
-export type { Status } from '../service/status';
+export type { Status } from '../service/editor/status';

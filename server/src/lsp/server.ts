@@ -9,10 +9,10 @@ import {
 import { URI } from 'vscode-uri';
 import { version } from '../../../package.json';
 import { createHost } from '../host/host';
-import { explain } from '../service/explain';
-import { hoverAt } from '../service/hover';
+import { explain } from '../service/explain/explain';
+import { hoverAt } from '../service/editor/hover';
 import { Session } from '../service/session/session';
-import { statusOf } from '../service/status';
+import { statusOf } from '../service/editor/status';
 import type { Host } from '../text/host';
 import { Buffers } from './buffers';
 import { clientOf, type Client } from './client';

@@ -6,9 +6,9 @@ import {
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
 import { placeOf } from '../service/context';
-import { renameAt, symbolAt, type SymbolPlaces } from '../service/rename';
+import { renameAt, symbolAt, type SymbolPlaces } from '../service/names/rename';
 import type { FileView } from '../service/session/session';
-import { fileScope, workspaceScope } from '../service/symbol-scope';
+import { fileScope, workspaceScope } from '../service/names/scope';
 import type { SourceSpan } from '../text/span';
 import { answer, locationOf, rangeOf, type Editor } from './editor';
 import { workspaceEditOf } from './edits';

@@ -1,14 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { groupBy } from '../text/group';
 import type { Problem } from '../text/problem';
-import { applySettings, checkTarget, type Outcome } from './check-target';
+import { applySettings, checkTarget, type Outcome } from './pipeline/check-target';
 import type { Context, Place } from './context';
 import type { Finding } from './finding';
-import { fixesFor, type OfferedFix } from './fixes';
-import { releaseFindings, releasePartsOf, type ReleasePart } from './live';
-import { mergeFindings } from './merge';
+import { fixesFor, type OfferedFix } from './fix/fixes';
+import { releaseFindings, releasePartsOf, type ReleasePart } from './pipeline/live';
+import { mergeFindings } from './pipeline/merge';
 import type { Job } from './plan';
-import { standingFindings, verdictOf, type Verdict } from './verdict';
+import { standingFindings, verdictOf, type Verdict } from './pipeline/verdict';
 
 export interface Report {
   /** Sorted by place. */

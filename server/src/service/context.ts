@@ -8,7 +8,7 @@ import { LineIndex, type Position } from '../text/lines';
 import type { SourceSpan } from '../text/span';
 import type { Baseline } from '../workspace/baseline';
 import type { Discovery } from '../workspace/targets';
-import { createOverlayBuilder, type OverlayBuilder } from './overlay-build';
+import { createOverlayBuilder, type OverlayBuilder } from './rendering/overlay-build';
 
 /** What outlives one check. All of it is keyed by content, so none of it can be stale. */
 export interface Caches {

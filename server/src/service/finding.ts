@@ -6,8 +6,8 @@ import type { RuleCode, Severity } from '../text/codes';
 import type { Problem } from '../text/problem';
 import type { ChartValues, Target } from '../workspace/targets';
 import type { Place } from './context';
-import type { Rendering } from './rendering';
-import type { RolloutStep } from './rollout-step';
+import type { Rendering } from './rendering/rendering';
+import type { RolloutStep } from './pipeline/rollout-step';
 
 export interface Finding {
   readonly code: RuleCode;

@@ -9,8 +9,8 @@ import { isSuppressed } from '../workspace/suppression';
 import type { ChartTarget } from '../workspace/targets';
 import { linesOf, placeOf, type Context } from './context';
 import type { Evidence, Finding } from './finding';
-import { deployIn, runRules } from './judge';
-import type { Rendering } from './rendering';
+import { deployIn, runRules } from './pipeline/judge';
+import type { Rendering } from './rendering/rendering';
 
 /** A finding of an ordinary rule, with its two entries traced to the templates that print them. */
 export interface Repeat {

@@ -4,7 +4,7 @@ import type { Problem } from '../text/problem';
 import { chartTarget, type ChartValues } from '../workspace/targets';
 import { settingsFor } from '../workspace/settings-in-force';
 import type { Context } from './context';
-import { chartRendering, layersOf } from './render-chart';
+import { chartRendering, layersOf } from './rendering/chart';
 import { repeatsIn, type Repeat } from './search-finding';
 
 /** One full render of a chart. */

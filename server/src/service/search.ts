@@ -4,8 +4,8 @@ import { valuesFilesOf } from '../workspace/charts';
 import type { ChartValues, SearchTarget } from '../workspace/targets';
 import type { Context } from './context';
 import type { Finding } from './finding';
-import { notChecked } from './judge';
-import { tableFor } from './schema';
+import { notChecked } from './pipeline/judge';
+import { tableFor } from './rendering/schema';
 import { whenEnabledFinding, type Repeat } from './search-finding';
 import { OutOfRenders, Trials } from './search-trials';
 

@@ -8,9 +8,9 @@ import { printable } from '../text/quote';
 import { BadSettings } from '../workspace/settings-file';
 import { runCheck, type OnProgress, type Report } from './check';
 import { createCaches } from './context';
-import { runFix, type FixReport } from './fix';
+import { runFix, type FixReport } from './fix/fix';
 import { planJobs, withSearches, type Selection } from './plan';
-import { runPredict, type PredictReport, type PredictRequest } from './predict';
+import { runPredict, type PredictReport, type PredictRequest } from './prediction/predict';
 import { renderAsHelm, RenderFailure, type RenderRequest } from './render';
 import { writeAccepted, type Acceptance } from './write-accepted';
 

@@ -9,7 +9,7 @@ import { acceptedFilesFor, printAccepted, readAccepted, type AcceptedEntry } fro
 import { SETTINGS_FILE } from '../workspace/settings';
 import { readSettingsFile, settingsFilesAbove } from '../workspace/settings-file';
 import type { SettingsSources } from '../workspace/settings-in-force';
-import { placesById } from './accepted';
+import { placesById } from './pipeline/accepted';
 import { runCheck, type OnProgress, type Report } from './check';
 import type { Caches } from './context';
 import { planJobs, STANDARD_INPUT, withSearches, type Selection } from './plan';

@@ -1,4 +1,4 @@
-import { explain as explained, rulesAsMarkdown } from '../../service/explain';
+import { explain as explained, rulesAsMarkdown } from '../../service/explain/explain';
 import { decodeText } from '../../text/encoding';
 import { UsageError } from '../../text/problem';
 import { quoted } from '../../text/quote';

@@ -1,6 +1,6 @@
 import type { Report } from '../../service/check';
-import type { FileChange } from '../../service/fix';
-import type { AppliedFix } from '../../service/fixes';
+import type { FileChange } from '../../service/fix/fix';
+import type { AppliedFix } from '../../service/fix/fixes';
 import { UnreadableFile } from '../../text/files';
 import { groupBy } from '../../text/group';
 import { UsageError } from '../../text/problem';

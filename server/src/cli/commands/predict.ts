@@ -1,4 +1,4 @@
-import type { Version } from '../../service/predict-sides';
+import type { Version } from '../../service/prediction/sides';
 import { decodeText } from '../../text/encoding';
 import { UsageError } from '../../text/problem';
 import { predictionAsJson, predictionAsText } from '../formats/prediction';

@@ -1,5 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
-import type { FileChange } from '../../service/fix';
+import type { FileChange } from '../../service/fix/fix';
 import { printable } from '../../text/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';

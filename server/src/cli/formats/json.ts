@@ -1,6 +1,6 @@
 import type { Report } from '../../service/check';
 import type { Place } from '../../service/context';
-import type { RolloutStep } from '../../service/rollout-step';
+import type { RolloutStep } from '../../service/pipeline/rollout-step';
 import { printable } from '../../text/quote';
 import type { Invocation } from '../invocation';
 

@@ -1,4 +1,4 @@
-import { entriesAsYaml, type PredictedObject, type PredictReport } from '../../service/predict';
+import { entriesAsYaml, type PredictedObject, type PredictReport } from '../../service/prediction/predict';
 import { counted, printable, quoted } from '../../text/quote';
 import type { Invocation } from '../invocation';
 import { markedLines } from './diff';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../../../package.json';
-import { identityOfFinding } from '../../service/accepted';
+import { identityOfFinding } from '../../service/pipeline/accepted';
 import type { Report } from '../../service/check';
 import type { Place } from '../../service/context';
-import { ruleAsMarkdown, summaryOfRule } from '../../service/explain';
+import { ruleAsMarkdown, summaryOfRule } from '../../service/explain/explain';
 import type { Finding } from '../../service/finding';
 import { RULE_CODES } from '../../text/codes';
 import { counted } from '../../text/quote';

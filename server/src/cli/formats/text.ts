@@ -2,7 +2,7 @@ import { codeFrameColumns } from '@babel/code-frame';
 import type { Report } from '../../service/check';
 import { textOf, type Place } from '../../service/context';
 import type { Finding } from '../../service/finding';
-import type { RolloutStep } from '../../service/rollout-step';
+import type { RolloutStep } from '../../service/pipeline/rollout-step';
 import type { Severity } from '../../text/codes';
 import { printable, shellWord } from '../../text/quote';
 import type { Invocation } from '../invocation';

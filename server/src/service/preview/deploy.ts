@@ -9,10 +9,10 @@ import { printable } from '../../text/quote';
 import type { Target } from '../../workspace/targets';
 import type { Context } from '../context';
 import type { Finding } from '../finding';
-import { formerVersions } from '../former';
-import { deployIn } from '../judge';
-import { renderTarget } from '../render-target';
-import { identityOf } from '../rendering';
+import { formerVersions } from '../pipeline/former';
+import { deployIn } from '../pipeline/judge';
+import { renderTarget } from '../rendering/target';
+import { identityOf } from '../rendering/rendering';
 import type { Preview } from './preview';
 
 export interface DeployRequest {

@@ -5,10 +5,10 @@ import { UsageError } from '../../text/problem';
 import { printable, shellWord } from '../../text/quote';
 import type { SourceSpan } from '../../text/span';
 import { targetsOf, type Target } from '../../workspace/targets';
-import { checkTarget } from '../check-target';
+import { checkTarget } from '../pipeline/check-target';
 import { placeOf, type Context } from '../context';
 import type { Finding } from '../finding';
-import type { Rendering, Subject } from '../rendering';
+import type { Rendering, Subject } from '../rendering/rendering';
 import type { Preview } from './preview';
 
 export interface RenderRequest {

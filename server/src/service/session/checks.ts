@@ -4,12 +4,12 @@ import { startOfFile, type SourceSpan } from '../../text/span';
 import { isAffected } from '../../workspace/baseline';
 import { BadSettings } from '../../workspace/settings-file';
 import { idOf, type Target } from '../../workspace/targets';
-import { applySettings, Cancelled, checkTarget, type Outcome } from '../check-target';
+import { applySettings, Cancelled, checkTarget, type Outcome } from '../pipeline/check-target';
 import { placeOf, type Context } from '../context';
 import type { Finding } from '../finding';
-import { notChecked } from '../judge';
-import { releaseFindings, releasePartsOf } from '../live';
-import { standingFindings, verdictOf, type Verdict } from '../verdict';
+import { notChecked } from '../pipeline/judge';
+import { releaseFindings, releasePartsOf } from '../pipeline/live';
+import { standingFindings, verdictOf, type Verdict } from '../pipeline/verdict';
 
 /** One target that the editor keeps checked. */
 export interface Check {

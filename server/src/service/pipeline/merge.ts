@@ -1,0 +1,65 @@
+import { relative } from 'pathe';
+import { SEVERITIES } from '../../text/codes';
+import { groupBy } from '../../text/group';
+import { quoted } from '../../text/quote';
+import type { Finding } from '../finding';
+
+const MOST_NAMED = 3;
+const MOST_RELATED = 8;
+
+/** Makes one finding of those that several renders share, and sorts by place. */
+export function mergeFindings(workingFolder: string, findings: readonly Finding[]): Finding[] {
+  const placeKey = ({ at }: Finding): string => `${at.file}\0${at.start}`;
+  // What an overlay does to an entry explains the repeat that its output then has.
+  const explained = new Set(findings.filter(({ code }) => code === 'overlay-diverges').map(placeKey));
+  const kept = findings.filter(
+    (finding) =>
+      finding.code === 'overlay-diverges' ||
+      finding.evidence?.rendering.subject.kind !== 'overlay' ||
+      !explained.has(placeKey(finding)),
+  );
+  const groups = groupBy(kept, (finding) => `${placeKey(finding)}\0${finding.code}\0${finding.key ?? finding.message}`);
+  return [...groups.values()].map((group) => mergeGroup(workingFolder, group)).sort(byPlace);
+}
+
+function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
+  const rank = ({ evidence, severity, when, isAccepted }: Finding): number =>
+    (isAccepted ? 10_000 : 0) +
+    (evidence?.rendering.subject.kind === 'values' ? 1000 : 0) +
+    100 * SEVERITIES.indexOf(severity) +
+    (when ? when.valuesFiles.length + when.set.length : 0);
+  const [best] = group.sort((a, b) => rank(a) - rank(b));
+  const related = groupBy(
+    group.slice(0, MOST_RELATED).flatMap((finding) => finding.related),
+    ({ at }) => `${at.file}\0${at.start}`,
+  );
+  const alike = group.filter(
+    ({ evidence }) => evidence?.rendering.subject.kind === best.evidence?.rendering.subject.kind,
+  );
+  const otherResources = [...new Set(alike.flatMap(({ resource }) => resource ?? []))].filter(
+    (name) => name !== best.resource,
+  );
+  const stacks = group.map(
+    ({ when }) => when?.valuesFiles.map((file) => relative(workingFolder, file)).join(' + ') ?? '',
+  );
+  const isSelfEvident = stacks.includes('') || group.every(({ when }) => when?.valuesFiles.join() === best.at.file);
+  return {
+    ...best,
+    message:
+      best.message +
+      (otherResources.length > 0 ? ` Also in ${some(otherResources, 'and')}.` : '') +
+      (isSelfEvident ? '' : ` It appears with ${some([...new Set(stacks)], 'or')}.`),
+    related: [...related.values()].map(([note]) => note).slice(0, MOST_RELATED),
+  };
+}
+
+function some(names: readonly string[], conjunction: 'and' | 'or'): string {
+  const shown = names.slice(0, MOST_NAMED).map(quoted);
+  const all = names.length > MOST_NAMED ? [...shown, `${names.length - MOST_NAMED} more`] : shown;
+  return all.length === 1 ? all.join() : `${all.slice(0, -1).join(', ')} ${conjunction} ${all.at(-1)}`;
+}
+
+function byPlace(a: Finding, b: Finding): number {
+  if (a.at.file !== b.at.file) return a.at.file < b.at.file ? -1 : 1;
+  return a.at.start - b.at.start || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
