@@ -66,7 +66,8 @@ function blockOf(invocation: Invocation, report: Report, finding: Finding): stri
   };
   const here = [{ at }, ...related.filter((note) => note.at.file === at.file)];
   const elsewhere = related.filter((note) => note.at.file !== at.file);
-  const valuesArguments = when ? argumentsOf(invocation, when) : '';
+  // The message of the search holds its arguments already.
+  const valuesArguments = when && finding.enablingValues === undefined ? argumentsOf(invocation, when) : '';
   return [
     headline(invocation, finding),
     ...here.sort((a, b) => a.at.start - b.at.start).map(frameAt),

@@ -214,7 +214,10 @@ export class Session {
     if (this.due.delete('baseline')) return () => this.refreshBaselines();
     if (this.due.delete('scan')) return () => this.scan();
     if (this.due.delete('workspace')) return () => this.discoverWorkspace();
-    return () => this.runBatch([...stale.filter(({ isOpen }) => isOpen), ...closed]);
+    const queue = [...stale.filter(({ isOpen }) => isOpen), ...closed];
+    // A search can take seconds, so all other findings are shown first.
+    const quick = queue.filter(({ target }) => target.kind !== 'search');
+    return () => this.runBatch(quick.length > 0 ? quick : queue);
   }
 
   /** Ends at the next keystroke, or when it is time to show what it has found. */
