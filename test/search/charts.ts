@@ -122,6 +122,37 @@ export const FOUND: Record<string, [files: Record<string, string>, findings: str
     ),
     ['pod.yaml:12 my-env env[0].name=my-env'],
   ],
+  'an entry in flow style': [
+    chart({ 'pod.yaml': pod(`env:\n- name: MODE\n${guarded('if .Values.a', '- { name: MODE, value: x }')}`) }),
+    ['pod.yaml:10 MODE a=true'],
+  ],
+  'a list that is built with append': [
+    chart({
+      'pod.yaml': pod(
+        `{{- $env := list }}\n${['a', 'b'].map((name) => guarded(`if .Values.${name}`, '{{- $env = append $env (dict "name" "MODE") }}')).join('\n')}\nenv: {{- toYaml $env | nindent 6 }}`,
+      ),
+    }),
+    mode('a=true b=true'),
+  ],
+  'a condition in a value that is given to tpl': [
+    chart(
+      { 'pod.yaml': pod('env:\n- name: MODE\n{{- tpl .Values.env . | nindent 4 }}') },
+      'env: "{{ if .Values.a }}- name: MODE{{ end }}"',
+    ),
+    ['pod.yaml:9 MODE a=true'],
+  ],
+  'a container that is named like an init container': [
+    chart({ 'pod.yaml': `${pod('image: app')}${guarded('if .Values.a', '  initContainers:\n  - name: app')}` }),
+    ['pod.yaml:10 app a=true'],
+  ],
+  'one port in two containers': [
+    chart({
+      'pod.yaml':
+        pod('ports:\n- containerPort: 80') +
+        guarded('if .Values.a', '  - name: proxy\n    ports:\n    - containerPort: 80'),
+    }),
+    ['pod.yaml:12 80 a=true'],
+  ],
   'a mapping key': [
     chart(
       { 'pod.yaml': pod(`env: []\n${guarded('with .Values.extraEnv', 'env: {{ toYaml . | nindent 6 }}')}`) },

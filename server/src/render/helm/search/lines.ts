@@ -1,5 +1,6 @@
 import { spend } from '../go/budget';
 import { isTrue } from '../go/value';
+import { additionsOf } from './built-lists';
 import { noteUse, type Reading } from './calls';
 import { NOTHING, type Call, type Choice, type Guard, type Setting, type Term } from './terms';
 import type { World } from './world';
@@ -86,7 +87,9 @@ class LineWriter {
   /** False for a call that can only be printed as a value. */
   private printCall({ name, args, body }: Call, position: Position): boolean {
     const subject = args.at(-1) ?? NOTHING;
-    if (name === 'indent' || name === 'nindent') {
+    const additions = name === 'toYaml' ? additionsOf(subject) : undefined;
+    if (additions) this.print(additions, position);
+    else if (name === 'indent' || name === 'nindent') {
       const width = Number(this.reading.start.textOf(args[0] ?? NOTHING)) || 0;
       if (name === 'nindent') this.write('\n', position, this.place);
       if (!this.isTrimming) this.column += width;
@@ -134,7 +137,7 @@ class LineWriter {
       if (this.line.column <= this.scalarColumn && OPENS_BLOCK_SCALAR.test(content))
         this.scalarColumn = this.line.column + (content.startsWith('- ') && content.includes(':') ? 2 : 0);
     }
-    this.place = place;
+    this.place = place || `${this.place}+`;
   }
 
   private startLine(content: string, guards: readonly Guard[], place: string): Line {

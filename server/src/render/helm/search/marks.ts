@@ -55,7 +55,13 @@ export function marksOf({ start, usage }: Reading, table: SchemaTable, lines: re
       types = { apiVersion: [], kind: [] };
     }
     const dash = /^-(\s+|$)/.exec(head)?.[0] ?? '';
-    if (dash) marks.push({ level: 2 * column + 1, name: '-', line, claims: [] });
+    if (dash)
+      marks.push({
+        level: 2 * column + 1,
+        name: '-',
+        line,
+        claims: head[dash.length] === '{' ? flowClaims(start, line) : [],
+      });
     const name = KEY.exec(head.slice(dash.length))?.[1];
     if (name === undefined || name === '<<') continue;
     const level = 2 * (column + dash.length);
@@ -133,6 +139,17 @@ function entryClaims(start: World, line: Line, field: string, list: Mark, item: 
       guards: [...new Set(fragments.flatMap(({ guards }) => guards))],
       needs,
     };
+  });
+}
+
+/** For an entry such as `- { name: a, value: b }`. */
+function flowClaims(start: World, line: Line): Claim[] {
+  const { column, guards, fragments } = line;
+  const text = fragments.map((each) => (isPrintedAtStart(start, line, each) ? textOf(start, each) : '')).join('');
+  const ownFields = text.slice(text.indexOf('{') + 1).replace(/\{.*?\}/g, '');
+  return [...ownFields.matchAll(/(\w+)["']?: *["']?([^,}"']+)/g)].flatMap(([, field = '', value = '']) => {
+    const [reach, key] = [2 * column + 1, value.trim()];
+    return KEY_FIELD.test(field) ? { identity: [reach, field, key].join('\0'), key, reach, guards, needs: [] } : [];
   });
 }
 
