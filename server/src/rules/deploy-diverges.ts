@@ -7,7 +7,7 @@ import type { Prediction } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
 import { groupBy } from '../text/group';
 import { quoted } from '../text/quote';
-import { deployerOf, predictedChange } from './common/change';
+import { deployerOf, predictedChange, twinOf } from './common/change';
 import { holderOf } from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
@@ -34,13 +34,10 @@ export const deployDiverges: Rule = {
       const list = input.lists.find(({ path }) => path === difference.path);
       for (const { entry, key, fate, isHarmless } of faultsOf(list, difference)) {
         const { source, root } = input.resource;
-        const twin = entry && list?.entries.find((other) => other !== entry && other.key === entry.key);
         yield {
           at: entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root,
-          related: [
-            ...(twin ? [{ at: source.originOf(twin.keyNode), message: 'This entry has the same merge key.' }] : []),
-            ...((entry && source.causesOf?.(entry.keyNode)) ?? []),
-          ],
+          twin: twinOf(list, entry)?.keyNode,
+          related: entry && source.causesOf?.(entry.keyNode),
           severity: isHarmless ? 'info' : 'warning',
           list: difference.path,
           key,

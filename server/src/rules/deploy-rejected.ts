@@ -1,7 +1,7 @@
 import { keyedListsOf, repeatsBy } from '../kube/lists';
 import { portName } from '../kube/pod';
 import { workingRollouts } from '../predict/rollout';
-import { deployerOf, predictedChange } from './common/change';
+import { deployerOf, predictedChange, twinOf } from './common/change';
 import type { Rule, RuleInput } from './rule';
 
 export const deployRejected: Rule = {
@@ -31,6 +31,7 @@ export const deployRejected: Rule = {
     const rollouts = workingRollouts(predicted.change);
     yield {
       at: entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root,
+      twin: twinOf(list, entry)?.keyNode,
       severity: input.deploy.method ? 'error' : 'warning',
       list: refusal.path,
       key: refusal.key ?? '',

@@ -45,6 +45,8 @@ export interface Hazard {
   readonly at: YamlNode;
   /** The earlier side of a collision. The two trade places where that one is the user's own. */
   readonly earlier?: YamlNode;
+  /** An entry with the same key, where the finding is about `at` alone and stays there. */
+  readonly twin?: YamlNode;
   readonly related?: readonly Note[];
   readonly severity: Severity;
   /** The path of the list or mapping. */

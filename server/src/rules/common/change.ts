@@ -1,5 +1,6 @@
 import type { Deploy } from '../../kube/deploy';
 import type { DataMap } from '../../kube/data';
+import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
 import { predict, type Change, type Prediction } from '../../predict/predict';
@@ -47,4 +48,9 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
 export function deployerOf({ method }: Deploy): string {
   if (method === undefined) return '`kubectl apply` or Helm 3';
   return method === 'server-side' ? 'Server-side apply' : method === 'replace' ? 'A replace' : 'A client-side deploy';
+}
+
+/** Another entry of the list that a patch cannot tell from this one. */
+export function twinOf(list: KeyedList | undefined, entry: Entry | undefined): Entry | undefined {
+  return entry && list?.entries.find((other) => other !== entry && other.key === entry.key);
 }
