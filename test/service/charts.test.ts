@@ -120,6 +120,18 @@ ${under('demo', chart)}`);
     execFileSync('tar', ['-czf', '.cache/repository/demo-1.0.0.tgz', 'demo'], { cwd: files.root });
     expect(await files.findings()).toEqual(['prod.yaml:1 duplicate-env LEVEL']);
   });
+
+  test("finds a chart in Helm 4's cache, where files are named by digest", async () => {
+    const [cached, damaged] = ['a', 'b'].map((digit) => `.cache/content/${digit.repeat(2)}/${digit.repeat(64)}.chart`);
+    const stack = (version) =>
+      `exclude: [demo]\nstacks: [{ chart: repo/demo, version: ${version}, values: [prod.yaml] }]`;
+    const files = project(`-- prod.yaml --\n${extra}\n${under('demo', chart)}`);
+    files.write({ [cached]: '', [damaged]: 'no archive', '.mergelint.yaml': stack('1.0.0') });
+    execFileSync('tar', ['-czf', cached, 'demo'], { cwd: files.root });
+    expect(await files.findings()).toEqual(['prod.yaml:1 duplicate-env LEVEL']);
+    files.write({ '.mergelint.yaml': stack('2.0.0') });
+    expect(await files.findings()).toEqual(['.mergelint.yaml:2 not-checked']);
+  });
 });
 
 describe('a chart that does not render', () => {
@@ -222,4 +234,25 @@ ${entries}      releaseName: demo
     await files.fix('unsafe');
     expect(files.read()).toBe(application('          - { name: B, value: b }\n'));
   });
+});
+
+test.each([
+  ['chart/prod.yaml', []],
+  ['chart/values.yaml, chart/prod.yaml', ['chart/prod.yaml:1 duplicate-env A']],
+  ['chart/prod.yaml, chart/values.yaml', ['chart/prod.yaml:1 duplicate-env A']],
+])("Flux's valuesFiles [%s] take the place of the chart's defaults", async (listed, findings) => {
+  const files = project({
+    'chart/Chart.yaml': 'apiVersion: v2\nname: demo\nversion: 1.0.0\n',
+    'chart/values.yaml': 'base: [{ name: A }]\n',
+    'chart/prod.yaml': 'more: [{ name: A }]\n',
+    'chart/templates/pod.yaml': `apiVersion: v1
+kind: Pod
+metadata: { name: demo }
+spec: { containers: [{ name: app, env: {{ concat (.Values.base | default list) (.Values.more | default list) | toJson }} }] }`,
+    'release.yaml': `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: { name: demo }
+spec: { chart: { spec: { chart: chart, sourceRef: { kind: GitRepository }, valuesFiles: [${listed}] } } }`,
+  });
+  expect(await files.findings({ paths: ['release.yaml'] })).toEqual(findings);
 });

@@ -19,8 +19,8 @@ export function filesOf(archive) {
 export function project(archive = {}) {
   const root = normalize(fs.realpathSync.native(fs.mkdtempSync(join(os.tmpdir(), 'mergelint-test-'))));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
-  const service = () =>
-    createService({ ...createHost(), workingFolder: root, helmCacheFolder: join(root, '.cache/repository') });
+  const helmCacheFolder = { repository: join(root, '.cache/repository'), content: join(root, '.cache/content') };
+  const service = () => createService({ ...createHost(), workingFolder: root, helmCacheFolder });
   const read = (name = 'app.yaml') => fs.readFileSync(join(root, name), 'utf8');
   const write = (files) => {
     for (const [name, content] of Object.entries(filesOf(files))) {

@@ -1,7 +1,7 @@
 import { watch } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, normalize } from 'pathe';
-import type { Host } from '../text/host';
+import type { HelmCacheFolder, Host } from '../text/host';
 import { createDisk } from './disk';
 import { run, runOnCopy } from './programs';
 import { writeText } from './write';
@@ -54,9 +54,13 @@ function watchFolder(folder: string, onChange: () => void): () => void {
   }
 }
 
-function helmCacheFolder(): string {
-  const { HELM_REPOSITORY_CACHE, HELM_CACHE_HOME, XDG_CACHE_HOME, TEMP } = process.env;
+function helmCacheFolder(): HelmCacheFolder {
+  const { HELM_REPOSITORY_CACHE, HELM_CONTENT_CACHE, HELM_CACHE_HOME, XDG_CACHE_HOME, TEMP } = process.env;
   const bySystem: Partial<Record<NodeJS.Platform, string>> = { darwin: join(homedir(), 'Library/Caches'), win32: TEMP };
   const caches = XDG_CACHE_HOME || (bySystem[process.platform] ?? join(homedir(), '.cache'));
-  return normalize(HELM_REPOSITORY_CACHE || join(HELM_CACHE_HOME || join(caches, 'helm'), 'repository'));
+  const home = HELM_CACHE_HOME || join(caches, 'helm');
+  return {
+    repository: normalize(HELM_REPOSITORY_CACHE || join(home, 'repository')),
+    content: normalize(HELM_CONTENT_CACHE || join(home, 'content')),
+  };
 }

@@ -6,11 +6,18 @@ export interface ProgramResult {
   readonly stderr: string;
 }
 
+/** Where Helm keeps the chart archives that it has downloaded. */
+export interface HelmCacheFolder {
+  /** Helm 3's part, of files named `NAME-VERSION.tgz`. */
+  readonly repository: string;
+  /** Helm 4's part, of files named `ab/abcdef….chart` after their digest. */
+  readonly content: string;
+}
+
 /** Everything that mergelint asks of the machine. */
 export interface Host {
   readonly workingFolder: string;
-  /** Where Helm keeps the chart archives that it has downloaded. */
-  readonly helmCacheFolder: string;
+  readonly helmCacheFolder: HelmCacheFolder;
   /** The disk. It remembers what it has read, until `forget`. */
   readonly disk: Files;
   /** Says that a file or folder has changed on disk. */

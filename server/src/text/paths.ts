@@ -26,5 +26,5 @@ export function nearestTo<Item>(
 
 /** The chart archive that a path such as `ARCHIVE.tgz/inner/file` leads into. */
 export function archiveHolding(path: string): string | undefined {
-  return /^.*?\.(tgz|tar\.gz)(?=\/)/.exec(path)?.[0];
+  return /^.*?(\.tgz|\.tar\.gz|[\da-f]{64}\.chart)(?=\/)/.exec(path)?.[0];
 }

@@ -1,6 +1,4 @@
-import { basename, dirname, join, relative, resolve } from 'pathe';
-import compare from 'semver/functions/compare-loose';
-import valid from 'semver/functions/valid';
+import { basename, dirname, join, relative } from 'pathe';
 import type { Files } from '../text/files';
 import { groupBy } from '../text/group';
 import { foldersUpFrom } from '../text/paths';
@@ -13,7 +11,7 @@ export function isChartFolder(files: Files, folder: string): boolean {
 }
 
 export function isChartArchive(path: string): boolean {
-  return /\.(tgz|tar\.gz)$/.test(path);
+  return /(\.tgz|\.tar\.gz|[\da-f]{64}\.chart)$/.test(path);
 }
 
 /** The nearest chart folder that holds a file. */
@@ -60,29 +58,4 @@ export function valuesFilesOf(files: Files, chart: string): string[] {
   );
   // `ci/` often holds links to the others.
   return [...groupBy(found, (file) => files.realPath(file)).values()].map(([first]) => first);
-}
-
-export interface ChartReference {
-  /** A folder or archive from `folder`, or a name in Helm's cache, with or without its repository. */
-  readonly chart: string;
-  readonly version?: string;
-  readonly folder: string;
-}
-
-export function locateChart(
-  files: Files,
-  helmCacheFolder: string,
-  { chart, version, folder }: ChartReference,
-): string | undefined {
-  const path = resolve(folder, chart);
-  if (isChartFolder(files, path) || (isChartArchive(path) && files.kind(path) === 'file')) return path;
-  if (/^[./]/.test(chart)) return undefined;
-  const prefix = `${basename(chart)}-`;
-  const cached = files
-    .list(helmCacheFolder)
-    .filter((name) => name.startsWith(prefix) && name.endsWith('.tgz'))
-    .map((name) => name.slice(prefix.length, -'.tgz'.length))
-    .filter((found) => valid(found, true) && (version === undefined || valid(found, true) === valid(version, true)));
-  const newest = cached.sort(compare).at(-1);
-  return newest === undefined ? undefined : join(helmCacheFolder, `${prefix}${newest}.tgz`);
 }

@@ -1,10 +1,12 @@
 import { basename, dirname, join, resolve } from 'pathe';
 import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
+import type { HelmCacheFolder } from '../text/host';
 import { isInside } from '../text/paths';
 import { startOfFile, type SourceSpan } from '../text/span';
-import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, locateChart, valuesFilesOf } from './charts';
+import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, valuesFilesOf } from './charts';
 import { factsOf } from './facts';
 import type { Inventory } from './inventory';
+import { locateChart } from './locate-chart';
 import { SETTINGS_FILE, type ReleaseSettings } from './settings';
 import { settingsFor, type SettingsSources } from './settings-in-force';
 
@@ -52,7 +54,7 @@ export interface SearchTarget extends ChartValues {
 
 export interface Discovery extends SettingsSources {
   readonly inventory: Inventory;
-  readonly helmCacheFolder: string;
+  readonly helmCacheFolder: HelmCacheFolder;
   /** The paths that the user named. `exclude` does not hide them, and a subchart among them stands alone. */
   readonly named?: ReadonlySet<string>;
   /** Lets other work run. It throws where the result is no longer wanted. */
@@ -122,13 +124,12 @@ function chartTargets(discovery: Discovery, chart: string): ChartTarget[] {
 
 /** The stacks of the settings that a file has a part in. */
 function stackTargets(discovery: Discovery, file: string): ChartTarget[] {
-  const { files, helmCacheFolder } = discovery;
   const inForce = settingsFor(discovery, file);
   return inForce.layers.flatMap(({ settings, folder }) =>
     (settings.stacks ?? []).flatMap(({ chart: reference, version, values = [], set = [], ...release }, index) => {
       const valuesFiles = values.map((path) => resolve(folder, path));
       const written = settings === inForce.file?.settings ? inForce.file : undefined;
-      const chart = locateChart(files, helmCacheFolder, { chart: reference, version, folder });
+      const chart = locateChart(discovery, { chart: reference, version, folder });
       const isInChart = chart !== undefined && isInside(chart, file) && isPartOfChart(chart, file);
       if (!valuesFiles.includes(file) && file !== written?.file && !isInChart) return [];
       const chosen = chart === undefined ? undefined : discovery.chosenValues?.(chart);

@@ -13,6 +13,8 @@ export interface HelmRequest {
   readonly chart: string;
   /** Later layers win. */
   readonly values: readonly ValuesLayer[];
+  /** Leaves out the chart's own `values.yaml`, though not those of its subcharts. */
+  readonly omitsDefaults?: boolean;
   /** These four have the defaults of `helm template`. */
   readonly release?: string;
   readonly namespace?: string;

@@ -1,9 +1,10 @@
 import { join } from 'pathe';
 import { labelOf, type Resource } from '../../kube/resource';
 import { isInside } from '../../text/paths';
-import { isChartFolder, locateChart } from '../../workspace/charts';
+import { isChartFolder } from '../../workspace/charts';
 import { releasesOf, type GitOpsRelease } from '../../workspace/gitops/releases';
 import { unappliedPatchesOf } from '../../workspace/gitops/synced-paths';
+import { locateChart } from '../../workspace/locate-chart';
 import { merged, settingsFor } from '../../workspace/settings-in-force';
 import type { Context } from '../context';
 import { chartRendering, looseRendering } from './chart';
@@ -56,7 +57,7 @@ function tooMany(context: Context, { at, deploy }: GitOpsRelease): Rendering {
 
 function renderRelease(context: Context, near: string, release: GitOpsRelease, name: string): Rendering {
   const { chart, base } = chartOf(context, near, release);
-  const { layers, problems } = release.values(chart, base);
+  const { layers, problems, omitsDefaults } = release.values(chart, base);
   const placement = { name, home: release.at, deploy: release.deploy };
   if (chart === undefined) return looseRendering(context, placement, layers, problems);
   const { namespace, kubeVersion, apiVersions } = release;
@@ -68,7 +69,7 @@ function renderRelease(context: Context, near: string, release: GitOpsRelease, n
     valuesFiles: layers.flatMap((layer) => (layer.kind === 'file' ? [layer.file] : [])),
     set: [],
   };
-  const rendering = chartRendering(context, placement, { chart, values: layers, ...stated }, when);
+  const rendering = chartRendering(context, placement, { chart, values: layers, omitsDefaults, ...stated }, when);
   return { ...rendering, problems: [...problems, ...rendering.problems] };
 }
 
@@ -77,11 +78,11 @@ function chartOf(
   near: string,
   { chart: { path, name } }: GitOpsRelease,
 ): { chart?: string; base: string } {
-  const { files, inventory, helmCacheFolder } = context;
+  const { files, inventory } = context;
   const { root, bases } = inventory.roots;
   for (const { settings, folder } of settingsFor(context, near).layers.toReversed()) {
     const mapped = Object.entries(settings.charts ?? {}).find(([key]) => key === path || key === name)?.[1];
-    const chart = mapped === undefined ? undefined : locateChart(files, helmCacheFolder, { chart: mapped, folder });
+    const chart = mapped === undefined ? undefined : locateChart(context, { chart: mapped, folder });
     if (chart !== undefined) return { chart, base: root };
   }
   for (const base of path === undefined ? [] : bases) {

@@ -29,14 +29,9 @@ export function fluxReleases(context: GitOpsContext, resource: Resource): GitOps
     // One scalar can change what a chart renders, but it cannot repeat an entry by itself.
     const single = chartFolder === undefined ? [] : references.filter(hasTarget);
     const renderers = pairOf(spec, 'postRenderers');
-    return joinValues([
-      ...itemsAt(template, 'valuesFiles').map((node) => {
-        const folder = isPath ? root : chartFolder;
-        const file = folder === undefined ? undefined : join(folder, stringAt(node) ?? '');
-        if (chartFolder !== undefined && file === join(chartFolder, 'values.yaml')) return NO_VALUES;
-        const isOptional = scalarAt(template, 'ignoreMissingValuesFiles') === true;
-        return fileValues(context, resource, { node, file, root, isOptional });
-      }),
+    const files = chartFileValues(context, resource, { chartFolder, root, isPath });
+    const joined = joinValues([
+      files,
       ...references.filter((item) => !hasTarget(item)).map((item) => referencedValues(context, resource, item)),
       inlineValues(resource.source, fieldOf(spec, 'values')),
       ...single.map((item) => referencedValues(context, resource, item)),
@@ -44,6 +39,7 @@ export function fluxReleases(context: GitOpsContext, resource: Resource): GitOps
         ? notApplied(resource, renderers.key, 'The release was checked without its `postRenderers`.')
         : NO_VALUES,
     ]);
+    return { ...joined, omitsDefaults: files.omitsDefaults };
   };
   return [
     {
@@ -56,6 +52,25 @@ export function fluxReleases(context: GitOpsContext, resource: Resource): GitOps
       values,
     },
   ];
+}
+
+/** Flux makes a chart's defaults of the `valuesFiles` alone, so `values.yaml` counts only if it is among them. */
+function chartFileValues(
+  context: GitOpsContext,
+  resource: Resource,
+  { chartFolder, root, isPath }: { chartFolder: string | undefined; root: string; isPath: boolean },
+): ReleaseValues {
+  const template = fieldOf(resource.root, 'spec', 'chart', 'spec');
+  const folder = isPath ? root : chartFolder;
+  const isOptional = scalarAt(template, 'ignoreMissingValuesFiles') === true;
+  const listed = itemsAt(template, 'valuesFiles').map((node) => {
+    const file = folder === undefined ? undefined : join(folder, stringAt(node) ?? '');
+    return { node, file, root, isOptional };
+  });
+  const startsWithDefaults = chartFolder !== undefined && listed[0]?.file === join(chartFolder, 'values.yaml');
+  const found = joinValues(listed.slice(startsWithDefaults ? 1 : 0).map((file) => fileValues(context, resource, file)));
+  // Where a file is out of reach, the defaults are the best guess at what it holds.
+  return { ...found, omitsDefaults: !startsWithDefaults && found.layers.length > 0 && found.problems.length === 0 };
 }
 
 /** Without one of these settings the method depends on the controller's version, and on the release's history. */

@@ -13,6 +13,8 @@ export interface GitOpsContext extends Reader {
 export interface ReleaseValues {
   readonly layers: ValuesLayer[];
   readonly problems: Problem[];
+  /** Set where the first layers stand in for the chart's own `values.yaml`. */
+  readonly omitsDefaults?: boolean;
 }
 
 /** A chart and its values, as a GitOps object asks for them. */

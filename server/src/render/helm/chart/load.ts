@@ -63,7 +63,8 @@ function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[
     : ancestors.length > 0
       ? [Ownership.subchartTemplate, Ownership.subchartDefaults]
       : [Ownership.template, Ownership.chartDefaults];
-  const defaults = cache.values(folder.absolute('values.yaml'), folder.text('values.yaml') ?? '', valuesOwnership);
+  const defaultsText = request.omitsDefaults && ancestors.length === 0 ? '' : (folder.text('values.yaml') ?? '');
+  const defaults = cache.values(folder.absolute('values.yaml'), defaultsText, valuesOwnership);
   const lineage = [...ancestors, folder.files.realPath(folder.path)];
   const vendored = vendoredFolders(loading, folder).flatMap(
     (inner) => loadUnlessLooping(loading, inner, lineage) ?? [],
