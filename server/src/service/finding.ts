@@ -49,3 +49,6 @@ export interface Evidence {
   /** The same object at the baseline. */
   readonly before?: Resource;
 }
+
+/** One resource as the rules meet it. */
+export type Scene = Omit<Evidence, 'hazard' | 'node'>;

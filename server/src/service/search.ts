@@ -4,7 +4,7 @@ import { valuesFilesOf } from '../workspace/charts';
 import type { ChartValues, SearchTarget } from '../workspace/targets';
 import type { Context } from './context';
 import type { Finding } from './finding';
-import { notChecked } from './pipeline/judge';
+import { notChecked } from './pipeline/wording';
 import { tableFor } from './rendering/schema';
 import { whenEnabledFinding, type Repeat } from './search-finding';
 import { OutOfRenders, Trials } from './search-trials';

@@ -6,7 +6,7 @@ import { groupBy } from '../../text/group';
 import type { FileEdit } from '../../text/span';
 import { textOf, type Context } from '../context';
 import type { Evidence, Finding } from '../finding';
-import { areInseparable } from '../pipeline/judge';
+import { areInseparable } from '../pipeline/placement';
 
 /** A fix as a rule proposes it. */
 export interface Proposal {

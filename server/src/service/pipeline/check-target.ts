@@ -9,11 +9,12 @@ import { hideAccepted } from './accepted';
 import { linesOf, type Context } from '../context';
 import type { Finding } from '../finding';
 import { formerVersions } from './former';
-import { judge, notChecked } from './judge';
+import { judge } from './judge';
 import { lastAppliedFindings } from './live';
 import { renderTarget } from '../rendering/target';
 import type { Rendering } from '../rendering/rendering';
 import { searchChart } from '../search';
+import { notChecked } from './wording';
 
 export interface Outcome {
   readonly target: Target;

@@ -1,23 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
-import { basename } from 'pathe';
 import type { Deploy } from '../../kube/deploy';
-import { labelOf, type Resource } from '../../kube/resource';
+import type { Resource } from '../../kube/resource';
 import { RULES } from '../../rules/registry';
-import type { Hazard, Rule, RuleInput, Words } from '../../rules/rule';
-import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
-import type { RuleCode } from '../../text/codes';
-import { Ownership, type Origin } from '../../text/origin';
-import { archiveHolding } from '../../text/paths';
-import type { Problem } from '../../text/problem';
-import { printable, quoted } from '../../text/quote';
-import type { Note, SourceSpan } from '../../text/span';
+import type { Hazard, Rule, RuleInput } from '../../rules/rule';
 import { deployOf } from '../../workspace/gitops/annotation';
 import { settingsFor } from '../../workspace/settings-in-force';
 import type { Target } from '../../workspace/targets';
-import { linesOf, placeOf, textOf, type Context } from '../context';
-import type { Evidence, Finding, Scene } from '../finding';
+import type { Context } from '../context';
+import type { Finding, Scene } from '../finding';
 import { listsOf, type Rendering } from '../rendering/rendering';
-import { rolloutStep } from './rollout-step';
 import { findingOf, notChecked } from './wording';
 
 export type Counterpart = (rendering: Rendering, resource: Resource) => Resource | undefined;
@@ -69,8 +59,4 @@ function isAcrossFault({ source: { document } }: Resource, { at, earlier }: Haza
   if (!earlier) return true;
   const [start, end] = [Math.min(at.start, earlier.start), Math.max(at.end, earlier.end)];
   return document.faults.some((fault) => fault.start <= end && start <= fault.end);
-}
-
-function isTemplate({ ownership }: Origin): boolean {
-  return ownership === Ownership.template || ownership === Ownership.subchartTemplate;
 }

@@ -10,8 +10,9 @@ import { counted, quoted, shellWord, asCode } from '../../text/quote';
 import type { Target } from '../../workspace/targets';
 import type { Context } from '../context';
 import type { Finding } from '../finding';
-import { deployIn, notChecked, runRules } from './judge';
+import { deployIn, runRules } from './judge';
 import type { Rendering } from '../rendering/rendering';
+import { notChecked } from './wording';
 
 /** The quick test comes first, since nearly every resource is a manifest. */
 function isLive(resource: Resource): boolean {

@@ -8,7 +8,7 @@ import { merged, settingsFor } from '../../workspace/settings-in-force';
 import { chartTarget, type ChartTarget, type ChartValues } from '../../workspace/targets';
 import type { Caches } from '../context';
 import type { Finding } from '../finding';
-import { notChecked } from '../pipeline/judge';
+import { notChecked } from '../pipeline/wording';
 import { existingPath, planJobs, type Job, type Selection } from '../plan';
 import { renderTarget } from '../rendering/target';
 import type { Rendering } from '../rendering/rendering';

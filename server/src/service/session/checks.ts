@@ -7,9 +7,9 @@ import { idOf, type Target } from '../../workspace/targets';
 import { applySettings, Cancelled, checkTarget, type Outcome } from '../pipeline/check-target';
 import { placeOf, type Context } from '../context';
 import type { Finding } from '../finding';
-import { notChecked } from '../pipeline/judge';
 import { releaseFindings, releasePartsOf } from '../pipeline/live';
 import { standingFindings, verdictOf, type Verdict } from '../pipeline/verdict';
+import { notChecked } from '../pipeline/wording';
 
 /** One target that the editor keeps checked. */
 export interface Check {
