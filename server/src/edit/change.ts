@@ -1,4 +1,5 @@
 import type { Mapping, Pair, Sequence, YamlNode } from '../syntax/yaml/tree';
+import { addTo } from '../text/group';
 import type { Span } from '../text/span';
 
 export type Collection = Mapping | Sequence;
@@ -63,10 +64,7 @@ export function keptFrom({ collection, removed }: Change, index: number, step: 1
 export function insertionsOf(change: Change): Map<number, NewEntry[]> {
   const groups = new Map<number, NewEntry[]>();
   for (const { after, entry } of change.inserted.toSorted((a, b) => a.after - b.after)) {
-    const kept = keptFrom(change, after, -1);
-    const group = groups.get(kept) ?? [];
-    group.push(entry);
-    groups.set(kept, group);
+    addTo(groups, keptFrom(change, after, -1), entry);
   }
   return groups;
 }

@@ -69,17 +69,6 @@ export function isSame(one: Data | undefined, other: Data | undefined): boolean 
   return one === other || (typeof one === 'object' && fingerprint(one) === fingerprint(other));
 }
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
-
 /** The first item whose key an earlier one has. Items with no key are passed over. */
 export function firstRepeat<T>(items: readonly T[], keyOf: (item: T) => string | undefined): T | undefined {
   const seen = new Set<string>();

@@ -1,6 +1,7 @@
 import { dataAt, isMap, listAt, mapAt, newMap, type Data, type DataMap } from '../kube/data';
 import type { Shape } from '../kube/shape';
-import { fieldShape, groupBy, identityOf, isSame, keysOf } from './entries';
+import { groupBy } from '../text/group';
+import { fieldShape, identityOf, isSame, keysOf } from './entries';
 
 /**
  * A stored object without what the server, a webhook or a controller had put into the live one: the entries and fields

@@ -1,6 +1,7 @@
 import type { Resource } from '../kube/resource';
 import { variableUses } from '../kube/variables';
 import { fieldOf, type Scalar, type YamlNode } from '../syntax/yaml/tree';
+import { addTo } from '../text/group';
 
 export type SymbolKind = 'container-port' | 'service-port' | 'env' | 'volume';
 
@@ -102,10 +103,4 @@ export function variablesAt(resource: Resource, node: YamlNode | undefined, look
 function nameIn(resource: Resource, scalar: YamlNode | undefined): Named[] {
   const isName = scalar?.kind === 'scalar' && typeof scalar.value === 'string' && scalar.value !== '';
   return isName ? [{ name: scalar.value, resource, scalar }] : [];
-}
-
-export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
-  const group = groups.get(key);
-  if (group) group.push(value);
-  else groups.set(key, [value]);
 }

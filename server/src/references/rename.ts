@@ -1,5 +1,6 @@
 import { labelOf } from '../kube/resource';
-import { addTo, resolve, withMerged, type Definition, type Occurrence, type Reference } from './occurrence';
+import { addTo } from '../text/group';
+import { resolve, withMerged, type Definition, type Occurrence, type Reference } from './occurrence';
 import type { SymbolIndex } from './symbols';
 import { objectionTo } from './valid-names';
 

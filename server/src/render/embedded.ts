@@ -1,8 +1,8 @@
 import type { TracedDocument } from '../kube/resource';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { writtenChildren, type Scalar, type YamlNode } from '../syntax/yaml/tree';
+import { firstLeaf, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../text/files';
-import type { Origin } from '../text/origin';
+import { writtenAt, type Origin } from '../text/origin';
 import type { Span } from '../text/span';
 
 export interface Reader {
@@ -53,16 +53,11 @@ function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: str
   if (!inOutput) return () => ({ ...whole, precision: 'approximate' });
   // Helm's output is traced character by character, so it can also place a scalar that stands inside another.
   return (node, offset) => {
-    const leaf = firstLeafOf(node);
+    const leaf = firstLeaf(node);
     const { start, end } = inOutput({ start: offset + leaf.start, end: offset + leaf.end });
     const origin = holder.originOf({ ...leaf, start: scalar.start + start, end: scalar.start + end });
     return leaf === node || origin.precision !== 'exact' ? origin : { ...origin, precision: 'approximate' };
   };
-}
-
-function firstLeafOf(node: YamlNode): YamlNode {
-  const [child] = writtenChildren(node);
-  return child ? firstLeafOf(child) : node;
 }
 
 const BLOCK_HEADER = /^[|>][^\r\n]*/;
@@ -102,6 +97,6 @@ export function fileDocuments({ documents, files }: Reader, file: string, owners
   return documents.parseStream(files.text(file) ?? '').map(({ document, start }) => ({
     document,
     start,
-    originOf: (node) => ({ file, start: start + node.start, end: start + node.end, precision: 'exact', ownership }),
+    originOf: writtenAt(file, start, ownership),
   }));
 }

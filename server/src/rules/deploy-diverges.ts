@@ -1,17 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dataAt, isMap, textAt, type Data } from '../kube/data';
+import { dataAt, textAt, type Data } from '../kube/data';
 import type { Entry, KeyedList } from '../kube/lists';
 import { isInit, protocolOf } from '../kube/pod';
 import { variableUses } from '../kube/variables';
-import type { Prediction } from '../predict/predict';
+import { fingerprint } from '../predict/entries';
+import type { Difference } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
 import { groupBy } from '../text/group';
 import { quoted } from '../text/quote';
 import { deployerOf, predictedChange, twinOf } from './common/change';
 import { holderOf } from './common/repeats';
 import type { Hazard, Rule } from './rule';
-
-type Difference = Prediction['differences'][number];
 
 export const deployDiverges: Rule = {
   code: 'deploy-diverges',
@@ -61,12 +60,10 @@ interface Fault {
 function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOnly }: Difference): Fault[] {
   const holder = list ? holderOf(list) : quoted(path.slice(path.lastIndexOf('.') + 1));
   const keyField = list?.keys.patchKey ?? list?.keys.mapKeys[0] ?? 'name';
-  const keyOf = (data: Data | undefined): string =>
-    String(
-      (typeof data === 'object'
-        ? (dataAt(data, keyField) ?? dataAt(data, 'containerPort') ?? dataAt(data, 'mountPath'))
-        : data) ?? '',
-    );
+  const keyOf = (data: Data | undefined): string => {
+    if (typeof data !== 'object') return String(data ?? '');
+    return String(dataAt(data, keyField) ?? dataAt(data, 'containerPort') ?? dataAt(data, 'mountPath') ?? '');
+  };
   const entriesByIndex = new Map(list?.entries.map((entry) => [entry.index, entry]));
   const fault = (index: number, fate: (name: string) => string): Fault => {
     const [entry, key] = [entriesByIndex.get(index), keyOf(expected[index])];
@@ -80,8 +77,8 @@ function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOn
     const effect = matters ? 'which changes what the container gets' : 'and keep every entry';
     return [{ ...fault(index, (name) => `move ${name} up in ${holder}, ${effect}`), isHarmless: !matters }];
   }
-  const surplus = groupBy(actual, textOf);
-  const lost = expected.flatMap((data, index) => (surplus.get(textOf(data))?.pop() === undefined ? [index] : []));
+  const surplus = groupBy(actual, fingerprint);
+  const lost = expected.flatMap((data, index) => (surplus.get(fingerprint(data))?.pop() === undefined ? [index] : []));
   const [written, stored] = [groupBy(expected, keyOf), groupBy(actual, keyOf)];
   const faults = new Map<string, Fault>();
   for (const index of lost) {
@@ -105,13 +102,6 @@ function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOn
     faults.set(key, { entry, key, fate: `keep an entry for ${quoted(key)} in ${holder} that this file does not have` });
   }
   return [...faults.values()];
-}
-
-/** Equal for equal data, whatever the order of the keys. */
-function textOf(data: Data): string {
-  return JSON.stringify(data, (_name, value: Data) =>
-    isMap(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value,
-  );
 }
 
 /** Init containers run in order. A variable sees those above it, and the last of a name wins. */

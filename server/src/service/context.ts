@@ -1,6 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Deploy } from '../kube/deploy';
+import type { Resource } from '../kube/resource';
 import { archivedText, HelmCache } from '../render/helm/render';
+import { mayHoldResources, readManifest } from '../render/plain/manifest';
 import { DocumentCache } from '../syntax/yaml/documents';
 import { UnreadableFile } from '../text/files';
 import type { Host } from '../text/host';
@@ -67,4 +69,10 @@ export function linesOf(context: Context, file: string): LineIndex {
 export function placeOf(context: Context, { file, start, end }: SourceSpan): Place {
   const lines = linesOf(context, file);
   return { file, start, end, range: { start: lines.positionAt(start), end: lines.positionAt(end) } };
+}
+
+/** The objects that are written in a plain file. */
+export function resourcesInFile(context: Context, file: string): Resource[] {
+  const text = textOf(context, file);
+  return mayHoldResources(text) ? readManifest(context.documents, file, text).resources : [];
 }

@@ -1,4 +1,4 @@
-import { printRender, renderChart, type ValuesLayer } from '../render/helm/render';
+import { printRender, renderChart } from '../render/helm/render';
 import type { Host } from '../text/host';
 import { UsageError } from '../text/problem';
 import { printable } from '../text/quote';
@@ -9,6 +9,7 @@ import { merged, settingsFor } from '../workspace/settings-in-force';
 import { chartTarget, type ChartValues } from '../workspace/targets';
 import type { Caches } from './context';
 import { existingPath } from './plan';
+import { layersOf } from './rendering/chart';
 
 /** Paths count from the working folder. */
 export interface RenderRequest extends Partial<ChartValues>, ReleaseSettings {
@@ -35,10 +36,7 @@ export function renderAsHelm(host: Host, { helm, documents }: Caches, request: R
     );
   }
   const valuesFiles = namedValues.map((path) => existingPath(host, path));
-  const values: ValuesLayer[] = [
-    ...valuesFiles.map((file) => ({ kind: 'file' as const, file })),
-    ...set.map((argument) => ({ kind: 'set' as const, argument })),
-  ];
+  const values = layersOf({ valuesFiles, set });
   const settings = settingsFor({ documents, files }, chartTarget(chart, { valuesFiles, set }).file);
   const render = renderChart(helm, files, { chart, values, mode: 'strict', ...merged([settings.helm, stated]) });
   const [problem] = render.problems;

@@ -1,4 +1,4 @@
-import { basename, dirname } from 'pathe';
+import { basename, dirname, join } from 'pathe';
 import { decodeText } from './encoding';
 
 export type EntryKind = 'file' | 'folder';
@@ -88,4 +88,13 @@ export function recordingFiles(base: Files, reads: Set<string>): Files {
     bytes: recorded((path) => base.bytes(path)),
     text: recorded((path) => base.text(path)),
   };
+}
+
+/** Links can make a loop of folders. */
+const DEEPEST_FOLDER = 8;
+
+/** The files in a folder and its subfolders; for a file, itself. */
+export function filesBelow(files: Files, path: string, levels = DEEPEST_FOLDER): string[] {
+  if (files.kind(path) === 'file') return [path];
+  return levels > 0 ? files.list(path).flatMap((name) => filesBelow(files, join(path, name), levels - 1)) : [];
 }

@@ -1,4 +1,4 @@
-import type { SourceSpan } from './span';
+import type { SourceSpan, Span } from './span';
 
 /** The span of a user's file that produced a rendered value. */
 export interface Origin extends SourceSpan {
@@ -25,3 +25,8 @@ export const Ownership = {
   /** A values file, the values of a GitOps object, or a kustomize patch. */
   user: 5,
 } as const;
+
+/** The origins of spans that are written as they stand, counted from `offset` in a file. */
+export function writtenAt(file: string, offset: number, ownership: number): (span: Span) => Origin {
+  return ({ start, end }) => ({ file, start: offset + start, end: offset + end, precision: 'exact', ownership });
+}

@@ -27,3 +27,13 @@ export function shellWord(word: string): string {
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
 }
+
+/** `a, b and c`. */
+export function listed(parts: readonly string[], conjunction: 'and' | 'or' = 'and'): string {
+  return parts.length < 2 ? parts.join() : `${parts.slice(0, -1).join(', ')} ${conjunction} ${parts.at(-1)}`;
+}
+
+/** The first parts, with `2 more` in place of the rest. */
+export function firstFew(parts: readonly string[], most: number): readonly string[] {
+  return parts.length > most ? [...parts.slice(0, most), `${parts.length - most} more`] : parts;
+}

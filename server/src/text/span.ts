@@ -1,3 +1,5 @@
+import { compareText } from './order';
+
 /** A half-open range of UTF-16 offsets, in a text that the context names. */
 export interface Span {
   readonly start: number;
@@ -32,6 +34,10 @@ export function touches(span: Span, offset: number): boolean {
 
 export function encloses(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
+}
+
+export function compareSpans(a: SourceSpan, b: SourceSpan): number {
+  return compareText(a.file, b.file) || a.start - b.start;
 }
 
 export function startOfFile(file: string): SourceSpan {

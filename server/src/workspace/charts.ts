@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative } from 'pathe';
-import type { Files } from '../text/files';
+import { filesBelow, type Files } from '../text/files';
 import { groupBy } from '../text/group';
 import { foldersUpFrom } from '../text/paths';
 
@@ -48,13 +48,9 @@ function isValuesFileOf(chart: string, file: string): boolean {
 }
 
 export function valuesFilesOf(files: Files, chart: string): string[] {
-  const below = (folder: string, depth: number): string[] =>
-    files.list(folder).flatMap((name) => {
-      const path = join(folder, name);
-      return depth > 0 && files.kind(path) === 'folder' ? below(path, depth - 1) : [path];
-    });
-  const found = [...below(chart, 0), ...below(join(chart, 'values'), 3), ...below(join(chart, 'ci'), 0)].filter(
-    (file) => isValuesFileOf(chart, file) && files.kind(file) === 'file',
+  const below = (folder: string, levels: number): string[] => filesBelow(files, join(chart, folder), levels);
+  const found = [...below('.', 1), ...below('values', 4), ...below('ci', 1)].filter((file) =>
+    isValuesFileOf(chart, file),
   );
   // `ci/` often holds links to the others.
   return [...groupBy(found, (file) => files.realPath(file)).values()].map(([first]) => first);

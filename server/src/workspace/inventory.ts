@@ -6,6 +6,7 @@ import { traceToFile } from '../render/plain/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { splitDocuments } from '../syntax/yaml/split';
 import type { Files } from '../text/files';
+import { addTo } from '../text/group';
 import { foldersUpFrom, nearestTo } from '../text/paths';
 import { crdAmong } from './crds';
 import type { Facts } from './facts';
@@ -31,11 +32,11 @@ export class Inventory {
     readonly facts: ReadonlyMap<string, Facts>,
   ) {
     for (const [file, { chartName, kustomization, syncedPaths }] of facts) {
-      if (chartName !== undefined) add(this.charts, chartName, dirname(file));
-      for (const path of kustomization?.resources ?? []) add(this.includers, path, file);
-      for (const path of kustomization?.patches ?? []) add(this.patchers, path, file);
+      if (chartName !== undefined) addTo(this.charts, chartName, dirname(file));
+      for (const path of kustomization?.resources ?? []) addTo(this.includers, path, file);
+      for (const path of kustomization?.patches ?? []) addTo(this.patchers, path, file);
       for (const { path, deploy } of syncedPaths ?? []) {
-        for (const base of roots.bases) add(this.deploys, join(base, path, '.').replace(/(.)\/$/, '$1'), deploy);
+        for (const base of roots.bases) addTo(this.deploys, join(base, path, '.').replace(/(.)\/$/, '$1'), deploy);
       }
     }
   }
@@ -114,10 +115,4 @@ export class Inventory {
         .flatMap(({ text, start }) => resourcesIn(traceToFile(file, { document: this.documents.parse(text), start })));
     });
   }
-}
-
-function add<Value>(index: Map<string, Value[]>, key: string, value: Value): void {
-  const values = index.get(key);
-  if (values) values.push(value);
-  else index.set(key, [value]);
 }

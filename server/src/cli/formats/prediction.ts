@@ -1,9 +1,8 @@
 import { entriesAsYaml, type PredictedObject, type PredictReport } from '../../service/prediction/predict';
-import { counted, printable, quoted } from '../../text/quote';
+import { counted, listed, printable, quoted } from '../../text/quote';
 import type { Invocation } from '../invocation';
 import { markedLines } from './diff';
 import { asJson, rolloutAsJson, startAsJson } from './json';
-import { listed } from './summary';
 import { headline, locationOf, rolloutAsText, styled } from './text';
 
 /** The fields are a public contract: docs/command-line.md lists them. */

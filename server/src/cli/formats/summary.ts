@@ -1,6 +1,6 @@
 import type { Report } from '../../service/check';
 import { SEVERITIES } from '../../text/codes';
-import { counted } from '../../text/quote';
+import { counted, listed } from '../../text/quote';
 
 /** One line that counts what was checked, found and not checked. */
 export function summaryOf({ findings, skipped, counts, accepted }: Report): string {
@@ -31,8 +31,4 @@ export function summaryOf({ findings, skipped, counts, accepted }: Report): stri
     ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
     ...(unchecked.length > 0 ? [`Not checked: ${listed(unchecked)}.`] : []),
   ].join(' ');
-}
-
-export function listed(parts: readonly string[]): string {
-  return parts.length < 2 ? parts.join() : `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}`;
 }

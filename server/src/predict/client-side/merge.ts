@@ -1,4 +1,5 @@
-import { groupBy, isSame } from '../entries';
+import { groupBy } from '../../text/group';
+import { isSame } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 import { Refused } from '../refused';
 import { requireKey, type Entries, type Entry, type Fields, type Tree } from './tree';

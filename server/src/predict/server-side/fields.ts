@@ -1,6 +1,7 @@
 import { isMap, newMap, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
-import { fieldShape, fingerprint, groupBy, identityOf, keysOf, keyTextOf } from '../entries';
+import { groupBy } from '../../text/group';
+import { fieldShape, fingerprint, identityOf, keysOf, keyTextOf } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 
 /** The steps to a field or an entry, spelled as in `managedFields`, each led by a NUL. */

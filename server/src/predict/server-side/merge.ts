@@ -1,6 +1,7 @@
 import { dataAt, isMap, newMap, type Data } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
-import { fieldShape, groupBy, identityOf, keysOf } from '../entries';
+import { groupBy } from '../../text/group';
+import { fieldShape, identityOf, keysOf } from '../entries';
 
 /** Lays a manifest over the live object. Nothing is removed here. */
 export function overlay(live: Data | undefined, wanted: Data, shape: Shape | undefined): Data {

@@ -1,5 +1,5 @@
 import { dataAt, isMap, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
-import { groupBy } from '../entries';
+import { groupBy } from '../../text/group';
 import { entryPath, fieldPath, type Path } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseBoth, refuseIf, refuseShared, refuseUnknownProtocol, type Located } from './checks';

@@ -2,6 +2,7 @@ import type { DocumentCache } from '../../syntax/yaml/documents';
 import type { YamlFault } from '../../syntax/yaml/faults';
 import type { YamlDocument } from '../../syntax/yaml/parse';
 import { fieldOf, pairsAt, type YamlNode } from '../../syntax/yaml/tree';
+import { compareText } from '../../text/order';
 import type { Span } from '../../text/span';
 import { textAt } from './chart/metadata';
 import type { TemplateFile } from './engine/templates';
@@ -63,7 +64,6 @@ function hookEvents({ root }: YamlDocument): string[] | undefined {
 
 /** By kind and then by template, with hooks last. Helm drops a hook whose event it does not know. */
 export function inInstallOrder(documents: readonly RenderedDocument[]): RenderedDocument[] {
-  const byText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
   return documents
     .map((rendered) => {
       const kind = textAt(rendered.document.root, 'kind');
@@ -79,8 +79,8 @@ export function inInstallOrder(documents: readonly RenderedDocument[]): Rendered
       (a, b) =>
         Number(!b.events) - Number(!a.events) ||
         a.rank - b.rank ||
-        byText(a.kind, b.kind) ||
-        byText(a.rendered.templatePath, b.rendered.templatePath),
+        compareText(a.kind, b.kind) ||
+        compareText(a.rendered.templatePath, b.rendered.templatePath),
     )
     .map(({ rendered }) => rendered);
 }

@@ -1,5 +1,6 @@
 import type { Shape } from '../../kube/shape';
 import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import { addTo } from '../../text/group';
 import type { Input } from './marks';
 
 /** What one input says about a node of the output. */
@@ -121,8 +122,7 @@ function placesOf(list: Layered, outputs: readonly YamlNode[], written: WrittenL
   const keyField = list.shape?.keys?.patchKey ?? list.shape?.keys?.mapKeys[0] ?? 'name';
   const keyOf = (node: YamlNode): unknown => scalarAt(node) ?? scalarAt(node, keyField);
   const placesByKey = new Map<unknown, number[]>();
-  for (const [place, node] of outputs.entries())
-    placesByKey.set(keyOf(node), [...(placesByKey.get(keyOf(node)) ?? []), place]);
+  for (const [place, node] of outputs.entries()) addTo(placesByKey, keyOf(node), place);
   const candidates = written.flatMap((entry) =>
     (placesByKey.get(keyOf(entry.node)) ?? []).map((place) => ({
       entry,

@@ -1,7 +1,7 @@
 import { resourcesIn, type Resource, type TracedDocument } from '../../kube/resource';
 import type { DocumentCache, PlacedDocument } from '../../syntax/yaml/documents';
 import type { YamlFault } from '../../syntax/yaml/faults';
-import { Ownership } from '../../text/origin';
+import { Ownership, writtenAt } from '../../text/origin';
 import type { Problem } from '../../text/problem';
 import { manifestPart, sourceComment } from './helm-output';
 
@@ -43,13 +43,7 @@ export function traceToFile(file: string, { document, start }: PlacedDocument): 
   return {
     document,
     template: sourceComment(document.text),
-    originOf: (node) => ({
-      file,
-      start: start + node.start,
-      end: start + node.end,
-      precision: 'exact',
-      ownership: Ownership.template,
-    }),
+    originOf: writtenAt(file, start, Ownership.template),
   };
 }
 

@@ -1,7 +1,7 @@
 import { containerName } from '../../kube/pod';
 import { nodesAround } from '../../syntax/yaml/tree';
 import { overlayFiles } from '../../text/files';
-import { quoted } from '../../text/quote';
+import { firstFew, quoted } from '../../text/quote';
 import { applyEdits, encloses, touches, type Span } from '../../text/span';
 import { textOf } from '../context';
 import type { Hover } from './hover';
@@ -52,10 +52,7 @@ export async function destinationsAt(
   }
   const places = [...new Set(renderings.flatMap((rendering) => destinations(rendering, file, span)))];
   if (places.length === 0) return undefined;
-  const shown = [
-    ...places.slice(0, MOST_NAMED),
-    ...(places.length > MOST_NAMED ? [`${places.length - MOST_NAMED} more`] : []),
-  ];
+  const shown = firstFew(places, MOST_NAMED);
   const list = shown.length === 1 ? ` ${shown.join()}.` : `:\n\n${shown.map((place) => `- ${place}`).join('\n')}`;
   return { at: { file, ...inFile(pair.key) }, markdown: `**${quoted(pair.name)}** ends up in${list}` };
 }

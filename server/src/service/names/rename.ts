@@ -5,7 +5,7 @@ import { resolve, type Occurrence } from '../../references/occurrence';
 import { planRename, type Refusal } from '../../references/rename';
 import { symbolsIn, type SymbolIndex } from '../../references/symbols';
 import { LineIndex } from '../../text/lines';
-import { touches, type FileEdit, type SourceSpan } from '../../text/span';
+import { compareSpans, touches, type FileEdit, type SourceSpan } from '../../text/span';
 import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './mentions';
 import { isRendered, placeOfName, type NamePlace, type TextOf } from './places';
 
@@ -167,7 +167,7 @@ function editOf(at: SourceSpan, { resource, scalar, embedded }: Occurrence, name
 
 function distinct<Place extends SourceSpan>(spans: readonly Place[]): Place[] {
   const byPlace = new Map(spans.map((span) => [keyOf(span), span]));
-  return [...byPlace.values()].sort((a, b) => (a.file === b.file ? a.start - b.start : a.file < b.file ? -1 : 1));
+  return [...byPlace.values()].sort(compareSpans);
 }
 
 function keyOf({ file, start }: SourceSpan): string {

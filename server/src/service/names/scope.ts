@@ -1,12 +1,11 @@
 import { extname, join } from 'pathe';
 import type { Resource } from '../../kube/resource';
 import { symbolsIn } from '../../references/symbols';
-import { mayHoldResources, readManifest } from '../../render/plain/manifest';
-import type { Files } from '../../text/files';
+import { filesBelow, type Files } from '../../text/files';
 import { chartOwning, nearestChart, valuesFilesOf } from '../../workspace/charts';
 import { BadSettings } from '../../workspace/settings-file';
 import { settingsFor } from '../../workspace/settings-in-force';
-import { textOf, type Context } from '../context';
+import { resourcesInFile, textOf, type Context } from '../context';
 import type { SymbolScope } from './rename';
 import { tableFor } from '../rendering/schema';
 import type { FileView, Session } from '../session/session';
@@ -14,7 +13,7 @@ import type { FileView, Session } from '../session/session';
 /** Only what the open file's own check has read, so it costs nothing on a move of the cursor. */
 export function fileScope(view: FileView): SymbolScope {
   const isPatch = view.targets.some(({ kind }) => kind === 'overlay');
-  return scopeOf(view, isPatch ? [resourcesOf(view.context, view.file)] : groupsOf(view, 'file'));
+  return scopeOf(view, isPatch ? [resourcesInFile(view.context, view.file)] : groupsOf(view, 'file'));
 }
 
 /** For a plain manifest or a patch, all those of the workspace; for a chart's file, each render of its chart. */
@@ -29,7 +28,7 @@ export async function workspaceScope(session: Session, view: FileView, offset: n
   for (const each of new Set([file, ...others])) {
     await context.pause();
     if (!isPlainFile(session.views.contextFor(each), each)) continue;
-    for (const resource of resourcesOf(context, each)) resources.push(resource);
+    for (const resource of resourcesInFile(context, each)) resources.push(resource);
   }
   return scopeOf(view, [resources]);
 }
@@ -37,7 +36,7 @@ export async function workspaceScope(session: Session, view: FileView, offset: n
 /** Spares reading the workspace for most places: editors ask for a definition wherever the pointer rests. */
 function mayBeOnName({ file, context }: FileView, offset: number): boolean {
   const text = textOf(context, file);
-  const resources = resourcesOf(context, file);
+  const resources = resourcesInFile(context, file);
   const names = symbolsIn(tableFor(context, file, resources), resources).keys();
   return [...names].some((name) => text.slice(Math.max(0, offset - name.length), offset + name.length).includes(name));
 }
@@ -57,11 +56,6 @@ function groupsOf({ outcomes }: FileView, kind: 'file' | 'chart'): SymbolScope['
   return renderings.filter(({ subject }) => subject.kind === kind).map(({ resources }) => resources);
 }
 
-function resourcesOf(context: Context, file: string): Resource[] {
-  const text = textOf(context, file);
-  return mayHoldResources(text) ? readManifest(context.documents, file, text).resources : [];
-}
-
 function isPlainFile(context: Context, file: string): boolean {
   try {
     return chartOwning(context.files, file) === undefined && !settingsFor(context, file).isExcluded;
@@ -72,20 +66,13 @@ function isPlainFile(context: Context, file: string): boolean {
   }
 }
 
-const DEEPEST_TEMPLATE_FOLDER = 8;
-
 function chartFilesOf(files: Files, file: string): string[] {
   const chart = nearestChart(files, file);
   if (chart === undefined) return [];
-  const below = (path: string, depth: number): string[] => {
-    if (files.kind(path) === 'file') return [path];
-    return depth > DEEPEST_TEMPLATE_FOLDER
-      ? []
-      : files.list(path).flatMap((name) => below(join(path, name), depth + 1));
-  };
+
   return [
-    ...below(join(chart, 'templates'), 0),
-    ...below(join(chart, 'values.yaml'), 0),
+    ...filesBelow(files, join(chart, 'templates')),
+    ...filesBelow(files, join(chart, 'values.yaml')),
     ...valuesFilesOf(files, chart),
   ];
 }

@@ -1,13 +1,12 @@
 import { dirname, join } from 'pathe';
 import type { Resource } from '../../kube/resource';
-import { mayHoldResources, readManifest } from '../../render/plain/manifest';
 import { overlayFiles } from '../../text/files';
 import { groupBy } from '../../text/group';
 import { formerPath, isAffected, pathLikeness, type Baseline } from '../../workspace/baseline';
 import { CHART_FILE, chartOwning, isChartArchive } from '../../workspace/charts';
 import { BadSettings } from '../../workspace/settings-file';
 import { idOf, type Target } from '../../workspace/targets';
-import { textOf, type Context } from '../context';
+import { resourcesInFile, type Context } from '../context';
 import type { Counterpart } from './judge';
 import { renderTarget } from '../rendering/target';
 import { identityOf, type Rendering } from '../rendering/rendering';
@@ -80,15 +79,11 @@ function formerTarget({ files }: Context, baseline: Baseline, target: Target): T
 
 /** The objects that have left the manifest which held them. A copy that is still in its place has not moved. */
 function departedResources(now: Context, then: Context, baseline: Baseline): Resource[] {
-  const resourcesOf = (context: Context, file: string): Resource[] => {
-    const text = textOf(context, file);
-    return mayHoldResources(text) ? readManifest(context.documents, file, text).resources : [];
-  };
   return [...new Set([...baseline.former.keys(), ...(now.unsaved ?? [])])]
     .filter((file) => chartOwning(then.files, file) === undefined && then.inventory.patchersOf(file).length === 0)
     .flatMap((file) => {
-      const before = resourcesOf(then, file);
-      const stayed = new Set(before.length > 0 ? resourcesOf(now, file).map(identityOf) : []);
+      const before = resourcesInFile(then, file);
+      const stayed = new Set(before.length > 0 ? resourcesInFile(now, file).map(identityOf) : []);
       return before.filter((resource) => !stayed.has(identityOf(resource)));
     });
 }

@@ -1,7 +1,8 @@
 import { relative } from 'pathe';
 import { SEVERITIES } from '../../text/codes';
 import { groupBy } from '../../text/group';
-import { quoted } from '../../text/quote';
+import { firstFew, listed, quoted } from '../../text/quote';
+import { compareSpans } from '../../text/span';
 import type { Finding } from '../finding';
 
 const MOST_NAMED = 3;
@@ -47,19 +48,16 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
     ...best,
     message:
       best.message +
-      (otherResources.length > 0 ? ` Also in ${some(otherResources, 'and')}.` : '') +
-      (isSelfEvident ? '' : ` It appears with ${some([...new Set(stacks)], 'or')}.`),
+      (otherResources.length > 0 ? ` Also in ${someOf(otherResources, 'and')}.` : '') +
+      (isSelfEvident ? '' : ` It appears with ${someOf([...new Set(stacks)], 'or')}.`),
     related: [...related.values()].map(([note]) => note).slice(0, MOST_RELATED),
   };
 }
 
-function some(names: readonly string[], conjunction: 'and' | 'or'): string {
-  const shown = names.slice(0, MOST_NAMED).map(quoted);
-  const all = names.length > MOST_NAMED ? [...shown, `${names.length - MOST_NAMED} more`] : shown;
-  return all.length === 1 ? all.join() : `${all.slice(0, -1).join(', ')} ${conjunction} ${all.at(-1)}`;
+function someOf(names: readonly string[], conjunction: 'and' | 'or'): string {
+  return listed(firstFew(names.map(quoted), MOST_NAMED), conjunction);
 }
 
 function byPlace(a: Finding, b: Finding): number {
-  if (a.at.file !== b.at.file) return a.at.file < b.at.file ? -1 : 1;
-  return a.at.start - b.at.start || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+  return compareSpans(a.at, b.at) || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }

@@ -1,12 +1,11 @@
-import { join, resolve } from 'pathe';
+import { resolve } from 'pathe';
 import { resourcesIn, type Resource, type TracedDocument } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { readManifest } from '../../render/plain/manifest';
+import { filesBelow } from '../../text/files';
 import { crdAmong, tableWith } from '../../workspace/crds';
 import { settingsFor } from '../../workspace/settings-in-force';
 import { textOf, type Context } from '../context';
-
-const DEEPEST_CRD_FOLDER = 8;
 
 /** The keyed lists as seen from one file: by the CRDs that come with it, then the repository's, then the settings'. */
 export function tableFor(
@@ -26,13 +25,10 @@ export function tableFor(
 
 function crdsOfSettings(context: Context, near: string, group: string): Resource[] {
   const { files, documents } = context;
-  const filesAt = (path: string, depth: number): string[] =>
-    files.kind(path) === 'folder' && depth < DEEPEST_CRD_FOLDER
-      ? files.list(path).flatMap((name) => filesAt(join(path, name), depth + 1))
-      : [path];
+
   return settingsFor(context, near)
     .layers.flatMap(({ settings, folder }) =>
-      (settings.crds ?? []).flatMap((path) => filesAt(resolve(folder, path), 0)),
+      (settings.crds ?? []).flatMap((path) => filesBelow(files, resolve(folder, path))),
     )
     .filter((file) => /\.(ya?ml|json)$/.test(file) && textOf(context, file).includes(group))
     .flatMap((file) => readManifest(documents, file, textOf(context, file)).resources);

@@ -1,3 +1,4 @@
+import { countWhile } from '../../text/order';
 import { touches, type Span } from '../../text/span';
 
 /**
@@ -101,24 +102,22 @@ export function writtenChildren(node: YamlNode): readonly YamlNode[] {
   return node.kind === 'sequence' ? node.items : node.written.flatMap((pair) => [pair.key, pair.value]);
 }
 
+/** The first key or item at the deepest level; a scalar, an alias or an empty collection is its own. */
+export function firstLeaf(node: YamlNode): YamlNode {
+  if (node.kind === 'scalar' || node.aliasOf) return node;
+  const first = node.kind === 'mapping' ? node.written[0]?.key : node.items[0];
+  return first ? firstLeaf(first) : node;
+}
+
 /** The nodes that are written around an offset, from `root` inwards. */
 export function nodesAround(root: YamlNode, offset: number): YamlNode[] {
   const around: YamlNode[] = [];
   let node = touches(root, offset) ? root : undefined;
   while (node) {
     around.push(node);
-    const child: YamlNode | undefined = lastStartingBy(writtenChildren(node), offset);
+    const children = writtenChildren(node);
+    const child = children[countWhile(children, ({ start }) => start <= offset) - 1];
     node = child && touches(child, offset) ? child : undefined;
   }
   return around;
-}
-
-function lastStartingBy(nodes: readonly YamlNode[], offset: number): YamlNode | undefined {
-  let [low, high] = [0, nodes.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((nodes[middle]?.start ?? 0) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return nodes[low - 1];
 }

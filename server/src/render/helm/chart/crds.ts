@@ -1,5 +1,6 @@
 import type { TracedDocument } from '../../../kube/resource';
 import type { DocumentCache } from '../../../syntax/yaml/documents';
+import { writtenAt } from '../../../text/origin';
 import { chartsIn, type Chart } from './load';
 
 /** Reads the files under `crds/` now, so that a recording view sees them, and parses them when they are asked for. */
@@ -18,7 +19,7 @@ export function readCrds(documents: DocumentCache, chart: Chart): () => TracedDo
     sources.flatMap(({ file, text, ownership }) =>
       documents.parseStream(text).map(({ document, start }): TracedDocument => ({
         document,
-        originOf: (node) => ({ file, start: start + node.start, end: start + node.end, precision: 'exact', ownership }),
+        originOf: writtenAt(file, start, ownership),
       })),
     );
 }

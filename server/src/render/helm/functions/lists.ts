@@ -1,3 +1,4 @@
+import { compareText } from '../../../text/order';
 import { spend } from '../go/budget';
 import { deepEqual } from '../go/data';
 import { Failure } from '../go/failure';
@@ -20,7 +21,7 @@ export const listFunctions: FunctionTable = {
   sortAlpha: fixed([any], (value) => {
     const texts = value instanceof List ? toTexts(value) : [toText(value)];
     return new List(
-      texts.sort((a, b) => (a.value < b.value ? -1 : a.value > b.value ? 1 : 0)),
+      texts.sort((a, b) => compareText(a.value, b.value)),
       STRING_LIST,
     );
   }),

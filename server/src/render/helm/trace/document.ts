@@ -1,6 +1,6 @@
 import type { TracedDocument } from '../../../kube/resource';
 import type { YamlDocument } from '../../../syntax/yaml/parse';
-import { writtenChildren, type YamlNode } from '../../../syntax/yaml/tree';
+import { firstLeaf, writtenChildren, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Origin } from '../../../text/origin';
 import type { Note, SourceSpan } from '../../../text/span';
 import { isNil, Struct, type Text } from '../go/value';
@@ -61,12 +61,6 @@ export class RenderedDocument implements TracedDocument {
     const origin = action && originOfSite(action);
     return origin && { file: origin.file, start: origin.start, end: origin.end };
   }
-}
-
-function firstLeaf(node: YamlNode): YamlNode {
-  if (node.kind === 'scalar' || node.aliasOf) return node;
-  const first = node.kind === 'mapping' ? node.written[0]?.key : node.items[0];
-  return first ? firstLeaf(first) : node;
 }
 
 function isSameSite(a: Site, b: Site | undefined): boolean {

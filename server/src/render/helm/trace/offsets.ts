@@ -1,3 +1,4 @@
+import { countWhile } from '../../../text/order';
 import type { Span } from '../../../text/span';
 import type { Scalar, Text } from '../go/value';
 import type { IndentedSource, Part } from './source';
@@ -45,15 +46,4 @@ function offsetsOf(needle: string, text: string): number[] {
   const offsets: number[] = [];
   for (let next = 0; needle !== '' && (next = text.indexOf(needle, next) + 1) > 0;) offsets.push(next - 1);
   return offsets;
-}
-
-/** The length of the run at the start of `items` for which `holds` is true, by binary search. */
-function countWhile<Item>(items: readonly Item[], holds: (item: Item, index: number) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (holds(items[middle] as Item, middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
