@@ -14,10 +14,9 @@ export function hasRepeat(manifests: string, { resource, list, key }: Pick<Findi
   const isPodWide = /ontainers(\[\d+\]\.ports)?$/.test(list);
   const path = (isPodWide ? list.replace(/\.(initC|c)ontainers.*/, '') : list).match(/[^.[\]]+/g) ?? [];
   return parseAllDocuments(manifests, { uniqueKeys: false })
-    .filter((document) => resource.startsWith(`${document.get('kind')}/`))
-    .flatMap(({ contents }) =>
-      path.reduce((nodes, step) => nodes.flatMap((node) => childrenAt(node, step)), [contents]),
-    )
+    .flatMap(({ contents }) => [contents, ...childrenAt(contents, 'items').flatMap((list) => list?.items ?? [])])
+    .filter((object) => resource.startsWith(`${childrenAt(object, 'kind').at(-1)}/`))
+    .flatMap((object) => path.reduce((nodes, step) => nodes.flatMap((node) => childrenAt(node, step)), [object]))
     .some((node) => {
       const lists = isPodWide ? listsOfPod(node, list.endsWith('ports')) : [node];
       return lists.flatMap(keysIn).filter((keys) => keys.includes(key)).length > 1;

@@ -76,7 +76,9 @@ export function whenEnabledFinding(
 ): Finding {
   const { code, key = '', list = '', resource = '', when } = finding;
   const setArguments = asCode(set.map((argument) => `--set ${shellWord(argument)}`).join(' '));
-  const holder = code === 'port-conflict' || list === '' ? '' : `${quoted(list.replace(/^.*\./, ''))} of `;
+  // These may stand in two lists of one pod.
+  const isPodWide = code === 'port-conflict' || code === 'duplicate-port-name' || list.endsWith('ontainers');
+  const holder = isPodWide || list === '' ? '' : `${quoted(list.replace(/^.*\./, ''))} of `;
   const isOneGuard = guards.earlier?.file === guards.later?.file && guards.earlier?.start === guards.later?.start;
   const notes: [SourceSpan | undefined, string][] = [
     isOnEarlier ? [later, 'The later entry is here.'] : [earlier, 'The earlier entry is here.'],
