@@ -6,6 +6,7 @@ export interface VariableUse extends Span {
 
 /** Each `$(NAME)` in an env value or an argument. `$$` is an escaped dollar sign. */
 export function variableUses(text: string): VariableUse[] {
+  if (!text.includes('$(')) return [];
   return [...text.matchAll(/\$\$|\$\(([^)]*)(\)?)/g)].flatMap(({ 0: whole, 1: name, 2: closing, index }) =>
     name && closing ? [{ name, start: index, end: index + whole.length }] : [],
   );

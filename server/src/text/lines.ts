@@ -8,7 +8,8 @@ export class LineIndex {
   private readonly starts: number[] = [0];
 
   constructor(readonly text: string) {
-    for (const lineBreak of text.matchAll(/\r\n?|\n/g)) this.starts.push(lineBreak.index + lineBreak[0].length);
+    const lineBreak = /\r\n?|\n/g;
+    while (lineBreak.test(text)) this.starts.push(lineBreak.lastIndex);
   }
 
   get lineCount(): number {

@@ -30,9 +30,7 @@ export function factsOf(documents: DocumentCache, files: Files, file: string): F
     }
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
     if (kustomization) return { kustomization };
-    const kinds = new Set(
-      text.match(/(?<=kind"?: *["']?)(CustomResourceDefinition|ConfigMap|Application(Set)?|Kustomization)\b/g),
-    );
+    const kinds = new Set(Array.from(text.matchAll(/kind"?: *["']?(\w+)/g), ([, kind]) => kind));
     const maySync =
       (kinds.has('Application') || kinds.has('ApplicationSet') || kinds.has('Kustomization')) &&
       !kinds.has('CustomResourceDefinition');

@@ -32,6 +32,11 @@ export class HelmCache {
     return compiled;
   }
 
+  /** Drops a template that an edit has replaced. */
+  forget(text: string): void {
+    this.templates.delete(text);
+  }
+
   /** Shared by renders, so nobody may change the result. Throws `Stop`. */
   values(file: string, text: string, ownership: number): Dict {
     const key = `${ownership} ${file}`;

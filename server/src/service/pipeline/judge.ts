@@ -2,6 +2,7 @@ import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
 import { RULES } from '../../rules/registry';
 import type { Hazard, Rule, RuleInput } from '../../rules/rule';
+import type { RuleCode } from '../../text/codes';
 import { deployOf } from '../../workspace/gitops/annotation';
 import { settingsFor } from '../../workspace/settings-in-force';
 import type { Target } from '../../workspace/targets';
@@ -46,11 +47,29 @@ export function* runRules(
   const { rendering, resource, deploy } = scene;
   const schema = rendering.table(resource.apiVersion, resource.kind);
   const input = { resource, schema, lists: listsOf(rendering, resource), deploy, ...versions };
-  for (const rule of rules) {
-    for (const hazard of rule.check?.(input) ?? []) {
-      if (!isAcrossFault(resource, hazard)) yield findingOf(context, scene, rule.code, hazard);
-    }
-  }
+  for (const { code, hazard } of hazardsOf(rules, input)) yield findingOf(context, scene, code, hazard);
+}
+
+interface Found {
+  readonly code: RuleCode;
+  readonly hazard: Hazard;
+}
+
+/** A document that has not been edited keeps its lists, and so what the rules said about them. */
+const foundByLists = new WeakMap<RuleInput['lists'], { deploy: string; found: readonly Found[] }>();
+
+function hazardsOf(rules: readonly Rule[], input: RuleInput): readonly Found[] {
+  const { resource, lists, baseline, live } = input;
+  const deploy = Object.values(input.deploy).join();
+  const needsOnlyDocument = rules === ALL_RULES && !baseline && !live && !resource.source.divergences;
+  const known = needsOnlyDocument ? foundByLists.get(lists) : undefined;
+  if (known?.deploy === deploy) return known.found;
+  const found = rules
+    .flatMap((rule) => Array.from(rule.check?.(input) ?? [], (hazard) => ({ code: rule.code, hazard })))
+    .filter(({ hazard }) => !isAcrossFault(resource, hazard));
+  // Related places are offsets in a file, which an edit to another document moves.
+  if (needsOnlyDocument && found.every(({ hazard }) => !hazard.related)) foundByLists.set(lists, { deploy, found });
+  return found;
 }
 
 /** Where a syntax error lies between two entries, the tree is only a guess at what belongs together. */

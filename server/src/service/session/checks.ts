@@ -1,3 +1,4 @@
+import type { YamlDocument } from '../../syntax/yaml/parse';
 import { archiveHolding, foldersUpFrom } from '../../text/paths';
 import { UsageError } from '../../text/problem';
 import { startOfFile, type SourceSpan } from '../../text/span';
@@ -114,6 +115,7 @@ export class Checks {
       // Its view of the buffers is from its start, so it may have read a text that was already old.
       check.isStale = [...editedMeanwhile].some((file) => reads.has(file));
       if (check.isStale) return;
+      view.documents.forgetReplaced(renderedDocumentsOf(check.outcome), renderedDocumentsOf(outcome));
       check.reads = reads;
       check.verdict = verdictOf(outcome);
       check.outcome = check.isOpen ? outcome : undefined;
@@ -145,6 +147,11 @@ async function outcomeOf(context: Context, target: Target, reads: Set<string>): 
     const at = error instanceof BadSettings ? error.at : startOfFile(target.file);
     return { target, renderings: [], findings: [badSettingsFinding(context, at, error.message)] };
   }
+}
+
+function renderedDocumentsOf(outcome: Outcome | undefined): YamlDocument[] {
+  const generated = outcome?.renderings.filter(({ subject }) => subject.kind !== 'file') ?? [];
+  return generated.flatMap(({ resources }) => resources.map(({ source }) => source.document));
 }
 
 /** An editor cannot mark a line inside an archive, so what fails there is shown on the archive itself. */

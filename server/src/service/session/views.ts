@@ -1,4 +1,5 @@
 import { dirname, resolve } from 'pathe';
+import { splitDocuments } from '../../syntax/yaml/split';
 import { overlayFiles, type Files } from '../../text/files';
 import { groupBy } from '../../text/group';
 import type { Host } from '../../text/host';
@@ -54,6 +55,11 @@ export class Views {
 
   /** Undefined closes the buffer. */
   setBuffer(file: string, text: string | undefined): void {
+    const former = this.buffers.get(file);
+    if (former !== undefined && text !== undefined && former !== text) {
+      this.caches.documents.forgetReplaced(splitDocuments(former), splitDocuments(text));
+      this.caches.helm.forget(former);
+    }
     if (text === undefined) this.buffers.delete(file);
     else this.buffers.set(file, text);
     this.snapshot = undefined;

@@ -25,6 +25,12 @@ export class DocumentCache {
     return document;
   }
 
+  /** Drops what an edit has replaced. Otherwise every keystroke would leave a tree behind, until the cache is full. */
+  forgetReplaced(former: readonly { text: string }[], current: readonly { text: string }[]): void {
+    const unchanged = new Set(current.map(({ text }) => text));
+    for (const { text } of former) if (!unchanged.has(text)) this.parsed.delete(text);
+  }
+
   parseStream(stream: string): PlacedDocument[] {
     return splitDocuments(stream).map(({ text, start }) => ({ document: this.parse(text), start }));
   }
