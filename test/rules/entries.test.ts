@@ -110,6 +110,26 @@ describe('duplicate-mapping-key', () => {
     expect(finding.list).toBe('spec.template.spec.containers[0]');
   });
 
+  const object = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name} }\n`;
+  test.each([
+    ['two objects', object('a') + object('b'), 'A `---` may be missing above line 4.'],
+    [
+      'an object and a list',
+      `${object('a')}apiVersion: v1\nkind: List\nitems: [{ apiVersion: v1, kind: Pod }]\n`,
+      'A `---` may be missing above line 4.',
+    ],
+    [
+      'two entries',
+      container('env:\n  - name: A\n    value: a\n    name: B\n    value: b'),
+      'A `-` may be missing above line 15.',
+    ],
+  ])('deletes neither of %s that have run together', async (_, text, hint) => {
+    const files = project(text);
+    expect((await files.check()).findings[0].message).toContain(hint);
+    await files.fix('unsafe');
+    expect(files.read()).toBe(text);
+  });
+
   test('can combine the two, but by itself removes only what has no effect', async () => {
     const files = project(twoEnvs.replace(/ #@.*/, ''));
     expect((await files.fixes())[0].text).toBe(container('args: []\nenv:\n  - name: A\n  - name: B'));

@@ -3,7 +3,7 @@ import { isSameData } from '../syntax/yaml/compare';
 import type { Intent } from '../syntax/yaml/intent';
 import { pairOf, toData, type Mapping, type Pair, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../text/quote';
-import { overridingMappings } from './common/mappings';
+import { overridingMappings, overridingWrapper } from './common/mappings';
 import { everywhere, times } from './common/repeats';
 import type { Fix, Rule } from './rule';
 
@@ -20,7 +20,8 @@ export const duplicateMappingKey: Rule = {
   },
   *check({ resource, deploy }) {
     const isRefused = deploy.tool === 'flux-helm' || deploy.tool === 'flux-kustomize';
-    for (const { mapping, path } of overridingMappings(resource.root)) {
+    for (const { mapping, path } of [...overridingWrapper(resource), ...overridingMappings(resource.root)]) {
+      const separator = missingSeparator(mapping, path);
       for (const repeat of eachRepeat(mapping.written, (pair) => (pair.isMerge ? undefined : pair.name))) {
         const { earlier, later, group } = repeat;
         const subject = `The key ${quoted(later.name)} is written ${times(repeat)}`;
@@ -33,18 +34,32 @@ export const duplicateMappingKey: Rule = {
           list: path,
           key: later.name,
           message: ({ where }) =>
-            isRefused
+            (isRefused
               ? `${subject}. Flux passes the object through kustomize, which refuses this; keep one.`
               : `${subject}${winner ? `; ${where(winner.key)} wins` : ''}. ` +
-                'kubectl and Helm drop the other without a word, and kustomize refuses the file.',
+                'kubectl and Helm drop the other without a word, and kustomize refuses the file.') +
+            (separator ? ` A \`${separator.text}\` may be missing above ${where(separator.before)}.` : ''),
           unused: { from: earlier.key, to: earlier.value },
           outcomes: isRefused ? undefined : everywhere('Keeps the last, without a word'),
-          fixes: (at) => fixesFor(mapping, repeat, at),
+          // Removing the keys that lose would delete a whole object or entry.
+          fixes: (at) => (separator ? [] : fixesFor(mapping, repeat, at)),
         };
       }
     }
   },
 };
+
+/** Where two objects or two list entries seem to have run together. */
+function missingSeparator({ written }: Mapping, path: string): { text: string; before: YamlNode } | undefined {
+  const repeats = [...eachRepeat(written, (pair) => (pair.isMerge ? undefined : pair.name))];
+  const [first] = repeats.toSorted((a, b) => a.later.key.start - b.later.key.start);
+  const names = new Set(repeats.map(({ later }) => later.name));
+  if (!first || names.size < 2 || repeats.every(({ earlier, later }) => isSameData(earlier.value, later.value))) {
+    return undefined;
+  }
+  if (path === '' && names.has('kind')) return { text: '---', before: first.later.key };
+  return path.endsWith(']') && first.earlier === written[0] ? { text: '-', before: first.later.key } : undefined;
+}
 
 function fixesFor(mapping: Mapping, { earlier, later }: Repeat<Pair>, at: YamlNode): Fix[] {
   const name = quoted(later.name);

@@ -1,4 +1,5 @@
-import type { Mapping, YamlNode } from '../../syntax/yaml/tree';
+import type { Resource } from '../../kube/resource';
+import { itemsAt, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 
 export interface OverridingMapping {
   readonly mapping: Mapping;
@@ -33,4 +34,11 @@ export function overridingMappings(root: Mapping): readonly OverridingMapping[] 
   visit(root);
   foundByRoot.set(root, found);
   return found;
+}
+
+/** The top of a `List` is part of none of its objects, so the first of them stands for it. */
+export function overridingWrapper({ root, source: { document } }: Resource): OverridingMapping[] {
+  const list = document.root;
+  const isOverriding = list?.kind === 'mapping' && list.pairs !== list.written;
+  return isOverriding && itemsAt(list, 'items')[0] === root ? [{ mapping: list, path: '' }] : [];
 }
