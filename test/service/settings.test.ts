@@ -68,6 +68,22 @@ env:
     value: "# mergelint: ignore duplicate-env"`),
     ));
 
+  test("may be a template's own comments, or stand above its `if`", () =>
+    check({
+      'Chart.yaml': 'apiVersion: v2\nname: demo\nversion: 1.0.0\n',
+      'templates/app.yaml': container(`
+env:
+  - name: A
+  {{- /* mergelint: ignore duplicate-env */}}
+  - name: A
+  - name: A {{/* mergelint: ignore duplicate-env */}}
+  # mergelint: ignore duplicate-env
+  {{- if true }}
+  - name: A
+  {{- end }}
+  - name: A #@ duplicate-env A warning`),
+    }));
+
   test('silence a whole file', () =>
     check({ 'a.yaml': `${duplicate}---\n# mergelint: ignore-file duplicate-env\n`, 'b.yaml': marked('warning') }));
 

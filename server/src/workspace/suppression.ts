@@ -1,6 +1,9 @@
 import type { LineIndex } from '../text/lines';
 
-const DIRECTIVE = /(?:^|\s)#\s*mergelint:\s*(ignore-file|ignore)[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)/;
+const DIRECTIVE = /(?:(?:^|\s)#|\{\{-?\s*\/\*)\s*mergelint:\s*(ignore-file|ignore)[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)/;
+
+/** A comment above a template's `if` is meant for the entry inside it. */
+const OPENS_BLOCK = /^\s*\{\{-?\s*(if|else|with|range)\b[^}]*\}\}\s*$/;
 
 interface Suppressions {
   readonly inFile: ReadonlySet<string>;
@@ -28,8 +31,8 @@ function readSuppressions(lines: LineIndex): Suppressions {
     if (directive === 'ignore-file') codes.split(/[\s,]+/).forEach((code) => inFile.add(code));
     if (directive === 'ignore') waiting.push(...codes.split(/[\s,]+/));
     if (waiting.length > 0 && hasContent(text)) {
-      byLine.set(line, waiting);
-      waiting = [];
+      byLine.set(line, [...waiting]);
+      if (!OPENS_BLOCK.test(text)) waiting = [];
     }
   }
   suppressionsByText.set(lines, { inFile, byLine });
@@ -37,7 +40,7 @@ function readSuppressions(lines: LineIndex): Suppressions {
 }
 
 function hasContent(text: string): boolean {
-  return /^\s*[^\s#]/.test(text);
+  return /^\s*[^\s#]/.test(text) && !/^\s*\{\{-?\s*\/\*.*\*\/\s*-?\}\}\s*$/.test(text);
 }
 
 /** The line, and the other lines on which the list entry around it has its dash or a field of its own. */
