@@ -42,7 +42,8 @@ export async function build(contents: Case['files'], runOnCopy: Host['runOnCopy'
     );
   });
   const problems = result.problems.map(({ at, kind, reason }) => [placeOf(at), kind, reason]);
-  return { ...result, resources, findings, problems, placeOf };
+  const isBuilt = result.problems.every(({ kind }) => kind === 'assumed');
+  return { ...result, isBuilt, resources, findings, problems, placeOf };
 }
 
 /** Matches findings or problems whose last member holds the given words. */

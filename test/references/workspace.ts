@@ -37,7 +37,7 @@ export function workspace(marked, archives = {}) {
     ? [[], ...paths.filter((path) => path.includes('values-')).map((path) => [{ kind: 'file', file: path }])].map(
         render,
       )
-    : [paths.flatMap((path) => readManifest(documents, path, texts[path], true).resources)];
+    : [paths.flatMap((path) => readManifest(documents, path, texts[path], { mustParse: true }).resources)];
   const chartFilesOf = (path) => (path.startsWith('/chart/') ? paths : []);
   const scope = { table, textOf: (path) => texts[path], groups, chartFilesOf };
   return {

@@ -21,7 +21,8 @@ export function scalarEdit(document: YamlDocument, scalar: Scalar, value: string
   const parent = root && nodesAround(root, start).findLast((node) => node.kind !== 'scalar');
   const style = parent && styleOf(document, parent);
   const hadString = typeof scalar.value === 'string' && !scalar.aliasOf;
-  const written = scalarText(value, hadString ? quotesOf(scalar) : (style?.strings ?? 'plain'), style?.isFlow ?? false);
+  const quotes = hadString ? quotesOf(scalar) : (style?.strings ?? 'plain');
+  const written = scalarText(value, quotes, style ?? { isFlow: false });
   const piece = { text: written, placeholder: insideQuotes(written, 0) };
   if (start === end)
     return { start, end, ...joinPieces(leadOfEmpty(text, scalar), piece, text[end] === '#' ? ' ' : '') };

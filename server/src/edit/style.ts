@@ -14,6 +14,10 @@ export interface Style {
 }
 
 type Quotes = 'plain' | 'single' | 'double';
+type Place = Pick<Style, 'isFlow'>;
+
+/** The stricter place: what may stand unquoted inside brackets may do so anywhere. */
+export const IN_FLOW: Place = { isFlow: true };
 
 /** The style of a collection's own entries, or else of the document: JSON and KYAML quote every string. */
 export function styleOf({ text, root }: YamlDocument, collection: Collection): Style {
@@ -22,17 +26,20 @@ export function styleOf({ text, root }: YamlDocument, collection: Collection): S
   const pairs = collection.kind === 'mapping' ? collection.written : [];
   const model = pairs[0] ?? (top?.kind === 'mapping' ? top.written[0] : undefined);
   // A string that needs its quotes says nothing about taste.
-  const byChoice = pairs.map(({ value }) => value).filter((value) => canBePlainNode(value, collection.isFlow));
+  const byChoice = pairs.map(({ value }) => value).filter((value) => canBePlainNode(value, collection));
   const [first] = byChoice;
-  const isUniform = first !== undefined && byChoice.every(({ style }) => style === first.style);
+  let strings: Quotes = isInBrackets ? 'double' : 'plain';
+  if (first) strings = byChoice.every(({ style }) => style === first.style) ? quotesOf(first) : 'plain';
   const isCompact =
     collection.isFlow && model !== undefined && /^:\S/.test(text.slice(model.key.end, model.key.end + 2));
   const keys =
-    model?.key.kind === 'scalar' && (isInBrackets || canBePlainNode(model.key, true)) ? quotesOf(model.key) : 'plain';
+    model?.key.kind === 'scalar' && (isInBrackets || canBePlainNode(model.key, IN_FLOW))
+      ? quotesOf(model.key)
+      : 'plain';
   return {
     isFlow: collection.isFlow,
     keys,
-    strings: isUniform ? quotesOf(first) : isInBrackets && !first ? 'double' : 'plain',
+    strings,
     colon: isCompact && keys !== 'plain' ? ':' : ': ',
     comma: isCompact ? ',' : ', ',
   };
@@ -44,7 +51,7 @@ export function quotesOf({ style }: Scalar): Quotes {
 
 /** A value on one line, in brackets if it is a collection. */
 export function inlineText(style: Style, data: Data): string {
-  if (data === null || typeof data !== 'object') return scalarText(data, style.strings, style.isFlow);
+  if (data === null || typeof data !== 'object') return scalarText(data, style.strings, style);
   const inner = { ...style, isFlow: true };
   if (Array.isArray(data)) return `[${data.map((item) => inlineText(inner, item)).join(style.comma)}]`;
   const pairs = Object.entries(data).map(([name, value]) => keyText(inner, name) + inlineText(inner, value));
@@ -53,7 +60,7 @@ export function inlineText(style: Style, data: Data): string {
 
 /** With its colon and the space after that. */
 export function keyText(style: Style, name: string): string {
-  return scalarText(name, style.keys, style.isFlow) + style.colon;
+  return scalarText(name, style.keys, style) + style.colon;
 }
 
 /** The lines of a pair in block style. `step` is one level of indentation. */
@@ -80,9 +87,9 @@ export function indentationStep({ text, root }: YamlDocument): string {
   return ' '.repeat(root && nested ? Math.max(1, columnOf(nested) - columnOf(root)) : 2);
 }
 
-export function scalarText(value: ScalarValue, quotes: Quotes, isFlow: boolean): string {
+export function scalarText(value: ScalarValue, quotes: Quotes, place: Place): string {
   if (typeof value !== 'string') return String(value);
-  if (quotes === 'plain' && canBePlain(value, isFlow)) return value;
+  if (quotes === 'plain' && canBePlain(value, place)) return value;
   if (quotes === 'single' && !NEEDS_ESCAPE.test(value)) return `'${value.replaceAll("'", "''")}'`;
   return JSON.stringify(value).replace(
     new RegExp(NEEDS_ESCAPE, 'gu'),
@@ -92,11 +99,11 @@ export function scalarText(value: ScalarValue, quotes: Quotes, isFlow: boolean):
 
 const NEEDS_ESCAPE = /[\p{Cc}\u2028\u2029\uFEFF\uFFFE\uFFFF]/u;
 
-function canBePlain(value: string, isFlow: boolean): boolean {
+function canBePlain(value: string, { isFlow }: Place): boolean {
   if (readsAsAnotherType(value) || NEEDS_ESCAPE.test(value) || (isFlow && /[,:?[\]{}]/.test(value))) return false;
   return !/^[ ,?:[\]{}#&*!|>'"%@`]|^(?:-|---|\.\.\.)(?: |$)|: | #|[: ]$/.test(value);
 }
 
-function canBePlainNode(node: YamlNode, isFlow: boolean): node is Scalar {
-  return node.kind === 'scalar' && !node.aliasOf && typeof node.value === 'string' && canBePlain(node.value, isFlow);
+function canBePlainNode(node: YamlNode, place: Place): node is Scalar {
+  return node.kind === 'scalar' && !node.aliasOf && typeof node.value === 'string' && canBePlain(node.value, place);
 }

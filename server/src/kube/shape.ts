@@ -11,7 +11,7 @@ export interface ListKeys {
   /** True where a client-side patch merges entries one by one; otherwise it replaces the whole list. */
   readonly patchMerges?: boolean;
   /** Who refuses a fresh object in which two entries have equal `mapKeys`. */
-  readonly repeatRefusedBy: 'all' | 'server-side' | 'none';
+  readonly repeatRefusedBy: 'all' | 'server-side';
   /** If present, `repeatRefusedBy` holds only where each twin has its own value in this field. Otherwise all refuse. */
   readonly toldApartBy?: string;
   /**

@@ -34,8 +34,6 @@ export interface BuildPlan {
   readonly listings: Map<string, SourceSpan>;
   readonly inputs: Input[];
   readonly kustomizations: TracedDocument[];
-  /** The resource and patch files. */
-  readonly inputFiles: Set<string>;
   /** The files whose text a generator puts into a ConfigMap or a Secret. */
   readonly generatorFiles: string[];
   /** There is nothing to build unless every one is `assumed`. */
@@ -67,7 +65,6 @@ export function gatherBuild(reader: Reader, kustomization: string, root: string)
     listings: new Map(),
     inputs: [],
     kustomizations: [],
-    inputFiles: new Set(),
     generatorFiles: [],
     problems: [],
   };
@@ -139,7 +136,6 @@ function gatherReference(state: Gathering, site: Site): string | undefined {
   if (site.role === 'data') return addFile(state, site, state.files.text(path) ?? '');
   const as = site.role === 'resource' ? 'resource' : 'patch';
   const sources = fileDocuments(state, path, as === 'patch' ? Ownership.user : Ownership.template);
-  state.plan.inputFiles.add(path);
   return addFile(
     state,
     site,

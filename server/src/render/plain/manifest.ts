@@ -13,7 +13,12 @@ export interface Manifest {
 }
 
 /** Reads a file of plain YAML or JSON. Its faults are problems only if it is meant for Kubernetes, or `mustParse`. */
-export function readManifest(documents: DocumentCache, file: string, text: string, mustParse = false): Manifest {
+export function readManifest(
+  documents: DocumentCache,
+  file: string,
+  text: string,
+  { mustParse = false } = {},
+): Manifest {
   const { start: offset, end } = manifestPart(text);
   const placed = documents
     .parseStream(text.slice(offset, end))

@@ -22,16 +22,14 @@ export function removeFixes(list: KeyedList, repeat: Repeat<Entry>, at: YamlNode
     node.pairs.every(
       ({ name, value }) => list.keys.mapKeys.includes(name) || isSameData(value, fieldOf(cover.node, name)),
     );
-  const remove = (entry: Entry, title: string, isAutomatic: boolean): Fix => ({
-    title,
+  const removeIdle = (entry: Entry, which: string): Fix => ({
+    title: `Remove ${which} entry, which adds nothing`,
     intents: [removal(list, entry)],
-    isAutomatic,
+    isAutomatic: true,
   });
-  if (isCoveredBy(own, other)) return [remove(own, 'Remove this entry, which adds nothing', true)];
-  const removeOwn = remove(own, 'Remove this entry', false);
-  return isCoveredBy(other, own)
-    ? [remove(other, 'Remove the other entry, which adds nothing', true), removeOwn]
-    : [removeOwn];
+  if (isCoveredBy(own, other)) return [removeIdle(own, 'this')];
+  const removeOwn = { title: 'Remove this entry', intents: [removal(list, own)] };
+  return isCoveredBy(other, own) ? [removeIdle(other, 'the other'), removeOwn] : [removeOwn];
 }
 
 /** Sets or adds a field, to a value that mergelint made up. */

@@ -31,13 +31,12 @@ export function consequenceOf(keys: ListKeys, { method }: Deploy): string {
   if (keys.isEmbedded) return `${EMBEDDED}; keep one.`;
   if (keys.repeatRefusedBy === 'all')
     return 'The API server refuses to create this object; keep one, or change its key.';
-  const isRefused = keys.repeatRefusedBy === 'server-side';
-  if (isRefused && method === 'server-side') return 'Server-side apply refuses this; keep one.';
-  if (isRefused && method === undefined) {
+  if (method === 'server-side') return 'Server-side apply refuses this; keep one.';
+  if (method === undefined) {
     const patch = keys.patchMerges ? ', and `kubectl apply` deletes both when you remove one' : '; keep one';
     return `Server-side apply (Helm 4's default) refuses this${patch}.`;
   }
-  if (keys.patchMerges && method !== 'replace' && method !== 'server-side') {
+  if (keys.patchMerges && method === 'client-side') {
     return 'A client-side deploy cannot tell them apart, and deletes both when you remove one.';
   }
   return 'The deploy accepts this, though the key is meant to be unique; keep one.';
@@ -71,7 +70,7 @@ function outcomesOf(keys: ListKeys): Outcomes {
   }
   return {
     'client-side': keys.patchMerges ? 'Accepts it, then deletes both when you remove one' : 'Stores both',
-    'server-side': keys.repeatRefusedBy === 'server-side' ? refused : 'Accepts it',
+    'server-side': refused,
     replace: 'Stores both',
   };
 }

@@ -9,7 +9,7 @@ import { quoted } from '../../text/quote';
 import { touches, type SourceSpan } from '../../text/span';
 import { fixesIn } from './file-fixes';
 import type { Finding } from '../finding';
-import { listsOf } from '../rendering/rendering';
+import { listsOf, type Rendering } from '../rendering/rendering';
 import type { FileView } from '../session/session';
 import { destinationsAt } from './values-hover';
 
@@ -49,10 +49,10 @@ function subjectAt({ file, outcomes }: FileView, offset: number): Hover | undefi
       if (rendering.subject.kind === 'file' && !spanAt(resource.root)) continue;
       for (const list of listsOf(rendering, resource)) {
         const onField = spanAt(list.field.key);
-        if (onField) return { at: onField, markdown: listSection(list, rendering.subject.kind === 'values') };
+        if (onField) return { at: onField, markdown: listSection(rendering, list) };
         for (const entry of list.entries) {
           const onKey = keyNodesOf(list, entry).map(spanAt).find(Boolean);
-          if (onKey) return { at: onKey, markdown: entrySection(list, entry, rendering.subject.kind === 'values') };
+          if (onKey) return { at: onKey, markdown: entrySection(rendering, list, entry) };
         }
       }
       for (const { mapping } of overridingMappings(resource.root)) {
@@ -72,23 +72,31 @@ function keyNodesOf({ keys }: KeyedList, { node, keyNode }: Entry): YamlNode[] {
   return node.written.filter(({ name }) => keys.mapKeys.includes(name)).flatMap(({ key, value }) => [value, key]);
 }
 
-function listSection(list: KeyedList, isLoose: boolean): string {
-  const title = `**${quoted(list.field.name)}** is a keyed list${isLoose ? ', if the chart passes it on' : ''}.`;
+/** With no chart, a list is known only by its shape. */
+function provisoOf({ subject }: Rendering): string {
+  return subject.kind === 'values' ? ', if the chart passes it on' : '';
+}
+
+function listSection(rendering: Rendering, list: KeyedList): string {
+  const title = `**${quoted(list.field.name)}** is a keyed list${provisoOf(rendering)}.`;
   return [title, matchingOf(list), followsFrom(list)].join('\n\n');
 }
 
-function entrySection(list: KeyedList, entry: Entry, isLoose: boolean): string {
+function entrySection(rendering: Rendering, list: KeyedList, entry: Entry): string {
   const { mapKeys, patchKey } = list.keys;
   const parts = mapKeys.map((name, index) => {
     const isDefault = fieldOf(entry.node, name) === undefined;
     return `${quoted(`${name}: ${entry.keyValues[index]}`)}${isDefault ? ' (the default)' : ''}`;
   });
-  const title = `**Merge key** in ${quoted(list.field.name)}${isLoose ? ', if the chart passes it on' : ''}: ${parts.join(', ') || quoted(entry.key)}.`;
+  const title = `**Merge key** in ${quoted(list.field.name)}${provisoOf(rendering)}: ${parts.join(', ') || quoted(entry.key)}.`;
   const isShared = list.entries.some(
     (other) => other !== entry && (patchKey ? other.key === entry.key : other.identity === entry.identity),
   );
   if (isShared) return `${title} ${matchingOf(list)}`;
-  return `${title} ${matchingOf(list)}\n\nNo other entry here has this key${list.keys.isEmbedded ? '' : ', so every deploy method finds this one. Changing the key replaces the entry'}.`;
+  const effect = list.keys.isEmbedded
+    ? ''
+    : ', so every deploy method finds this one. Changing the key replaces the entry';
+  return `${title} ${matchingOf(list)}\n\nNo other entry here has this key${effect}.`;
 }
 
 function matchingOf({ keys: { mapKeys, patchKey, patchMerges, isEmbedded } }: KeyedList): string {
@@ -105,14 +113,10 @@ function matchingOf({ keys: { mapKeys, patchKey, patchMerges, isEmbedded } }: Ke
 
 function followsFrom({ keys: { repeatRefusedBy, patchMerges, isEmbedded, mapKeys, patchKey } }: KeyedList): string {
   if (isEmbedded) return 'What a repeated key does is up to its controller.';
-  const refusal = {
-    all: 'The API server refuses a repeated key.',
-    'server-side': 'Server-side apply refuses a repeated key.',
-    none: '',
-  };
+  const refuser = repeatRefusedBy === 'all' ? 'The API server' : 'Server-side apply';
   const shared = mapKeys.length > 1 && patchKey ? `share ${quoted(patchKey)}` : 'share one';
   const patch = patchMerges ? `Where two entries ${shared}, a client-side deploy can lose or edit the wrong one.` : '';
-  return `${refusal[repeatRefusedBy]} ${patch}`.trim();
+  return `${refuser} refuses a repeated key. ${patch}`.trim();
 }
 
 const MOST_KEYS_NAMED = 8;

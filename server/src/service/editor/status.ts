@@ -1,5 +1,6 @@
 import { relative } from 'pathe';
 import type { DeployMethod } from '../../kube/deploy';
+import type { Problem } from '../../text/problem';
 import { valuesFilesOf } from '../../workspace/charts';
 import { deployOf } from '../../workspace/gitops/annotation';
 import { BadSettings } from '../../workspace/settings-file';
@@ -42,9 +43,9 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
   const { file, context, targets, outcomes } = view;
   const renderings = outcomes.flatMap((outcome) => outcome.renderings);
   const problems = standingFindings(outcomes.map(verdictOf)).flatMap(({ problem }) => problem ?? []);
-  const reasons = (isAssumed: boolean): string[] => {
+  const reasons = (...kinds: Problem['kind'][]): string[] => {
     const sentences = problems
-      .filter(({ kind }) => (kind === 'assumed') === isAssumed)
+      .filter(({ kind }) => kinds.includes(kind))
       .slice(0, MOST_REASONS)
       .map(({ at, reason }) => {
         const line = placeOf(context, at).range.start.line + 1;
@@ -53,7 +54,7 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
     return [...new Set(sentences)];
   };
   const baselineNote = isTrusted ? views.repositoryOf(file).baselineFault : UNTRUSTED;
-  const notes = [...reasons(true), ...(baselineNote ? [baselineNote] : [])];
+  const notes = [...reasons('assumed'), ...(baselineNote ? [baselineNote] : [])];
   try {
     if (settingsFor(context, file).isExcluded) {
       return { isRelevant: true, notChecked: ['The `exclude` setting leaves this file out.'], notes: [] };
@@ -64,7 +65,7 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
       deploy: deployFor(view),
       chart: chartOf(view),
       baseline: context.baseline?.ref,
-      notChecked: reasons(false),
+      notChecked: reasons('broken', 'out-of-reach'),
       notes,
     };
   } catch (error) {

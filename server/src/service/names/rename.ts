@@ -1,4 +1,4 @@
-import { scalarText } from '../../edit/style';
+import { IN_FLOW, scalarText } from '../../edit/style';
 import type { Resource } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { resolve, type Occurrence } from '../../references/occurrence';
@@ -158,11 +158,11 @@ function indexOf(table: SchemaTable, group: readonly Resource[]): SymbolIndex {
 
 /** Undefined where the name needs quotes, and it is not known that they would reach the manifest. */
 function editOf(at: SourceSpan, { resource, scalar, embedded }: Occurrence, name: string): FileEdit | undefined {
-  const isBare = /^[\w.-]+$/.test(name) && scalarText(name, 'plain', true) === name;
+  const isBare = /^[\w.-]+$/.test(name) && scalarText(name, 'plain', IN_FLOW) === name;
   if (isBare || embedded || scalar.style === 'block') return { ...at, text: name };
   if (isRendered(resource.source)) return undefined;
-  if (scalar.style === 'plain') return { ...at, text: scalarText(name, 'plain', true) };
-  return { ...at, text: scalarText(name, scalar.style, true).slice(1, -1) };
+  if (scalar.style === 'plain') return { ...at, text: scalarText(name, 'plain', IN_FLOW) };
+  return { ...at, text: scalarText(name, scalar.style, IN_FLOW).slice(1, -1) };
 }
 
 function distinct<Place extends SourceSpan>(spans: readonly Place[]): Place[] {

@@ -1,4 +1,4 @@
-import { relative } from 'pathe';
+import { isAbsolute, relative } from 'pathe';
 import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
 import type { Rollout } from '../../predict/rollout';
@@ -111,34 +111,44 @@ function commandOf(start: string, ...words: readonly string[]): string {
   return [start, ...words.map(shellWord)].join(' ');
 }
 
-/** A path that no program takes for a flag or a chart repository. */
-function pathWord({ workingFolder }: RolloutScene, path: string, isBareAllowed: boolean): string {
+/** A path that no program takes for a flag. */
+function pathWord({ workingFolder }: RolloutScene, path: string): string {
   const local = relative(workingFolder, path) || '.';
-  return /^(\.\.?(\/|$)|\/|\w:)/.test(local) || (isBareAllowed && !local.startsWith('-')) ? local : `./${local}`;
+  return local.startsWith('-') ? `./${local}` : local;
+}
+
+/** Helm takes a bare `a/b` for a chart in a repository. */
+function chartWord(scene: RolloutScene, chart: string): string {
+  const local = pathWord(scene, chart);
+  return isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`;
 }
 
 function kubectl(scene: RolloutScene, verb: string): string {
   const { subject } = scene;
-  const [overlay, another] =
-    subject.kind === 'overlay' ? [subject.folder] : (subject.kind === 'file' && subject.overlays) || [];
-  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(scene, overlay, true));
+  const [overlay, another] = overlaysOf(subject);
+  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(scene, overlay));
   const isOnDisk = subject.kind === 'file' && /\.\w+$/.test(subject.file);
-  return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(scene, subject.file, true) : 'FILE');
+  return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(scene, subject.file) : 'FILE');
+}
+
+function overlaysOf(subject: Subject): readonly string[] {
+  if (subject.kind === 'overlay') return [subject.folder];
+  return subject.kind === 'file' ? (subject.overlays ?? []) : [];
 }
 
 function helmUpgrade(scene: RolloutScene, flag: string): string {
   const { subject, resource } = scene;
   if (subject.kind !== 'chart') {
     const values = subject.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
-    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(scene, values, true) : 'VALUES', flag);
+    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(scene, values) : 'VALUES', flag);
   }
   const { request, when } = subject;
   return commandOf(
     'helm upgrade',
     request.release?.replace(/^-+/, '') ?? 'RELEASE',
-    pathWord(scene, request.chart, false),
+    chartWord(scene, request.chart),
     ...(request.namespace ? [`--namespace=${request.namespace}`] : []),
-    ...when.valuesFiles.flatMap((file) => ['-f', pathWord(scene, file, true)]),
+    ...when.valuesFiles.flatMap((file) => ['-f', pathWord(scene, file)]),
     // The values of `--set` may be secrets.
     ...(when.set.length > 0 ? ['--set', 'VALUES'] : []),
     flag,

@@ -1,3 +1,4 @@
+import { join } from 'pathe';
 import type { KeyedList } from '../../kube/lists';
 import { resourcesIn, type Resource, type TracedDocument } from '../../kube/resource';
 import { renderChart, type HelmRequest, type ValuesLayer } from '../../render/helm/render';
@@ -44,6 +45,17 @@ export function layersOf({ valuesFiles, set }: ChartValues): ValuesLayer[] {
   ];
 }
 
+/** What a chart's values hold for dependencies that are not here can be checked only as values with no chart. */
+export function absentDependencyRenderings(context: Context, { subject, name, home, deploy }: Rendering): Rendering[] {
+  if (subject.kind !== 'chart' || subject.render.absent.length === 0) return [];
+  const { request, render } = subject;
+  const file = join(request.chart, 'values.yaml');
+  const defaults = !request.omitsDefaults && context.files.kind(file) ? [{ kind: 'file' as const, file }] : [];
+  const isForAbsent = ({ path }: KeyedList): boolean => render.absent.some((key) => path.startsWith(`${key}.`));
+  const placement = { name: `${name} dependencies`, home, deploy };
+  return [looseRendering(context, placement, [...defaults, ...request.values], [], isForAbsent)];
+}
+
 /** Rules about mapping keys see nothing in it: a values file is not a resource. */
 const NO_FIELDS: Mapping = { kind: 'mapping', start: 0, end: 0, isFlow: false, written: [], pairs: [] };
 
@@ -53,11 +65,12 @@ export function looseRendering(
   placement: Placement,
   layers: readonly ValuesLayer[],
   known: readonly Problem[] = [],
+  isWanted: (list: KeyedList) => boolean = () => true,
 ): Rendering {
   const problems = [...known];
   const lists = new Map<Resource, readonly KeyedList[]>();
   const add = (source: TracedDocument): void => {
-    const found = source.document.root ? looseListsOf(source.document.root) : [];
+    const found = source.document.root ? looseListsOf(source.document.root).filter(isWanted) : [];
     if (found.length > 0)
       lists.set({ apiVersion: '', kind: '', name: '', namespace: undefined, root: NO_FIELDS, source }, found);
   };
@@ -65,7 +78,7 @@ export function looseRendering(
     if (layer.kind === 'node') add({ document: { text: '', root: layer.root, faults: [] }, originOf: layer.originOf });
     if (layer.kind !== 'file') continue;
     const text = context.files.text(layer.file);
-    const manifest = readManifest(context.documents, layer.file, text ?? '', true);
+    const manifest = readManifest(context.documents, layer.file, text ?? '', { mustParse: true });
     manifest.others.forEach(add);
     problems.push(...manifest.problems);
     if (text === undefined)

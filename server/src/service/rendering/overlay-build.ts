@@ -15,9 +15,6 @@ import { startOfFile } from '../../text/span';
 export interface OverlayBuild {
   readonly documents: readonly TracedDocument[];
   readonly problems: readonly Problem[];
-  readonly isBuilt: boolean;
-  /** The resource and patch files used. */
-  readonly inputs: readonly string[];
 }
 
 export type OverlayBuilder = (
@@ -39,17 +36,11 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
   return async (files, kustomizationFile, workspaceRoot, table) => {
     const reader = { documents, files };
     const plan = gatherBuild(reader, kustomizationFile, workspaceRoot);
-    const inputs = [...plan.inputFiles];
-    const unbuilt = (problems: readonly Problem[]): OverlayBuild => ({
-      documents: [],
-      problems,
-      isBuilt: false,
-      inputs,
-    });
+    const unbuilt = (problems: readonly Problem[]): OverlayBuild => ({ documents: [], problems });
     const obstacles = plan.problems.filter(({ kind }) => kind !== 'assumed');
     if (obstacles.length > 0) return unbuilt(obstacles);
     // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
-    if (plan.copy.size === 1) return { documents: [], problems: [], isBuilt: true, inputs };
+    if (plan.copy.size === 1) return { documents: [], problems: [] };
 
     const digest = digestOf(plan);
     const result = results.get(digest) ?? (await runKustomize(host, plan));
@@ -57,7 +48,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     results.set(digest, result);
     if (result.status !== 0) return unbuilt([failureOf(plan, result.stderr)]);
     const output = traceOutput(reader, table, plan, decodeText(result.stdout));
-    return { documents: output, problems: plan.problems, isBuilt: true, inputs };
+    return { documents: output, problems: plan.problems };
   };
 }
 

@@ -9,8 +9,9 @@ import { nearestChart } from '../../workspace/charts';
 import { merged, settingsFor } from '../../workspace/settings-in-force';
 import type { ChartTarget, ManifestTarget, OverlayTarget, Target } from '../../workspace/targets';
 import type { Context } from '../context';
+import { STANDARD_INPUT } from '../plan';
 import { followReleases, withUnappliedPatches } from './gitops';
-import { chartRendering, layersOf, looseRendering } from './chart';
+import { absentDependencyRenderings, chartRendering, layersOf, looseRendering } from './chart';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
 
@@ -19,7 +20,8 @@ export async function renderTarget(context: Context, target: Target): Promise<Re
   try {
     const renderings = await renderAlone(context, target);
     const own = renderings.map((rendering) => withUnappliedPatches(context, rendering));
-    return [...own, ...(await followReleases(context, target.file, renderings))];
+    const all = [...own, ...(await followReleases(context, target.file, renderings))];
+    return [...all, ...all.flatMap((rendering) => absentDependencyRenderings(context, rendering))];
   } catch (error) {
     if (!(error instanceof UnreadableFile)) throw error;
     return [
@@ -55,10 +57,14 @@ function renderManifest(context: Context, { file, mustParse }: ManifestTarget): 
     const reason = 'The file is binary, or UTF-16 with no byte order mark. Save it as UTF-8.';
     return [failedRendering(context, file, { at: home, kind: 'broken', reason })];
   }
+  if (text === '' && basename(file) === STANDARD_INPUT) {
+    const reason = 'Standard input is empty. Did the command before the pipe fail?';
+    return [failedRendering(context, file, { at: home, kind: 'out-of-reach', reason })];
+  }
   const isYaml = !file.endsWith('.json');
   const isValuesFile = isYaml && /values/i.test(basename(file));
   if (!mustParse && !mayHoldResources(text) && !(isYaml && mayHoldLooseLists(text))) return [];
-  const manifest = readManifest(context.documents, file, text, mustParse || isValuesFile);
+  const manifest = readManifest(context.documents, file, text, { mustParse: mustParse || isValuesFile });
   const { resources } = manifest;
   // A chart's other files are often templates that it passes to `tpl`.
   const isInChart = (): boolean => nearestChart(context.files, file) !== undefined;

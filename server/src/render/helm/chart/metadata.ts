@@ -46,7 +46,11 @@ export function readMetadata(documents: DocumentCache, folder: ChartFolder): Met
       at: lister.spanOf(fieldOf(node, 'name') ?? node),
     }));
   return {
-    ...{ name, version: textAt(root, 'version'), isLibrary: textAt(root, 'type') === 'library', root, dependencies },
+    name,
+    version: textAt(root, 'version'),
+    isLibrary: textAt(root, 'type') === 'library',
+    root,
+    dependencies,
     spanOf: (field) => spanOf(fieldOf(root, field) ?? { start: 0, end: 0 }),
   };
 }
