@@ -256,3 +256,34 @@ spec: { chart: { spec: { chart: chart, sourceRef: { kind: GitRepository }, value
   });
   expect(await files.findings({ paths: ['release.yaml'] })).toEqual(findings);
 });
+
+test('the values for a dependency that is not here are checked by their shape', async () => {
+  const twice = '{ env: [{ name: A }, { name: A }] }';
+  const files = project({
+    'Chart.yaml': `${CHART.replace(/^[^]*?--\n/, '')}dependencies:
+  - { name: db, version: 1.0.0, alias: store }
+  - { name: cache, version: 1.0.0, condition: hasCache }`,
+    'values.yaml': `hasCache: false\ncache: ${twice}\nunread: ${twice}\nstore: ${twice}\n`,
+  });
+  const found = async () => (await files.findings()).filter((line) => !line.includes('not-checked'));
+  expect(await found()).toEqual(['values.yaml:4 duplicate-env A']);
+  await files.fix('unsafe');
+  expect(await found()).toEqual([]);
+});
+
+test.each([
+  ['argoproj.io/v1alpha1', 'Application', 'source: { path: chart, helm: { valueFiles: [../env/prod.yaml] } }'],
+  ['argoproj.io/v1alpha1', 'Application', 'sources: [{ path: chart, helm: { valueFiles: [$own/env/prod.yaml] } }]'],
+  [
+    'helm.toolkit.fluxcd.io/v2',
+    'HelmRelease',
+    'chart: { spec: { chart: chart, sourceRef: { kind: GitRepository }, valuesFiles: [./env/prod.yaml] } }',
+  ],
+])('a values file alone is checked through the %s %s that names it', async (apiVersion, kind, spec) => {
+  const files = project(`-- env/prod.yaml --\nextraEnv: [{ name: LEVEL }]\n${under('chart', chart)}`);
+  files.write({
+    'apps/demo.yaml': `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: demo }\nspec:\n  ${spec}\n`,
+  });
+  files.commit();
+  expect(await files.findings({ paths: ['env/prod.yaml'] })).toEqual(['env/prod.yaml:1 duplicate-env LEVEL']);
+});

@@ -6,12 +6,15 @@ import { itemsAt, stringAt } from '../syntax/yaml/tree';
 import { UnreadableFile, type Files } from '../text/files';
 import { CHART_FILE } from './charts';
 import { syncedPathsOf, type SyncedPath } from './gitops/synced-paths';
+import { namedValuesFiles } from './gitops/values-files';
 
 /** What one file means for the checking of others. Plain data, so that two versions can be compared. */
 export interface Facts {
   readonly chartName?: string;
   readonly kustomization?: Kustomization;
   readonly syncedPaths?: readonly SyncedPath[];
+  /** Those that its GitOps objects name, from the repository's root. */
+  readonly valuesFiles?: readonly string[];
   /** CRDs are large, so they are parsed only when a custom resource asks for one. */
   readonly hasCrds?: boolean;
   readonly hasConfigMaps?: boolean;
@@ -34,10 +37,14 @@ export function factsOf(documents: DocumentCache, files: Files, file: string): F
     const maySync =
       (kinds.has('Application') || kinds.has('ApplicationSet') || kinds.has('Kustomization')) &&
       !kinds.has('CustomResourceDefinition');
+    const mayNameValues =
+      kinds.has('HelmRelease') && text.includes('valuesFiles') && !kinds.has('CustomResourceDefinition');
+    const resources = maySync || mayNameValues ? readManifest(documents, file, text).resources : [];
     return {
       hasCrds: kinds.has('CustomResourceDefinition'),
       hasConfigMaps: kinds.has('ConfigMap'),
-      syncedPaths: maySync ? readManifest(documents, file, text).resources.flatMap(syncedPathsOf) : [],
+      syncedPaths: resources.flatMap(syncedPathsOf),
+      valuesFiles: resources.flatMap(namedValuesFiles),
     };
   } catch (error) {
     // It is reported when the file itself is checked.

@@ -23,6 +23,7 @@ export class Inventory {
   private readonly charts = new Map<string, string[]>();
   private readonly includers = new Map<string, string[]>();
   private readonly patchers = new Map<string, string[]>();
+  private readonly releasers = new Map<string, string[]>();
   private readonly deploys = new Map<string, Deploy[]>();
   private readonly crds = new Map<string, Resource[]>();
 
@@ -31,10 +32,12 @@ export class Inventory {
     readonly roots: Roots,
     readonly facts: ReadonlyMap<string, Facts>,
   ) {
-    for (const [file, { chartName, kustomization, syncedPaths }] of facts) {
+    for (const [file, { chartName, kustomization, syncedPaths, valuesFiles }] of facts) {
       if (chartName !== undefined) addTo(this.charts, chartName, dirname(file));
       for (const path of kustomization?.resources ?? []) addTo(this.includers, path, file);
       for (const path of kustomization?.patches ?? []) addTo(this.patchers, path, file);
+      for (const path of valuesFiles ?? [])
+        for (const base of roots.bases) addTo(this.releasers, join(base, path), file);
       for (const { path, deploy } of syncedPaths ?? []) {
         for (const base of roots.bases) addTo(this.deploys, join(base, path, '.').replace(/(.)\/$/, '$1'), deploy);
       }
@@ -61,6 +64,11 @@ export class Inventory {
   /** The kustomization files that use a file as a patch. */
   patchersOf(file: string): readonly string[] {
     return this.patchers.get(file) ?? [];
+  }
+
+  /** The files whose GitOps objects name a values file. */
+  releasersOf(file: string): readonly string[] {
+    return this.releasers.get(file) ?? [];
   }
 
   /** What the GitOps objects that sync a file's folder, or the overlays that include it, state, as far as they agree. */

@@ -82,6 +82,7 @@ export async function targetsOf(discovery: Discovery, files: readonly string[]):
     const chart = chartOwning(discovery.files, file, discovery.named);
     const patchers = discovery.inventory.patchersOf(file);
     add(stacks);
+    add(releaseTargets(discovery, file));
     if (chart !== undefined) charts.add(chart);
     else if (isKustomization(discovery, file)) kustomizations.add(file);
     else if (patchers.length > 0) patchers.forEach((patcher) => kustomizations.add(patcher));
@@ -139,6 +140,16 @@ function stackTargets(discovery: Discovery, file: string): ChartTarget[] {
       return [{ kind: 'chart' as const, chart, valuesFiles, set, release, home, file: main }];
     }),
   );
+}
+
+/** A values file meets its chart in the GitOps object that names both. A template or a patch is no whole object. */
+function releaseTargets(discovery: Discovery, valuesFile: string): ManifestTarget[] {
+  const { files, inventory } = discovery;
+  return inventory
+    .releasersOf(valuesFile)
+    .filter((file) => chartOwning(files, file) === undefined && inventory.patchersOf(file).length === 0)
+    .filter((file) => !settingsFor(discovery, file).isExcluded)
+    .map((file) => ({ kind: 'manifest', file }));
 }
 
 function isKustomization({ documents, files }: Discovery, file: string): boolean {

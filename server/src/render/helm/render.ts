@@ -8,6 +8,7 @@ import { readCrds } from './chart/crds';
 import { resolveDependencies } from './chart/enable';
 import { checkInstallable } from './chart/installable';
 import { loadChart, type Chart } from './chart/load';
+import { absentPaths } from './chart/unvendored';
 import { executeTemplates } from './execute';
 import { withBudget } from './go/budget';
 import { Failure } from './go/failure';
@@ -34,6 +35,8 @@ export interface HelmRender {
   readonly documents: readonly HelmDocument[];
   /** From `crds/` of the chart and its enabled subcharts. They are large, and parsed on first use. */
   readonly crds: readonly TracedDocument[];
+  /** Where the values of each enabled dependency stand that is nowhere to be had, such as `db` or `app.db`. */
+  readonly absent: readonly string[];
   readonly problems: readonly Problem[];
 }
 
@@ -49,17 +52,18 @@ export function renderChart(cache: HelmCache, files: Files, request: HelmRequest
       const { chart, values } = prepare(cache, files, request);
       const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
       if (violation) throw new Stop(violation);
-      if (chart.metadata.isLibrary) return { documents: [], crds: [], problems: [] };
+      if (chart.metadata.isLibrary) return { documents: [], crds: [], absent: [], problems: [] };
       const parseCrds = readCrds(cache.documents, chart);
       let crds: readonly TracedDocument[] | undefined;
       return {
         ...executeTemplates(cache, chart, values, request),
+        absent: absentPaths(chart),
         get crds() {
           return (crds ??= parseCrds());
         },
       };
     },
-    (problem) => ({ documents: [], crds: [], problems: [problem] }),
+    (problem) => ({ documents: [], crds: [], absent: [], problems: [problem] }),
   );
 }
 

@@ -117,7 +117,7 @@ function valuesOf(
 }
 
 /** `$name/` stands for the root of another source's repository, which is taken to be this one. */
-function valueFileOf(written: string, chartFolder: string | undefined, root: string): string | undefined {
+export function valueFileOf(written: string, chartFolder: string | undefined, root: string): string | undefined {
   const fromRoot = /^(?:\$[\w-]+)?\/(.*)/.exec(written)?.[1];
   if (written.includes('://')) return undefined;
   if (fromRoot !== undefined) return join(root, fromRoot);

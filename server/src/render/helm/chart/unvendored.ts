@@ -52,6 +52,14 @@ export class Unvendored {
   }
 }
 
+/** The paths of the values that are meant for absent dependencies. `chart` has lost those that are turned off. */
+export function absentPaths({ absent, metadata, subcharts }: Chart): string[] {
+  return [
+    ...absent.filter((dependency) => metadata.dependencies?.includes(dependency)).map(({ key }) => key),
+    ...subcharts.flatMap((subchart) => absentPaths(subchart).map((path) => `${subchart.name}.${path}`)),
+  ];
+}
+
 /** A dependency would have brought its helpers, its defaults, its globals and what is imported from it. */
 function wantedBy({ kind }: Failure, site: Site | undefined, suspects: readonly Gap[]): Gap | undefined {
   const action = site?.template.value.slice(site.span.start, site.span.end) ?? '';
