@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'pathe';
 import { describe, expect, test } from 'vitest';
@@ -165,4 +166,15 @@ a: 1
 a: 2
 `,
     }));
+});
+
+test.skipIf(process.platform === 'win32')('a named pipe is reported, and not waited for', async () => {
+  const files = project(duplicate);
+  execFileSync('mkfifo', ['pipe.yaml'], { cwd: files.root });
+  expect(await files.findings()).toEqual(['app.yaml:14 duplicate-env A', 'pipe.yaml:1 not-checked']);
+});
+
+test('empty standard input does not pass in silence', async () => {
+  const { skipped } = await project().check({ paths: [], input: '' });
+  expect(skipped).toMatchObject([{ kind: 'out-of-reach', reason: expect.stringContaining('is empty') }]);
 });

@@ -80,7 +80,12 @@ function listIfReadable(folder: string): string[] {
 }
 
 function readWithinLimit(file: string): Uint8Array {
-  if ((statIfAny(file)?.size ?? 0) > LIMITS.fileBytes) {
+  const stats = statIfAny(file);
+  // A named pipe or a device may never end. The pipe of a shell's `<(command)` does.
+  if (stats && !stats.isFile() && !/^\/(dev\/stdin$|dev\/fd\/|proc\/self\/fd\/)/.test(file)) {
+    throw new UnreadableFile(file, 'This is a pipe or a device, and no file.');
+  }
+  if ((stats?.size ?? 0) > LIMITS.fileBytes) {
     throw new UnreadableFile(file, `The file is larger than the limit of ${inMegabytes(LIMITS.fileBytes)}.`);
   }
   try {
