@@ -14,6 +14,7 @@ import { placeOf, type Caches, type Place } from '../context';
 import type { Finding } from '../finding';
 import { deployIn } from '../pipeline/judge';
 import { mergeFindings } from '../pipeline/merge';
+import { notChecked as notCheckedFinding } from '../pipeline/wording';
 import { pairUp, requireReleaseName } from './pairs';
 import { readSide, releaseOf, type Placed, type SideOptions, type Version } from './sides';
 import type { Rendering } from '../rendering/rendering';
@@ -64,7 +65,7 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
   requireReleaseName(pairs, departed);
   return {
     objects: [...pairs].map(([later, earlier]) => predictObject(tableOf(later), earlier, later, request)),
-    notChecked,
+    notChecked: [...notChecked, ...unknownReleases([...kept])],
     departed: departed.length,
   };
 }
@@ -72,6 +73,21 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
 /** The entries of a list as YAML, for showing a difference. */
 export function entriesAsYaml(entries: readonly Data[]): string {
   return entries.length === 0 ? '' : printYaml([...entries]);
+}
+
+/** Helm patches from the manifest of its last release, of which a live object may show only a part. */
+function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
+  const object = deployed.find((placed) => {
+    const data = placed && dataOf(placed.resource);
+    return data && isLiveObject(data) && isHelmManaged(data) && deployedWith(data) !== 'server-side';
+  });
+  if (!object) return [];
+  const { context, resource } = object;
+  const reason =
+    'Helm deployed this object, and its release may hold a duplicate that the object does not show. ' +
+    'Predict from the output of `helm get manifest` as well.';
+  const at = resource.source.originOf(fieldOf(resource.root, 'metadata', 'name') ?? resource.root);
+  return [notCheckedFinding(context, { at, kind: 'out-of-reach', reason })];
 }
 
 /** A CRD on either side counts for both. */
