@@ -32,17 +32,22 @@ export function codeActions(
   token: CancellationToken,
 ): Promise<CodeAction[] | null> {
   const isAsked = (kind: string): boolean | undefined => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`));
-  return answer(editor, textDocument.uri, async (view) => {
-    const actions: CodeAction[] = [];
-    for (const finding of (isAsked(CodeActionKind.QuickFix) ?? true) ? findingsIn(view, range) : []) {
-      if (token.isCancellationRequested) return [];
-      actions.push(...(await actionsFor(editor, view, finding)));
-    }
-    const edits = isAsked(FIX_ALL) ? await safeEditsIn(view) : [];
-    if (edits.length === 0) return actions;
-    const edit = workspaceEditOf(editor, view.context, edits);
-    return [...actions, { title: 'Apply all safe mergelint fixes', kind: FIX_ALL, edit }];
-  });
+  return answer(
+    editor,
+    textDocument.uri,
+    async (view) => {
+      const actions: CodeAction[] = [];
+      for (const finding of (isAsked(CodeActionKind.QuickFix) ?? true) ? findingsIn(view, range) : []) {
+        if (token.isCancellationRequested) return [];
+        actions.push(...(await actionsFor(editor, view, finding)));
+      }
+      const edits = isAsked(FIX_ALL) ? await safeEditsIn(view) : [];
+      if (edits.length === 0) return actions;
+      const edit = workspaceEditOf(editor, view.context, edits);
+      return [...actions, { title: 'Apply all safe mergelint fixes', kind: FIX_ALL, edit }];
+    },
+    isAsked(FIX_ALL) ? 'complete' : 'prompt',
+  );
 }
 
 /** Those under the selection; failing that, those on its lines; failing that, those that fade it. */

@@ -7,7 +7,7 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import { placeOf, type Context, type Place } from '../service/context';
-import type { FileView, Session } from '../service/session/session';
+import type { FileView, Session, ViewNeed } from '../service/session/session';
 import { archiveHolding } from '../text/paths';
 import { UsageError } from '../text/problem';
 import type { SourceSpan } from '../text/span';
@@ -31,12 +31,13 @@ export async function answer<Result>(
   { connection, uris, buffers, session }: Editor,
   uri: string,
   work: (view: FileView) => Result | Promise<Result>,
+  need: ViewNeed = 'complete',
 ): Promise<Result | null> {
   const file = uris.pathOf(uri);
   const version = file === undefined ? undefined : buffers.versionOf(file);
   if (file === undefined || version === undefined) return null;
   try {
-    const view = await session.view(file);
+    const view = await session.view(file, need);
     if (buffers.versionOf(file) !== version) throw contentModified();
     const result = await work(view);
     if (buffers.versionOf(file) !== version) throw contentModified();

@@ -120,12 +120,17 @@ function followDocuments(editor: Editor, previews: Previews): void {
 function serveRequests(editor: Editor, previews: Previews, isTrusted: boolean): void {
   const { connection, client, buffers, session } = editor;
   connection.onHover(({ textDocument, position }) =>
-    answer(editor, textDocument.uri, async (view) => {
-      const hover = await hoverAt(view, buffers.offsetAt(view.file, position));
-      if (!hover) return null;
-      const kind = client.markdown ? ('markdown' as const) : ('plaintext' as const);
-      return { range: rangeOf(editor, view.context, hover.at), contents: { kind, value: hover.markdown } };
-    }),
+    answer(
+      editor,
+      textDocument.uri,
+      async (view) => {
+        const hover = await hoverAt(view, buffers.offsetAt(view.file, position));
+        if (!hover) return null;
+        const kind = client.markdown ? ('markdown' as const) : ('plaintext' as const);
+        return { range: rangeOf(editor, view.context, hover.at), contents: { kind, value: hover.markdown } };
+      },
+      'prompt',
+    ),
   );
   connection.onCodeAction((params, token) => codeActions(editor, params, token));
   connection.onExecuteCommand((params) => executeCommand(editor, params));

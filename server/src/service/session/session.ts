@@ -40,12 +40,16 @@ export interface FileView {
   outcomeOf(target: Target): Outcome | undefined;
 }
 
+export type ViewNeed = 'complete' | 'prompt';
+
 /** To find the targets of the open files, walk the disk, ask git, or find the targets of the workspace. */
 type Work = 'open' | 'scan' | 'baseline' | 'workspace';
 
 /** Background work rests for this long after a keystroke. */
 const TYPING_PAUSE_MS = 250;
 const BACKGROUND_FLUSH_MS = 200;
+/** After this long, a file is answered from the renders that are done, and the others follow. */
+const PATIENCE_MS = 100;
 
 /** Keeps an editor's findings up to date: first those of open files, then, in the background, the workspace's. */
 export class Session {
@@ -58,6 +62,7 @@ export class Session {
   private readonly background: Lane;
   private targetsByOpenFile: ReadonlyMap<string, readonly Target[]> = new Map();
   private lastEdit = { at: -Infinity, file: '' };
+  private lastChangeAt = -Infinity;
   private hold: Promise<unknown> | undefined;
   private isWatched = false;
   private isScanning = false;
@@ -72,18 +77,18 @@ export class Session {
       (file, findings) => mergeFindings(this.views.contextFor(file).workingFolder, findings),
       listener.publish,
     );
-    const lane = (next: () => Step | undefined, state: 'settled' | 'busy'): Lane =>
+    const lane = (next: () => Step | undefined): Lane =>
       new Lane({
         next: () => (this.isDisposed ? undefined : next()),
         finished: () => {
           if (this.isDisposed) return;
-          this.flush(state);
+          this.flush();
           listener.settled();
         },
         failed: listener.failed,
       });
-    this.urgent = lane(() => this.nextUrgent(), 'settled');
-    this.background = lane(() => this.nextBackground(), 'busy');
+    this.urgent = lane(() => this.nextUrgent());
+    this.background = lane(() => this.nextBackground());
   }
 
   configure(configuration: Configuration): void {
@@ -103,6 +108,7 @@ export class Session {
   setText(file: string, text: string | undefined): void {
     const { views } = this;
     this.publisher.owe(file);
+    this.lastChangeAt = performance.now();
     if (text !== undefined && views.isOpen(file)) {
       views.setBuffer(file, text);
       this.lastEdit = { at: performance.now(), file };
@@ -137,9 +143,11 @@ export class Session {
     }
   }
 
-  /** Waits only for the checks of open files. */
-  async view(file: string): Promise<FileView> {
-    await this.urgent.idle();
+  /** Waits only for the checks of open files. A `prompt` view of a large chart may lack some of its renders. */
+  async view(file: string, need: ViewNeed = 'complete'): Promise<FileView> {
+    const isReady = (): boolean =>
+      !this.publisher.owes(file) && this.isAnswered(file) && !this.checks.heldFiles().has(file);
+    await (need === 'prompt' ? this.urgent.until(isReady) : this.urgent.idle());
     const targets = this.targetsByOpenFile.get(file) ?? [];
     const outcomes = targets.flatMap((target) => {
       const check = this.checks.find(target);
@@ -190,12 +198,15 @@ export class Session {
     if (hold) return async () => void (await hold);
     if (this.due.delete('open')) return () => this.discoverOpen();
     const stale = this.checks.all.filter((check) => isUrgent(check) && check.isStale);
-    const check = stale.find(({ target }) => target.file === this.lastEdit.file) ?? stale[0];
+    const check =
+      stale.find(({ target }) => target.file === this.lastEdit.file) ??
+      stale.find(({ target }) => this.views.isOpen(target.file)) ??
+      stale[0];
     if (!check) return undefined;
     return async () => {
       await this.checks.run(check, this.views.contextFor(check.target.file));
       if (stale.length === 1) return;
-      this.flush('busy');
+      this.flush();
       await this.views.pause();
     };
   }
@@ -229,7 +240,7 @@ export class Session {
         await this.checks.run(check, { ...this.views.contextFor(check.target.file), pause: () => this.giveWay() });
       await this.views.pause();
     }
-    this.flush('busy');
+    this.flush();
   }
 
   private async giveWay(): Promise<void> {
@@ -293,9 +304,20 @@ export class Session {
     return [...this.checks.findings(), ...[...this.settingsFaults.values()].flat()].filter(({ isHidden }) => !isHidden);
   }
 
-  private flush(state: 'settled' | 'busy'): void {
+  private flush(): void {
     const isShown = ({ at: { file } }: Finding): boolean =>
       this.views.isOpen(file) || this.views.settingsOf(file).scope === 'workspace';
-    this.publisher.flush(this.allFindings().filter(isShown), this.checks.heldFiles(), state);
+    this.publisher.flush(this.allFindings().filter(isShown), this.checks.heldFiles(), (file) => this.isAnswered(file));
+  }
+
+  /** Whether enough is known of a file's present text to speak of it: all, or after a while its own render. */
+  private isAnswered(file: string): boolean {
+    if (!this.urgent.isBusy) return true;
+    if (this.due.has('open') || performance.now() - this.lastChangeAt < PATIENCE_MS) return false;
+    const checks = (this.targetsByOpenFile.get(file) ?? [])
+      .flatMap((target) => this.checks.find(target) ?? [])
+      .filter(isUrgent);
+    const own = checks.filter(({ target }) => target.file === file);
+    return (own.length > 0 ? own : checks).some((check) => !isPending(check));
   }
 }
