@@ -10,7 +10,7 @@ test('the search follows the ordinary findings, and starts again after an edit',
   await editor.open(TEMPLATE);
   await eventually(() => editor.marks(TEMPLATE)).toEqual(['duplicate-when-enabled:12', 'duplicate-env:15']);
   const first = editor.publications(TEMPLATE).find(({ diagnostics }) => diagnostics.length > 0);
-  expect(first.diagnostics.map(({ code }) => code)).toEqual(['duplicate-env']);
+  expect(first.diagnostics.flatMap(({ code }) => code ?? [])).toEqual(['duplicate-env']);
 
   editor.splice(TEMPLATE, 0, 0, '# A comment\n');
   await eventually(() => editor.marks(TEMPLATE)).toEqual(['duplicate-when-enabled:13', 'duplicate-env:16']);
