@@ -39,7 +39,7 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
       edits.push(intent.isInvented ? { ...edit, placeholder } : edit);
       continue;
     }
-    const collection = 'mapping' in intent ? intent.mapping : 'to' in intent ? intent.to : intent.sequence;
+    const collection = collectionOf(intent);
     if (collection.aliasOf) throw new Unfaithful();
     const change = changes.get(collection) ?? { collection, removed: new Set(), inserted: [] };
     changes.set(collection, change);
@@ -54,6 +54,11 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
         : blockEdits(document.text, change),
     ),
   );
+}
+
+function collectionOf(intent: Exclude<Intent, { do: 'set' }>): Collection {
+  if (intent.do === 'remove-item') return intent.sequence;
+  return intent.do === 'copy-items' ? intent.to : intent.mapping;
 }
 
 function addToChange(document: YamlDocument, change: Change, intent: Exclude<Intent, { do: 'set' }>): void {

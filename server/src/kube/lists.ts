@@ -90,17 +90,16 @@ const VALID_KEYS: Readonly<Record<string, (values: readonly KeyValue[]) => boole
 };
 
 function entryOf(keys: ListKeys, type: string | undefined, node: YamlNode, index: number): Entry | undefined {
+  const withDefault = (name: string): KeyValue | undefined => {
+    const written = scalarAt(node, name);
+    return written === undefined || written === '' ? (keys.keyDefaults?.[name] ?? written) : written;
+  };
   const isSet = keys.mapKeys.length === 0;
-  const values = isSet
-    ? [scalarAt(node)]
-    : keys.mapKeys.map((name) => {
-        const written = scalarAt(node, name);
-        return written === undefined || written === '' ? (keys.keyDefaults?.[name] ?? written) : written;
-      });
+  const values = isSet ? [scalarAt(node)] : keys.mapKeys.map(withDefault);
   const keyValues = values.filter((value) => value !== undefined);
   if (keyValues.length < values.length || VALID_KEYS[type ?? '']?.(keyValues) === false) return undefined;
+  if (keys.patchKey && !fieldOf(node, keys.patchKey)) return undefined;
   const keyField = keys.patchKey ?? keys.mapKeys[0];
-  if (keyField !== undefined && fieldOf(node, keyField) === undefined && keys.patchKey) return undefined;
   const keyNode = keyField === undefined ? node : placeOfField(node, keyField);
   const key = String(keyValues[Math.max(0, keys.mapKeys.indexOf(keyField ?? ''))]);
   return { node, index, key, keyNode, keyValues, identity: JSON.stringify(keyValues) };

@@ -72,8 +72,11 @@ export function isSame(one: Data | undefined, other: Data | undefined): boolean 
 /** The first item whose key an earlier one has. Items with no key are passed over. */
 export function firstRepeat<T>(items: readonly T[], keyOf: (item: T) => string | undefined): T | undefined {
   const seen = new Set<string>();
-  return items.find((item) => {
+  for (const item of items) {
     const key = keyOf(item);
-    return key !== undefined && seen.size === seen.add(key).size;
-  });
+    if (key === undefined) continue;
+    if (seen.has(key)) return item;
+    seen.add(key);
+  }
+  return undefined;
 }

@@ -50,7 +50,10 @@ export function withoutBookkeeping(object: DataMap): DataMap {
   if (!isMap(copy.metadata)) return copy;
   const metadata = (copy.metadata = newMap(copy.metadata));
   for (const name of BOOKKEEPING) delete metadata[name];
-  if (isMap(metadata.annotations)) delete (metadata.annotations = newMap(metadata.annotations))[LAST_APPLIED];
+  if (isMap(metadata.annotations)) {
+    metadata.annotations = newMap(metadata.annotations);
+    delete metadata.annotations[LAST_APPLIED];
+  }
   return copy;
 }
 

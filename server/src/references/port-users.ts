@@ -101,7 +101,8 @@ function podMonitorUses(monitor: Resource): PortUse[] {
 function monitorQuery(from: Resource): Query {
   const spec = fieldOf(from.root, 'spec');
   const names = itemsAt(spec, 'namespaceSelector', 'matchNames').flatMap((name) => stringAt(name) ?? []);
-  const namespaces = scalarAt(spec, 'namespaceSelector', 'any') === true ? 'any' : names.length > 0 ? names : 'own';
+  const named = names.length > 0 ? names : 'own';
+  const namespaces = scalarAt(spec, 'namespaceSelector', 'any') === true ? 'any' : named;
   return { from, namespaces, wants: labelSelectorIn(fieldOf(spec, 'selector')) };
 }
 

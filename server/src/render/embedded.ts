@@ -61,7 +61,7 @@ function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: str
 }
 
 const BLOCK_HEADER = /^[|>][^\r\n]*/;
-const DOUBLE_QUOTED_PIECE = /\\(?:x.{2}|u.{4}|[^])|\S/g;
+const PIECE_IN_QUOTES: Readonly<Record<string, RegExp>> = { '"': /\\(?:x.{2}|u.{4}|[^])|\S/g, "'": /''|\S/g };
 const BLANK_ESCAPE = /^\\[\snrt]/;
 
 /**
@@ -73,9 +73,7 @@ function alignment(value: string, written: string): ((span: Span) => Span) | und
   const quote = /^["']/.exec(written)?.[0] ?? '';
   const skipped = BLOCK_HEADER.exec(written)?.[0].length ?? quote.length;
   const body = written.slice(skipped, written.length - quote.length);
-  const pieces = [...body.matchAll(quote === '"' ? DOUBLE_QUOTED_PIECE : quote ? /''|\S/g : /\S/g)].filter(
-    ([piece]) => !BLANK_ESCAPE.test(piece),
-  );
+  const pieces = [...body.matchAll(PIECE_IN_QUOTES[quote] ?? /\S/g)].filter(([piece]) => !BLANK_ESCAPE.test(piece));
   const starts = new Int32Array(value.length + 1);
   const ends = new Int32Array(value.length + 1).fill(skipped);
   let next = 0;

@@ -1,4 +1,5 @@
 import { eachRepeat, type Entry } from '../kube/lists';
+import { groupBy } from '../text/group';
 import { quoted } from '../text/quote';
 import type { Rule } from './rule';
 
@@ -23,8 +24,7 @@ export const sharedMergeKey: Rule = {
     for (const { keys, entries, path, entryType } of lists) {
       if (!keys.patchKey || keys.mapKeys.length < 2 || keys.isEmbedded) continue;
       // Full repeats belong to other rules.
-      const seen = new Set<string>();
-      const distinct = entries.filter(({ identity }) => !seen.has(identity) && seen.add(identity));
+      const distinct = [...groupBy(entries, ({ identity }) => identity).values()].map(([first]) => first);
       for (const { earlier, later } of eachRepeat(distinct, (entry) => entry.key)) {
         const subject = entryType?.endsWith('Port') ? `Port ${later.key}` : quoted(later.key);
         const half = ({ keyValues }: Entry): string => String(keyValues[1]);

@@ -83,7 +83,7 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
     async fixesFor(finding) {
       const source = sources.get(finding.at);
       if (!source || source.budget.left <= CHARACTERS_PER_FINDING * source.outcome.findings.length) return [];
-      source.budget.left -= 3 * (finding.evidence?.resource.source.document.text.length ?? 0) + 2000;
+      source.budget.left -= costOfFixes(finding);
       return fixesFor(source.context, source.outcome, finding);
     },
     contextOf(finding) {
@@ -92,6 +92,12 @@ export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): P
       return context;
     },
   };
+}
+
+/** In characters. A finding has about three fixes, and each is a new parse of its document. */
+function costOfFixes({ evidence }: Finding): number {
+  const LEAST_COST = 2000;
+  return LEAST_COST + 3 * (evidence?.resource.source.document.text.length ?? 0);
 }
 
 /** An overlay waits for kustomize, so the next few are started early. Each index is asked for once, in order. */

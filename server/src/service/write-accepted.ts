@@ -2,6 +2,7 @@ import { basename, dirname, join, relative, resolve } from 'pathe';
 import { editsFor } from '../edit/apply-intent';
 import { printYaml } from '../syntax/yaml/print';
 import { pairOf } from '../syntax/yaml/tree';
+import { UnreadableFile } from '../text/files';
 import type { Host } from '../text/host';
 import { isInside } from '../text/paths';
 import { applyEdits } from '../text/span';
@@ -93,15 +94,20 @@ async function nameInSettings(
     const [settingsFile = join(home, SETTINGS_FILE)] = settingsFilesAbove(disk, place);
     if (notNamedIn.has(settingsFile)) continue;
     const text = withSetting(sources, settingsFile, relative(dirname(settingsFile), file));
-    const isWritten =
-      text !== undefined &&
-      (await host.write(settingsFile, text).then(
-        () => true,
-        () => false,
-      ));
-    (isWritten ? namedIn : notNamedIn).add(settingsFile);
+    if (text !== undefined && (await tryWriting(host, settingsFile, text))) namedIn.add(settingsFile);
+    else notNamedIn.add(settingsFile);
   }
   return { namedIn: [...namedIn], notNamedIn: [...notNamedIn] };
+}
+
+async function tryWriting(host: Host, file: string, text: string): Promise<boolean> {
+  try {
+    await host.write(file, text);
+    return true;
+  } catch (error) {
+    if (error instanceof UnreadableFile) return false;
+    throw error;
+  }
 }
 
 /** The text of a settings file with `accepted` in it. Undefined where it names another file already. */

@@ -39,8 +39,9 @@ export function formerPath(baseline: Baseline, now: Files, file: string): string
     .filter((path) => baseline.files.kind(path) === 'file' && now.kind(path) === undefined)
     .map((path) => ({ path, likeness: likeness(lines, new Set(baseline.files.text(path)?.split(/\r?\n/))) }))
     .filter((candidate) => candidate.likeness >= LEAST_LIKENESS);
-  return candidates.sort((a, b) => pathLikeness(file, b.path) + b.likeness - pathLikeness(file, a.path) - a.likeness)[0]
-    ?.path;
+  const scoreOf = (candidate: (typeof candidates)[number]): number =>
+    candidate.likeness + pathLikeness(file, candidate.path);
+  return candidates.sort((a, b) => scoreOf(b) - scoreOf(a))[0]?.path;
 }
 
 export function pathLikeness(a: string, b: string): number {

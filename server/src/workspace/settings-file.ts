@@ -83,6 +83,7 @@ function asSettingsData(node: YamlNode, text: string): unknown {
   if (node.kind === 'mapping') {
     return Object.fromEntries(node.pairs.map(({ name, value }) => [name, asSettingsData(value, text)]));
   }
+  if (node.value === null) return undefined;
   const { start, end } = node.aliasOf ?? node;
-  return node.value === null ? undefined : typeof node.value === 'string' ? node.value : text.slice(start, end);
+  return typeof node.value === 'string' ? node.value : text.slice(start, end);
 }

@@ -117,7 +117,8 @@ class Scanner {
     if (scalar) {
       const isShown = this.isHarmless(scalar) || (this.field === 'name' && this.isNamed(unquoted(scalar)));
       this.field = '';
-      return kept(scalar, isShown ? scalar : quoted ? `${quoted[0]}${MASK}${quoted[0]}` : MASK);
+      const quote = quoted?.charAt(0) ?? '';
+      return kept(scalar, isShown ? scalar : quote + MASK + quote);
     }
     if (isValue) return undefined;
     const action = ACTION.exec(text)?.[0];

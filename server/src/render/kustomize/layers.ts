@@ -113,7 +113,8 @@ export function layeredList(list: Layered): LayeredList {
 
 /** Entries of one group stand side by side in the list. Entries of different groups may merge into one. */
 export function groupOfEntry({ input, operation, node }: WrittenLayer): unknown {
-  return input.role === 'merge-patch' ? input : operation === 'replace' ? node : undefined;
+  if (input.role === 'merge-patch') return input;
+  return operation === 'replace' ? node : undefined;
 }
 
 function placesOf(list: Layered, outputs: readonly YamlNode[], written: WrittenLayer[]): Map<WrittenLayer, number> {

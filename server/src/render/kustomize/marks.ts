@@ -29,7 +29,8 @@ export function markInputs(
   const edits: TextEdit[] = [];
   for (const source of sources) {
     for (const root of objectsIn(source.document.root)) {
-      const role = listing.as === 'resource' ? 'resource' : root.kind === 'sequence' ? 'json-patch' : 'merge-patch';
+      const patchRole = root.kind === 'sequence' ? 'json-patch' : 'merge-patch';
+      const role = listing.as === 'resource' ? 'resource' : patchRole;
       const edit = source.document.faults.length === 0 && markOf(source.document.text, root, MARK + inputs.length);
       if (edit) edits.push({ start: source.start + edit.offset, end: source.start + edit.offset, text: edit.text });
       inputs.push({ role, root, source, listedAt: listing.at });

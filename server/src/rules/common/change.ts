@@ -46,8 +46,8 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
 }
 
 export function deployerOf({ method }: Deploy): string {
-  if (method === undefined) return '`kubectl apply` or Helm 3';
-  return method === 'server-side' ? 'Server-side apply' : method === 'replace' ? 'A replace' : 'A client-side deploy';
+  const names = { 'client-side': 'A client-side deploy', 'server-side': 'Server-side apply', replace: 'A replace' };
+  return method === undefined ? '`kubectl apply` or Helm 3' : names[method];
 }
 
 /** Another entry of the list that a patch cannot tell from this one. */

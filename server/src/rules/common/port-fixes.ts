@@ -51,8 +51,11 @@ export function renumberOuterFix(port: Entry, field: 'hostPort' | 'nodePort', pe
 /** The nearest free number above, or below where the range ends. */
 function freeNumber(start: number, taken: readonly (number | undefined)[], last: number): number {
   const numbers = new Set(taken);
-  let number = start;
-  while (numbers.has(number)) number++;
-  if (number > last) for (number = start; numbers.has(number);) number--;
-  return number;
+  const nearestFree = (step: 1 | -1): number => {
+    let number = start;
+    while (numbers.has(number)) number += step;
+    return number;
+  };
+  const above = nearestFree(1);
+  return above > last ? nearestFree(-1) : above;
 }

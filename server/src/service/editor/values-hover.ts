@@ -1,5 +1,5 @@
 import { containerName } from '../../kube/pod';
-import { nodesAround } from '../../syntax/yaml/tree';
+import { nodesAround, type YamlNode } from '../../syntax/yaml/tree';
 import { overlayFiles } from '../../text/files';
 import { firstFew, quoted } from '../../text/quote';
 import { applyEdits, encloses, touches, type Span } from '../../text/span';
@@ -43,11 +43,7 @@ export async function destinationsAt(
     const files = overlayFiles(context.files, new Map([[file, applyEdits(text, [{ ...span, text: PROBE }])]]));
     renderings = await renderAlone({ ...context, files }, outcome.target);
     span = { start: span.start, end: span.start + PROBE.length };
-  } else if (
-    value.kind === 'scalar'
-      ? value.style !== 'block'
-      : value.kind === 'mapping' && value.pairs.some((inner) => inner.value.kind !== 'scalar')
-  ) {
+  } else if (!mayHoldEntries(value)) {
     return undefined;
   }
   const places = [...new Set(renderings.flatMap((rendering) => destinations(rendering, file, span)))];
@@ -55,6 +51,12 @@ export async function destinationsAt(
   const shown = firstFew(places, MOST_NAMED);
   const list = shown.length === 1 ? ` ${shown.join()}.` : `:\n\n${shown.map((place) => `- ${place}`).join('\n')}`;
   return { at: { file, ...inFile(pair.key) }, markdown: `**${quoted(pair.name)}** ends up in${list}` };
+}
+
+/** Charts take entries from a list, from a block of text, or from a mapping of scalars. */
+function mayHoldEntries(value: YamlNode): boolean {
+  if (value.kind === 'scalar') return value.style === 'block';
+  return value.kind === 'sequence' || value.pairs.every((inner) => inner.value.kind === 'scalar');
 }
 
 /** The outermost lists that take a key from a span of a file. */

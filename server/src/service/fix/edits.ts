@@ -2,6 +2,7 @@ import { editsFor } from '../../edit/apply-intent';
 import { retarget, type SourceIntents } from '../../edit/retarget';
 import { sourceNodeAt } from '../../edit/source-tree';
 import type { Fix } from '../../rules/rule';
+import type { Intent } from '../../syntax/yaml/intent';
 import { groupBy } from '../../text/group';
 import type { FileEdit } from '../../text/span';
 import { textOf, type Context } from '../context';
@@ -38,7 +39,7 @@ export function editsOf(context: Context, proposals: readonly Proposal[]): FileE
     // Two findings may both ask for one entry to go.
     const intents = groupBy(
       group.flatMap((each) => each.intents),
-      (intent) => (intent.do === 'remove-item' ? intent.item : intent.do === 'remove-pair' ? intent.pair : intent),
+      (intent) => removedBy(intent) ?? intent,
     );
     const local = editsFor(
       placed.document,
@@ -49,6 +50,11 @@ export function editsOf(context: Context, proposals: readonly Proposal[]): FileE
       edits.push({ ...edit, file, start: edit.start + placed.start, end: edit.end + placed.start });
   }
   return edits;
+}
+
+function removedBy(intent: Intent): object | undefined {
+  if (intent.do === 'remove-item') return intent.item;
+  return intent.do === 'remove-pair' ? intent.pair : undefined;
 }
 
 function inSource(

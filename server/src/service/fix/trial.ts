@@ -35,9 +35,10 @@ export async function tryFixes(
     { ...context, files: overlayFiles(context.files, texts), baseline: undefined },
     before.target,
   );
-  const allowed = groupBy(before.findings.filter(counts), signatureOf);
+  const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
-  if (after.findings.filter(counts).some((finding) => !allowed.get(signatureOf(finding))?.pop())) return undefined;
+  if (after.findings.filter(tellsAgainstFix).some((finding) => !allowed.get(signatureOf(finding))?.pop()))
+    return undefined;
 
   const fixedResource = ({ rendering, resource }: Evidence): Resource | undefined => {
     const index = rendering.resources.indexOf(resource);
@@ -65,7 +66,7 @@ function losesSharedEntry(before: Outcome, after: Outcome, proposals: readonly P
 }
 
 /** A fix may leave a valid pair, and what its deploy does is graded apart. */
-function counts({ code }: Finding): boolean {
+function tellsAgainstFix({ code }: Finding): boolean {
   return code !== 'shared-merge-key' && code !== 'deploy-diverges' && code !== 'deploy-rejected';
 }
 

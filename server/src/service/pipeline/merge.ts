@@ -24,12 +24,7 @@ export function mergeFindings(workingFolder: string, findings: readonly Finding[
 }
 
 function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
-  const rank = ({ evidence, severity, when, isAccepted }: Finding): number =>
-    (isAccepted ? 10_000 : 0) +
-    (evidence?.rendering.subject.kind === 'values' ? 1000 : 0) +
-    100 * SEVERITIES.indexOf(severity) +
-    (when ? when.valuesFiles.length + when.set.length : 0);
-  const [best] = group.sort((a, b) => rank(a) - rank(b));
+  const [best] = group.sort(byMerit);
   const related = groupBy(
     group.slice(0, MOST_RELATED).flatMap((finding) => finding.related),
     ({ at }) => `${at.file}\0${at.start}`,
@@ -56,6 +51,17 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
 
 function someOf(names: readonly string[], conjunction: 'and' | 'or'): string {
   return listed(firstFew(names.map(quoted), MOST_NAMED), conjunction);
+}
+
+/** A new finding speaks for its group before an accepted one; then one with a chart, the worst, and the simplest. */
+function byMerit(a: Finding, b: Finding): number {
+  const by = (measure: (finding: Finding) => number): number => measure(a) - measure(b);
+  return (
+    by(({ isAccepted }) => (isAccepted ? 1 : 0)) ||
+    by(({ evidence }) => (evidence?.rendering.subject.kind === 'values' ? 1 : 0)) ||
+    by(({ severity }) => SEVERITIES.indexOf(severity)) ||
+    by(({ when }) => (when ? when.valuesFiles.length + when.set.length : 0))
+  );
 }
 
 function byPlace(a: Finding, b: Finding): number {

@@ -84,7 +84,8 @@ function convertScalar(state: Conversion, scalar: yaml.Scalar.Parsed): Scalar {
   let end = scalar.range[1];
   if (style === 'block') while (/[ \t\r\n]/.test(state.text.charAt(end - 1))) end--;
   const content = style === 'double' ? doubleQuotedContent(state, scalar) : scalar.source;
-  const value = scalar.tag ? resolveTagged(content, scalar.tag) : style === 'plain' ? resolvePlain(content) : content;
+  const untagged = style === 'plain' ? resolvePlain(content) : content;
+  const value = scalar.tag ? resolveTagged(content, scalar.tag) : untagged;
   if (value === undefined) addFault(state, { start, end }, 'a value does not fit its tag');
   return { kind: 'scalar', start, end, value: value === undefined ? content : value, style };
 }

@@ -58,11 +58,7 @@ function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[
   const { cache, request } = loading;
   spend(STEPS_PER_CHART);
   const metadata = readMetadata(cache.documents, folder);
-  const [ownership, valuesOwnership] = folder.isArchived
-    ? [Ownership.archive, Ownership.archive]
-    : ancestors.length > 0
-      ? [Ownership.subchartTemplate, Ownership.subchartDefaults]
-      : [Ownership.template, Ownership.chartDefaults];
+  const [ownership, valuesOwnership] = ownershipsOf(folder, ancestors);
   const defaultsText = request.omitsDefaults && ancestors.length === 0 ? '' : (folder.text('values.yaml') ?? '');
   const defaults = cache.values(folder.absolute('values.yaml'), defaultsText, valuesOwnership);
   const lineage = [...ancestors, folder.files.realPath(folder.path)];
@@ -82,6 +78,12 @@ function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[
     else absent.push(dependency);
   }
   return { name: metadata.name, metadata, folder, ownership, defaults, subcharts, absent };
+}
+
+function ownershipsOf(folder: ChartFolder, ancestors: readonly string[]): [templates: number, values: number] {
+  if (folder.isArchived) return [Ownership.archive, Ownership.archive];
+  if (ancestors.length > 0) return [Ownership.subchartTemplate, Ownership.subchartDefaults];
+  return [Ownership.template, Ownership.chartDefaults];
 }
 
 function loadUnlessLooping(loading: Loading, folder: ChartFolder, lineage: readonly string[]): Chart | undefined {

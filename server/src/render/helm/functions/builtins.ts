@@ -84,7 +84,8 @@ function order(left: Value, right: Value): number {
   if (!isScalar(left) || !isScalar(right) || comparedType(left) !== comparedType(right) || typeOf(left) === 'bool') {
     throw incomparable(left, right);
   }
-  return left.value < right.value ? -1 : left.value === right.value ? 0 : 1;
+  if (left.value === right.value) return 0;
+  return left.value < right.value ? -1 : 1;
 }
 
 function lengthOf(value: Value): number {

@@ -63,7 +63,8 @@ function whole(value: Value): number {
   if (typeof value.value !== 'string') return wrapped(Math.trunc(Number(value.value)));
   const [, sign, digits] = /^([-+]?)(0[box][\da-f_]{1,64}|\d[\d_]{0,24})(?:\.0+)?$/i.exec(value.value) ?? [];
   const magnitude = Number(digits?.replaceAll('_', '').replace(/^0(?=\d)/, '0o'));
-  return magnitude <= 2 ** 63 ? (sign === '-' ? 0 - magnitude : magnitude) : 0;
+  const signed = sign === '-' ? 0 - magnitude : magnitude;
+  return magnitude <= 2 ** 63 ? signed : 0;
 }
 
 function real(value: Value): number {

@@ -90,7 +90,8 @@ function wrapped(subject: string, wanted: number, lineBreak: string, longWords: 
       continue;
     }
     const inLine = subject.slice(start, start + width + 1).lastIndexOf(' ');
-    const space = inLine >= 0 ? start + inLine : longWords === 'keep' ? subject.indexOf(' ', start + width) : undefined;
+    let space = inLine >= 0 ? start + inLine : undefined;
+    if (longWords === 'keep') space ??= subject.indexOf(' ', start + width);
     if (space === -1) break;
     spendOnText(32);
     lines.push(subject.slice(start, space ?? start + width));

@@ -48,7 +48,8 @@ export function formatInteger(value: number, radix = 10): string {
 
 /** Go's `%g`, which is why a million in a values file prints as `1e+06`. */
 export function formatFloat(value: number, precision?: number): string {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? 'NaN' : value > 0 ? '+Inf' : '-Inf';
+  if (Number.isNaN(value)) return 'NaN';
+  if (!Number.isFinite(value)) return value > 0 ? '+Inf' : '-Inf';
   const rounded = precision === undefined ? value : Number(value.toPrecision(Math.max(1, precision)));
   const magnitude = Math.abs(rounded);
   return magnitude === 0 || (magnitude >= 1e-4 && magnitude < 10 ** (precision ?? 6))

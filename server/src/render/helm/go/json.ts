@@ -19,12 +19,9 @@ export function toJson(root: Value, { indent, escapesHtml }: JsonStyle): Text {
     if (value === null) return out.addPlain('null');
     if (!(value instanceof List || value instanceof Dict))
       return out.add(computedFrom(value, spell(value, escapesHtml)));
-    const entries =
-      value instanceof List
-        ? value.items.map((item) => ({ key: undefined, value: item }))
-        : original instanceof Struct
-          ? [...value.entries.values()]
-          : value.sorted();
+    let entries: readonly { key?: Value; value: Value }[];
+    if (value instanceof List) entries = value.items.map((item) => ({ value: item }));
+    else entries = original instanceof Struct ? [...value.entries.values()] : value.sorted();
     out.addPlain(value instanceof List ? '[' : '{');
     for (const [index, entry] of entries.entries()) {
       out.addPlain((index > 0 ? ',' : '') + (indent && `\n${indent.repeat(depth + 1)}`));

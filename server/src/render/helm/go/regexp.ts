@@ -38,10 +38,13 @@ export function globMatcher(glob: string): (path: string) => boolean {
     if (token === '**') return '.*';
     if (token === '*' || token === '?') return token === '*' ? '[^/]*' : '[^/]';
     if (token.length > 2 && token.startsWith('[')) return token.replace(/^\[!/, '[^');
-    if (token === '{') openBraces++;
-    if (openBraces === 0 || !'{,}'.includes(token)) return quoteMeta(token.replace(/^\\(?=.)/, ''));
+    if (token === '{') {
+      openBraces++;
+      return '(?:';
+    }
+    if (openBraces === 0 || !',}'.includes(token)) return quoteMeta(token.replace(/^\\(?=.)/, ''));
     if (token === '}') openBraces--;
-    return token === '{' ? '(?:' : token === ',' ? '|' : ')';
+    return token === ',' ? '|' : ')';
   });
   try {
     const regexp = goRegexp(pattern);

@@ -154,10 +154,8 @@ export function float64(value: number): Numeric {
 export function dictOf(fields: Record<string, Value | string | boolean>, type = ANY_DICT): Dict {
   const dict = new Dict(new Map(), type);
   for (const [name, value] of Object.entries(fields)) {
-    dict.set(
-      new Text(name),
-      typeof value === 'string' ? new Text(value) : typeof value === 'boolean' ? new Bool(value) : value,
-    );
+    if (typeof value === 'string') dict.set(new Text(name), new Text(value));
+    else dict.set(new Text(name), typeof value === 'boolean' ? new Bool(value) : value);
   }
   return dict;
 }

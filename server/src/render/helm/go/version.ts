@@ -89,8 +89,11 @@ function meets(version: Version, bound: Bound): boolean {
       return (given === 0 ? orderBy(2) : looseOrder) <= 0;
     case '!=':
       return looseOrder !== 0;
-    case '^':
-      return order >= 0 && orderBy(Math.min(given || 3, major > 0 ? 1 : minor > 0 ? 2 : 3)) === 0;
+    case '^': {
+      // All up to the first part that is not zero must stay.
+      const fixedParts = [major, minor, 1].findIndex((part) => part > 0) + 1;
+      return order >= 0 && orderBy(Math.min(given || 3, fixedParts)) === 0;
+    }
     case '~':
     case '~>':
       return order >= 0 && ((given === 3 && major + minor + bound.patch === 0) || orderBy(Math.min(given, 2)) === 0);

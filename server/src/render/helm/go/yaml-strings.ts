@@ -26,7 +26,8 @@ export function spellString(text: string, place: Place): string {
 }
 
 function literalBlock(text: string, indent: number): string {
-  const chomping = !text.endsWith('\n') ? '-' : text === '\n' || text.endsWith('\n\n') ? '+' : '';
+  let chomping = text.endsWith('\n') ? '' : '-';
+  if (text === '\n' || text.endsWith('\n\n')) chomping = '+';
   const lines = text.replace(/\n$/, '').split('\n');
   spendOnText(lines.length * indent);
   const margin = ' '.repeat(indent);
@@ -51,11 +52,15 @@ const ESCAPES: Record<string, string> = {
 };
 const ESCAPED = new RegExp(`["\\\\\\n]|${UNPRINTABLE.source}`, 'gu');
 
+function numericEscape(code: number): string {
+  const digits = (count: number): string => hex(code, count).toUpperCase();
+  if (code <= 0xff) return `x${digits(2)}`;
+  return code <= 0xffff ? `u${digits(4)}` : `U${digits(8)}`;
+}
+
 function doubleQuoted(text: string, place: Place): string {
   const escaped = text.replace(ESCAPED, (character) => {
-    const code = character.codePointAt(0) ?? 0;
-    const [letter, digits] = code <= 0xff ? ['x', 2] : code <= 0xffff ? ['u', 4] : ['U', 8];
-    return `\\${ESCAPES[character] ?? letter + hex(code, digits).toUpperCase()}`;
+    return `\\${ESCAPES[character] ?? numericEscape(character.codePointAt(0) ?? 0)}`;
   });
   return fold(`"${escaped}"`, place);
 }

@@ -44,8 +44,9 @@ function write(writer: Writer, original: Value, indent: number, column: number, 
 }
 
 function spellNumber({ value, type }: Numeric, isPretty: boolean): string {
-  const isWhole = type !== 'float64' || (!isPretty && Number.isInteger(value) && Math.abs(value) < 2 ** 64);
-  return isWhole ? (type === 'float64' ? String(value) : formatInteger(value)) : formatFloat(value);
+  if (type !== 'float64') return formatInteger(value);
+  const isWhole = !isPretty && Number.isInteger(value) && Math.abs(value) < 2 ** 64;
+  return isWhole ? String(value) : formatFloat(value);
 }
 
 function newLine(indent: number): string {

@@ -13,10 +13,8 @@ type Nulls = 'drop' | 'keep';
  */
 export function coalesce(chart: Chart, supplied: Dict, nulls: Nulls): Dict {
   const values = supplied.clone();
-  for (const { key, value: fallback } of (nulls === 'drop'
-    ? withoutNulls(chart.defaults)
-    : chart.defaults
-  ).entries.values()) {
+  const defaults = nulls === 'drop' ? withoutNulls(chart.defaults) : chart.defaults;
+  for (const { key, value: fallback } of defaults.entries.values()) {
     const given = supplied.get(key.value);
     if (given === undefined) values.set(key, fallback);
     else if (given instanceof Dict && fallback instanceof Dict) {

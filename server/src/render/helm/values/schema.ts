@@ -36,11 +36,7 @@ function violationOfOwnSchema({ name, folder }: Chart, values: Dict): Problem | 
     .split('/')
     .slice(1)
     .map((step) => decodeURI(step).replaceAll('~1', '/').replaceAll('~0', '~'));
-  const value = path.reduce<Value>(
-    (holder, step) =>
-      holder instanceof List ? holder.items[Number(step)] : holder instanceof Dict ? holder.get(step) : undefined,
-    values,
-  );
+  const value = path.reduce(childOf, values);
   const { file, start, end } = (value && !(value instanceof Struct) && pieceOfValue(value)?.origin) || schemaFile;
   // These two messages name a property. The others quote values.
   const detail = ['required', 'additionalProperties'].includes(error.keyword)
@@ -48,6 +44,11 @@ function violationOfOwnSchema({ name, folder }: Chart, values: Dict): Problem | 
     : `It breaks the rule \`${error.keyword}\`.`;
   const reason = `The schema of chart \`${name}\` refuses ${path.length > 0 ? `\`${path.join('.')}\`` : 'the values'}. ${detail}`;
   return { kind: 'broken', at: { file, start, end }, reason };
+}
+
+function childOf(holder: Value, step: string): Value {
+  if (holder instanceof List) return holder.items[Number(step)];
+  return holder instanceof Dict ? holder.get(step) : undefined;
 }
 
 /** A schema that cannot be applied here, such as one that refers to a URL, refuses nothing. */
