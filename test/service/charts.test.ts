@@ -287,3 +287,36 @@ test.each([
   files.commit();
   expect(await files.findings({ paths: ['env/prod.yaml'] })).toEqual(['env/prod.yaml:1 duplicate-env LEVEL']);
 });
+
+describe('a fix that has no effect here, but has under another values file', () => {
+  const lists = `${CHART}${template('env: {{ concat .Values.a .Values.b | toJson }}')}-- values.yaml --
+a: [{ name: X, value: one }]
+b: [{ name: X, value: two }]
+`;
+  const setting = `${CHART}${template('env:\n  - name: TZ\n    value: {{ .Values.tz | default "UTC" }}\n  - name: TZ\n    value: UTC')}`;
+  const labels = `${CHART}-- templates/map.yaml --
+apiVersion: v1
+kind: ConfigMap
+data:
+  {{- toYaml .Values.a | nindent 2 }}
+  {{- toYaml .Values.b | nindent 2 }}
+-- values.yaml --
+a: { x: one, p: p }
+b: { x: one, q: q }
+`;
+
+  test.each([
+    ['drops the entry', lists, 'b: []'],
+    ['drops a key', labels, 'a: { x: null }'],
+  ])('is not applied where it %s', async (_, archive, harmed) => {
+    const appliedWith = async (values) =>
+      (await project(`${archive}-- values-prod.yaml --\n${values}\n`).fix('unsafe')).applied.length;
+    expect([await appliedWith(harmed), await appliedWith('other: 1')]).toEqual([0, 1]);
+  });
+
+  test('does not change which value wins there', async () => {
+    const files = project(`${setting}-- values-prod.yaml --\ntz: CET\n`);
+    await files.fix('unsafe');
+    expect(files.read('templates/app.yaml')).toBe(container('env:\n  - name: TZ\n    value: UTC'));
+  });
+});

@@ -11,6 +11,7 @@ import { checkTarget, type Outcome } from '../pipeline/check-target';
 import { textOf, type Context } from '../context';
 import type { Evidence, Finding } from '../finding';
 import { editsOf, type Proposal } from './edits';
+import { harmsOtherRenders } from './other-renders';
 import { listsOf } from '../rendering/rendering';
 
 export interface Trial {
@@ -31,10 +32,8 @@ export async function tryFixes(
   if (!edits) return undefined;
   const byFile = groupBy(edits, ({ file }) => file);
   const texts = new Map([...byFile].map(([file, own]) => [file, applyEdits(textOf(context, file), own)]));
-  const after = await checkTarget(
-    { ...context, files: overlayFiles(context.files, texts), baseline: undefined },
-    before.target,
-  );
+  const edited = { ...context, files: overlayFiles(context.files, texts), baseline: undefined };
+  const after = await checkTarget(edited, before.target);
   const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
   if (after.findings.filter(tellsAgainstFix).some((finding) => !allowed.get(signatureOf(finding))?.pop()))
@@ -49,7 +48,11 @@ export async function tryFixes(
   const isAsMeant = [...groupBy(inCharts, ({ evidence }) => evidence.resource).values()].every((group) =>
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
-  return isAsMeant && !losesSharedEntry(before, after, inCharts) ? { edits, texts, fixedResource } : undefined;
+  if (!isAsMeant || losesSharedEntry(before, after, inCharts)) return undefined;
+  // Any other fix is the user's choice, and is meant to change what is deployed.
+  const effectless = inCharts.filter(({ fix }) => fix.isAutomatic);
+  const edit = { before: context, after: edited, files: [...texts.keys()] };
+  return (await harmsOtherRenders(edit, after, effectless)) ? undefined : { edits, texts, fixedResource };
 }
 
 /** One entry of the values may feed several lists, and be a repeat in only some of them. */
