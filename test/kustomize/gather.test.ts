@@ -98,6 +98,13 @@ test('with neither program, it says so', async () => {
   expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'one by one']));
 });
 
+test('a build that is stopped at the time limit names the limit', async () => {
+  const stderr = 'kustomize ran past the limit of 120 seconds';
+  const overdue = async () => ({ status: 1, stdout: Buffer.from(''), stderr, isOverdue: true });
+  const { problems } = await build({ [KUSTOMIZATION]: 'resources: [a.yaml]', 'overlay/a.yaml': '' }, overdue);
+  expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'broken', '120 seconds']));
+});
+
 test('a build runs again only when something that it reads has changed', async () => {
   const runOnCopy = program();
   const builder = createOverlayBuilder({ runOnCopy } as unknown as Host, new DocumentCache());

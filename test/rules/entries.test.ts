@@ -89,10 +89,16 @@ locks:
     }));
 
   test('an embedded pod gets the pod rules, with no claim about the deploy', async () => {
-    const [{ message }] = await check(
-      `apiVersion: argoproj.io/v1alpha1
+    const rollout = (severity) => `apiVersion: argoproj.io/v1alpha1
 kind: Rollout
-spec: { template: { spec: { containers: [{ name: app, env: [{ name: A }, { name: A }] }] } } } #@ duplicate-env A warning`,
+spec: { template: { spec: { containers: [{ name: app, env: [{ name: A }, { name: A }] }] } } } #@ duplicate-env A ${severity}`;
+    const unkeyed = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec: { group: argoproj.io, names: { kind: Rollout }, versions: [{ name: v1alpha1 }] }`;
+    // The shipped CRD keys the list, so the server refuses the repeat.
+    await check(rollout('error'));
+    const [{ message }] = await check(
+      { 'app.yaml': rollout('warning'), 'crd.yaml': unkeyed },
       { method: 'server-side' },
     );
     expect(message).toMatch(/custom resource stores both/);

@@ -13,21 +13,26 @@ export function run(
   folder: string,
   input = '',
 ): Promise<ProgramResult | undefined> {
+  // Windows would otherwise prefer a program of that name inside the checked folder. It asks the caller's environment.
+  process.env.NoDefaultCurrentDirectoryInExePath = '1';
   const env = {
     ...process.env,
     // A partial clone would fetch what it lacks, and `git diff` would take the index lock from the user's own git.
     GIT_NO_LAZY_FETCH: '1',
     GIT_OPTIONAL_LOCKS: '0',
-    // Windows would otherwise prefer a program of that name inside the checked folder.
-    NoDefaultCurrentDirectoryInExePath: '1',
   };
   const options = { cwd: folder, env, timeout: TIME_LIMIT_MS, maxBuffer: OUTPUT_LIMIT_BYTES, windowsHide: true };
   return new Promise((resolve) => {
     const child = execFile(program, args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
       if (error?.code === 'ENOENT' || error?.code === 'EACCES') return resolve(undefined);
       const status = typeof error?.code === 'number' ? error.code : Number(error !== null);
-      const overdue = error?.killed ? `${program} ran past the limit of ${TIME_LIMIT_MS / 1000} seconds` : '';
-      resolve({ status, stdout, stderr: overdue || stderr.toString() });
+      if (!error?.killed) return resolve({ status, stdout, stderr: stderr.toString() });
+      resolve({
+        status,
+        stdout,
+        stderr: `${program} ran past the limit of ${TIME_LIMIT_MS / 1000} seconds`,
+        isOverdue: true,
+      });
     });
     // A program may end without reading its input.
     child.stdin?.on('error', () => undefined).end(input);

@@ -4,6 +4,8 @@ export interface ProgramResult {
   readonly status: number;
   readonly stdout: Uint8Array;
   readonly stderr: string;
+  /** It was stopped at the time limit, and `stderr` is a clause that says so. */
+  readonly isOverdue?: boolean;
 }
 
 /** Where Helm keeps the chart archives that it has downloaded. */

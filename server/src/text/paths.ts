@@ -5,11 +5,13 @@ export function isInside(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
+/** `/`, a Windows drive or a network share. `dirname` would go on from the last two to `/`, which is another drive. */
+const ROOT = /^(\/|[a-z]:\/|\/\/[^/]+\/[^/]+)$/i;
+
 /** A folder and those above it, nearest first. */
 export function foldersUpFrom(folder: string): string[] {
-  const folders = [folder];
-  for (let parent = dirname(folder); !folders.includes(parent); parent = dirname(parent)) folders.push(parent);
-  return folders;
+  const parent = dirname(folder);
+  return ROOT.test(folder) || parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }
 
 /** The item whose path shares the most leading folders with `path`; of equals, the least deep, then the first. */
@@ -19,7 +21,7 @@ export function nearestTo<Item>(
   pathOf: (item: Item) => string,
 ): Item | undefined {
   const above = foldersUpFrom(path);
-  const distance = (item: Item): number => above.findIndex((folder) => isInside(folder, pathOf(item)));
+  const distance = (item: Item): number => above.filter((folder) => !isInside(folder, pathOf(item))).length;
   const depth = (item: Item): number => pathOf(item).split('/').length;
   return items.toSorted((a, b) => distance(a) - distance(b) || depth(a) - depth(b))[0];
 }

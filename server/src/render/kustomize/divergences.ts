@@ -27,7 +27,7 @@ export function divergencesOf(root: Layered, standIn: (layer: WrittenLayer, node
         patches,
         standIn,
       };
-      found.push(...lostEntries(list), ...spoiledEntries(list));
+      for (const divergence of [...lostEntries(list), ...spoiledEntries(list)]) found.push(divergence);
     }
     for (const [index, item] of items.entries()) visit(item, `${path}[${index}]`);
   };

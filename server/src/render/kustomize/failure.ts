@@ -13,7 +13,6 @@ interface Cause {
 
 /** What kustomize prints may quote values and temporary paths, so it only chooses among these clauses. */
 const CLAUSES: readonly (readonly [RegExp, string])[] = [
-  [/ran past the limit/, 'it ran past the time limit'],
   [/cycle detected/, 'a kustomization includes itself or a folder above it'],
   [/already registered id|namespace transformation produces ID conflict/, 'two objects have the same kind and name'],
   [/kustomization.yaml is empty/, 'a kustomization is empty'],

@@ -172,8 +172,8 @@ function gatherPlugins(state: Gathering, site: Site, user: string, within: reado
   const path = isInline(site) ? undefined : locate(state, site);
   if (path !== undefined && state.files.kind(path) === 'folder')
     return gatherPluginFolder(state, site, path, user, within);
-  const sources = isInline(site) ? embeddedDocuments(state, site.holder, site.scalar) : [];
-  if (path !== undefined) sources.push(...fileDocuments(state, path, Ownership.user));
+  const inline = isInline(site) ? embeddedDocuments(state, site.holder, site.scalar) : [];
+  const sources = path === undefined ? inline : fileDocuments(state, path, Ownership.user);
   return sources.flatMap((source) => {
     const { root } = source.document;
     if (!root || (path !== undefined && !isReadable(state, source, path))) return [];

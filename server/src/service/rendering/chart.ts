@@ -28,7 +28,7 @@ export function chartRendering(
   };
   const render = renderChart(helm, files, request);
   const resources = render.documents.flatMap(resourcesIn);
-  const table = tableFor(context, placement.home.file, resources, () => render.crds);
+  const table = tableFor(context, placement.home.file, resources, render.crds);
   return {
     ...placement,
     subject: { kind: 'chart', request, render, when },
@@ -80,7 +80,7 @@ export function looseRendering(
     const text = context.files.text(layer.file);
     const manifest = readManifest(context.documents, layer.file, text ?? '', { mustParse: true });
     manifest.others.forEach(add);
-    problems.push(...manifest.problems);
+    for (const problem of manifest.problems) problems.push(problem);
     if (text === undefined)
       problems.push({ at: startOfFile(layer.file), kind: 'broken', reason: 'There is no such values file.' });
   }

@@ -46,6 +46,10 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     const result = results.get(digest) ?? (await runKustomize(host, plan));
     if (!result) return unbuilt([{ at: startOfFile(kustomizationFile), reason: NO_PROGRAM, kind: 'out-of-reach' }]);
     results.set(digest, result);
+    if (result.isOverdue) {
+      const reason = `The overlay was not built: ${result.stderr}.`;
+      return unbuilt([{ at: startOfFile(kustomizationFile), reason, kind: 'broken' }]);
+    }
     if (result.status !== 0) return unbuilt([failureOf(plan, result.stderr)]);
     const output = traceOutput(reader, table, plan, decodeText(result.stdout));
     return { documents: output, problems: plan.problems };

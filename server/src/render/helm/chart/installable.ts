@@ -1,4 +1,5 @@
 import { UsageError } from '../../../text/problem';
+import { quoted } from '../../../text/quote';
 import { kubeVersionOf } from '../engine/capabilities';
 import { parseVersion, satisfies } from '../go/version';
 import type { HelmRequest } from '../request';
@@ -21,7 +22,7 @@ export function checkInstallable(chart: Chart, request: HelmRequest): void {
   if (metadata.isLibrary)
     throw broken(metadata.spanOf('type'), 'A library chart has nothing to render. Render a chart that uses it.');
   if (absent[0]) {
-    const reason = `Dependency \`${absent[0].name}\` is not under \`charts/\`. Run \`helm dependency build\`.`;
+    const reason = `Dependency ${quoted(absent[0].name)} is not under \`charts/\`. Run \`helm dependency build\`.`;
     throw new Stop({ kind: 'out-of-reach', at: absent[0].at, reason });
   }
   const [constraint, { text, version }] = [textAt(metadata.root, 'kubeVersion'), kubeVersionOf(request)];

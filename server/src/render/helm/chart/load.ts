@@ -3,6 +3,7 @@ import type { Files } from '../../../text/files';
 import { LIMITS } from '../../../text/limits';
 import { Ownership } from '../../../text/origin';
 
+import { quoted } from '../../../text/quote';
 import { startOfFile } from '../../../text/span';
 import type { HelmCache } from '../cache';
 import { spend } from '../go/budget';
@@ -99,7 +100,7 @@ function vendoredFolders(loading: Loading, folder: ChartFolder): ChartFolder[] {
     if (loading.request.mode === 'lenient' || (isFolder && inner.walk('').length === 0)) return [];
     throw broken(
       startOfFile(folder.absolute('Chart.yaml')),
-      `\`${path}\` is not a chart. Move it, or name it in \`.helmignore\`.`,
+      `${quoted(path)} is not a chart. Move it, or name it in \`.helmignore\`.`,
     );
   });
 }

@@ -1,5 +1,6 @@
 import { itemsAt } from '../../../syntax/yaml/tree';
 import type { Problem } from '../../../text/problem';
+import { quoted } from '../../../text/quote';
 import type { Failure } from '../go/failure';
 import type { Site } from '../trace/source';
 import { chartsIn, type Chart } from './load';
@@ -46,7 +47,7 @@ export class Unvendored {
       const [whole, partial] = standIn
         ? [`so ${standIn} stood in for it`, `and ${standIn} is another version, so ${templates} could not be checked`]
         : ['so the chart was checked without it', `so it and ${templates} were not checked`];
-      const reason = `Dependency \`${name}\` is not under \`charts/\`, ${failed.size > 0 ? partial : whole}. Run \`helm dependency build\`.`;
+      const reason = `Dependency ${quoted(name)} is not under \`charts/\`, ${failed.size > 0 ? partial : whole}. Run \`helm dependency build\`.`;
       return { kind: substitute && failed.size === 0 ? 'assumed' : 'out-of-reach', at, reason };
     });
   }

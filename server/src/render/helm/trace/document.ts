@@ -2,6 +2,7 @@ import type { TracedDocument } from '../../../kube/resource';
 import type { YamlDocument } from '../../../syntax/yaml/parse';
 import { firstLeaf, writtenChildren, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Origin } from '../../../text/origin';
+import { quoted } from '../../../text/quote';
 import type { Note, SourceSpan } from '../../../text/span';
 import { isNil, Struct, type Text } from '../go/value';
 import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type Piece } from './pieces';
@@ -97,5 +98,5 @@ function noteOn({ value, template, span }: Read): Note[] {
   if (!origin || !isInValuesFile(origin)) return [];
   const name = template.value.slice(span.start, span.end).replace(/^.*\.Values\.|^\./, '');
   const at = { file: origin.file, start: origin.start, end: origin.end };
-  return [{ at, message: `The template writes this entry because of \`${name}\`.` }];
+  return [{ at, message: `The template writes this entry because of ${quoted(name)}.` }];
 }

@@ -1,3 +1,4 @@
+import { quoted } from '../../../text/quote';
 import type { Chart } from '../chart/load';
 import { spend } from '../go/budget';
 import { Dict, Text } from '../go/value';
@@ -29,7 +30,7 @@ export function coalesce(chart: Chart, supplied: Dict, nulls: Nulls): Dict {
     const { key, value } = values.entries.get(subchart.name) ?? { key: new Text(subchart.name), value: new Dict() };
     if (!(value instanceof Dict)) {
       const at = pieceOfValue(key)?.origin ?? chart.metadata.spanOf('name');
-      throw broken(at, `The values of subchart \`${subchart.name}\` must be a mapping. Write \`{}\` for none.`);
+      throw broken(at, `The values of subchart ${quoted(subchart.name)} must be a mapping. Write \`{}\` for none.`);
     }
     values.set(key, coalesce(subchart, withGlobals(value, values), nulls));
   }

@@ -1,6 +1,7 @@
 import { runInNewContext } from 'node:vm';
 import type { OutputUnit, Schema, SchemaDraft } from '@cfworker/json-schema';
 import type { Problem } from '../../../text/problem';
+import { quoted } from '../../../text/quote';
 import { startOfFile } from '../../../text/span';
 import type { Chart } from '../chart/load';
 import { toPlainData } from '../go/data';
@@ -42,7 +43,7 @@ function violationOfOwnSchema({ name, folder }: Chart, values: Dict): Problem | 
   const detail = ['required', 'additionalProperties'].includes(error.keyword)
     ? error.error
     : `It breaks the rule \`${error.keyword}\`.`;
-  const reason = `The schema of chart \`${name}\` refuses ${path.length > 0 ? `\`${path.join('.')}\`` : 'the values'}. ${detail}`;
+  const reason = `The schema of chart ${quoted(name)} refuses ${path.length > 0 ? quoted(path.join('.')) : 'the values'}. ${detail}`;
   return { kind: 'broken', at: { file, start, end }, reason };
 }
 
