@@ -35,7 +35,9 @@ describe('as Helm', () => {
 
   test('gives the CRDs of a chart', () => {
     const { crds } = renderChart(newCache(), createDisk(), RECORDED[1]!.request);
-    expect(crds.map(({ document }) => stringAt(document.root, 'metadata', 'name'))).toEqual(['widgets.example.com']);
+    const names = (kind) =>
+      crds('example.com', kind).map(({ document }) => stringAt(document.root, 'metadata', 'name'));
+    expect([names('Widget'), names('Gadget')]).toEqual([['widgets.example.com'], []]);
   });
 });
 

@@ -51,3 +51,9 @@ export function groupOf(apiVersion: string): string {
 export function labelOf({ kind, name }: Resource): string {
   return `${kind}/${name}`;
 }
+
+/** A test of whether some text may hold the CRD of a kind. CRDs are large, so only such text is parsed. */
+export function mayDefine(group: string, kind: string): (text: string) => boolean {
+  const declaration = new RegExp(`kind"?: *["']?${kind.replace(/\W/g, '.')}\\b`);
+  return (text) => text.includes(group) && declaration.test(text);
+}

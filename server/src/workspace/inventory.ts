@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dirname, join } from 'pathe';
 import type { Deploy } from '../kube/deploy';
-import { resourcesIn, type Resource } from '../kube/resource';
+import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
 import { traceToFile } from '../render/plain/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { splitDocuments } from '../syntax/yaml/split';
@@ -91,10 +91,7 @@ export class Inventory {
     const name = `${kind}.${group}`;
     let found = this.crds.get(name);
     if (!found) {
-      // Kinds are identifiers; anything else in one cannot match a CRD anyway.
-      const declaration = new RegExp(`kind"?: *["']?${kind.replace(/\W/g, '.')}\\b`);
-      const mentions = (text: string): boolean => text.includes(group) && declaration.test(text);
-      found = this.resourcesWhere(files, ({ hasCrds }) => hasCrds, mentions).filter((crd) =>
+      found = this.resourcesWhere(files, ({ hasCrds }) => hasCrds, mayDefine(group, kind)).filter((crd) =>
         crdAmong([crd], group, kind),
       );
       this.crds.set(name, found);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { DocumentCache } from '../../syntax/yaml/documents';
+import { splitSections } from '../../syntax/yaml/sections';
 import { LIMITS } from '../../text/limits';
 import { unpackArchive, type Archive } from './chart/archive';
 import { compileTemplate, type CompiledTemplate } from './engine/compile';
@@ -42,6 +43,7 @@ export class HelmCache {
     const key = `${ownership} ${file}`;
     let known = this.valuesFiles.get(key);
     if (known?.text !== text) {
+      if (known) this.documents.forgetReplaced(splitSections(known.text), splitSections(text));
       known = { text, values: parseValues(this.documents, file, text, ownership) };
       this.valuesFiles.set(key, known);
     }

@@ -4,7 +4,7 @@ import type { Origin } from '../../text/origin';
 import type { Problem } from '../../text/problem';
 import { startOfFile } from '../../text/span';
 import type { HelmCache } from './cache';
-import { readCrds } from './chart/crds';
+import { readCrds, type CrdDocuments } from './chart/crds';
 import { resolveDependencies } from './chart/enable';
 import { checkInstallable } from './chart/installable';
 import { loadChart, type Chart } from './chart/load';
@@ -33,8 +33,8 @@ export interface HelmDocument extends TracedDocument {
 export interface HelmRender {
   /** In the order in which `helm template` prints them, hooks included. */
   readonly documents: readonly HelmDocument[];
-  /** From `crds/` of the chart and its enabled subcharts. They are large, and parsed on first use. */
-  readonly crds: readonly TracedDocument[];
+  /** From `crds/` of the chart and its enabled subcharts. */
+  readonly crds: CrdDocuments;
   /** Where the values of each enabled dependency stand that is nowhere to be had, such as `db` or `app.db`. */
   readonly absent: readonly string[];
   readonly problems: readonly Problem[];
@@ -52,18 +52,11 @@ export function renderChart(cache: HelmCache, files: Files, request: HelmRequest
       const { chart, values } = prepare(cache, files, request);
       const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
       if (violation) throw new Stop(violation);
-      if (chart.metadata.isLibrary) return { documents: [], crds: [], absent: [], problems: [] };
-      const parseCrds = readCrds(cache.documents, chart);
-      let crds: readonly TracedDocument[] | undefined;
-      return {
-        ...executeTemplates(cache, chart, values, request),
-        absent: absentPaths(chart),
-        get crds() {
-          return (crds ??= parseCrds());
-        },
-      };
+      if (chart.metadata.isLibrary) return { documents: [], crds: () => [], absent: [], problems: [] };
+      const crds = readCrds(cache.documents, chart);
+      return { ...executeTemplates(cache, chart, values, request), absent: absentPaths(chart), crds };
     },
-    (problem) => ({ documents: [], crds: [], absent: [], problems: [problem] }),
+    (problem) => ({ documents: [], crds: () => [], absent: [], problems: [problem] }),
   );
 }
 
@@ -77,7 +70,7 @@ export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmR
 }
 
 /** What `helm template` prints. `starts[i]` is where the text of `documents[i]` begins. */
-export function printRender({ documents }: HelmRender): { text: string; starts: readonly number[] } {
+export function printRender({ documents }: Pick<HelmRender, 'documents'>): { text: string; starts: readonly number[] } {
   return printManifests(documents);
 }
 

@@ -93,9 +93,9 @@ function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
 /** A CRD on either side counts for both. */
 function tablesAmong(objects: readonly Placed[]): (object: Placed) => SchemaTable {
   const resources = objects.map(({ resource }) => resource);
-  const chartCrds = (): TracedDocument[] =>
+  const chartCrds = (group: string, kind: string): TracedDocument[] =>
     [...new Set(objects.map(({ rendering }) => rendering.subject))].flatMap((subject) =>
-      subject.kind === 'chart' ? subject.render.crds : [],
+      subject.kind === 'chart' ? subject.render.crds(group, kind) : [],
     );
   const tables = new Map<Rendering, SchemaTable>();
   return ({ context, target, rendering }) => {

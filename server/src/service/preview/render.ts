@@ -88,7 +88,7 @@ function headerOf(context: Context, { rendering, chart }: Render): string {
 function print(context: Context, render: Render): Preview {
   const { documents, findings } = render;
   const header = headerOf(context, render);
-  const printed = printRender({ documents, crds: [], problems: [] });
+  const printed = printRender({ documents });
   const starts = printed.starts.map((start) => header.length + start);
   const text = header + printed.text;
   const startOf = new Map<unknown, number | undefined>(documents.map((document, index) => [document, starts[index]]));

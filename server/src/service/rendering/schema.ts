@@ -1,6 +1,7 @@
 import { resolve } from 'pathe';
-import { resourcesIn, type Resource, type TracedDocument } from '../../kube/resource';
+import { resourcesIn, type Resource } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
+import type { CrdDocuments } from '../../render/helm/chart/crds';
 import { readManifest } from '../../render/plain/manifest';
 import { filesBelow } from '../../text/files';
 import { crdAmong, tableWith } from '../../workspace/crds';
@@ -12,13 +13,13 @@ export function tableFor(
   context: Context,
   file: string,
   own: readonly Resource[],
-  chartCrds: () => readonly TracedDocument[] = () => [],
+  chartCrds: CrdDocuments = () => [],
 ): SchemaTable {
   return tableWith(
     (group, kind) =>
       crdAmong(own, group, kind) ??
       context.inventory.findCrd(context.files, group, kind, file) ??
-      crdAmong(chartCrds().flatMap(resourcesIn), group, kind) ??
+      crdAmong(chartCrds(group, kind).flatMap(resourcesIn), group, kind) ??
       crdAmong(crdsOfSettings(context, file, group), group, kind),
   );
 }

@@ -1,10 +1,14 @@
-import type { TracedDocument } from '../../../kube/resource';
+import { mayDefine, type TracedDocument } from '../../../kube/resource';
 import type { DocumentCache } from '../../../syntax/yaml/documents';
+import { splitDocuments } from '../../../syntax/yaml/split';
 import { writtenAt } from '../../../text/origin';
 import { chartsIn, type Chart } from './load';
 
+/** The documents that may hold the CRD of a kind. */
+export type CrdDocuments = (group: string, kind: string) => readonly TracedDocument[];
+
 /** Reads the files under `crds/` now, so that a recording view sees them, and parses them when they are asked for. */
-export function readCrds(documents: DocumentCache, chart: Chart): () => TracedDocument[] {
+export function readCrds(documents: DocumentCache, chart: Chart): CrdDocuments {
   const sources = chartsIn(chart).flatMap(({ folder, ownership }) =>
     folder
       .walk('crds')
@@ -15,11 +19,12 @@ export function readCrds(documents: DocumentCache, chart: Chart): () => TracedDo
         ownership,
       })),
   );
-  return () =>
-    sources.flatMap(({ file, text, ownership }) =>
-      documents.parseStream(text).map(({ document, start }): TracedDocument => ({
-        document,
-        originOf: writtenAt(file, start, ownership),
-      })),
+  return (group, kind) => {
+    const isWanted = mayDefine(group, kind);
+    return sources.flatMap(({ file, text, ownership }) =>
+      (isWanted(text) ? splitDocuments(text) : [])
+        .filter((part) => isWanted(part.text))
+        .map((part) => ({ document: documents.parse(part.text), originOf: writtenAt(file, part.start, ownership) })),
     );
+  };
 }

@@ -2,7 +2,7 @@ import type { DocumentCache } from '../../../syntax/yaml/documents';
 import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../../../syntax/yaml/tree';
 import { startOfFile, type SourceSpan, type Span } from '../../../text/span';
 import { broken } from '../stop';
-import { parseYamlFile } from '../values/parse';
+import { soundRoots } from '../values/parse';
 import type { ChartFolder } from './folder';
 
 export interface Dependency {
@@ -66,7 +66,7 @@ function readFile(
   name: string,
 ): { root: YamlNode; spanOf(node: Span): SourceSpan } | undefined {
   const file = folder.absolute(name);
-  const [first] = parseYamlFile(documents, file, folder.text(name) ?? '');
+  const [first] = soundRoots(file, documents.parseStream(folder.text(name) ?? ''));
   return (
     first && {
       root: first.root,

@@ -1,4 +1,5 @@
-import type { DocumentCache } from '../../../syntax/yaml/documents';
+import type { DocumentCache, PlacedDocument } from '../../../syntax/yaml/documents';
+import { parseSections } from '../../../syntax/yaml/sections';
 import type { YamlNode } from '../../../syntax/yaml/tree';
 import { fromYamlNode, parsedFrom } from '../go/data';
 import { Dict, Text } from '../go/value';
@@ -7,7 +8,7 @@ import { broken, Stop } from '../stop';
 /** The documents of a values file, merged. Throws `Stop`. */
 export function parseValues(documents: DocumentCache, file: string, text: string, ownership: number): Dict {
   const base = new Text(text, { kind: 'file', file, ownership, isTemplate: false });
-  return parseYamlFile(documents, file, text).reduce((merged, { root, start }) => {
+  return soundRoots(file, parseSections(documents, text)).reduce((merged, { root, start }) => {
     const values = fromYamlNode(root, parsedFrom(base, start)) ?? new Dict();
     if (values instanceof Dict) return override(merged, values);
     throw broken(
@@ -18,12 +19,8 @@ export function parseValues(documents: DocumentCache, file: string, text: string
 }
 
 /** The documents that are not empty. Throws `Stop`. */
-export function parseYamlFile(
-  documents: DocumentCache,
-  file: string,
-  text: string,
-): { root: YamlNode; start: number }[] {
-  return documents.parseStream(text).flatMap(({ document: { root, faults }, start }) => {
+export function soundRoots(file: string, documents: readonly PlacedDocument[]): { root: YamlNode; start: number }[] {
+  return documents.flatMap(({ document: { root, faults }, start }) => {
     const [fault] = faults;
     if (!fault) return root ? [{ root, start }] : [];
     const at = { file, start: start + fault.start, end: start + fault.end };
