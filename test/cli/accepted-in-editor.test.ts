@@ -1,5 +1,6 @@
 import { test } from 'vitest';
-import { eventually, startEditor, write } from '../lsp/editor';
+import { eventually, startEditor } from '../lsp/editor';
+import { write } from '../support/folder';
 import { DUPLICATE, mergelint } from './run';
 
 test('the editor follows the file of accepted findings', async () => {

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { explain } from '../../server/src/service/explain/explain';
 import { RULE_CODES } from '../../server/src/text/codes';
+import { recordedCases } from '../support/recorded-cases';
 import { mergelint } from './run';
 
 const MESSAGES = [
@@ -54,8 +54,7 @@ const RULE_OF_CASE = [
   [/./, 'duplicate-entry'],
 ];
 
-test.each(readdirSync('test/truth/cases'))('every message recorded for %s leads to its rule', (name) => {
-  const { modes } = JSON.parse(readFileSync(`test/truth/cases/${name}/outcome.json`, 'utf8'));
+test.each(recordedCases())('every message recorded for $name leads to its rule', ({ name, outcome: { modes } }) => {
   const runs = Object.values(modes).flatMap(({ first, second }) => [first, second]);
   const [, rule] = RULE_OF_CASE.find(([pattern]) => pattern.test(name));
   for (const message of runs.flatMap((run) => [run?.error ?? [], run?.warnings ?? []].flat())) {

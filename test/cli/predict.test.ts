@@ -1,10 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { MODES } from '../predict/modes';
+import { recordedCases } from '../support/recorded-cases';
 import { BROKEN, chart, CLEAN, deployment, DUPLICATE, mergelint, project, VALUES_WITH_MODE } from './run';
 
-const CASES = 'test/truth/cases';
 const FLAGS = Object.entries(MODES)
   .filter(([mode]) => !mode.startsWith('helm3-'))
   .map(([mode, { method, deployedWith, forceConflicts }]) => [
@@ -16,30 +15,32 @@ const isKeyed = (name: string, path: string) =>
   !/tolerations$|^imagePullSecrets$/.test(path) &&
   !(name === 'custom-plain-list-remove-one' && path.startsWith('spec'));
 
-test.each(readdirSync(CASES))('%s gives what the API server did', async (name) => {
-  const { modes } = JSON.parse(readFileSync(`${CASES}/${name}/outcome.json`, 'utf8'));
-  const files = readdirSync(`${CASES}/${name}`).map((file) => [file, readFileSync(`${CASES}/${name}/${file}`)]);
-  const { folder } = project({ 'before.yaml': '', ...Object.fromEntries(files) });
-  for (const [mode, flags] of FLAGS.filter(([mode]) => mode in modes)) {
-    const { verdict, live, differences = [], healsOnRepeat } = modes[mode];
-    const { json, status } = await mergelint(folder, [
-      'predict',
-      'before.yaml',
-      'after.yaml',
-      '--format=json',
-      ...flags,
-    ]);
-    const [object] = json().objects;
-    const lists = Object.fromEntries(Object.entries(live ?? {}).filter(([path]) => isKeyed(name, path)));
-    expect([object.verdict, object.healsOnRepeat, object.differences], mode).toEqual([
-      verdict,
-      healsOnRepeat,
-      differences,
-    ]);
-    expect(object.lists, mode).toEqual(lists);
-    expect(status).toBe(verdict === 'ok' ? 0 : 1);
-  }
-});
+test.each(recordedCases())(
+  '$name gives what the API server did',
+  async ({ name, before = '', after, setup, outcome }) => {
+    const { modes } = outcome;
+    const { folder } = project({ 'before.yaml': before, 'after.yaml': after, ...setup });
+    for (const [mode, flags] of FLAGS.filter(([mode]) => mode in modes)) {
+      const { verdict, live, differences = [], healsOnRepeat } = modes[mode];
+      const { json, status } = await mergelint(folder, [
+        'predict',
+        'before.yaml',
+        'after.yaml',
+        '--format=json',
+        ...flags,
+      ]);
+      const [object] = json().objects;
+      const lists = Object.fromEntries(Object.entries(live ?? {}).filter(([path]) => isKeyed(name, path)));
+      expect([object.verdict, object.healsOnRepeat, object.differences], mode).toEqual([
+        verdict,
+        healsOnRepeat,
+        differences,
+      ]);
+      expect(object.lists, mode).toEqual(lists);
+      expect(status).toBe(verdict === 'ok' ? 0 : 1);
+    }
+  },
+);
 
 test('text is a diff of written against stored, and the command that gets it right', async () => {
   const { run } = project({ 'new.yaml': deployment(['ZONE=north', 'MODE=safe']) });
@@ -131,8 +132,8 @@ test('the method is the flag, else the setting, else what a live object tells', 
 });
 
 test('a CRD in BEFORE counts for AFTER', async () => {
-  const read = (file: string) => readFileSync(`${CASES}/custom-map-list-introduce/${file}.yaml`, 'utf8');
-  const files = { 'old/all.yaml': `${read('setup')}---\n${read('before')}`, 'new/all.yaml': read('after') };
+  const { before, after, setup } = recordedCases().find(({ name }) => name === 'custom-map-list-introduce');
+  const files = { 'old/all.yaml': `${setup['setup.yaml']}---\n${before}`, 'new/all.yaml': after };
   expect(await verdicts(files, 'old new')).toBe('rejected');
 });
 

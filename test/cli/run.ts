@@ -1,10 +1,9 @@
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join, normalize } from 'pathe';
+import { readFileSync, realpathSync } from 'node:fs';
+import { join, normalize } from 'pathe';
 import picocolors from 'picocolors';
-import { onTestFinished } from 'vitest';
 import { runCommandLine } from '../../server/src/cli/program';
 import { createHost } from '../../server/src/host/host';
+import { makeFolder, write } from '../support/folder';
 
 /** Runs the command line in this process, in a real folder. */
 export async function mergelint(folder: string, args: string[], { input = '', ...terminal } = {}) {
@@ -29,16 +28,10 @@ export async function mergelint(folder: string, args: string[], { input = '', ..
 
 /** A folder that lasts for one test. */
 export function project(files: Record<string, string | Uint8Array>) {
-  const folder = normalize(realpathSync(mkdtempSync(join(tmpdir(), 'mergelint-'))));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  const write = (path: string, content: string | Uint8Array) => {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  };
-  for (const [path, content] of Object.entries(files)) write(path, content);
+  const folder = makeFolder(files);
   return {
     folder,
-    write,
+    write: (path: string, content: string | Uint8Array) => write(join(folder, path), content),
     read: (path: string) => readFileSync(join(folder, path), 'utf8'),
     run: (command: string, options = {}) => mergelint(folder, command.split(' '), options),
   };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { commitAll, eventually, FULL_CLIENT, makeFolder, startEditor } from './editor';
+import { commitAll, makeFolder } from '../support/folder';
+import { eventually, FULL_CLIENT, startEditor } from './editor';
 import { CHART, CLEAN, deployment, DUPLICATE, SERVICE } from './samples';
 
 const ON_KEY = 'name: |MODE';

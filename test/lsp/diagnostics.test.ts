@@ -5,7 +5,8 @@ import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { createHost } from '../../server/src/host/host';
 import { NO_FILES, overlayFiles } from '../../server/src/text/files';
-import { eventually, FULL_CLIENT, makeFolder, startEditor } from './editor';
+import { makeFolder } from '../support/folder';
+import { eventually, FULL_CLIENT, startEditor } from './editor';
 import { CHART, CLEAN, deployment, DUPLICATE } from './samples';
 
 test('a finding has its version, code, place and other entry, and the entry with no effect is faded', async () => {

@@ -1,15 +1,15 @@
 // A small LSP client that plays the editor, against a server in this process or a spawned one.
-import { execFileSync, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { pathToFileURL } from 'node:url';
-import { dirname, join } from 'pathe';
+import { join } from 'pathe';
 import { expect, onTestFinished } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { createConnection, createMessageConnection } from 'vscode-languageserver/node';
 import { createHost } from '../../server/src/host/host';
 import { serve } from '../../server/src/lsp/server';
+import { makeFolder, write } from '../support/folder';
 
 export const FULL_CLIENT = {
   textDocument: {
@@ -26,28 +26,6 @@ export const FULL_CLIENT = {
   window: { workDoneProgress: true, showDocument: { support: true } },
   experimental: { mergelint: { copy: true, showDiff: true, statusChanged: true } },
 };
-
-export function makeFolder(files = {}) {
-  const root = join(realpathSync.native(mkdtempSync(join(tmpdir(), 'mergelint é '))));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-  for (const [name, text] of Object.entries(files)) write(join(root, name), text);
-  return root;
-}
-
-export function write(path, text) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, text);
-}
-
-export function commitAll(root) {
-  git(root, 'init', '--quiet');
-  git(root, 'add', '--all');
-  git(root, '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '--message', 'Test');
-}
-
-export function git(root, ...args) {
-  execFileSync('git', args, { cwd: root });
-}
 
 /** Waits for what background work brings about. */
 export function eventually(read) {

@@ -1,6 +1,7 @@
 import { join } from 'pathe';
 import { expect, test } from 'vitest';
-import { startEditor, write } from './editor';
+import { write } from '../support/folder';
+import { startEditor } from './editor';
 import { CHART, deployment, SERVICE } from './samples';
 
 const PORTS = 'ports:\n  - name: http\n    containerPort: 8080\n  - name: admin\n    containerPort: 9090';

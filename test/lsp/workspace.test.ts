@@ -3,7 +3,8 @@ import { setTimeout } from 'node:timers/promises';
 import { join } from 'pathe';
 import { expect, test, vi } from 'vitest';
 import { createHost } from '../../server/src/host/host';
-import { commitAll, eventually, git, makeFolder, startEditor, write } from './editor';
+import { commitAll, git, makeFolder, write } from '../support/folder';
+import { eventually, startEditor } from './editor';
 import { CHART, CLEAN, DUPLICATE } from './samples';
 
 const FOUND = ['duplicate-env:16'];

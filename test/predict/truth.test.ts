@@ -1,12 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { predict } from '../../server/src/predict/predict';
 import { parseDocument } from '../../server/src/syntax/yaml/parse';
 import { toData } from '../../server/src/syntax/yaml/tree';
+import { recordedCases } from '../support/recorded-cases';
 import { MODES } from './modes';
 
-const CASES = 'test/truth/cases';
 /** The recordings hold every list. These have no key. */
 const UNKEYED = {
   'port-two-host-ports': /tolerations$/,
@@ -15,12 +14,10 @@ const UNKEYED = {
   'custom-plain-list-remove-one': /^spec\./,
 };
 
-describe.each(readdirSync(CASES))('%s', (name) => {
-  const [before, after, crd] = ['before', 'after', 'setup'].map((file) => {
-    const path = `${CASES}/${name}/${file}.yaml`;
-    return existsSync(path) ? toData(parseDocument(readFileSync(path, 'utf8')).root) : undefined;
-  });
-  const { modes, afterIsValid } = JSON.parse(readFileSync(`${CASES}/${name}/outcome.json`, 'utf8'));
+describe.each(recordedCases())('$name', ({ name, outcome: { modes, afterIsValid }, ...texts }) => {
+  const [before, after, crd] = [texts.before, texts.after, texts.setup['setup.yaml']].map((text) =>
+    text === undefined ? undefined : toData(parseDocument(text).root),
+  );
   const schema = createSchemaTable(() => crd)(after.apiVersion, after.kind);
 
   test.each(Object.keys(modes))('%s', (mode) => {

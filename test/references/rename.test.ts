@@ -1,8 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { create } from 'tar';
 import { describe, expect, test } from 'vitest';
+import { makeFolder } from '../support/folder';
 import { deployment, object, service, stream, workspace } from './workspace';
 
 function renames(title, files, name = 'renamed', written = name) {
@@ -421,12 +419,11 @@ describe('in a chart', () => {
   });
 
   test('refuses a use inside an archive', () => {
-    const folder = mkdtempSync(join(tmpdir(), 'mergelint-rename-'));
-    mkdirSync(join(folder, 'sub/templates'), { recursive: true });
-    writeFileSync(join(folder, 'sub/Chart.yaml'), 'apiVersion: v2\nname: sub\nversion: 1.0.0\n');
-    writeFileSync(join(folder, 'sub/templates/service.yaml'), service('web', target('http')));
+    const folder = makeFolder({
+      'sub/Chart.yaml': 'apiVersion: v2\nname: sub\nversion: 1.0.0\n',
+      'sub/templates/service.yaml': service('web', target('http')),
+    });
     const archive = create({ cwd: folder, gzip: true, sync: true }, ['sub']).read();
-    rmSync(folder, { recursive: true });
     const { rename } = workspace(chart('port: ‸http\n', ports), { '/chart/charts/sub-1.0.0.tgz': archive });
     expect(rename('b').refusal).toContain('inside a chart archive');
   });

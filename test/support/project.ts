@@ -1,14 +1,13 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import os from 'node:os';
-import { dirname, join, normalize, relative } from 'pathe';
-import { expect, onTestFinished } from 'vitest';
+import { join, relative } from 'pathe';
+import { expect } from 'vitest';
 import { createHost } from '../../server/src/host/host';
 import { createService } from '../../server/src/service/service';
 import { applyEdits } from '../../server/src/text/span';
+import { commitAll, git, makeFolder, write } from './folder';
 
 /** Files from a text in which each starts with `-- name --`. A text with no such line is `app.yaml`. */
-export function filesOf(archive) {
+function filesOf(archive) {
   if (typeof archive !== 'string') return archive;
   const [head, ...parts] = archive.replace(/^\n/, '').split(/^-- (.+) --\r?\n/m);
   if (parts.length === 0) return { 'app.yaml': head };
@@ -17,41 +16,23 @@ export function filesOf(archive) {
 
 /** A temporary folder with the service working in it. It is removed when the test ends. */
 export function project(archive = {}) {
-  const root = normalize(fs.realpathSync.native(fs.mkdtempSync(join(os.tmpdir(), 'mergelint-test-'))));
-  onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
+  const root = makeFolder(filesOf(archive));
   const helmCacheFolder = { repository: join(root, '.cache/repository'), content: join(root, '.cache/content') };
   const service = () => createService({ ...createHost(), workingFolder: root, helmCacheFolder });
   const read = (name = 'app.yaml') => fs.readFileSync(join(root, name), 'utf8');
-  const write = (files) => {
-    for (const [name, content] of Object.entries(filesOf(files))) {
-      fs.mkdirSync(dirname(join(root, name)), { recursive: true });
-      fs.writeFileSync(join(root, name), content);
-    }
+  const writeAll = (files) => {
+    for (const [name, content] of Object.entries(filesOf(files))) write(join(root, name), content);
   };
-  const git = (...args) =>
-    execFileSync(
-      'git',
-      ['-c', 'user.name=test', '-c', 'user.email=test@example.com', '-c', 'core.autocrlf=false', ...args],
-      {
-        cwd: root,
-        stdio: 'pipe',
-      },
-    ).toString();
   const check = (selection = {}) => service().check({ paths: ['.'], ...selection });
   const place = ({ file, range }) => `${relative(root, file)}:${range.start.line + 1}`;
-  write(archive);
   return {
     root,
     read,
-    write,
-    git,
+    write: writeAll,
+    git: (...args) => git(root, ...args),
     check,
     place,
-    commit() {
-      git('init', '--quiet');
-      git('add', '--all');
-      git('commit', '--quiet', '--message', 'Change');
-    },
+    commit: () => commitAll(root),
     /** Each finding as `file:line code key`. */
     async findings(selection = {}) {
       const { findings } = await check(selection);
@@ -68,7 +49,7 @@ export function project(archive = {}) {
     /** Applies the automatic fixes, as `mergelint fix` does. */
     async fix(allow, selection = {}) {
       const result = await service().fix({ paths: ['.'], ...selection }, allow);
-      write(Object.fromEntries(result.changes.map(({ file, after }) => [relative(root, file), after])));
+      writeAll(Object.fromEntries(result.changes.map(({ file, after }) => [relative(root, file), after])));
       return result;
     },
   };
