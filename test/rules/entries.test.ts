@@ -91,7 +91,7 @@ locks:
   test('an embedded pod gets the pod rules, with no claim about the deploy', async () => {
     const rollout = (severity) => `apiVersion: argoproj.io/v1alpha1
 kind: Rollout
-spec: { template: { spec: { containers: [{ name: app, env: [{ name: A }, { name: A }] }] } } } #@ duplicate-env A ${severity}`;
+spec: { template: { spec: { containers: [{ name: app }, { name: app }] } } } #@ duplicate-entry app ${severity}`;
     const unkeyed = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 spec: { group: argoproj.io, names: { kind: Rollout }, versions: [{ name: v1alpha1 }] }`;

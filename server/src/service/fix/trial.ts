@@ -49,8 +49,10 @@ export async function tryFixes(
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
   if (!isAsMeant || losesSharedEntry(before, after, inCharts)) return undefined;
-  // Any other fix is the user's choice, and is meant to change what is deployed.
-  const effectless = inCharts.filter(({ fix }) => fix.isAutomatic);
+  // Any other fix is meant to change what is deployed.
+  const effectless = proposals.filter(
+    ({ fix, finding }) => fix.isAutomatic && finding.code !== 'overlay-diverges' && finding.code !== 'key-before-merge',
+  );
   const edit = { before: context, after: edited, files: [...texts.keys()] };
   return (await harmsOtherRenders(edit, after, effectless)) ? undefined : { edits, texts, fixedResource };
 }
