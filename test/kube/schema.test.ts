@@ -91,7 +91,6 @@ describe('custom resources', () => {
   test.each([
     ['gateway.networking.k8s.io/v1', 'Gateway', 'spec.listeners'],
     ['monitoring.coreos.com/v1', 'PrometheusRule', 'spec.groups'],
-    ['argoproj.io/v1alpha1', 'Rollout', 'spec.template.spec.containers.[].env'],
     ['cert-manager.io/v1', 'Issuer', 'spec.acme.solvers.[].http01.ingress.podTemplate.spec.imagePullSecrets'],
   ])('%s %s is shipped', (apiVersion, kind, path) => {
     expect(at(table(apiVersion, kind), path).keys).toMatchObject({ mapKeys: ['name'], repeatRefusedBy: 'all' });
@@ -104,6 +103,12 @@ describe('custom resources', () => {
       keys: { isEmbedded: true },
       items: { type: 'EnvVar' },
     });
+  });
+
+  test('without a local CRD, a pod list that only some releases key is embedded', () => {
+    const rollout = table('argoproj.io/v1alpha1', 'Rollout');
+    expect(at(rollout, 'spec.template.spec.containers.[].env').keys.isEmbedded).toBe(true);
+    expect(at(rollout, 'spec.template.spec.containers.[].ports').keys.repeatRefusedBy).toBe('all');
   });
 
   test('only the lists that a CRD leaves unkeyed are embedded', () => {

@@ -88,20 +88,14 @@ locks:
       'templates/door.yaml': found,
     }));
 
-  test('an embedded pod gets the pod rules, with no claim about the deploy', async () => {
-    const rollout = (severity) => `apiVersion: argoproj.io/v1alpha1
-kind: Rollout
-spec: { template: { spec: { containers: [{ name: app }, { name: app }] } } } #@ duplicate-entry app ${severity}`;
-    const unkeyed = `apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-spec: { group: argoproj.io, names: { kind: Rollout }, versions: [{ name: v1alpha1 }] }`;
-    // The shipped CRD keys the list, so the server refuses the repeat.
-    await check(rollout('error'));
+  test('an embedded pod gets the pod rules, with no claim that its CRD may belie', async () => {
     const [{ message }] = await check(
-      { 'app.yaml': rollout('warning'), 'crd.yaml': unkeyed },
+      `apiVersion: argoproj.io/v1alpha1
+kind: Rollout
+spec: { template: { spec: { containers: [{ name: app, env: [{ name: A }, { name: A }] }] } } } #@ duplicate-env A warning`,
       { method: 'server-side' },
     );
-    expect(message).toMatch(/custom resource stores both/);
+    expect(message).toMatch(/Unless its CRD keys this list, the custom resource stores both/);
   });
 });
 

@@ -18,6 +18,7 @@ export function customKind(apiVersion: string, kind: string, crd: Data | undefin
     shapeOf(outline, { resolve: customMetadata, repeatPolicy: () => ({ repeatRefusedBy: 'all' }) }),
     group,
     kind,
+    local ? 'local' : 'shipped',
   );
   return { ...shape, fields: new Map(shape.fields).set('metadata', customMetadata()) };
 }

@@ -42,7 +42,8 @@ export function consequenceOf(keys: ListKeys, { method }: Deploy): string {
   return 'The deploy accepts this, though the key is meant to be unique; keep one.';
 }
 
-const EMBEDDED = 'The custom resource stores both, and leaves it to its controller what the pod gets';
+const EMBEDDED =
+  'Unless its CRD keys this list, the custom resource stores both and leaves it to its controller what the pod gets';
 
 /** The second sentence for what every method refuses, unless a custom resource only embeds the list. */
 export function refusalOf({ isEmbedded }: ListKeys, nextStep: string): string {
@@ -58,11 +59,11 @@ export function everywhere(outcome: string): Outcomes {
 }
 
 export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
-  return everywhere(isEmbedded ? 'Stores both' : 'Refuses the object');
+  return everywhere(isEmbedded ? 'Stores both, unless the CRD keys this list' : 'Refuses the object');
 }
 
 function outcomesOf(keys: ListKeys): Outcomes {
-  if (keys.isEmbedded) return everywhere('Stores both');
+  if (keys.isEmbedded) return everywhere('Stores both, unless the CRD keys this list');
   const refused = 'Refuses the object';
   if (keys.repeatRefusedBy === 'all') {
     const patch = keys.patchMerges ? 'Refuses a new object; an update can pass with one entry lost' : refused;

@@ -102,7 +102,7 @@ function entrySection(rendering: Rendering, list: KeyedList, entry: Entry): stri
 function matchingOf({ keys: { mapKeys, patchKey, patchMerges, isEmbedded } }: KeyedList): string {
   const serverSide = mapKeys.map(quoted).join(' and ') || 'value';
   if (isEmbedded)
-    return `The custom resource stores this list as it is written. In the pod, entries are matched by ${serverSide}.`;
+    return `Unless its CRD keys it, the custom resource stores this list as it is written. In the pod, entries are matched by ${serverSide}.`;
   if (!patchMerges)
     return `Server-side apply matches entries by ${serverSide}; \`kubectl apply\` and Helm 3 replace the whole list.`;
   const clientSide = patchKey ? quoted(patchKey) : 'value';
