@@ -64,14 +64,14 @@ function wordingOf(divergence: Divergence): Wording {
   }
 }
 
-function fieldOf({ list }: Divergence): string {
+function listNameOf({ list }: Divergence): string {
   return quoted(list.slice(list.lastIndexOf('.') + 1));
 }
 
 function collapsed(divergence: Of<'collapsed'>): Wording {
   const { key, kept, patch, withoutProtocol: mapping, isIdentical } = divergence;
   const related: Note[] = patch ? [{ at: patch, message: 'This patch makes kustomize merge the two.' }] : [];
-  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${fieldOf(divergence)} twice`;
+  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} twice`;
   const when = patch ? 'under any strategic merge patch ' : '';
   const step = mapping ? 'State `protocol` on both.' : 'Remove one, or give it a key of its own.';
   return {

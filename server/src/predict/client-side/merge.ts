@@ -64,7 +64,7 @@ function mergeEntries(stage: Stage, base: Entries, patch: Entries, path: Path): 
 /** Each edit lands on the first entry with its key, even where that entry is a deletion or another edit. */
 function mergeByKey(stage: Stage, { entries, keys }: Entries, edits: readonly Entry[], path: Path): Entry[] {
   const groups = groupBy(entries, (entry) => requireKey(entry.key, keys, path));
-  const firsts = new Map([...groups].map(([key, group]) => [key, group[0]!]));
+  const firsts = new Map([...groups].map(([key, group]) => [key, group[0]]));
   // A set loses its own repeats as soon as anything is added to it.
   const merged = keys.patchKey === undefined ? [...firsts.values()] : [...entries];
   for (const edit of edits) {

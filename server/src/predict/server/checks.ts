@@ -1,4 +1,5 @@
 import { isMap, listAt, type Data, type DataMap } from '../../kube/data';
+import { PROTOCOLS } from '../../kube/lists';
 import { firstRepeat } from '../entries';
 import { fieldPath, type Path } from '../path';
 import { Refused } from '../refused';
@@ -51,6 +52,6 @@ export function refuseUnknownProtocol(ports: readonly Located[]): void {
     ports,
     'protocol',
     'is not TCP, UDP or SCTP',
-    ({ protocol }) => !['TCP', 'UDP', 'SCTP'].some((known) => known === protocol),
+    ({ protocol }) => !PROTOCOLS.some((known) => known === protocol),
   );
 }

@@ -54,6 +54,7 @@ interface Site extends Reference {
 }
 
 const COPY_ROOT = 'workspace';
+const REMOTE = 'this entry is remote, and mergelint never uses the network';
 const FALLBACK = 'Its files were checked one by one.';
 
 export function gatherBuild(reader: Reader, kustomization: string, root: string): BuildPlan {
@@ -207,14 +208,13 @@ function gatherPluginFolder(
 /** The file or folder of the workspace that a reference names; undefined after a problem. */
 function locate(state: Gathering, site: Site): string | undefined {
   const written = pathOf(site);
-  if (isRemote(written))
-    return outOfReach(state, site.at, 'this entry is remote, and mergelint never uses the network');
+  if (isRemote(written)) return outOfReach(state, site.at, REMOTE);
   const path = withinRoot(state, state.root, resolve(site.folder, written));
   if (path === undefined) return outOfReach(state, site.at, 'this path leaves the workspace');
   const kind = state.files.kind(path);
   if (kind === 'file' || (kind && (site.role === 'resource' || site.role === 'configurations'))) return path;
   if (/^[\w-]+(\.[\w-]+)+\/[^/]+\/./.test(written) && !state.files.kind(join(site.folder, written.split('/')[0]!)))
-    return outOfReach(state, site.at, 'this entry is remote, and mergelint never uses the network');
+    return outOfReach(state, site.at, REMOTE);
   return absent(state, site, path, kind ? 'is a folder' : 'does not exist');
 }
 

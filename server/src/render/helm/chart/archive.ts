@@ -23,7 +23,8 @@ const MOST_FOLDERS = 100;
 export function unpackArchive(file: string, bytes: Uint8Array): Archive {
   const tar = gunzip(file, bytes);
   const contents = new Map<string, Uint8Array>();
-  let [top, isDamaged] = [undefined as string | undefined, false];
+  let top: string | undefined;
+  let isDamaged = false;
   for (const { path, content } of readEntries(tar, () => (isDamaged = true))) {
     const [folder = '', ...inner] = path.split(/[\\/]/);
     const relative = normalize(inner.join('/'));

@@ -1,5 +1,5 @@
 import { fieldOf, itemsAt, type YamlNode } from '../../../syntax/yaml/tree';
-import { Bool, Dict, Text, type Value } from '../go/value';
+import { Bool, Dict, Text, valueAt, type Value } from '../go/value';
 import { coalesce, fillIn } from '../values/coalesce';
 import type { Chart } from './load';
 import { textAt, type Dependency } from './metadata';
@@ -61,8 +61,4 @@ function imported(subchartValues: Value, entry: YamlNode): Dict {
     (inner, name) => new Dict().set(new Text(name), inner),
     table,
   );
-}
-
-function valueAt(values: Value, path: readonly string[]): Value {
-  return path.reduce((value, name) => (value instanceof Dict ? value.get(name) : undefined), values);
 }

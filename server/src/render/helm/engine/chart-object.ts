@@ -43,7 +43,10 @@ function dependencyObject({ key, node }: Dependency): Dict {
   );
   return dictOf({
     ...textFields(node, ['Alias', 'Condition', 'Repository', 'Version']),
-    ...{ Name: key, Enabled: true, Tags: textsAt(node, 'tags'), ImportValues: new List(imports) },
+    Name: key,
+    Enabled: true,
+    Tags: textsAt(node, 'tags'),
+    ImportValues: new List(imports),
   });
 }
 

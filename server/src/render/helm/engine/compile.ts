@@ -38,8 +38,10 @@ export function compileTemplate(text: string): CompiledTemplate {
   const definitions = template.definitions.flatMap(({ name, body, start, end }) => {
     const faultsBefore = faults.length;
     const isBlank = body.every((node) => node.kind === 'text' && text.slice(node.start, node.end).trim() === '');
-    if (!isBlank && filled.size === filled.add(name).size)
-      faults.push({ start, end, message: `\`${name}\` is defined twice in this file` });
+    if (!isBlank) {
+      if (filled.has(name)) faults.push({ start, end, message: `\`${name}\` is defined twice in this file` });
+      filled.add(name);
+    }
     const definition = { name, isBlank, code: compileBlock(new Scope(faults), body) };
     return faults.length === faultsBefore ? [definition] : [];
   });

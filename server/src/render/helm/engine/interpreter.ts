@@ -66,7 +66,11 @@ export class Interpreter implements Run {
 
   /** Forgets what the last file, or its failure, left behind. */
   reset(name: string): void {
-    [this.site, this.callee, this.reads, this.depth, this.namespaces.length] = [undefined, undefined, undefined, 0, 1];
+    this.site = undefined;
+    this.callee = undefined;
+    this.reads = undefined;
+    this.depth = 0;
+    this.namespaces.length = 1;
     this.seed = { name, draws: 0 };
   }
 
@@ -147,7 +151,10 @@ export class Interpreter implements Run {
       if (!(error instanceof Failure) || error.kind === 'limit') throw error;
       spend(100);
       this.skipped.push({ failure: this.failureOf(error), site: this.site });
-      [this.site, this.reads, this.depth, this.namespaces.length] = [site, reads, depth, namespaces];
+      this.site = site;
+      this.reads = reads;
+      this.depth = depth;
+      this.namespaces.length = namespaces;
       return EMPTY;
     }
   }

@@ -4,7 +4,7 @@ import { startOfFile } from '../../../text/span';
 import type { Chart } from '../chart/load';
 import { fixed, methodsOf, string, type Engine } from '../functions/signature';
 import { Failure } from '../go/failure';
-import { Dict, dictOf, int, Text, type Value } from '../go/value';
+import { Dict, dictOf, int, Text, valueAt, type Value } from '../go/value';
 import { toYaml } from '../go/yaml';
 import type { HelmRequest } from '../request';
 import { joinTexts } from '../trace/source';
@@ -54,7 +54,8 @@ export function collectTemplates(root: Chart, rootValues: Dict, request: HelmReq
       const [name, file, isPartial] = [`${prefix}/${path}`, folder.absolute(path), basename(path).startsWith('_')];
       if (chart.metadata.isLibrary && !isPartial) continue;
       templates.push({
-        ...{ name, isPartial },
+        name,
+        isPartial,
         text: new Text(folder.files.text(file) ?? '', { kind: 'file', file, ownership, isTemplate: true }),
         origin: { ...startOfFile(file), precision: 'unknown', ownership },
         context: () => context.set(new Text('Template'), dictOf({ Name: name, BasePath: `${prefix}/templates` })),
@@ -84,18 +85,17 @@ function releaseObject({ release = 'release-name', namespace = 'default' }: Helm
 
 /** `.Values`, which is the same map with a few methods. */
 function valuesObject(values: Dict): Dict {
-  const at = (path: string, isTable: boolean): Value => {
-    const found = path
-      .split('.')
-      .reduce<Value>((holder, name) => (holder instanceof Dict ? holder.get(name) : undefined), values);
-    if (found === undefined || found instanceof Dict !== isTable) throw new Failure('a path names no such value');
+  const at = (path: string, wanted: 'table' | 'other'): Value => {
+    const found = valueAt(values, path.split('.'));
+    const kind = found instanceof Dict ? 'table' : 'other';
+    if (found === undefined || kind !== wanted) throw new Failure('a path names no such value');
     return found;
   };
   const methods = methodsOf({
     AsMap: fixed([], () => values),
     YAML: fixed([], () => joinTexts([toYaml(values, 'plain'), new Text('\n')])),
-    Table: fixed([string], (path) => valuesObject(at(path, true) as Dict)),
-    PathValue: fixed([string], (path) => at(path, false)),
+    Table: fixed([string], (path) => valuesObject(at(path, 'table') as Dict)),
+    PathValue: fixed([string], (path) => at(path, 'other')),
   });
   return new Dict(values.entries, { name: 'common.Values', methods });
 }

@@ -13,8 +13,16 @@ const isAbs = fixed([string], (path) => path.startsWith('/'));
 
 /** Paths and URLs. The `os…` functions behave as on Linux, so that a chart checks the same everywhere. */
 export const addressFunctions: FunctionTable = {
-  ...{ base, dir, clean, ext, isAbs },
-  ...{ osBase: base, osDir: dir, osClean: clean, osExt: ext, osIsAbs: isAbs },
+  base,
+  dir,
+  clean,
+  ext,
+  isAbs,
+  osBase: base,
+  osDir: dir,
+  osClean: clean,
+  osExt: ext,
+  osIsAbs: isAbs,
   urlParse: fixed([text], parseUrl),
   urlJoin: fixed([dict], joinUrl),
 };
@@ -32,8 +40,14 @@ function parseUrl(url: Text): Dict {
   const isOpaque = scheme !== '' && host === undefined && !rest.startsWith('/');
   if (/^[^[]*:|\s/.test(hostname) || (!scheme && /^[^/]*:/.test(rest))) throw new Failure('a URL is not valid');
   const parts = {
-    ...{ scheme: scheme.toLowerCase(), userinfo, host: host ?? '', hostname: hostname.replace(/^\[(.*)\]$/, '$1') },
-    ...{ path: isOpaque ? '' : decoded(rest), opaque: isOpaque ? rest : '', query, fragment: decoded(fragment) },
+    scheme: scheme.toLowerCase(),
+    userinfo,
+    host: host ?? '',
+    hostname: hostname.replace(/^\[(.*)\]$/, '$1'),
+    path: isOpaque ? '' : decoded(rest),
+    opaque: isOpaque ? rest : '',
+    query,
+    fragment: decoded(fragment),
   };
   return Object.entries(parts).reduce(
     (map, [name, part]) => map.set(new Text(name), computedFrom(url, part)),

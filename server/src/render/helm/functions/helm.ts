@@ -14,18 +14,18 @@ export const helmFunctions: FunctionTable = {
   tpl: fixed([text, dict], (template, dot, engine) => engine.tpl(template, dot)),
   required: fixed([text, any], (message, value, engine) => {
     if (!isNil(value) && !(value instanceof Text && value.value === '')) return value;
-    engine.assume(new Failure(quoted(message), 'required'));
+    engine.assume(new Failure(messageOf(message), 'required'));
     return new StandIn(engine.nextSerial());
   }),
   fail: fixed([text], (message) => {
-    throw new Failure(quoted(message), 'refusal');
+    throw new Failure(messageOf(message), 'refusal');
   }),
   // There is no cluster and no network, as in `helm template`.
   lookup: fixed([string, string, string, string], () => new Dict()),
   getHostByName: fixed([string], () => ''),
 };
 
-function quoted(message: Text): string {
+function messageOf(message: Text): string {
   const line = withoutValues(message)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();

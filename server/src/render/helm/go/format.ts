@@ -1,7 +1,7 @@
 import { computedFrom } from '../trace/source';
 import { checkTextLength, spendOnNode } from './budget';
 import { toBytes } from './bytes';
-import { Bool, Bytes, Dict, isNil, List, Numeric, Struct, Text, type Scalar, type Value } from './value';
+import { Bytes, Dict, isNil, List, Numeric, Struct, Text, type Scalar, type Value } from './value';
 
 /** A value as Go's `%v` prints it. */
 export function printed(value: Value): Text {
@@ -38,7 +38,7 @@ export function formatValue(value: Value, formatScalar: (scalar: Scalar) => stri
 
 export function plainScalar(scalar: Scalar): string {
   if (scalar instanceof Bytes) return `[${toBytes(scalar.value).join(' ')}]`;
-  if (scalar instanceof Bool || !(scalar instanceof Numeric)) return String(scalar.value);
+  if (!(scalar instanceof Numeric)) return String(scalar.value);
   return scalar.type === 'float64' ? formatFloat(scalar.value) : formatInteger(scalar.value);
 }
 

@@ -107,6 +107,11 @@ export class Struct {
   ) {}
 }
 
+/** The value at a path of keys. */
+export function valueAt(values: Value, path: readonly string[]): Value {
+  return path.reduce((value, name) => (value instanceof Dict ? value.get(name) : undefined), values);
+}
+
 export function isNil(value: Value): value is null | undefined {
   return value === null || value === undefined;
 }

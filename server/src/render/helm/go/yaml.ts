@@ -2,7 +2,7 @@ import { computedFrom, TextBuilder } from '../trace/source';
 import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
 import { formatFloat, formatInteger } from './format';
 import { marshalled } from './json';
-import { Dict, isTrue, List, Text, type Entry, type Numeric, type Value } from './value';
+import { Dict, isTrue, List, Text, type Entry, Numeric, type Value } from './value';
 import { spellString } from './yaml-strings';
 
 const FOLDING_WIDTH = 80;
@@ -35,15 +35,10 @@ function write(writer: Writer, original: Value, indent: number, column: number, 
     const place = { indent: indent || 2, column, width: isPretty ? Infinity : FOLDING_WIDTH };
     return out.add(computedFrom(value, spellString(value.value, place)));
   }
-  out.add(
-    computedFrom(
-      value,
-      typeof value.value === 'number' ? spellNumber(value as Numeric, isPretty) : String(value.value),
-    ),
-  );
+  out.add(computedFrom(value, value instanceof Numeric ? spellNumber(writer, value) : String(value.value)));
 }
 
-function spellNumber({ value, type }: Numeric, isPretty: boolean): string {
+function spellNumber({ isPretty }: Writer, { value, type }: Numeric): string {
   if (type !== 'float64') return formatInteger(value);
   const isWhole = !isPretty && Number.isInteger(value) && Math.abs(value) < 2 ** 64;
   return isWhole ? String(value) : formatFloat(value);
