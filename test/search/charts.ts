@@ -55,6 +55,7 @@ export const FOUND: Record<string, [files: Record<string, string>, findings: str
   'a string that must be empty': [withA('if empty .Values.b', 'b: x'), mode('a=true b=')],
   'a default that must go': [withA('if not .Values.b', 'b: [x]'), mode('a=true b=null')],
   'an empty list': [withA('range .Values.flags', 'flags: []'), mode('a=true flags[0]=my-flags')],
+  'a length': [withA('if gt (len .Values.flags) 0', 'flags: []'), mode('a=true flags[0]=my-flags')],
   'an empty map': [withA('if .Values.b', 'b: {}'), mode('a=true b.my-b=example')],
   has: [withA('if has "x" .Values.b', 'b: []'), mode('a=true b[0]=x')],
   hasKey: [withA('if hasKey .Values.b "c"', 'b: {}'), mode('a=true b.c=true')],
@@ -152,6 +153,21 @@ export const FOUND: Record<string, [files: Record<string, string>, findings: str
         guarded('if .Values.a', '  - name: proxy\n    ports:\n    - containerPort: 80'),
     }),
     ['pod.yaml:12 80 a=true'],
+  ],
+  'a helper that passes through fromYaml': [
+    chart({
+      'pod.yaml': '{{ include "pod" . | fromYaml | toYaml }}',
+      '_pod.tpl': `{{ define "pod" }}${twoGuards('if .Values.a', 'if .Values.b')}{{ end }}`,
+    }),
+    ['_pod.tpl:12 MODE a=true b=true'],
+  ],
+  'a helper that two templates include, of which the first is off': [
+    chart({
+      'a.yaml': '{{ if .Values.other }}{{ include "pod" . }}{{ end }}',
+      'b.yaml': '{{ include "pod" . }}',
+      '_pod.tpl': `{{ define "pod" }}${twoGuards('if .Values.a', 'if .Values.b')}{{ end }}`,
+    }),
+    ['_pod.tpl:12 MODE a=true b=true'],
   ],
   'a mapping key': [
     chart(

@@ -44,6 +44,8 @@ interface Search {
   readonly trials: Trials;
   /** For each line, how many proposals have led to nothing. */
   readonly misses: Map<string, number>;
+  /** The fewest arguments that have shown a repeat, by its id and by its line. */
+  readonly sizes: Map<string, number>;
   /** By the id of their repeat. */
   readonly findings: Map<string, Finding>;
 }
@@ -64,17 +66,13 @@ async function searchFrom(
   const switches = readSwitches(context.helm, context.files, trials.request);
   if (!switches) return [];
   trials.rendersLeft = Math.min(MOST_RENDERS, MOST_TEMPLATE_RUNS / switches.renderSize);
-  const search: Search = { context, switches, trials, misses: new Map(), findings: new Map() };
+  const search: Search = { context, switches, trials, misses: new Map(), sizes: new Map(), findings: new Map() };
   const table = tableFor(context, file, []);
-  const settled = new Set<string>();
   let isCutShort = false;
   try {
     for (const template of switches.templates) {
       await context.pause();
-      for (const suspect of switches.suspectsIn(template, table)) {
-        const id = `${suspect.place} ${suspect.key}`;
-        if (!settled.has(id) && (await report(search, template, suspect))) settled.add(id);
-      }
+      for (const suspect of switches.suspectsIn(template, table)) await pursue(search, template, suspect);
     }
   } catch (error) {
     if (!(error instanceof OutOfRenders)) throw error;
@@ -84,25 +82,28 @@ async function searchFrom(
   return [...search.findings.values(), ...(isCutShort || switches.isCutShort ? [note()] : [])];
 }
 
-/** Whether the suspect gave a new finding. */
-async function report(search: Search, template: string, suspect: Suspect): Promise<boolean> {
-  const { context, trials, findings } = search;
-  for (const proof of await proofsOf(search, template, suspect)) {
-    if (findings.has(proof.repeat.id) || (await trials.isKnown(proof.repeat))) continue;
+/** A line in a helper is suspected once for each template that includes it. The fewest arguments win. */
+async function pursue(search: Search, template: string, suspect: Suspect): Promise<void> {
+  const { context, trials, sizes, findings } = search;
+  const line = `${suspect.place} ${suspect.key}`;
+  for (const proof of await proofsOf(search, template, suspect, sizes.get(line) ?? Infinity)) {
+    const { id } = proof.repeat;
+    if (proof.proposal.set.length >= (sizes.get(id) ?? Infinity) || (await trials.isKnown(proof.repeat))) continue;
     const { repeat, set } = await minimised(search, suspect, proof);
-    findings.set(repeat.id, whenEnabledFinding(context, repeat, suspect, set));
-    return true;
+    findings.set(id, whenEnabledFinding(context, repeat, suspect, set));
+    sizes.set(line, set.length).set(id, set.length);
+    return;
   }
-  return false;
 }
 
-async function proofsOf(search: Search, template: string, suspect: Suspect): Promise<Proof[]> {
+/** Tries only proposals with fewer arguments than `sizeToBeat`. */
+async function proofsOf(search: Search, template: string, suspect: Suspect, sizeToBeat: number): Promise<Proof[]> {
   const { context, switches, trials, misses, findings } = search;
   const tried: Proposal[] = [];
   for (let missed = misses.get(suspect.place) ?? 0; missed < MOST_MISSES_OF_A_LINE;) {
     await context.pause();
     const proposal = switches.propose(suspect, tried);
-    if (!proposal) break;
+    if (!proposal || proposal.set.length >= sizeToBeat) break;
     tried.push(proposal);
     const { set } = proposal;
     const trial = await trials.run(set);

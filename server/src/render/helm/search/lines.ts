@@ -89,6 +89,8 @@ class LineWriter {
     const subject = args.at(-1) ?? NOTHING;
     const additions = name === 'toYaml' ? additionsOf(subject) : undefined;
     if (additions) this.print(additions, position);
+    else if (name === 'toYaml' && subject.kind === 'call' && subject.name === 'fromYaml')
+      this.print(subject.args[0] ?? NOTHING, position);
     else if (name === 'indent' || name === 'nindent') {
       const width = Number(this.reading.start.textOf(args[0] ?? NOTHING)) || 0;
       if (name === 'nindent') this.write('\n', position, this.place);

@@ -80,6 +80,8 @@ function movesToward(reading: Reading, world: World, goal: Term): Assignment[] {
     if (body) return visit(body(), wanted, hints);
     if (name === 'hasKey') return visit(fieldOf(reading, owner, world.textOf(key)), wanted, []);
     if (name === 'semverCompare') return visit(key, undefined, versionsAround(world.valueOf(owner)));
+    // What a length is compared with says nothing about the items.
+    if (name === 'len') return visit(owner, undefined, []);
     const isComparison = COMPARISONS.test(name) || ORDERINGS.test(name);
     for (const argument of args) visit(argument, undefined, isComparison ? hintsIn(call) : hints);
   }

@@ -44,7 +44,12 @@ export function isMeantAsMap(path: Path, current: Value): boolean {
 
 function standInsFor(usage: Usage, path: Path, current: Value): Assignment[] {
   const steps = [...usage.of(path).steps].sort((a, b) => Number(b === 'name') - Number(a === 'name'));
+  const isUnread = (step: string | number): boolean => {
+    const item = usage.of([...path, step]);
+    return step === 0 && item.steps.size + item.functions.size === 0;
+  };
   const throughFields = (current instanceof Text ? [] : steps)
+    .filter((step) => !isUnread(step))
     .slice(0, MOST_FIELDS_TRIED)
     .flatMap((step) => standInsFor(usage, [...path, step], undefined).slice(0, 2));
   if (throughFields.length > 0) return throughFields;
@@ -52,11 +57,11 @@ function standInsFor(usage: Usage, path: Path, current: Value): Assignment[] {
 }
 
 function shapesOf(usage: Usage, path: Path, current: Value): Shape[] {
-  const { functions } = usage.of(path);
+  const { steps, functions } = usage.of(path);
   const name = nameOf(path);
   if (current instanceof Numeric) return ['number'];
   if (current instanceof Dict) return ['map'];
-  if (current instanceof List || functions.has('join')) return ['list'];
+  if (current instanceof List || steps.has(0) || functions.has('join') || functions.has('concat')) return ['list'];
   const isBlock = functions.has('toYaml') || functions.has('nindent');
   if (!isBlock && (NUMBER_NAME.test(name) || isPort(path))) return ['number', 'text'];
   if (current instanceof Text) return isBlock ? ['text', 'list', 'map'] : ['text'];
