@@ -94,7 +94,12 @@ describe('required', () => {
     expect(new Set((objects[0] as { a: unknown[] }).a).size).toBe(4);
   });
 
-  test.each(['{{ range required "x" nil }}{{ end }}', 'a: 1\n{{ required "x" nil | toYaml }}'])(
+  test('goes on past a loop over a required list', () => {
+    const { problems, objects } = render({ 'templates/a.yaml': 'a: [{{ range required "x" nil }}1{{ end }}]' });
+    expect([problems, objects]).toEqual([[expect.stringMatching(/^assumed/)], [{ a: [] }]]);
+  });
+
+  test.each(['{{ (required "x" nil).host }}', 'a: 1\n{{ required "x" nil | toYaml }}'])(
     'is out of reach where the stand-in fails: %j',
     (template) => {
       expect(render({ 'templates/a.yaml': template }).result.problems.map(({ kind }) => kind)).toEqual([

@@ -3,7 +3,7 @@ import type { BranchNode, Statement, Template, TemplateFault } from '../../../sy
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
-import { Dict, int, isNil, isTrue, List, Numeric, Text, typeOf, type Value } from '../go/value';
+import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, type Value } from '../go/value';
 import type { Read } from '../trace/source';
 import { compileCommands, compilePipeline, compileStores, type Expression } from './expressions';
 import { Scope, type Frame } from './frame';
@@ -151,7 +151,8 @@ function compileRange(scope: Scope, node: BranchNode): Code {
 }
 
 function itemsOf(value: Value): readonly Value[] {
-  if (isNil(value)) return [];
+  // An empty list is the least that satisfies `required`.
+  if (isNil(value) || value instanceof StandIn) return [];
   if (value instanceof List) return value.items;
   if (!(value instanceof Numeric) || value.type === 'float64')
     throw new Failure(`\`range\` cannot go over a \`${typeOf(value)}\``);
