@@ -57,6 +57,22 @@ test("a chart's new values file and changed helper are noticed", async () => {
   await eventually(() => editor.marks('chart/values-prod.yaml')).toEqual([]);
 });
 
+test('an open values file is checked with its chart once a new Application names it', async () => {
+  const { 'chart/values-prod.yaml': values, ...chart } = CHART;
+  const editor = await startEditor({ ...chart, 'env/prod.yaml': values }, { settings: { scope: 'openFiles' } });
+  await editor.open('env/prod.yaml');
+  // Finding references waits for the walk of the workspace.
+  await editor.open('plain.yaml', 'apiVersion: v1\nkind: Pod\nspec: { containers: [{ env: [{ name: MODE }] }] }\n');
+  await editor.request('textDocument/references', { ...editor.at('plain.yaml', 'MO|DE'), context: {} });
+  write(
+    join(editor.root, 'app.yaml'),
+    'apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: { name: shop }\n' +
+      'spec: { source: { path: chart, helm: { valueFiles: [/env/prod.yaml] } } }\n',
+  );
+  editor.changedOnDisk('app.yaml');
+  await eventually(() => editor.marks('env/prod.yaml')).toEqual(['duplicate-env:2']);
+});
+
 test('slow background work shows progress, and does not delay an open file', async () => {
   const real = createHost();
   let finishWalk;

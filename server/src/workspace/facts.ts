@@ -52,3 +52,8 @@ export function factsOf(documents: DocumentCache, files: Files, file: string): F
     throw error;
   }
 }
+
+/** False for a file that has no facts, as most have not. */
+export function bearsOnOthers(facts: Facts): boolean {
+  return Object.values(facts).some((fact) => (Array.isArray(fact) ? fact.length > 0 : Boolean(fact)));
+}

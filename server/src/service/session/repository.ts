@@ -5,7 +5,7 @@ import type { Host } from '../../text/host';
 import { isInside } from '../../text/paths';
 import { UsageError } from '../../text/problem';
 import type { Baseline } from '../../workspace/baseline';
-import { factsOf, type Facts } from '../../workspace/facts';
+import { bearsOnOthers, factsOf, type Facts } from '../../workspace/facts';
 import { Inventory } from '../../workspace/inventory';
 import { gitRootOf, loadBaseline } from '../git';
 
@@ -110,8 +110,4 @@ export class Repository {
     const roots = { root: this.root, bases: [...new Set([this.root, ...this.folders])] };
     return new Inventory(this.documents, roots, new Map(this.facts));
   }
-}
-
-function bearsOnOthers({ chartName, kustomization, syncedPaths, hasCrds, hasConfigMaps }: Facts): boolean {
-  return Boolean(chartName ?? kustomization ?? (syncedPaths?.length || hasCrds || hasConfigMaps));
 }
