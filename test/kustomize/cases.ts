@@ -14,14 +14,13 @@ const list = (indent: number, field: string, items: string[]) =>
 /** A container's entries start on line 12, and a pod's on line 10. */
 const inContainer = (field: string, items: string[]) =>
   `      containers:\n        - name: app\n${list(10, field, items)}`;
-export const base = (field: string, ...items: string[]) =>
+const base = (field: string, ...items: string[]) =>
   `${HEAD}${SELECTOR}  template:\n    metadata: { labels: { app: api } }\n    spec:\n${inContainer(field, items)}          image: api\n`;
 const podBase = (field: string, ...items: string[]) =>
   `${HEAD}${SELECTOR}  template:\n    metadata: { labels: { app: api } }\n    spec:\n${list(6, field, items)}      containers: [{ name: app, image: api }]\n`;
 
 /** A container's entries start on line 10, and a pod's on line 8. */
-export const patch = (field: string, ...items: string[]) =>
-  `${HEAD}  template:\n    spec:\n${inContainer(field, items)}`;
+const patch = (field: string, ...items: string[]) => `${HEAD}  template:\n    spec:\n${inContainer(field, items)}`;
 const podPatch = (field: string, ...items: string[]) => `${HEAD}  template:\n    spec:\n${list(6, field, items)}`;
 const REPLICAS = `${HEAD}  replicas: 2\n`;
 

@@ -10,7 +10,7 @@ export function run(program: string, args: string[], input?: string) {
 }
 
 /** The output of a kubectl command that must succeed. */
-export function kubectl(args: string[], input?: string): string {
+function kubectl(args: string[], input?: string): string {
   const { accepted, stdout, stderr } = run('kubectl', args, input);
   if (!accepted) throw new Error(`kubectl ${args.join(' ')} failed: ${stderr}`);
   return stdout;

@@ -7,7 +7,7 @@ import { defineCommands, type Run } from './arguments';
 import { Status } from './status';
 import type { Terminal } from './terminal';
 
-export interface Surroundings {
+interface Surroundings {
   readonly terminal: Terminal;
   /** By default this machine. */
   readonly host?: Host;

@@ -4,7 +4,7 @@ import type { Mapping, Pair, Sequence, YamlNode } from '../syntax/yaml/tree';
 import type { SourceNode } from './source-tree';
 
 /** The place of a rendered node in the file that is to be edited, where its origin is exact. */
-export type Locate = (node: YamlNode) => SourceNode | undefined;
+type Locate = (node: YamlNode) => SourceNode | undefined;
 
 export interface SourceIntents {
   readonly placed: PlacedDocument;

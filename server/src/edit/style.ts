@@ -4,7 +4,7 @@ import { writtenChildren, type Data, type Scalar, type ScalarValue, type YamlNod
 import type { Collection } from './change';
 
 /** How the text around a place is written. */
-export interface Style {
+interface Style {
   readonly isFlow: boolean;
   readonly keys: Quotes;
   readonly strings: Quotes;

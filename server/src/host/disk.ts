@@ -5,7 +5,7 @@ import { decodeText } from '../text/encoding';
 import { UnreadableFile, type EntryKind, type Files } from '../text/files';
 import { inMegabytes, LIMITS } from '../text/limits';
 
-export interface Disk extends Files {
+interface Disk extends Files {
   forget(path: string): void;
 }
 

@@ -4,7 +4,7 @@ import { encloses } from '../text/span';
 import type { Resource } from './resource';
 import type { ListKeys, SchemaTable, Shape } from './shape';
 
-export type KeyValue = string | number | boolean;
+type KeyValue = string | number | boolean;
 
 export interface Entry {
   readonly node: YamlNode;

@@ -1,6 +1,6 @@
 import type { Span } from '../text/span';
 
-export interface VariableUse extends Span {
+interface VariableUse extends Span {
   readonly name: string;
 }
 

@@ -9,7 +9,7 @@ import { normalise } from './server/normalise';
 import type { Start } from './start';
 
 /** Holds stored objects against one manifest. */
-export interface Judge {
+interface Judge {
   readonly written: DataMap;
   /** A stored object without the parts that the manifest leaves to others. */
   comparable(object: DataMap): DataMap;

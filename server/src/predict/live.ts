@@ -17,7 +17,7 @@ const DEPLOYERS = new Map<string, DeployMethod | 'create'>([
 ]);
 
 /** One entry of `metadata.managedFields`. */
-export interface ManagerRecord {
+interface ManagerRecord {
   readonly name: string;
   readonly isApply: boolean;
   readonly tree: DataMap;

@@ -63,7 +63,7 @@ export function withMerged(scope: Scope): Scope[] {
   return [scope, ...scope.mergedWith];
 }
 
-export interface ScopeEntry {
+interface ScopeEntry {
   readonly entry: YamlNode;
   readonly container?: YamlNode;
 }

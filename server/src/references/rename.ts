@@ -11,7 +11,7 @@ export interface Refusal {
 }
 
 /** Equal for occurrences that are one piece of text in the user's files; undefined where that is not known. */
-export type PlaceOf = (occurrence: Occurrence) => string | undefined;
+type PlaceOf = (occurrence: Occurrence) => string | undefined;
 
 /**
  * All that has to be renamed with some occurrences of a name, so that every reference resolves as it did.

@@ -17,7 +17,7 @@ export interface Rule {
 }
 
 /** Markdown. */
-export interface Explanation {
+interface Explanation {
   /** What the rule finds, as one sentence. */
   readonly finds: string;
   readonly severity: string;
@@ -65,7 +65,7 @@ export interface Hazard {
 }
 
 /** What a message needs to know about the files behind a resource. */
-export interface Words {
+interface Words {
   /** `line 21`, with the file's name if the finding is in another. */
   where(node: YamlNode): string;
   /** A sentence that says how to deploy with the first of these that the user's tool can do. */

@@ -26,7 +26,7 @@ export interface Report {
   contextOf(finding: Finding): Context;
 }
 
-export interface Counts {
+interface Counts {
   readonly objects: number;
   /** Plain files that hold Kubernetes objects. */
   readonly manifests: number;

@@ -3,7 +3,7 @@ import { createSchemaTable } from '../kube/schema/table';
 import type { SchemaTable } from '../kube/shape';
 import { stringAt, toData, type Mapping } from '../syntax/yaml/tree';
 
-export type FindCrd = (group: string, kind: string) => Resource | undefined;
+type FindCrd = (group: string, kind: string) => Resource | undefined;
 
 export function crdAmong(resources: readonly Resource[], group: string, kind: string): Resource | undefined {
   return resources.find(

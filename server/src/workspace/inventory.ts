@@ -11,7 +11,7 @@ import { foldersUpFrom, nearestTo } from '../text/paths';
 import { crdAmong } from './crds';
 import type { Facts } from './facts';
 
-export interface Roots {
+interface Roots {
   /** The git root, else the checked folder. No overlay may reach outside it. */
   readonly root: string;
   /** Where the paths in GitOps objects may count from: `root`, then the checked folders. */

@@ -70,7 +70,7 @@ export type Settings = v.InferOutput<typeof settingsSchema>;
 export type Stack = v.InferOutput<typeof stack>;
 export type ReleaseSettings = NonNullable<Settings['helm']>;
 
-export interface SettingsFault {
+interface SettingsFault {
   readonly path: readonly (string | number)[];
   /** A sentence. */
   readonly message: string;

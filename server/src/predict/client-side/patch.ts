@@ -4,7 +4,7 @@ import { diff } from './diff';
 import { merge } from './merge';
 import { fromTree, toTree } from './tree';
 
-export interface Versions {
+interface Versions {
   readonly live: DataMap;
   /** The manifest that the tool remembers having deployed. With none, it removes nothing. */
   readonly remembered: DataMap | undefined;

@@ -17,7 +17,7 @@ export interface Owned {
   readonly managers: readonly Manager[];
 }
 
-export interface Applier {
+interface Applier {
   readonly name: string;
   /** Whether it may change a field that another manager owns. */
   mayTake(id: FieldId): boolean;

@@ -88,7 +88,7 @@ export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) 
 }
 
 /** Whether server-side apply treats a value as one piece. A null in place of a list or mapping changes nothing. */
-export function isWhole(data: Data, shape: Shape | undefined): boolean {
+function isWhole(data: Data, shape: Shape | undefined): boolean {
   if (Array.isArray(data)) return !keysOf(shape);
   if (data === null) return !keysOf(shape) && (!shape?.fields || shape.isAtomic === true);
   return !isMap(data) || shape?.isAtomic === true;

@@ -1,6 +1,6 @@
 import { itemsAt, pairsAt, stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
 
-export type Role =
+type Role =
   /** A file of objects, or a folder with a kustomization. */
   | 'resource'
   | 'patch-file'
@@ -87,7 +87,7 @@ export function isKnownField(name: string): boolean {
 }
 
 /** kustomize takes a field's name in any letter case. */
-export function isSameField(a: string, b: string): boolean {
+function isSameField(a: string, b: string): boolean {
   return a.toUpperCase().toLowerCase() === b.toUpperCase().toLowerCase();
 }
 

@@ -5,7 +5,7 @@ import { Ownership, writtenAt } from '../../text/origin';
 import type { Problem } from '../../text/problem';
 import { manifestPart, sourceComment } from './helm-output';
 
-export interface Manifest {
+interface Manifest {
   readonly resources: Resource[];
   /** The sound documents that are no Kubernetes objects. */
   readonly others: TracedDocument[];

@@ -25,7 +25,7 @@ export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | 
   };
 }
 
-export interface PredictedChange {
+interface PredictedChange {
   readonly change: Change;
   readonly prediction: Prediction;
 }

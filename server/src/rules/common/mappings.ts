@@ -1,7 +1,7 @@
 import type { Resource } from '../../kube/resource';
 import { itemsAt, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 
-export interface OverridingMapping {
+interface OverridingMapping {
   readonly mapping: Mapping;
   readonly path: string;
 }

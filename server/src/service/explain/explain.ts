@@ -3,7 +3,7 @@ import { RULE_CODES, type RuleCode } from '../../text/codes';
 import { quoted } from '../../text/quote';
 import { KNOWN_ERRORS } from './known-errors';
 
-export interface Explained {
+interface Explained {
   /** The likeliest first. Empty for a known message that no rule is about. */
   readonly codes: RuleCode[];
   readonly markdown: string;

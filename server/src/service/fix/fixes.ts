@@ -48,12 +48,12 @@ export interface AppliedFix {
   readonly rollout?: RolloutStep;
 }
 
-export interface FixAllOptions {
+interface FixAllOptions {
   readonly allow: 'safe' | 'unsafe';
   mayFix(finding: Finding): boolean;
 }
 
-export interface FixAllResult {
+interface FixAllResult {
   /** The new text of each file that changed. */
   readonly texts: ReadonlyMap<string, string>;
   readonly applied: readonly AppliedFix[];

@@ -27,7 +27,7 @@ export interface Placed extends Job {
   readonly place: string;
 }
 
-export interface Side {
+interface Side {
   readonly objects: readonly Placed[];
   /** What could not be read or rendered. */
   readonly problems: readonly Finding[];

@@ -12,7 +12,7 @@ import type { Host, ProgramResult } from '../../text/host';
 import type { Problem } from '../../text/problem';
 import { startOfFile } from '../../text/span';
 
-export interface OverlayBuild {
+interface OverlayBuild {
   readonly documents: readonly TracedDocument[];
   readonly problems: readonly Problem[];
 }

@@ -37,7 +37,7 @@ export async function renderAlone(context: Context, target: Target): Promise<Ren
   return [target.kind === 'chart' ? renderStack(context, target) : await renderOverlay(context, target)];
 }
 
-export function failedRendering(context: Context, file: string, problem: Problem): Rendering {
+function failedRendering(context: Context, file: string, problem: Problem): Rendering {
   const table = tableFor(context, file, []);
   return {
     name: '',

@@ -5,7 +5,7 @@ import type { Finding } from '../finding';
 import { badSettingsFinding, type Wanted } from './checks';
 import type { Views } from './views';
 
-export interface Discovered {
+interface Discovered {
   readonly wanted: readonly Wanted[];
   readonly targetsByFirstFile: ReadonlyMap<string, readonly Target[]>;
   readonly faults: readonly Finding[];

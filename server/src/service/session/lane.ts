@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 
 export type Step = () => Promise<void>;
 
-export interface LaneWork {
+interface LaneWork {
   /** Undefined when nothing is left to do. */
   next(): Step | undefined;
   finished(): void;

@@ -15,7 +15,7 @@ import { Lane, type Step } from './lane';
 import { Publisher } from './publisher';
 import { Views, type Configuration } from './views';
 
-export interface SessionListener {
+interface SessionListener {
   /** The findings are for the file's present text. */
   publish(file: string, findings: readonly Finding[]): void;
   /** Background work: `done === total` ends it. */

@@ -4,11 +4,11 @@ import type { Span } from '../../text/span';
 export type Statement = TextNode | ActionNode | BranchNode | TemplateCallNode | JumpNode;
 
 /** Its span leaves out the white space that a neighbouring `{{-` or `-}}` trims. */
-export interface TextNode extends Span {
+interface TextNode extends Span {
   readonly kind: 'text';
 }
 
-export interface ActionNode extends Span {
+interface ActionNode extends Span {
   readonly kind: 'action';
   readonly pipeline: Pipeline;
 }
@@ -21,13 +21,13 @@ export interface BranchNode extends Span {
   readonly otherwise: Statement[];
 }
 
-export interface TemplateCallNode extends Span {
+interface TemplateCallNode extends Span {
   readonly kind: 'template';
   readonly name: string;
   readonly pipeline: Pipeline | undefined;
 }
 
-export interface JumpNode extends Span {
+interface JumpNode extends Span {
   readonly kind: 'break' | 'continue';
 }
 

@@ -15,7 +15,7 @@ import {
   stringValues,
 } from './values';
 
-export interface Application {
+interface Application {
   readonly root: YamlNode | undefined;
   readonly sources: readonly YamlNode[];
   readonly deploy: Deploy;

@@ -48,7 +48,7 @@ export function setValue(path: string, value: string, isString: boolean, origin:
   return { layers: [layer], problems: [] };
 }
 
-export interface ValuesFile {
+interface ValuesFile {
   /** The path as it is written. */
   readonly node: YamlNode;
   /** Undefined where it is relative to something that is not here. */

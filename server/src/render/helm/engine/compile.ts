@@ -11,7 +11,7 @@ import { Scope, type Frame } from './frame';
 /** Writes to the frame's output. It returns the jump that ended it early, if any. */
 export type Code = (frame: Frame, dot: Value) => 'break' | 'continue' | void;
 
-export interface CompiledDefinition {
+interface CompiledDefinition {
   readonly name: string;
   readonly code: Code;
   /** A blank definition does not replace an earlier one. */

@@ -4,7 +4,7 @@ import { partsBetween, sameOccurrence, unindent } from './offsets';
 import type { Guard, ParsedSource, Part, Site } from './source';
 
 /** The actions and guards that a piece passed on its way out, outermost first. */
-export interface Trail {
+interface Trail {
   readonly actions: readonly Site[];
   readonly guards: readonly Guard[];
 }
