@@ -67,7 +67,6 @@ export const settingsSchema = v.strictObject({
 
 /** Paths and globs in it count from the folder that it belongs to. */
 export type Settings = v.InferOutput<typeof settingsSchema>;
-export type Stack = v.InferOutput<typeof stack>;
 export type ReleaseSettings = NonNullable<Settings['helm']>;
 
 interface SettingsFault {
