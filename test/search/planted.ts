@@ -4,7 +4,7 @@ import { parse } from 'yaml';
 import type { Files } from '../../server/src/text/files';
 
 /** One key, written into a list or mapping of a template twice, each time behind a guard on the chart's own values. */
-export interface Fault {
+interface Fault {
   readonly texts: Map<string, string>;
   readonly key: string;
   /** Arguments of `--set` that are meant to bring it about. The chart may refuse them. */

@@ -1,9 +1,9 @@
-import { basename } from 'pathe';
 import { checkValuesSchema, type HelmRequest } from '../render/helm/render';
 import type { Problem } from '../text/problem';
 import { chartTarget, type ChartValues } from '../workspace/targets';
 import { settingsFor } from '../workspace/settings-in-force';
 import type { Context } from './context';
+import { isAboutDependency } from './pipeline/verdict';
 import { chartRendering, layersOf } from './rendering/chart';
 import { repeatsIn, type Repeat } from './search-finding';
 
@@ -101,7 +101,7 @@ export class Trials {
       values,
     );
     let repeats: Repeat[] | undefined;
-    const refusals = rendering.problems.filter((problem) => !isUnvendoredDependency(problem));
+    const refusals = rendering.problems.filter((problem) => !isAboutDependency(problem));
     return {
       refusals,
       repeats: () => (repeats ??= repeatsIn(context, chart, target, rendering)),
@@ -112,9 +112,4 @@ export class Trials {
 
 function idOf({ valuesFiles, set }: ChartValues): string {
   return JSON.stringify([valuesFiles, set]);
-}
-
-/** `helm dependency build` cures this, whatever the values are. */
-function isUnvendoredDependency({ kind, at }: Problem): boolean {
-  return kind !== 'broken' && /^(Chart|requirements)\.yaml$/.test(basename(at.file));
 }

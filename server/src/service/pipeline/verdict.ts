@@ -72,7 +72,7 @@ function withoutForeseen(findings: Finding[]): Finding[] {
 }
 
 /** No values make up for a dependency that is not here. */
-function isAboutDependency({ at, kind }: Problem): boolean {
+export function isAboutDependency({ at, kind }: Problem): boolean {
   return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(at.file);
 }
 

@@ -69,7 +69,8 @@ function movesToward(reading: Reading, world: World, goal: Term): Assignment[] {
     const side = world.holds(term.test);
     const [taken, other] = side ? [term.ifTrue, term.ifFalse] : [term.ifFalse, term.ifTrue];
     visit(taken, wanted, hints);
-    const truthOfOther = other === term.test ? !side : other.kind === 'known' ? isTrue(other.value) : wanted;
+    let truthOfOther = other.kind === 'known' ? isTrue(other.value) : wanted;
+    if (other === term.test) truthOfOther = !side;
     // In `default`, the value that is tested is also the one that is compared.
     if (wanted === undefined || truthOfOther === wanted) visit(term.test, !side, other === term.test ? hints : []);
   }
@@ -92,7 +93,8 @@ function movesToward(reading: Reading, world: World, goal: Term): Assignment[] {
 
 function hintsIn({ name, args }: Call): Hint[] {
   return args
-    .flatMap((term) => (term.kind !== 'known' ? [] : term.value instanceof List ? term.value.items : [term.value]))
+    .filter((term) => term.kind === 'known')
+    .flatMap(({ value }) => (value instanceof List ? value.items : [value]))
     .filter(isScalar)
     .flatMap((constant): Hint[] =>
       constant instanceof Numeric && ORDERINGS.test(name)

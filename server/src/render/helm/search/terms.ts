@@ -8,7 +8,7 @@ export type Term = Known | Setting | Fields | Literal | Sequence | Choice | Call
 export type Path = readonly (string | number)[];
 
 /** The same whatever the values are. */
-export interface Known {
+interface Known {
   readonly kind: 'known';
   readonly value: Value;
 }
@@ -25,7 +25,7 @@ export interface Fields {
 }
 
 /** The text between two actions. */
-export interface Literal {
+interface Literal {
   readonly kind: 'literal';
   readonly text: string;
   /** Tells it from all others. */
@@ -56,7 +56,7 @@ export interface Call {
 }
 
 /** Computed and not printed. It can still stop a render. */
-export interface Silent {
+interface Silent {
   readonly kind: 'silent';
   readonly term: Term;
 }

@@ -151,8 +151,9 @@ function operandOf(frame: Frame, operand: Operand, args: readonly Term[]): Term 
   if (operand.kind === 'function') return functionOf(frame, operand.name, args);
   if (operand.kind === 'reference') {
     const { root, fields } = operand;
-    const named = (): Term => frame.variables.findLast(({ name }) => name === root)?.term ?? NOTHING;
-    const owner = typeof root !== 'string' ? pipelineOf(frame, root) : root === '.' ? frame.dot : named();
+    const named = (): Term =>
+      root === '.' ? frame.dot : (frame.variables.findLast(({ name }) => name === root)?.term ?? NOTHING);
+    const owner = typeof root === 'string' ? named() : pipelineOf(frame, root);
     return fields.reduce((holder, name) => fieldOf(frame.chart, holder, name, args), owner);
   }
   const { value, isFloat } = operand;

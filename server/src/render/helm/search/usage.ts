@@ -1,7 +1,7 @@
 import { idOfPath, type Path, type Setting } from './terms';
 
 /** What the templates do with one value, which tells what kind of value it is meant to be. */
-export interface Use {
+interface Use {
   /** The fields or the item that they read from it. */
   readonly steps: Set<string | number>;
   /** The functions that they pass it to. */
