@@ -10,7 +10,7 @@ const layers = {
   kube: ['syntax', 'text'],
   render: ['kube', 'syntax', 'text'],
   references: ['kube', 'syntax', 'text'],
-  predict: ['kube', 'text'],
+  predict: ['kube'],
   rules: ['predict', 'kube', 'syntax', 'text'],
   workspace: ['references', 'render', 'kube', 'syntax', 'text'],
   service: core,

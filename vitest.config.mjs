@@ -5,6 +5,7 @@ export default defineConfig({
   test: {
     setupFiles: ['test/support/seed.ts'],
     testTimeout: 60_000,
+    maxWorkers: '100%',
     projects: [
       {
         extends: true,
@@ -12,7 +13,13 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: 'lab', include: ['test/lab/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 },
+        test: {
+          name: 'lab',
+          include: ['test/lab/**/*.test.ts'],
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
+          fileParallelism: false,
+        },
       },
     ],
   },

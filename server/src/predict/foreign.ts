@@ -1,6 +1,5 @@
-import { dataAt, isMap, listAt, mapAt, newMap, type Data, type DataMap } from '../kube/data';
+import { dataAt, groupBy, isMap, listAt, mapAt, newMap, type Data, type DataMap } from '../kube/data';
 import type { Shape } from '../kube/shape';
-import { groupBy } from '../text/group';
 import { fieldShape, identityOf, isSame, keysOf } from './entries';
 
 /**

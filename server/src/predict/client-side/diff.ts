@@ -1,6 +1,5 @@
-import { dataAt, isMap, type Data, type DataMap } from '../../kube/data';
+import { dataAt, groupBy, isMap, type Data, type DataMap } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
-import { groupBy } from '../../text/group';
 import { fieldShape, isSame, keyTextOf } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 import { mergeKeysOf, requireKey, toTree, type Entries, type Entry, type Fields, type Tree } from './tree';

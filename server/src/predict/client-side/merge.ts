@@ -1,4 +1,4 @@
-import { groupBy } from '../../text/group';
+import { groupBy } from '../../kube/data';
 import { isSame } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 import { Refused } from '../refused';

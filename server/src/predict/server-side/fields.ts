@@ -1,6 +1,5 @@
-import { isMap, newMap, textAt, type Data, type DataMap } from '../../kube/data';
+import { groupBy, isMap, newMap, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
-import { groupBy } from '../../text/group';
 import { fieldShape, fingerprint, identityOf, keysOf, keyTextOf } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 

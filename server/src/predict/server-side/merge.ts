@@ -1,6 +1,5 @@
-import { dataAt, isMap, newMap, type Data } from '../../kube/data';
+import { dataAt, groupBy, isMap, newMap, type Data } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
-import { groupBy } from '../../text/group';
 import { fieldShape, identityOf, keysOf } from '../entries';
 
 /** Lays a manifest over the live object. Nothing is removed here. */

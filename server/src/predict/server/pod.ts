@@ -1,5 +1,4 @@
-import { dataAt, isMap, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
-import { groupBy } from '../../text/group';
+import { dataAt, groupBy, isMap, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
 import { entryPath, fieldPath, type Path } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseBoth, refuseIf, refuseShared, refuseUnknownProtocol, type Located } from './checks';

@@ -1,6 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
 import { basename } from 'pathe';
-import type { Files } from '../../text/files';
 import type { Host } from '../../text/host';
 import { isAffected } from '../../workspace/baseline';
 import { SETTINGS_FILE } from '../../workspace/settings';
@@ -13,6 +12,7 @@ import { Checks, isPending, isUrgent, type Check } from './checks';
 import { discover, workspaceGroups } from './discover';
 import { Lane, type Step } from './lane';
 import { Publisher } from './publisher';
+import { Survey } from './survey';
 import { Views, type Configuration } from './views';
 
 interface SessionListener {
@@ -58,14 +58,13 @@ export class Session {
   private readonly publisher: Publisher;
   private readonly settingsFaults = new Map<'open' | 'workspace', readonly Finding[]>();
   private readonly due = new Set<Work>();
+  private readonly survey: Survey;
   private readonly urgent: Lane;
   private readonly background: Lane;
   private targetsByOpenFile: ReadonlyMap<string, readonly Target[]> = new Map();
   private lastEdit = { at: -Infinity, file: '' };
   private lastChangeAt = -Infinity;
   private hold: Promise<unknown> | undefined;
-  private isWatched = false;
-  private isScanning = false;
   private isDisposed = false;
 
   constructor(
@@ -77,6 +76,11 @@ export class Session {
       (file, findings) => mergeFindings(this.views.contextFor(file).workingFolder, findings),
       listener.publish,
     );
+    this.survey = new Survey(this.views, this.checks, {
+      schedule: (...work) => this.schedule(...work),
+      changedOnDisk: (paths) => this.changedOnDisk(paths),
+      giveWay: () => this.giveWay(),
+    });
     const lane = (next: () => Step | undefined): Lane =>
       new Lane({
         next: () => (this.isDisposed ? undefined : next()),
@@ -92,7 +96,7 @@ export class Session {
   }
 
   configure(configuration: Configuration): void {
-    this.isWatched = configuration.isWatched === true;
+    this.survey.isWatched = configuration.isWatched === true;
     this.views.configure(configuration);
     this.checks.invalidate(() => true);
     this.schedule('open', 'scan', 'baseline', 'workspace');
@@ -163,7 +167,7 @@ export class Session {
 
   /** The YAML and JSON files of the workspace folders. It waits for the walk, but not for their checks. */
   async workspaceFiles(): Promise<string[]> {
-    await this.background.until(() => !this.due.has('scan') && !this.isScanning);
+    await this.background.until(() => !this.due.has('scan') && !this.survey.isScanning);
     return this.views.repositories.flatMap(({ workspaceFiles }) => workspaceFiles);
   }
 
@@ -222,8 +226,8 @@ export class Session {
     else this.listener.progress(total - closed.length, total);
     if (stale.length === 0 && this.due.size === 0) return undefined;
     if (rest > 0) return () => setTimeout(rest);
-    if (this.due.delete('baseline')) return () => this.refreshBaselines();
-    if (this.due.delete('scan')) return () => this.scan();
+    if (this.due.delete('baseline')) return () => this.survey.refreshBaselines();
+    if (this.due.delete('scan')) return () => this.survey.scan();
     if (this.due.delete('workspace')) return () => this.discoverWorkspace();
     const queue = [...stale.filter(({ isOpen }) => isOpen), ...closed];
     // A search can take seconds, so all other findings are shown first.
@@ -246,40 +250,6 @@ export class Session {
   private async giveWay(): Promise<void> {
     await this.views.pause();
     await this.urgent.idle();
-  }
-
-  private async refreshBaselines(): Promise<void> {
-    for (const repository of this.views.repositories) {
-      const ref = this.views.settingsOf(repository.folders[0] ?? repository.root).baseline;
-      const commit = repository.baseline?.commit;
-      const changed = await repository.refreshBaseline(ref, () => this.schedule('baseline'));
-      // Where nobody reports changes on disk, a checkout is at least seen this way.
-      if (!this.isWatched && commit && commit !== repository.baseline?.commit) this.changedOnDisk([repository.root]);
-      if (changed.length === 0) continue;
-      this.checks.invalidate(
-        ({ root, isOpen, reads }) => root === repository.root && (isOpen || isAffected(reads, changed)),
-      );
-      this.schedule();
-    }
-  }
-
-  private async scan(): Promise<void> {
-    const files = (): Files => this.views.files;
-    this.isScanning = true;
-    try {
-      const repositories = new Set(this.views.repositories);
-      for (const repository of repositories) {
-        const isChanged = await repository.scan(files, () => this.giveWay());
-        // A folder may hold other repositories, each with an inventory and a baseline of its own.
-        for (const file of repository.workspaceFiles) repositories.add(this.views.repositoryOf(file));
-        if (!repository.baseline) this.due.add('baseline');
-        if (!isChanged) continue;
-        this.checks.invalidate(({ root }) => root === repository.root);
-        this.schedule('open');
-      }
-    } finally {
-      this.isScanning = false;
-    }
   }
 
   private async discoverOpen(): Promise<void> {
