@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import {
   createConnection,
   TextDocumentSyncKind,
@@ -30,6 +31,8 @@ import { followWorkspace } from './workspace';
 
 /** Serves one editor on standard input and output, until it says `exit`. */
 export function startServer(): void {
+  // V8 would let the heap grow to several times what is in use. A server that runs all day should stay small.
+  setFlagsFromString('--heap-growing-percent=20');
   serve(createConnection(process.stdin, process.stdout), createHost());
 }
 

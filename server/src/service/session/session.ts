@@ -62,7 +62,8 @@ export class Session {
   private readonly urgent: Lane;
   private readonly background: Lane;
   private targetsByOpenFile: ReadonlyMap<string, readonly Target[]> = new Map();
-  private lastEdit = { at: -Infinity, file: '' };
+  /** The start counts as one, so that the files which the editor reopens are checked before the disk is walked. */
+  private lastEdit = { at: performance.now(), file: '' };
   private lastChangeAt = -Infinity;
   private hold: Promise<unknown> | undefined;
   private isDisposed = false;
