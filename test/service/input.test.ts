@@ -137,6 +137,15 @@ describe('walking a folder', () => {
     expect(await files.findings()).toEqual(['app.yaml:14 duplicate-env A']);
   });
 
+  // Permissions bind neither root nor Windows.
+  test.runIf(process.getuid?.() > 0)('reports a folder that it cannot read, unless git ignores it', async () => {
+    const files = project({ '.gitignore': 'data/', 'data/a.yaml': duplicate, 'closed/a.yaml': duplicate });
+    const setMode = (mode) => ['data', 'closed'].forEach((name) => fs.chmodSync(join(files.root, name), mode));
+    setMode(0o000);
+    const findings = await files.findings().finally(() => setMode(0o700));
+    expect(findings).toEqual(['closed:1 not-checked']);
+  });
+
   test('a missing path is a usage error', () =>
     expect(project().check({ paths: ['nope'] })).rejects.toThrow('nope: there is no such file or folder.'));
 });

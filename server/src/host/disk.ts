@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { dirname, isAbsolute, normalize } from 'pathe';
 import { decodeText } from '../text/encoding';
@@ -26,7 +26,7 @@ export function createDisk(): Disk {
   function kind(path: string): EntryKind | undefined {
     if (!kinds.has(path)) {
       const stats = isAbsolute(path) ? statIfAny(path) : undefined;
-      kinds.set(path, stats && (stats.isDirectory() ? 'folder' : 'file'));
+      kinds.set(path, stats && (stats.isDirectory() && canRead(path) ? 'folder' : 'file'));
     }
     return kinds.get(path);
   }
@@ -71,6 +71,16 @@ function statIfAny(path: string): Stats | undefined {
   }
 }
 
+/** A folder that cannot be listed counts as a file that cannot be read, so that it is reported like one. */
+function canRead(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function listIfReadable(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
@@ -81,6 +91,7 @@ function listIfReadable(folder: string): string[] {
 
 function readWithinLimit(file: string): Uint8Array {
   const stats = statIfAny(file);
+  if (stats?.isDirectory()) throw new UnreadableFile(file, 'The folder cannot be read.');
   // A named pipe or a device may never end. The pipe of a shell's `<(command)` does.
   if (stats && !stats.isFile() && !/^\/(dev\/stdin$|dev\/fd\/|proc\/self\/fd\/)/.test(file)) {
     throw new UnreadableFile(file, 'This is a pipe or a device, and no file.');

@@ -1,4 +1,4 @@
-import { watch } from 'node:fs';
+import fs, { watch, type Dirent } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, normalize } from 'pathe';
 import type { HelmCacheFolder, Host } from '../text/host';
@@ -25,7 +25,17 @@ export function createHost(): Host {
 }
 
 async function walk(folder: string): Promise<string[]> {
-  const { globby } = await import('globby');
+  const { globby, isGitIgnored } = await import('globby');
+  const closed = new Set<string>();
+  const readdir = (
+    path: string,
+    options: { withFileTypes: true },
+    done: (error: Error | null, entries: Dirent[]) => void,
+  ): void =>
+    fs.readdir(path, options, (error, entries) => {
+      if (error?.code === 'EACCES') closed.add(normalize(path));
+      done(error, entries);
+    });
   const find = (ignoring: { gitignore: true } | { ignoreFiles: string }): Promise<string[]> =>
     globby(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
       cwd: folder,
@@ -35,13 +45,17 @@ async function walk(folder: string): Promise<string[]> {
       onlyFiles: false,
       expandDirectories: false,
       suppressErrors: true,
+      fs: { ...fs, readdir: readdir as typeof fs.readdir },
       ignore: ['**/.git/**', '**/node_modules/**'],
       ...ignoring,
     });
   let found = await find({ gitignore: true });
   // The folder itself may be ignored from above, as rendered output often is. Whoever names it wants it checked.
   if (found.length === 0) found = await find({ ignoreFiles: '**/.gitignore' });
-  return found.map((path) => join(folder, path)).sort();
+  // A closed folder is given too, so that it does not pass as clean.
+  const isIgnored = closed.size > 0 ? await isGitIgnored({ cwd: folder, suppressErrors: true }) : undefined;
+  const unlisted = [...closed].filter((path) => path !== folder && !isIgnored?.(`${path}/`) && !isIgnored?.(path));
+  return [...found.map((path) => join(folder, path)), ...unlisted].sort();
 }
 
 function watchFolder(folder: string, onChange: () => void): () => void {
