@@ -4,7 +4,6 @@ import type { Deploy } from '../kube/deploy';
 import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
 import { traceToFile } from '../render/plain/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { splitDocuments } from '../syntax/yaml/split';
 import type { Files } from '../text/files';
 import { addTo } from '../text/group';
 import { foldersUpFrom, nearestTo } from '../text/paths';
@@ -54,11 +53,18 @@ export class Inventory {
     return this.includers.get(path) ?? [];
   }
 
+  /** Those, the ones that include them, and so on upwards. */
+  allIncludersOf(path: string): string[] {
+    const above = new Set(this.includersOf(path));
+    for (const includer of above) this.includersOf(dirname(includer)).forEach((next) => above.add(next));
+    return [...above];
+  }
+
   /** The folders of the outermost kustomizations that a file is a resource of. */
   overlaysOf(file: string): string[] {
-    const above = new Set(this.includersOf(file));
-    for (const includer of above) this.includersOf(dirname(includer)).forEach((next) => above.add(next));
-    return [...above].map(dirname).filter((folder) => this.includersOf(folder).length === 0);
+    return this.allIncludersOf(file)
+      .map(dirname)
+      .filter((folder) => this.includersOf(folder).length === 0);
   }
 
   /** The kustomization files that use a file as a patch. */
@@ -115,9 +121,7 @@ export class Inventory {
   ): Resource[] {
     return [...this.facts].flatMap(([file, facts]) => {
       const text = applies(facts) ? (files.text(file) ?? '') : '';
-      return (mentions(text) ? splitDocuments(text) : [])
-        .filter((part) => mentions(part.text))
-        .flatMap(({ text, start }) => resourcesIn(traceToFile(file, { document: this.documents.parse(text), start })));
+      return this.documents.parseWhere(text, mentions).flatMap((placed) => resourcesIn(traceToFile(file, placed)));
     });
   }
 }

@@ -159,15 +159,13 @@ function isKustomization({ documents, files }: Discovery, file: string): boolean
 /** Builds only those that no other of them includes. A component is built through what uses it. */
 function overlayTargets({ inventory }: Discovery, kustomizations: Set<string>): OverlayTarget[] {
   const isComponent = (file: string): boolean => inventory.facts.get(file)?.kustomization?.isComponent === true;
-  const includersOf = (file: string): readonly string[] => inventory.includersOf(dirname(file));
   for (const file of kustomizations) {
-    if (isComponent(file)) includersOf(file).forEach((includer) => kustomizations.add(includer));
+    if (isComponent(file)) inventory.includersOf(dirname(file)).forEach((includer) => kustomizations.add(includer));
   }
   const isIncluded = (file: string): boolean => {
-    const above = new Set(includersOf(file));
-    for (const includer of above) includersOf(includer).forEach((next) => above.add(next));
+    const above = inventory.allIncludersOf(dirname(file));
     // One that includes itself is built, so that kustomize can name the cycle.
-    return !above.has(file) && [...above].some((includer) => kustomizations.has(includer) && !isComponent(includer));
+    return !above.includes(file) && above.some((includer) => kustomizations.has(includer) && !isComponent(includer));
   };
   return [...kustomizations]
     .filter((file) => !isComponent(file) && !isIncluded(file))

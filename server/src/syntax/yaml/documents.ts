@@ -31,6 +31,12 @@ export class DocumentCache {
     for (const { text } of former) if (!unchanged.has(text)) this.parsed.delete(text);
   }
 
+  /** Parses only the documents whose text passes a test, which must also hold for any text that contains theirs. */
+  parseWhere(stream: string, isWanted: (text: string) => boolean): PlacedDocument[] {
+    const parts = isWanted(stream) ? splitDocuments(stream).filter(({ text }) => isWanted(text)) : [];
+    return parts.map(({ text, start }) => ({ document: this.parse(text), start }));
+  }
+
   parseStream(stream: string): PlacedDocument[] {
     return splitDocuments(stream).map(({ text, start }) => ({ document: this.parse(text), start }));
   }

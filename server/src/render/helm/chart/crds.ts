@@ -1,6 +1,5 @@
 import { mayDefine, type TracedDocument } from '../../../kube/resource';
 import type { DocumentCache } from '../../../syntax/yaml/documents';
-import { splitDocuments } from '../../../syntax/yaml/split';
 import { writtenAt } from '../../../text/origin';
 import { chartsIn, type Chart } from './load';
 
@@ -22,9 +21,9 @@ export function readCrds(documents: DocumentCache, chart: Chart): CrdDocuments {
   return (group, kind) => {
     const isWanted = mayDefine(group, kind);
     return sources.flatMap(({ file, text, ownership }) =>
-      (isWanted(text) ? splitDocuments(text) : [])
-        .filter((part) => isWanted(part.text))
-        .map((part) => ({ document: documents.parse(part.text), originOf: writtenAt(file, part.start, ownership) })),
+      documents
+        .parseWhere(text, isWanted)
+        .map(({ document, start }) => ({ document, originOf: writtenAt(file, start, ownership) })),
     );
   };
 }
