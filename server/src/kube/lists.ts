@@ -73,7 +73,7 @@ export function keyedList(
   const sequence = place.field.value;
   if (!keys || sequence.kind !== 'sequence') return undefined;
   const entries = sequence.items.flatMap((node, index) => entryOf(keys, items?.type, node, index) ?? []);
-  return { ...place, sequence, keys, entryType: items?.type, entries };
+  return { sequence, keys, entryType: items?.type, entries, ...place };
 }
 
 export const PROTOCOLS: readonly string[] = ['TCP', 'UDP', 'SCTP'];
@@ -95,9 +95,9 @@ function entryOf(keys: ListKeys, type: string | undefined, node: YamlNode, index
     return written === undefined || written === '' ? (keys.keyDefaults?.[name] ?? written) : written;
   };
   const isSet = keys.mapKeys.length === 0;
-  const values = isSet ? [scalarAt(node)] : keys.mapKeys.map(withDefault);
-  const keyValues = values.filter((value) => value !== undefined);
-  if (keyValues.length < values.length || VALID_KEYS[type ?? '']?.(keyValues) === false) return undefined;
+  const keyValues = isSet ? [scalarAt(node)] : keys.mapKeys.map(withDefault);
+  if (!keyValues.every((value) => value !== undefined) || VALID_KEYS[type ?? '']?.(keyValues) === false)
+    return undefined;
   if (keys.patchKey && !fieldOf(node, keys.patchKey)) return undefined;
   const keyField = keys.patchKey ?? keys.mapKeys[0];
   const keyNode = keyField === undefined ? node : placeOfField(node, keyField);

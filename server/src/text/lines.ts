@@ -8,8 +8,8 @@ export class LineIndex {
   private readonly starts: number[] = [0];
 
   constructor(readonly text: string) {
-    const lineBreak = /\r\n?|\n/g;
-    while (lineBreak.test(text)) this.starts.push(lineBreak.lastIndex);
+    const plain = text.replace(/\r(?!\n)/g, '\n');
+    for (let end = plain.indexOf('\n'); end >= 0; end = plain.indexOf('\n', end + 1)) this.starts.push(end + 1);
   }
 
   get lineCount(): number {

@@ -25,6 +25,7 @@ export function mergeFindings(workingFolder: string, findings: readonly Finding[
 
 function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
   const [best] = group.sort(byMerit);
+  if (group.length === 1 && best.related.length < 2 && !best.when) return best;
   const related = groupBy(
     group.slice(0, MOST_RELATED).flatMap((finding) => finding.related),
     ({ at }) => `${at.file}\0${at.start}`,

@@ -14,9 +14,9 @@ import { rolloutStep } from './rollout-step';
 
 /** Traces a hazard to the user's files, and puts it into words. */
 export function findingOf(context: Context, scene: Scene, code: RuleCode, hazard: Hazard): Finding {
-  const { rendering, resource } = scene;
+  const { rendering, resource, deploy } = scene;
   const placement = placementOf(scene, hazard);
-  const rolloutScene = { ...scene, subject: rendering.subject, workingFolder: context.workingFolder };
+  const rolloutScene = { resource, deploy, subject: rendering.subject, workingFolder: context.workingFolder };
   const message = hazard.message({
     where: (node) => whereIs(context, hazard, placement, node),
     rolloutStep: (rollouts) => rolloutStep(rolloutScene, rollouts).text,
@@ -35,7 +35,7 @@ export function findingOf(context: Context, scene: Scene, code: RuleCode, hazard
     template: resource.source.template,
     unused: unused && placeOf(context, unused),
     rollout: hazard.rollouts && rolloutStep(rolloutScene, hazard.rollouts),
-    evidence: { ...scene, hazard, node: placement.node },
+    evidence: { hazard, node: placement.node, ...scene },
   };
 }
 

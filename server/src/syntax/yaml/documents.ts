@@ -27,8 +27,10 @@ export class DocumentCache {
 
   /** Drops what an edit has replaced. Otherwise every keystroke would leave a tree behind, until the cache is full. */
   forgetReplaced(former: readonly { text: string }[], current: readonly { text: string }[]): void {
-    const unchanged = new Set(current.map(({ text }) => text));
-    for (const { text } of former) if (!unchanged.has(text)) this.parsed.delete(text);
+    // An edit leaves most documents in their places, and comparing costs less than hashing.
+    const replaced = former.filter(({ text }, index) => text !== current[index]?.text);
+    const moved = new Set(current.filter(({ text }, index) => text !== former[index]?.text).map(({ text }) => text));
+    for (const { text } of replaced) if (!moved.has(text)) this.parsed.delete(text);
   }
 
   /** Parses only the documents whose text passes a test, which must also hold for any text that contains theirs. */
