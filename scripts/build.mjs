@@ -1,21 +1,40 @@
-// Bundles the command and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
+// Bundles the command, the server and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(root, 'dist');
 const BUNDLES = [
   { name: 'mergelint.js', entry: 'server/src/main.ts', banner: '#!/usr/bin/env node', mode: 0o755 },
-  { name: 'extension.js', entry: 'client/src/extension.ts', banner: '', mode: 0o644 },
+  { name: 'cli.js', entry: 'server/src/cli/program.ts' },
+  { name: 'server.js', entry: 'server/src/lsp/server.ts' },
+  { name: 'extension.js', entry: 'client/src/extension.ts' },
 ];
 
-mkdirSync(join(root, 'dist'), { recursive: true });
-const inputs = await Promise.all(BUNDLES.map(bundle));
+/** A library that the source loads only on demand gets a file of its own, so that no start has to read it. */
+const libraries = new Map();
+const librariesApart = {
+  name: 'libraries-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /^[^.]/ }, ({ path, kind, importer }) => {
+      if (importer.includes('node_modules', root.length) || !/^(require-call|dynamic-import)$/.test(kind)) return null;
+      const name = `libraries/${path.replace(/\W+/g, '-').replace(/^-/, '')}.js`;
+      libraries.set(name, { name, entry: path });
+      return { path: `./${name}`, external: true };
+    });
+  },
+};
+
+const inputs = [
+  ...(await Promise.all(BUNDLES.map(bundle))),
+  ...(await Promise.all([...libraries.values()].map(bundle))),
+];
 publish('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
 
 /** Returns the paths of the files that went into the bundle. */
-async function bundle({ name, entry, banner, mode }) {
+async function bundle({ name, entry, banner = '', mode }) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -24,7 +43,10 @@ async function bundle({ name, entry, banner, mode }) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
+    // Code that is loaded from V8's cache cannot call `import()`.
+    supported: { 'dynamic-import': false },
     external: ['vscode'],
+    plugins: [librariesApart],
     // The library's build for Node reads an environment variable at every token, and may then print to standard output.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     minify: true,
@@ -38,9 +60,11 @@ async function bundle({ name, entry, banner, mode }) {
 
 /** A program that starts during a build sees the old file or the new one, never a part. */
 function publish(name, content, mode) {
-  const temporary = join(root, 'dist', `.${name}.${process.pid}`);
+  const file = join(dist, name);
+  const temporary = `${file}.${process.pid}`;
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(temporary, content, { mode });
-  renameSync(temporary, join(root, 'dist', name));
+  renameSync(temporary, file);
 }
 
 function noticesFor(paths) {

@@ -1,16 +1,21 @@
 import { Option, type Command } from 'commander';
 import { SEVERITIES } from '../text/codes';
+import { check } from './commands/check';
+import { explain } from './commands/explain';
+import { fix } from './commands/fix';
+import { predict } from './commands/predict';
+import { render } from './commands/render';
 import type { Invocation } from './invocation';
 import type { Status } from './status';
 
-/** Makes an action of a command's module, which is loaded only if it runs. */
+/** Makes commander's action of a command. */
 export type Run = <Given extends unknown[]>(
-  load: () => Promise<{ default(invocation: Invocation, ...given: Given): Promise<Status> }>,
+  command: (invocation: Invocation, ...given: Given) => Promise<Status>,
 ) => (...given: Given) => Promise<void>;
 
 const METHODS = ['client-side', 'server-side', 'replace'];
 
-export function defineCommands(program: Command, run: Run, startServer: () => Promise<void>): Command {
+export function defineCommands(program: Command, run: Run, startServer: () => void): Command {
   program
     .description('Finds, explains and fixes merge-key collisions in Kubernetes manifests, charts and overlays.')
     .addHelpText(
@@ -41,7 +46,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
         'helm get manifest api | mergelint check -',
       ),
     )
-    .action(run(() => import('./commands/check')));
+    .action(run(check));
 
   withCheckOptions(program.command('fix'))
     .description('apply the fixes that need no choice')
@@ -49,7 +54,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
     .option('--unsafe', 'also apply fixes that need a rollout step')
     .option('--diff', 'print a diff, and write nothing')
     .addHelpText('after', examples('mergelint fix --unsafe --diff', 'mergelint fix --deploy server-side deploy/'))
-    .action(run(() => import('./commands/fix')));
+    .action(run(fix));
 
   withRelease(withValues(program.command('predict')))
     .description('say what deploying one version over another will store')
@@ -69,7 +74,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
         'helm get manifest api | mergelint predict - charts/api --release api -f values-prod.yaml',
       ),
     )
-    .action(run(() => import('./commands/predict')));
+    .action(run(predict));
 
   withRelease(withValues(program.command('render')))
     .description('print a chart as `helm template` does')
@@ -77,7 +82,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
     .option('--kube-version <version>', 'the Kubernetes version that the chart sees')
     .option('--api-versions <versions>', 'more API versions for the chart to see; may be repeated', collect)
     .addHelpText('after', examples('mergelint render charts/api -f values-prod.yaml --release api'))
-    .action(run(() => import('./commands/render')));
+    .action(run(render));
 
   program
     .command('explain')
@@ -93,7 +98,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => Pr
         'kubectl apply -f api.yaml 2>&1 | mergelint explain -',
       ),
     )
-    .action(run(() => import('./commands/explain')));
+    .action(run(explain));
 
   program
     .command('lsp')

@@ -4,25 +4,26 @@ import type { Host } from '../text/host';
 import { UsageError } from '../text/problem';
 import { printable } from '../text/quote';
 import { defineCommands, type Run } from './arguments';
+import { invocationIn } from './invocation';
 import { Status } from './status';
-import type { Terminal } from './terminal';
+import { processTerminal, type Terminal } from './terminal';
 
 interface Surroundings {
-  readonly terminal: Terminal;
+  /** By default this process. */
+  readonly terminal?: Terminal;
   /** By default this machine. */
   readonly host?: Host;
-  startServer(): Promise<void>;
+  startServer(): void;
 }
 
 /** Runs one command, and gives its exit status. Whatever goes wrong is one line on standard error. */
 export async function runCommandLine(args: readonly string[], surroundings: Surroundings): Promise<Status> {
-  const { terminal } = surroundings;
+  const { terminal = processTerminal() } = surroundings;
   let status: Status = Status.clean;
   const run: Run =
-    (load) =>
+    (command) =>
     async (...given) => {
-      const [command, { invocationIn }] = await Promise.all([load(), import('./invocation')]);
-      status = await command.default(invocationIn(terminal, surroundings.host), ...given);
+      status = await command(invocationIn(terminal, surroundings.host), ...given);
     };
   try {
     await defineCommands(programOn(terminal), run, surroundings.startServer).parseAsync(args, { from: 'user' });

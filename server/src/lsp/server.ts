@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import {
   createConnection,
   TextDocumentSyncKind,
@@ -31,8 +30,6 @@ import { followWorkspace } from './workspace';
 
 /** Serves one editor on standard input and output, until it says `exit`. */
 export function startServer(): void {
-  // V8 would let the heap grow to several times what is in use. A server that runs all day should stay small.
-  setFlagsFromString('--heap-growing-percent=20');
   serve(createConnection(process.stdin, process.stdout), createHost());
 }
 

@@ -1,6 +1,11 @@
 import type { Report } from '../../service/check';
 import type { Acceptance } from '../../service/write-accepted';
 import { printable } from '../../text/quote';
+import { reportToGitHub } from '../formats/github';
+import { reportAsJson } from '../formats/json';
+import { reportAsJunit } from '../formats/junit';
+import { reportAsSarif } from '../formats/sarif';
+import { reportAsText } from '../formats/text';
 import { selectionOf, type Invocation, type SelectionFlags } from '../invocation';
 import { withProgress } from '../progress';
 import { statusOf, type Status, type Threshold } from '../status';
@@ -8,19 +13,19 @@ import { statusOf, type Status, type Threshold } from '../status';
 type Format = (invocation: Invocation, report: Report, threshold: Threshold) => string | Promise<string>;
 
 const FORMATS = {
-  text: async () => (await import('../formats/text')).reportAsText,
-  json: async () => (await import('../formats/json')).reportAsJson,
-  sarif: async () => (await import('../formats/sarif')).reportAsSarif,
-  github: async () => (await import('../formats/github')).reportToGitHub,
-  junit: async () => (await import('../formats/junit')).reportAsJunit,
-} satisfies Record<string, () => Promise<Format>>;
+  text: reportAsText,
+  json: reportAsJson,
+  sarif: reportAsSarif,
+  github: reportToGitHub,
+  junit: reportAsJunit,
+} satisfies Record<string, Format>;
 
 interface CheckFlags extends SelectionFlags, Threshold {
   readonly format: keyof typeof FORMATS;
   readonly writeAccepted?: string;
 }
 
-export default async function check(invocation: Invocation, paths: string[], flags: CheckFlags): Promise<Status> {
+export async function check(invocation: Invocation, paths: string[], flags: CheckFlags): Promise<Status> {
   const { terminal, service } = invocation;
   const { writeAccepted } = flags;
   const selection = await selectionOf(terminal, paths, { ...flags, accepted: writeAccepted ?? flags.accepted });
@@ -32,7 +37,7 @@ export default async function check(invocation: Invocation, paths: string[], fla
     (flags.format === 'text' ? terminal.print : terminal.warn)(acceptanceAsText(invocation, acceptance));
   }
   const report = await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress));
-  const format: Format = await FORMATS[flags.format]();
+  const format: Format = FORMATS[flags.format];
   terminal.print(await format(invocation, report, flags));
   return statusOf(report, flags);
 }

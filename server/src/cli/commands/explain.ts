@@ -6,7 +6,7 @@ import { markdownOnScreen } from '../formats/markdown';
 import { STANDARD_INPUT_ARGUMENT, type Invocation } from '../invocation';
 import { Status } from '../status';
 
-export default async function explain({ terminal }: Invocation, words: string[]): Promise<Status> {
+export async function explain({ terminal }: Invocation, words: string[]): Promise<Status> {
   const given = words.join(' ');
   const isPiped = given === STANDARD_INPUT_ARGUMENT || (given === '' && !terminal.isInteractive);
   const text = (isPiped ? decodeText(await terminal.read()) : given).trim();

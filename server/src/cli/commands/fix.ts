@@ -17,7 +17,7 @@ interface FixFlags extends SelectionFlags, Threshold {
   readonly diff?: boolean;
 }
 
-export default async function fix(invocation: Invocation, paths: string[], flags: FixFlags): Promise<Status> {
+export async function fix(invocation: Invocation, paths: string[], flags: FixFlags): Promise<Status> {
   const { terminal, service } = invocation;
   if (paths.includes(STANDARD_INPUT_ARGUMENT)) throw new UsageError('fix changes files, and takes no standard input.');
   const selection = await selectionOf(terminal, paths, flags);

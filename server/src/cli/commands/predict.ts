@@ -13,7 +13,7 @@ interface PredictFlags extends SelectionFlags {
   readonly strict?: boolean;
 }
 
-export default async function predict(
+export async function predict(
   invocation: Invocation,
   before: string,
   after: string,

@@ -4,7 +4,7 @@ import { Status } from '../status';
 
 type RenderFlags = Pick<SelectionFlags, 'values'> & Omit<RenderRequest, 'chart' | 'valuesFiles'>;
 
-export default async function render(
+export async function render(
   { terminal, service }: Invocation,
   chart: string,
   { values, apiVersions, ...flags }: RenderFlags,

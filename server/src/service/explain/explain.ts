@@ -64,7 +64,7 @@ function ruleInBrief(code: RuleCode): string {
 function recognise(pasted: string): Map<string, readonly RuleCode[]> {
   let text = pasted
     .replace(/\\[nt]/g, ' ')
-    .replace(/["'`“”\\]/g, '')
+    .replace(/["'`\u201C\u201D\\]/g, '')
     .replace(/[\s│]+/g, ' ')
     .trim();
   const found = new Map<string, readonly RuleCode[]>();

@@ -112,7 +112,7 @@ const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s:
 /** In milliseconds. */
 export function parseDuration(text: string): number | undefined {
   if (text === '0') return 0;
-  if (!/^[-+]?([\d.]{1,20}([nuµm]?s|m|h)){1,20}$/.test(text)) return undefined;
+  if (!/^[-+]?([\d.]{1,20}([nu\xB5m]?s|m|h)){1,20}$/.test(text)) return undefined;
   const terms = Array.from(
     text.matchAll(/([\d.]+)([^\d.]+)/g),
     ([, count, unit = '']) => Number(count) * (UNITS[unit] ?? 0),
