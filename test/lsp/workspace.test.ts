@@ -219,3 +219,39 @@ test('an untrusted workspace runs no program, and says what is off', async () =>
   expect(JSON.stringify([status, editor.messages])).not.toContain('installed');
   expect([host.run.mock.calls, host.runOnCopy.mock.calls]).toEqual([[], []]);
 });
+
+test('an edit to a CRD reaches other files, and an edit beside it does not', async () => {
+  const crd = (listType) => `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: example.com
+  names: { kind: Widget }
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          properties:
+            tags: { type: array, x-kubernetes-list-type: ${listType}, items: { type: string } }
+`;
+  const install = (listType, comment) => `${crd(listType)}---\n${CLEAN}# ${comment}\n`;
+  const widget = 'apiVersion: example.com/v1\nkind: Widget\ntags: [a, a]\n';
+  const editor = await startEditor({
+    'install.yaml': install('atomic', 0),
+    'widget.yaml': widget,
+    'app.yaml': DUPLICATE,
+  });
+  for (const name of ['install.yaml', 'widget.yaml', 'app.yaml']) await editor.open(name);
+  const retype = async (text) => {
+    editor.splice('install.yaml', 0, editor.text('install.yaml').length, text);
+    await editor.status('install.yaml');
+  };
+
+  await retype(install('set', 1));
+  await eventually(() => editor.marks('widget.yaml')).toEqual(['duplicate-entry:3']);
+  await retype(install('set', 2));
+  const { length } = editor.publications('app.yaml');
+  await retype(install('set', 3));
+  expect(editor.publications('app.yaml')).toHaveLength(length);
+  await retype(install('atomic', 3));
+  await eventually(() => editor.marks('widget.yaml')).toEqual([]);
+});

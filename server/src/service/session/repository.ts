@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DocumentCache } from '../../syntax/yaml/documents';
+import { splitDocuments } from '../../syntax/yaml/split';
 import type { Files } from '../../text/files';
 import type { Host } from '../../text/host';
 import { isInside } from '../../text/paths';
@@ -16,6 +17,8 @@ export class Repository {
   /** Why there is no baseline, where the user would expect one. */
   baselineFault: string | undefined;
   private facts = new Map<string, Facts>();
+  /** For each file that has been edited since the scan, the text of its CRDs. */
+  private readonly crdTexts = new Map<string, readonly string[]>();
   private stopWatching: (() => void) | undefined;
 
   constructor(
@@ -59,6 +62,7 @@ export class Repository {
     const bearing = (all: Map<string, Facts>): [string, Facts][] => [...all].filter(([, each]) => bearsOnOthers(each));
     const isChanged = !isDeepStrictEqual(bearing(this.facts), bearing(facts));
     this.facts = facts;
+    this.crdTexts.clear();
     if (isChanged) this.inventory = this.newInventory();
     return isChanged;
   }
@@ -68,7 +72,11 @@ export class Repository {
     const known = this.facts.get(file);
     if (!known) return false;
     const facts = factsOf(this.documents, files, file);
-    if (isDeepStrictEqual(known, facts) && !facts.hasCrds) return false;
+    // An installer's file holds CRDs beside workloads, and an edit to those says nothing about other files.
+    const crds = facts.hasCrds ? crdTextsIn(files.text(file) ?? '') : [];
+    const hasSameCrds = isDeepStrictEqual(this.crdTexts.get(file) ?? [], crds);
+    this.crdTexts.set(file, crds);
+    if (isDeepStrictEqual(known, facts) && hasSameCrds) return false;
     this.facts.set(file, facts);
     this.inventory = this.newInventory();
     return true;
@@ -110,4 +118,8 @@ export class Repository {
     const roots = { root: this.root, bases: [...new Set([this.root, ...this.folders])] };
     return new Inventory(this.documents, roots, new Map(this.facts));
   }
+}
+
+function crdTextsIn(stream: string): string[] {
+  return splitDocuments(stream).flatMap(({ text }) => (text.includes('CustomResourceDefinition') ? text : []));
 }
