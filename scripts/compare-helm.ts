@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { parseArgs } from 'node:util';
 import { join, relative, resolve } from 'pathe';
 import { createDisk } from '../server/src/host/disk';
-import { HelmCache, printRender, renderChart } from '../server/src/render/helm/render';
+import { HelmCache, printManifests, renderChart } from '../server/src/render/helm/render';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
 import { toData } from '../server/src/syntax/yaml/tree';
 import { chartsBelow, rendersOf, type ChartRender } from './chart-corpus';
@@ -45,7 +45,7 @@ function compare(render: ChartRender): [Verdict, string?] {
   if (helm.status !== 0) return problem ? ['both refuse'] : ['only Helm refuses', helm.stderr];
   if (problem)
     return ['different', `${relative(root, problem.at.file)}, offset ${problem.at.start}: ${problem.reason}`];
-  const { text } = printRender(ours);
+  const { text } = printManifests(ours.documents);
   if (text === helm.stdout) return ['same text'];
 
   const [expected, actual] = [leavesOf(helm.stdout), leavesOf(text)];

@@ -21,7 +21,7 @@ export function median(values: number[]): number {
 }
 
 /** The wall time of a whole command. Exit status 1 is a finding, and no failure. */
-export function timeCommand(program: string, args: string[]): number {
+function timeCommand(program: string, args: string[]): number {
   const start = performance.now();
   const { status, stderr } = spawnSync(program, args, { stdio: ['ignore', 'ignore', 'pipe'], encoding: 'utf8' });
   if (status !== 0 && status !== 1) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);

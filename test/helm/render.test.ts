@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createDisk } from '../../server/src/host/disk';
-import { archivedText, checkValuesSchema, printRender, renderChart } from '../../server/src/render/helm/render';
+import { archivedText, checkValuesSchema, printManifests, renderChart } from '../../server/src/render/helm/render';
 import { stringAt } from '../../server/src/syntax/yaml/tree';
 import { recordingFiles } from '../../server/src/text/files';
 import { Ownership } from '../../server/src/text/origin';
@@ -12,7 +12,7 @@ import { archive, chartYaml, newCache, render } from './support';
 describe('as Helm', () => {
   test.each(RECORDED)('prints $name', ({ request, recording }) => {
     const result = renderChart(newCache(), createDisk(), request);
-    const { text, starts } = printRender(result);
+    const { text, starts } = printManifests(result.documents);
     expect(result.problems).toEqual([]);
     expect(text).toBe(readFileSync(recording, 'utf8'));
     result.documents.forEach(({ document }, index) =>

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'pathe';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createDisk } from '../../server/src/host/disk';
-import { printRender, renderChart, type HelmRequest } from '../../server/src/render/helm/render';
+import { printManifests, renderChart, type HelmRequest } from '../../server/src/render/helm/render';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { toData } from '../../server/src/syntax/yaml/tree';
 import { RECORDED, REFUSED, REFUSED_VALUES } from '../helm/recorded';
@@ -41,7 +41,9 @@ test('an archive that Helm packed renders as in Helm', () => {
   const { request } = RECORDED[2]!;
   expect(spawnSync('helm', ['package', request.chart, '--destination', scratch]).status).toBe(0);
   const packed = { ...request, chart: join(scratch, 'umbrella-1.0.0.tgz') };
-  expect(printRender(renderChart(newCache(), createDisk(), packed)).text).toBe(template('helm', packed).stdout);
+  expect(printManifests(renderChart(newCache(), createDisk(), packed).documents).text).toBe(
+    template('helm', packed).stdout,
+  );
 });
 
 describe.each(['helm', 'helm3'])('%s', (program) => {

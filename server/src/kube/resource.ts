@@ -52,6 +52,11 @@ export function labelOf({ kind, name }: Resource): string {
   return `${kind}/${name}`;
 }
 
+/** Where to say something about an object as a whole. */
+export function originOfName({ source, root }: Resource): Origin {
+  return source.originOf(fieldOf(root, 'metadata', 'name') ?? root);
+}
+
 /** A test of whether some text may hold the CRD of a kind. CRDs are large, so only such text is parsed. */
 export function mayDefine(group: string, kind: string): (text: string) => boolean {
   const declaration = new RegExp(`kind"?: *["']?${kind.replace(/\W/g, '.')}\\b`);

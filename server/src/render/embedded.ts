@@ -4,6 +4,7 @@ import { firstLeaf, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../text/files';
 import { writtenAt, type Origin } from '../text/origin';
 import type { Span } from '../text/span';
+import { isRendered } from './helm/render';
 
 export interface Reader {
   readonly documents: DocumentCache;
@@ -49,7 +50,7 @@ function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: str
       return { ...whole, start: whole.start + start, end: whole.start + end, precision };
     };
   }
-  const inOutput = 'originAt' in holder && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
+  const inOutput = isRendered(holder) && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
   if (!inOutput) return () => ({ ...whole, precision: 'approximate' });
   // Helm's output is traced character by character, so it can also place a scalar that stands inside another.
   return (node, offset) => {

@@ -1,4 +1,4 @@
-import { printRender, renderChart } from '../render/helm/render';
+import { printManifests, renderChart } from '../render/helm/render';
 import type { Host } from '../text/host';
 import { UsageError } from '../text/problem';
 import { printable } from '../text/quote';
@@ -41,5 +41,5 @@ export function renderAsHelm(host: Host, { helm, documents }: Caches, request: R
   const render = renderChart(helm, files, { chart, values, mode: 'strict', ...merged([settings.helm, stated]) });
   const [problem] = render.problems;
   if (problem) throw new RenderFailure(problem.at, problem.reason);
-  return printRender(render).text;
+  return printManifests(render.documents).text;
 }

@@ -4,8 +4,6 @@ import { OBJECT_META, type Outline } from './outline';
 import { repeatPolicyOf } from './repeats';
 import { shapeOf, type Dialect } from './shapes';
 
-export const KUBERNETES_VERSION: string = table.kubernetesVersion;
-
 const KINDS = new Map<string, string>(Object.entries(table.kinds));
 const TYPES = new Map(Object.entries(table.types as Record<string, Outline>));
 

@@ -4,7 +4,7 @@ import type { KindSchema, SchemaTable } from '../shape';
 import { builtInKind } from './built-in';
 import { customKind } from './custom';
 
-export { builtInShape, KUBERNETES_VERSION } from './built-in';
+export { builtInShape } from './built-in';
 
 /**
  * The keyed lists of every kind. `findCrd` is asked once for each version of a kind that is not built in, and its CRD

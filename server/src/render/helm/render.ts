@@ -13,7 +13,6 @@ import { executeTemplates } from './execute';
 import { withBudget } from './go/budget';
 import { Failure } from './go/failure';
 import type { Dict } from './go/value';
-import { printManifests } from './manifests';
 import type { HelmRequest } from './request';
 import { Stop } from './stop';
 import { coalesce } from './values/coalesce';
@@ -21,6 +20,7 @@ import { readUserValues } from './values/layers';
 import { findSchemaViolation } from './values/schema';
 
 export { HelmCache } from './cache';
+export { printManifests } from './manifests';
 export type { HelmRequest, ValuesLayer } from './request';
 
 export interface HelmDocument extends TracedDocument {
@@ -69,9 +69,8 @@ export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmR
   return guarded(files, request, check, (problem) => problem);
 }
 
-/** What `helm template` prints. `starts[i]` is where the text of `documents[i]` begins. */
-export function printRender({ documents }: Pick<HelmRender, 'documents'>): { text: string; starts: readonly number[] } {
-  return printManifests(documents);
+export function isRendered(source: TracedDocument): source is HelmDocument {
+  return 'originAt' in source;
 }
 
 /** The text of a file that an origin names as `ARCHIVE.tgz/inner/path`. */

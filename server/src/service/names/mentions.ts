@@ -1,8 +1,9 @@
 import type { Resource } from '../../kube/resource';
 import type { Occurrence } from '../../references/occurrence';
+import { isRendered } from '../../render/helm/render';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { SourceSpan } from '../../text/span';
-import { isRendered, writtenOrigin, type TextOf } from './places';
+import { writtenOrigin, type TextOf } from './places';
 
 /** A string that contains a name, whatever it means there. */
 export interface Mention {

@@ -1,7 +1,7 @@
 import type { TracedDocument } from '../../kube/resource';
 import { variableUses } from '../../kube/variables';
 import type { Occurrence } from '../../references/occurrence';
-import type { HelmDocument } from '../../render/helm/render';
+import { isRendered } from '../../render/helm/render';
 import { parseDocument } from '../../syntax/yaml/parse';
 import { splitDocuments } from '../../syntax/yaml/split';
 import { nodesAround, type YamlNode } from '../../syntax/yaml/tree';
@@ -50,10 +50,6 @@ export function writtenOrigin(textOf: TextOf, source: TracedDocument, scalar: Ya
   const { root } = parseDocument(placed.text);
   const anchored = root && nodesAround(root, origin.start - placed.start).at(-1)?.aliasOf;
   return anchored ? { ...origin, start: placed.start + anchored.start, end: placed.start + anchored.end } : origin;
-}
-
-export function isRendered(source: TracedDocument): source is HelmDocument {
-  return 'originAt' in source;
 }
 
 /** The name within a written scalar, if it is spelled out there as it is in the value. */

@@ -4,10 +4,11 @@ import type { SchemaTable } from '../../kube/shape';
 import { resolve, type Occurrence } from '../../references/occurrence';
 import { planRename, type Refusal } from '../../references/rename';
 import { symbolsIn, type SymbolIndex } from '../../references/symbols';
+import { isRendered } from '../../render/helm/render';
 import { LineIndex } from '../../text/lines';
 import { compareSpans, touches, type FileEdit, type SourceSpan } from '../../text/span';
 import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './mentions';
-import { isRendered, placeOfName, type NamePlace, type TextOf } from './places';
+import { placeOfName, type NamePlace, type TextOf } from './places';
 
 export interface SymbolScope {
   readonly table: SchemaTable;

@@ -13,7 +13,7 @@ import { judge } from './judge';
 import { lastAppliedFindings } from './live';
 import { renderTarget } from '../rendering/target';
 import type { Rendering } from '../rendering/rendering';
-import { searchChart } from '../search';
+import { searchChart } from '../search/search';
 import { notChecked } from './wording';
 
 export interface Outcome {

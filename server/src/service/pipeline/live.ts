@@ -1,5 +1,6 @@
+import type { DataMap } from '../../kube/data';
 import { keyedListsOf } from '../../kube/lists';
-import { resourcesIn, type Resource } from '../../kube/resource';
+import { originOfName, resourcesIn, type Resource } from '../../kube/resource';
 import { isHelmManaged, isLiveObject, LAST_APPLIED } from '../../predict/live';
 import { dataOf } from '../../rules/common/change';
 import { RULES } from '../../rules/registry';
@@ -14,21 +15,24 @@ import { deployIn, runRules } from './judge';
 import type { Rendering } from '../rendering/rendering';
 import { notChecked } from './wording';
 
-/** The quick test comes first, since nearly every resource is a manifest. */
-function isLive(resource: Resource): boolean {
+/** Undefined for a manifest. The quick test comes first, since nearly every resource is one. */
+function liveDataOf(resource: Resource): DataMap | undefined {
   const hasServerFields = ['uid', 'resourceVersion', 'managedFields'].some((name) =>
     fieldOf(resource.root, 'metadata', name),
   );
-  return hasServerFields && isLiveObject(dataOf(resource));
+  const data = hasServerFields ? dataOf(resource) : undefined;
+  return data && isLiveObject(data) ? data : undefined;
 }
 
 /** Checks what was last applied to each live object, and that the object holds all of it. */
 export function lastAppliedFindings(context: Context, target: Target, rendering: Rendering): Finding[] {
   if (rendering.subject.kind !== 'file') return [];
+  let deployFor: ReturnType<typeof deployIn> | undefined;
   return rendering.resources.flatMap((object) => {
-    const resource = isLive(object) ? lastAppliedOf(context, object) : undefined;
+    const resource = liveDataOf(object) ? lastAppliedOf(context, object) : undefined;
     if (!resource) return [];
-    const scene = { target, rendering, resource, deploy: deployIn(context, target, rendering)(object) };
+    deployFor ??= deployIn(context, target, rendering);
+    const scene = { target, rendering, resource, deploy: deployFor(object) };
     const live = keyedListsOf(rendering.table, object);
     return [...runRules(context, scene, Object.values(RULES), { live })].map((finding) => ({
       ...finding,
@@ -64,10 +68,11 @@ export function releasePartsOf(target: Target, renderings: readonly Rendering[])
   return renderings
     .filter(({ subject }) => subject.kind === 'file')
     .flatMap((rendering) =>
-      rendering.resources.map((resource) => ({ target, rendering, resource, isLive: isLive(resource) })),
-    )
-    .filter(({ resource, isLive }) =>
-      isLive ? isHelmManaged(dataOf(resource)) : resource.source.template !== undefined,
+      rendering.resources.flatMap((resource) => {
+        const live = liveDataOf(resource);
+        const isPart = live ? isHelmManaged(live) : resource.source.template !== undefined;
+        return isPart ? { target, rendering, resource, isLive: live !== undefined } : [];
+      }),
     );
 }
 
@@ -107,7 +112,7 @@ export function releaseFindings(context: Context, parts: readonly ReleasePart[])
     const reason =
       `Helm deployed ${subject}, and a live object can hold one entry where its release has two. ` +
       `Check the output of ${asCode(command)} together with the objects of that namespace.`;
-    const at = resource.source.originOf(fieldOf(resource.root, 'metadata', 'name') ?? resource.root);
+    const at = originOfName(resource);
     findings.push(notChecked(context, { at, kind: 'out-of-reach', reason }));
   }
   return findings;

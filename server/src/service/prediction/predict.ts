@@ -1,13 +1,12 @@
 import type { Data } from '../../kube/data';
 import type { Deploy } from '../../kube/deploy';
-import { labelOf, type TracedDocument } from '../../kube/resource';
+import { labelOf, originOfName, type TracedDocument } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { deployedWith, isHelmManaged, isLiveObject, lastApplied } from '../../predict/live';
 import { predict, type Change, type Prediction } from '../../predict/predict';
 import { workingRollouts } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
 import { printYaml } from '../../syntax/yaml/print';
-import { fieldOf } from '../../syntax/yaml/tree';
 import type { Host } from '../../text/host';
 import { UsageError } from '../../text/problem';
 import { placeOf, type Caches, type Place } from '../context';
@@ -86,7 +85,7 @@ function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
   const reason =
     'Helm deployed this object, and its release may hold a duplicate that the object does not show. ' +
     'Predict from the output of `helm get manifest` as well.';
-  const at = resource.source.originOf(fieldOf(resource.root, 'metadata', 'name') ?? resource.root);
+  const at = originOfName(resource);
   return [notCheckedFinding(context, { at, kind: 'out-of-reach', reason })];
 }
 
@@ -122,7 +121,7 @@ function predictObject(
     ...prediction,
     resource: labelOf(resource),
     namespace: resource.namespace ?? earlier?.resource.namespace,
-    at: placeOf(context, resource.source.originOf(fieldOf(resource.root, 'metadata', 'name') ?? resource.root)),
+    at: placeOf(context, originOfName(resource)),
     isNew: earlier === undefined,
     method: change.method,
     deployedWith: change.deployedWith,

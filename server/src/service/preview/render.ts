@@ -1,5 +1,5 @@
 import { basename, relative } from 'pathe';
-import { printRender, type HelmDocument } from '../../render/helm/render';
+import { printManifests, type HelmDocument } from '../../render/helm/render';
 import { nodesAround } from '../../syntax/yaml/tree';
 import { UsageError } from '../../text/problem';
 import { printable, shellWord } from '../../text/quote';
@@ -88,7 +88,7 @@ function headerOf(context: Context, { rendering, chart }: Render): string {
 function print(context: Context, render: Render): Preview {
   const { documents, findings } = render;
   const header = headerOf(context, render);
-  const printed = printRender({ documents });
+  const printed = printManifests(documents);
   const starts = printed.starts.map((start) => header.length + start);
   const text = header + printed.text;
   const startOf = new Map<unknown, number | undefined>(documents.map((document, index) => [document, starts[index]]));

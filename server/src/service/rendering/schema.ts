@@ -1,8 +1,8 @@
 import { resolve } from 'pathe';
-import { resourcesIn, type Resource } from '../../kube/resource';
+import { mayDefine, resourcesIn, type Resource } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import type { CrdDocuments } from '../../render/helm/chart/crds';
-import { readManifest } from '../../render/plain/manifest';
+import { traceToFile } from '../../render/plain/manifest';
 import { filesBelow } from '../../text/files';
 import { crdAmong, tableWith } from '../../workspace/crds';
 import { settingsFor } from '../../workspace/settings-in-force';
@@ -20,17 +20,20 @@ export function tableFor(
       crdAmong(own, group, kind) ??
       context.inventory.findCrd(context.files, group, kind, file) ??
       crdAmong(chartCrds(group, kind).flatMap(resourcesIn), group, kind) ??
-      crdAmong(crdsOfSettings(context, file, group), group, kind),
+      crdAmong(crdsOfSettings(context, file, group, kind), group, kind),
   );
 }
 
-function crdsOfSettings(context: Context, near: string, group: string): Resource[] {
+function crdsOfSettings(context: Context, near: string, group: string, kind: string): Resource[] {
   const { files, documents } = context;
-
   return settingsFor(context, near)
     .layers.flatMap(({ settings, folder }) =>
       (settings.crds ?? []).flatMap((path) => filesBelow(files, resolve(folder, path))),
     )
-    .filter((file) => /\.(ya?ml|json)$/.test(file) && textOf(context, file).includes(group))
-    .flatMap((file) => readManifest(documents, file, textOf(context, file)).resources);
+    .filter((file) => /\.(ya?ml|json)$/.test(file))
+    .flatMap((file) =>
+      documents
+        .parseWhere(textOf(context, file), mayDefine(group, kind))
+        .flatMap((placed) => resourcesIn(traceToFile(file, placed))),
+    );
 }

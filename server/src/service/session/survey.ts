@@ -3,7 +3,7 @@ import { isAffected } from '../../workspace/baseline';
 import type { Checks } from './checks';
 import type { Views } from './views';
 
-export interface Scheduler {
+interface Scheduler {
   /** With no argument, it only starts the checks that have gone stale. */
   schedule(...work: readonly ('open' | 'baseline')[]): void;
   changedOnDisk(paths: readonly string[]): void;

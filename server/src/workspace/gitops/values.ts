@@ -1,6 +1,6 @@
 import type { Resource, TracedDocument } from '../../kube/resource';
 import { embeddedDocuments, type Reader } from '../../render/embedded';
-import type { ValuesLayer } from '../../render/helm/render';
+import { isRendered, type ValuesLayer } from '../../render/helm/render';
 import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
 import { Ownership, type Origin } from '../../text/origin';
 import { isInside } from '../../text/paths';
@@ -36,7 +36,7 @@ export function stringValues(reader: Reader, holder: TracedDocument, scalar: Sca
       }
       const reason = fault ? `These values are not valid YAML: ${fault.message}.` : 'These values are not a mapping.';
       // A chart that prints such values may only lack some of its own.
-      return { layers: [], problems: [{ at, reason, kind: 'originAt' in holder ? 'out-of-reach' : 'broken' }] };
+      return { layers: [], problems: [{ at, reason, kind: isRendered(holder) ? 'out-of-reach' : 'broken' }] };
     }),
   );
 }

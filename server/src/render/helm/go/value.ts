@@ -112,6 +112,12 @@ export function valueAt(values: Value, path: readonly string[]): Value {
   return path.reduce((value, name) => (value instanceof Dict ? value.get(name) : undefined), values);
 }
 
+/** An entry of a map, or an item of a list. */
+export function childOf(holder: Value, step: string | number): Value {
+  if (holder instanceof List) return holder.items[Number(step)];
+  return holder instanceof Dict ? holder.get(String(step)) : undefined;
+}
+
 export function isNil(value: Value): value is null | undefined {
   return value === null || value === undefined;
 }

@@ -4,7 +4,7 @@ import { spend } from '../go/budget';
 import { deepCopy } from '../go/data';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
-import { Dict, isNil, isTrue, List, Text, type Value } from '../go/value';
+import { childOf, Dict, isNil, isTrue, Text, type Value } from '../go/value';
 import { applySet } from '../values/set';
 import { setArgument, type Assignment } from './assignments';
 import type { Call, Choice, Path, Term } from './terms';
@@ -44,10 +44,7 @@ export class World {
   }
 
   at(path: Path): Value {
-    return path.reduce<Value>((holder, step) => {
-      if (holder instanceof List) return holder.items[Number(step)];
-      return holder instanceof Dict ? holder.get(String(step)) : undefined;
-    }, this.values);
+    return path.reduce<Value>(childOf, this.values);
   }
 
   holds(term: Term): boolean {

@@ -5,7 +5,7 @@ import { quoted } from '../../../text/quote';
 import { startOfFile } from '../../../text/span';
 import type { Chart } from '../chart/load';
 import { toPlainData } from '../go/data';
-import { Dict, List, Struct, type Value } from '../go/value';
+import { childOf, Dict, Struct, type Value } from '../go/value';
 import { loadJsonSchema } from '../libraries';
 import { pieceOfValue } from '../trace/pieces';
 
@@ -45,11 +45,6 @@ function violationOfOwnSchema({ name, folder }: Chart, values: Dict): Problem | 
     : `It breaks the rule \`${error.keyword}\`.`;
   const reason = `The schema of chart ${quoted(name)} refuses ${path.length > 0 ? quoted(path.join('.')) : 'the values'}. ${detail}`;
   return { kind: 'broken', at: { file, start, end }, reason };
-}
-
-function childOf(holder: Value, step: string): Value {
-  if (holder instanceof List) return holder.items[Number(step)];
-  return holder instanceof Dict ? holder.get(step) : undefined;
 }
 
 /** A schema that cannot be applied here, such as one that refers to a URL, refuses nothing. */

@@ -1,16 +1,16 @@
-import { asValuesFile, type Suspect } from '../render/helm/search/switches';
-import { RULES } from '../rules/registry';
-import type { RuleCode } from '../text/codes';
-import type { Origin } from '../text/origin';
-import { asCode, quoted, shellWord } from '../text/quote';
-import type { SourceSpan } from '../text/span';
-import { settingsFor } from '../workspace/settings-in-force';
-import { isSuppressed } from '../workspace/suppression';
-import type { ChartTarget } from '../workspace/targets';
-import { linesOf, placeOf, type Context } from './context';
-import type { Evidence, Finding } from './finding';
-import { deployIn, runRules } from './pipeline/judge';
-import type { Rendering } from './rendering/rendering';
+import { asValuesFile, type Suspect } from '../../render/helm/search/switches';
+import { RULES } from '../../rules/registry';
+import type { RuleCode } from '../../text/codes';
+import type { Origin } from '../../text/origin';
+import { asCode, quoted, shellWord } from '../../text/quote';
+import type { SourceSpan } from '../../text/span';
+import { settingsFor } from '../../workspace/settings-in-force';
+import { isSuppressed } from '../../workspace/suppression';
+import type { ChartTarget } from '../../workspace/targets';
+import { linesOf, placeOf, type Context } from '../context';
+import type { Evidence, Finding } from '../finding';
+import { deployIn, runRules } from '../pipeline/judge';
+import type { Rendering } from '../rendering/rendering';
 
 /** A finding of an ordinary rule, with its two entries traced to the templates that print them. */
 export interface Repeat {

@@ -1,13 +1,19 @@
-import { hasStandIn, readSwitches, type Proposal, type Suspect, type Switches } from '../render/helm/search/switches';
-import { startOfFile } from '../text/span';
-import { valuesFilesOf } from '../workspace/charts';
-import type { ChartValues, SearchTarget } from '../workspace/targets';
-import type { Context } from './context';
-import type { Finding } from './finding';
-import { notChecked } from './pipeline/wording';
-import { tableFor } from './rendering/schema';
-import { whenEnabledFinding, type Repeat } from './search-finding';
-import { OutOfRenders, Trials } from './search-trials';
+import {
+  hasStandIn,
+  readSwitches,
+  type Proposal,
+  type Suspect,
+  type Switches,
+} from '../../render/helm/search/switches';
+import { startOfFile } from '../../text/span';
+import { valuesFilesOf } from '../../workspace/charts';
+import type { ChartValues, SearchTarget } from '../../workspace/targets';
+import type { Context } from '../context';
+import type { Finding } from '../finding';
+import { notChecked } from '../pipeline/wording';
+import { tableFor } from '../rendering/schema';
+import { whenEnabledFinding, type Repeat } from './finding';
+import { OutOfRenders, Trials } from './trials';
 
 const MOST_RENDERS = 200;
 /** A chart with many templates gets fewer renders. */

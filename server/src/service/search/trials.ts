@@ -1,14 +1,14 @@
-import { checkValuesSchema, type HelmRequest } from '../render/helm/render';
-import type { Problem } from '../text/problem';
-import { chartTarget, type ChartValues } from '../workspace/targets';
-import { settingsFor } from '../workspace/settings-in-force';
-import type { Context } from './context';
-import { isAboutDependency } from './pipeline/verdict';
-import { chartRendering, layersOf } from './rendering/chart';
-import { repeatsIn, type Repeat } from './search-finding';
+import { checkValuesSchema, type HelmRequest } from '../../render/helm/render';
+import type { Problem } from '../../text/problem';
+import { chartTarget, type ChartValues } from '../../workspace/targets';
+import { settingsFor } from '../../workspace/settings-in-force';
+import type { Context } from '../context';
+import { isAboutDependency } from '../pipeline/verdict';
+import { chartRendering, layersOf } from '../rendering/chart';
+import { repeatsIn, type Repeat } from './finding';
 
 /** One full render of a chart. */
-export interface Trial {
+interface Trial {
   /** Where `helm template` would stop. */
   readonly refusals: readonly Problem[];
   repeats(): readonly Repeat[];
