@@ -5,7 +5,7 @@ import { quoted } from '../../../text/quote';
 import { startOfFile } from '../../../text/span';
 import type { Chart } from '../chart/load';
 import { toPlainData } from '../go/data';
-import { childOf, Dict, Struct, type Value } from '../go/value';
+import { childOf, Dict, Struct } from '../go/value';
 import { loadJsonSchema } from '../libraries';
 import { pieceOfValue } from '../trace/pieces';
 
