@@ -7,16 +7,16 @@ import { createMessageConnection, StreamMessageReader, StreamMessageWriter } fro
 import { median } from './measure';
 
 /** yaml-language-server as shipped, but for the schema catalogues that it would download. */
-const SETTINGS = {
+const settingsFor = (scope: string) => ({
   yaml: { validate: true, schemaStore: { enable: false }, kubernetesCRDStore: { enable: false } },
-  mergelint: { scope: 'openFiles' },
-};
+  mergelint: { scope },
+});
 
 /** A quick typist. */
 const KEYSTROKE_GAP_MS = 50;
 
 /** Starts a language server, opens a file in it and waits for its first diagnostics. */
-export async function openIn(serverArgs: string[], file: string, folder = path.dirname(file)) {
+export async function openIn(serverArgs: string[], file: string, folder = path.dirname(file), scope = 'openFiles') {
   const started = performance.now();
   const child = spawn(process.execPath, [...serverArgs, '--stdio'], { stdio: ['pipe', 'pipe', 'inherit'] });
   const connection = createMessageConnection(
@@ -25,13 +25,15 @@ export async function openIn(serverArgs: string[], file: string, folder = path.d
   );
   const uri = pathToFileURL(file).href;
   let version = 1;
+  const filesHeardOf = new Set<string>();
   let onDiagnostics = () => {};
   const diagnostics = () => new Promise<void>((resolve) => (onDiagnostics = resolve));
   connection.onNotification('textDocument/publishDiagnostics', (sent) => {
+    filesHeardOf.add(sent.uri);
     if (sent.uri === uri && (sent.version ?? version) === version) onDiagnostics();
   });
   connection.onRequest((method, params) =>
-    method === 'workspace/configuration' ? params.items.map(({ section }) => SETTINGS[section] ?? {}) : null,
+    method === 'workspace/configuration' ? params.items.map(({ section }) => settingsFor(scope)[section] ?? {}) : null,
   );
   connection.listen();
   const root = pathToFileURL(folder).href;
@@ -69,6 +71,14 @@ export async function openIn(serverArgs: string[], file: string, folder = path.d
   return {
     startMs,
     lines,
+    filesHeardOf,
+    async hover(line: number): Promise<number> {
+      const sent = performance.now();
+      const position = { line, character: lines[line].length };
+      if (!(await connection.sendRequest('textDocument/hover', { textDocument: { uri }, position })))
+        throw new Error(`Line ${line} of ${file} has no hover.`);
+      return performance.now() - sent;
+    },
     /** The median time of some edits, each of which gives the line a text that it never had. */
     async type(line: number, count: number, gapMs = KEYSTROKE_GAP_MS): Promise<number> {
       const times = [];

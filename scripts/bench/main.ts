@@ -1,13 +1,15 @@
 // Measures each row of docs/performance.md beside its peer, and prints the table.
-//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [editor|endurance|check|scaling|charts|search]...
+//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [edit|start|hover|endurance|check|scaling|charts|search]...
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { chartRows } from './charts';
-import { checkRows, editorRows, enduranceRows, manyFiles, scalingRows } from './manifests';
+import { checkRows, scalingRows } from './check';
 import type { Row } from './measure';
+import { manyFiles } from './samples';
 import { searchRows } from './search';
+import { editRows, enduranceRows, hoverRows, startRows } from './server';
 
 async function main() {
   const { values, positionals } = parseArgs({
@@ -15,7 +17,9 @@ async function main() {
     allowPositionals: true,
   });
   const groups = {
-    editor: editorRows,
+    edit: editRows,
+    start: startRows,
+    hover: hoverRows,
     endurance: enduranceRows,
     check: () => checkRows(values.manifests ?? manyFiles(2000)),
     scaling: scalingRows,

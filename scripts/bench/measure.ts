@@ -34,9 +34,11 @@ export function race(rounds: number, ...commands: [string, ...string[]][]): numb
   return commands.map((_, index) => median(times.map((round) => round[index])));
 }
 
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'mergelint-bench-')));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
 export function scratchFolder(files: Record<string, string> = {}): string {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'mergelint-bench-')));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  const folder = fs.mkdtempSync(path.join(scratch, 'input-'));
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(folder, name), text);
   return folder;
 }

@@ -1,3 +1,6 @@
+import path from 'node:path';
+import { scratchFolder } from './measure';
+
 /** A Deployment of 20 lines plus two for each variable, with one duplicate so that there is always a finding. */
 export function deployment(name: string, variables = 15): string {
   const env = Array.from({ length: variables }, (_, index) => {
@@ -30,4 +33,12 @@ ${env.join('')}---
 /** Documents of 50 lines each. */
 export function manifestOf(lines: number): string {
   return Array.from({ length: lines / 50 }, (_, index) => deployment(`app-${index}`)).join('');
+}
+
+export const fileOf = (text: string) => path.join(scratchFolder({ 'app.yaml': text }), 'app.yaml');
+
+export function manyFiles(count: number): string {
+  return scratchFolder(
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [`app-${index}.yaml`, deployment(`app-${index}`)])),
+  );
 }
