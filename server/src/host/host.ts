@@ -1,5 +1,6 @@
 import fs, { watch, type Dirent } from 'node:fs';
 import { homedir } from 'node:os';
+import { Readable } from 'node:stream';
 import { join, normalize } from 'pathe';
 import type { HelmCacheFolder, Host } from '../text/host';
 import { createDisk } from './disk';
@@ -25,7 +26,7 @@ export function createHost(): Host {
 }
 
 async function walk(folder: string): Promise<string[]> {
-  const { globby, isGitIgnored } = await import('globby');
+  const { globbyStream, isGitIgnored } = await import('globby');
   const closed = new Set<string>();
   const readdir = (
     path: string,
@@ -36,19 +37,22 @@ async function walk(folder: string): Promise<string[]> {
       if (error?.code === 'EACCES') closed.add(normalize(path));
       done(error, entries);
     });
+  // Unlike `globby`, the stream does not filter all of its results in one go, which would keep an editor waiting.
   const find = (ignoring: { gitignore: true } | { ignoreFiles: string }): Promise<string[]> =>
-    globby(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
-      cwd: folder,
-      dot: true,
-      followSymbolicLinks: false,
-      // A linked file is no plain file to globby.
-      onlyFiles: false,
-      expandDirectories: false,
-      suppressErrors: true,
-      fs: { ...fs, readdir: readdir as typeof fs.readdir },
-      ignore: ['**/.git/**', '**/node_modules/**'],
-      ...ignoring,
-    });
+    Readable.from(
+      globbyStream(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
+        cwd: folder,
+        dot: true,
+        followSymbolicLinks: false,
+        // A linked file is no plain file to globby.
+        onlyFiles: false,
+        expandDirectories: false,
+        suppressErrors: true,
+        fs: { ...fs, readdir: readdir as typeof fs.readdir },
+        ignore: ['**/.git/**', '**/node_modules/**'],
+        ...ignoring,
+      }),
+    ).toArray();
   let found = await find({ gitignore: true });
   // The folder itself may be ignored from above, as rendered output often is. Whoever names it wants it checked.
   if (found.length === 0) found = await find({ ignoreFiles: '**/.gitignore' });
