@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { listsOf } from '../../server/src/predict/lists';
-import { comparePredictions } from '../predict/compare';
+import { compareChanges, comparePredictions } from '../predict/compare';
 import { deployment, predictionOf } from '../predict/objects';
 import { seededRandom } from '../predict/random';
 import { createBatch } from '../predict/real-deploys';
+import { SERVER_SIDE_CHANGES, SERVER_SIDE_MODES } from '../predict/server-side-changes';
 
 const seed = Number(process.env.SEED ?? 1);
 
@@ -12,6 +13,10 @@ test('the model agrees with the server on random changes in every mode', () => {
   const { outcomes, mismatches } = comparePredictions(seed, 80);
   expect(mismatches).toEqual([]);
   expect(Object.keys(outcomes).sort()).toEqual(['diverged', 'ok', 'rejected']);
+});
+
+test.each(SERVER_SIDE_MODES)('the model agrees with the server on nulls and defaults under %s', (mode) => {
+  expect(compareChanges(mode, SERVER_SIDE_CHANGES).mismatches).toEqual([]);
 });
 
 test('twins in long lists are paired off as kubectl pairs them', () => {

@@ -55,45 +55,59 @@ const NODE_PORTS = { predictions: { first: 30020, end: 30086 }, rollouts: { firs
 export function comparePredictions(seed: number, count: number) {
   const modes = Object.keys(COMMANDS);
   const totalWeight = modes.reduce((sum, mode) => sum + COMMANDS[mode][0], 0);
-  return compare(
-    seed,
-    NODE_PORTS.predictions,
-    modes.map((mode) => [mode, Math.ceil((count * COMMANDS[mode][0]) / totalWeight), tryPredictions]),
-  );
+  const plans = modes.map((mode) => [mode, Math.ceil((count * COMMANDS[mode][0]) / totalWeight), tryPredictions]);
+  return compare(drawRounds(seed, NODE_PORTS.predictions, plans));
 }
 
 /** The same for `workingRollouts`: a rollout must be listed exactly where it leaves the right object. */
 export function compareRollouts(seed: number, count: number) {
   const size = Math.ceil(count / ROLLOUTS.length);
-  return compare(
-    seed,
-    NODE_PORTS.rollouts,
-    ROLLOUTS.map(([mode, rollout, ...steps]) => [mode, size, (trial) => tryRollout(trial, rollout, steps)]),
-  );
+  const plans = ROLLOUTS.map(([mode, rollout, ...steps]) => [mode, size, (trial) => tryRollout(trial, rollout, steps)]);
+  return compare(drawRounds(seed, NODE_PORTS.rollouts, plans));
 }
 
-function compare(seed: number, nodePorts, plans) {
+/** The same as `comparePredictions`, for given changes whose old version can be created. */
+export function compareChanges(mode: keyof typeof MODES, given) {
+  const prefix = randomUUID().slice(0, 8);
+  const changes = given.map((versions, index) => {
+    const name = `c${prefix}-${index}x`;
+    const [before, after] = [versions.before, versions.after].map((object) => ({
+      ...object,
+      metadata: { ...object.metadata, name },
+    }));
+    return { name, before, after, schema: schemas(after.apiVersion, after.kind), ...MODES[mode], isCreated: true };
+  });
+  return compare([{ mode, changes, attempt: tryPredictions }]);
+}
+
+function compare(rounds) {
   installCrds([WIDGET_CRD]);
-  const random = seededRandom(seed);
   const outcomes: Record<string, number> = {};
   const mismatches = [];
-  for (const [mode, size, attempt] of plans) {
-    for (let left = size; left > 0; left -= 100) {
-      for (const changes of intoBatches(mode, drawChanges(random, mode, Math.min(left, 100), nodePorts))) {
-        const batch = createBatch();
-        const expected = batch.preview(changes.map(({ after }) => after));
-        for (const { outcome, checks, change, stderr } of attempt({ mode, changes, batch, expected })) {
-          outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-          const [what, predicted, real] = checks.find(([, predicted, real]) => !isSame(predicted, real)) ?? [];
-          const messages = stderr.split('\n').filter((line) => line.includes(change.name));
-          if (what)
-            mismatches.push({ mode, what, predicted, real, before: change.before, after: change.after, messages });
-        }
-        batch.remove(changes.map(({ after }) => after));
+  for (const { mode, changes: all, attempt } of rounds) {
+    for (const changes of intoBatches(mode, all)) {
+      const batch = createBatch();
+      const expected = batch.preview(changes.map(({ after }) => after));
+      for (const { outcome, checks, change, stderr } of attempt({ mode, changes, batch, expected })) {
+        outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+        const [what, predicted, real] = checks.find(([, predicted, real]) => !isSame(predicted, real)) ?? [];
+        const messages = stderr.split('\n').filter((line) => line.includes(change.name));
+        if (what)
+          mismatches.push({ mode, what, predicted, real, before: change.before, after: change.after, messages });
       }
+      batch.remove(changes.map(({ after }) => after));
     }
   }
   return { outcomes, mismatches };
+}
+
+function* drawRounds(seed: number, nodePorts, plans) {
+  const random = seededRandom(seed);
+  for (const [mode, size, attempt] of plans) {
+    for (let left = size; left > 0; left -= 100) {
+      yield { mode, changes: drawChanges(random, mode, Math.min(left, 100), nodePorts), attempt };
+    }
+  }
 }
 
 /** Most changes start from an object that the first command accepts. A Helm release cannot start from any other. */

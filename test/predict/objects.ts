@@ -1,11 +1,12 @@
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { predict } from '../../server/src/predict/predict';
 import { MODES } from './modes';
+import { WIDGET_CRD } from './random-changes';
 
 export const ENV = 'spec.template.spec.containers[0].env';
 export const PORTS = 'spec.template.spec.containers[0].ports';
 
-const schemas = createSchemaTable();
+const schemas = createSchemaTable(() => WIDGET_CRD);
 
 export function changeOf(before, after, mode: object = MODES.apply) {
   return { schema: schemas(after.apiVersion, after.kind), before, after, ...mode };

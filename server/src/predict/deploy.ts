@@ -6,6 +6,7 @@ import { LAST_APPLIED } from './live';
 import { Refused } from './refused';
 import { applyServerSide, refuseRepeats, type Manager, type Owned } from './server-side/apply';
 import { fieldsOf, type FieldId, type FieldSet } from './server-side/fields';
+import { refuseNulls } from './server-side/nulls';
 import { admit } from './server/admit';
 
 export interface Command {
@@ -66,7 +67,10 @@ export function creatorOf(
 }
 
 function create(schema: KindSchema, manifest: DataMap, command: Command): Deployed {
-  if (command.method === 'server-side') refuseRepeats(manifest, schema.shape);
+  if (command.method === 'server-side') {
+    refuseRepeats(manifest, schema.shape);
+    refuseNulls(manifest, schema);
+  }
   const object = admit(manifest, undefined, schema);
   const remembered = command.tool === 'helm' || command.method === 'client-side' ? manifest : undefined;
   return { object, remembered, managers: () => [creatorOf(schema.shape, object, manifest, command)] };
@@ -79,6 +83,7 @@ function updateServerSide(schema: KindSchema, live: Deployed, manifest: DataMap,
   const apply = (owned: Owned): Owned => {
     const mayTake = (id: FieldId): boolean => forceConflicts || uncontested?.has(id) === true;
     const { object, managers } = applyServerSide(schema.shape, owned, manifest, { name, mayTake });
+    refuseNulls(object, schema);
     return { object: admit(object, owned.object, schema), managers };
   };
   let owned: Owned = { object: live.object, managers: live.managers() };

@@ -1,4 +1,4 @@
-import { groupBy, isMap, newMap, textAt, type Data, type DataMap } from '../../kube/data';
+import { groupBy, isMap, mapAt, newMap, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
 import { fieldShape, fingerprint, identityOf, keysOf, keyTextOf } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
@@ -26,6 +26,7 @@ export function fieldsOf(object: DataMap, root: Shape): Map<FieldId, Field> {
     path: Path,
     around?: Omit<Field, 'content'>,
   ): void => {
+    if (isVacant(data, shape)) return;
     const keys = keysOf(shape);
     fields.set(id, { path, ...around, content: isWhole(data, shape) ? fingerprint(data) : undefined });
     if (keys && Array.isArray(data)) {
@@ -62,28 +63,35 @@ export function parseFieldSet(tree: DataMap): FieldSet {
   return set;
 }
 
-/** A copy without the fields and entries that `keeps` turns down. A list or mapping that this empties goes too. */
+/** A copy without the fields and entries that `keeps` turns down. A list or mapping that this empties becomes null. */
 export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) => boolean): DataMap {
-  const filter = (data: Data, shape: Shape | undefined, id: FieldId): Data | undefined => {
+  const filter = (data: Data, shape: Shape | undefined, id: FieldId): Data => {
     const keys = keysOf(shape);
     if (keys && Array.isArray(data)) {
       const entries = data.flatMap((entry) => {
         const entryId = stepInto(id, identityOf(entry, keys));
         return keeps(entryId) ? [filter(entry, shape?.items, entryId) ?? entry] : [];
       });
-      return entries.length > 0 || data.length === 0 ? entries : undefined;
+      return entries.length > 0 || data.length === 0 ? entries : null;
     }
     if (!isMap(data) || isWhole(data, shape) || Object.keys(data).length === 0) return data;
     const kept = newMap();
     for (const [name, value] of Object.entries(data)) {
       const fieldId = stepInto(id, `f:${name}`);
-      const filtered = keeps(fieldId) ? filter(value, fieldShape(shape, name), fieldId) : undefined;
-      if (filtered !== undefined) kept[name] = filtered;
+      const inner = fieldShape(shape, name);
+      if (keeps(fieldId) || isVacant(value, inner)) kept[name] = filter(value, inner, fieldId);
     }
-    return Object.keys(kept).length > 0 ? kept : undefined;
+    return Object.keys(kept).length > 0 ? kept : null;
   };
-  const filtered = filter(object, root, '');
-  return isMap(filtered) ? filtered : newMap();
+  return mapAt(filter(object, root, ''));
+}
+
+/** Nobody owns an empty keyed list, or a mapping that holds nothing else. A null or an empty mapping does get an owner. */
+function isVacant(data: Data, shape: Shape | undefined): boolean {
+  if (!shape || isWhole(data, shape)) return false;
+  if (Array.isArray(data)) return data.length === 0;
+  const fields = Object.entries(mapAt(data));
+  return fields.length > 0 && fields.every(([name, value]) => isVacant(value, fieldShape(shape, name)));
 }
 
 /** Whether server-side apply treats a value as one piece. A null in place of a list or mapping changes nothing. */

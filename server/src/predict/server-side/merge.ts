@@ -4,6 +4,8 @@ import { fieldShape, identityOf, keysOf } from '../entries';
 
 /** Lays a manifest over the live object. Nothing is removed here. */
 export function overlay(live: Data | undefined, wanted: Data, shape: Shape | undefined): Data {
+  // A null gives way only to a list or mapping that holds something.
+  if (wanted === null && Object.keys(live ?? {}).length === 0) return null;
   const keys = keysOf(shape);
   if (keys && Array.isArray(live) && (Array.isArray(wanted) || wanted === null)) {
     return overlayEntries(live, wanted ?? [], keys, shape?.items);

@@ -20,12 +20,6 @@ function webhook(extra?: DataMap): Defaults {
 const UNPUBLISHED = new Map<string | undefined, Defaults>([
   ['CSINodeDriver', { '': { topologyKeys: null } }],
   ['EnvVar', fieldSelectorsAt('valueFrom')],
-  // These two are no entries, but server-side apply compares them whole, so a default in them makes a conflict.
-  [
-    'MatchResources',
-    { '': { matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} }, resourceRules: { scope: '*' } },
-  ],
-  ['StatefulSetSpec', { 'volumeClaimTemplates.spec': { volumeMode: 'Filesystem' } }],
   ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
   ['ValidatingWebhook', webhook()],
   [
@@ -42,6 +36,24 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
       'projected.sources.serviceAccountToken': { expirationSeconds: 3600 },
       ...fieldSelectorsAt('downwardAPI.items'),
       ...fieldSelectorsAt('projected.sources.downwardAPI.items'),
+    },
+  ],
+  // The rest are in no entry, but in a value that server-side apply compares whole, where a default makes a conflict.
+  ['EndpointSlice', { endpoints: { conditions: {} }, ports: { name: '', protocol: 'TCP' } }],
+  [
+    'MatchResources',
+    {
+      '': { matchPolicy: 'Equivalent', namespaceSelector: {}, objectSelector: {} },
+      resourceRules: { scope: '*' },
+      excludeResourceRules: { scope: '*' },
+    },
+  ],
+  [
+    'StatefulSetSpec',
+    {
+      volumeClaimTemplates: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: {} },
+      'volumeClaimTemplates.spec': { volumeMode: 'Filesystem' },
+      'volumeClaimTemplates.status': { phase: 'Pending' },
     },
   ],
 ]);
