@@ -25,7 +25,8 @@ export function shellWord(word: string): string {
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
+  // The first `toLocaleString` takes 20 ms.
+  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
 }
 
 /** `a, b and c`. */

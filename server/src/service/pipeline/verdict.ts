@@ -44,26 +44,44 @@ export function verdictOf({ target, renderings, findings }: Outcome): Verdict {
   };
 }
 
-/** The findings of many targets, less the problems that come only of checking a part apart from its whole. */
-export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
-  const sound = new Set(verdicts.flatMap(({ soundCharts }) => soundCharts));
+/** What some targets have checked as part of a whole. */
+export interface Coverage {
+  readonly soundCharts: ReadonlySet<string>;
+  readonly releasedCharts: ReadonlySet<string>;
+  readonly releasedValues: ReadonlySet<string>;
+  readonly builtFiles: ReadonlySet<string>;
+}
+
+export function coverageOf(verdicts: readonly Verdict[]): Coverage {
   const releases = verdicts.flatMap((verdict) => verdict.releases);
-  const releasedCharts = new Set(releases.map(({ chart }) => chart));
-  const releasedValues = new Set(releases.flatMap(({ valuesFiles }) => valuesFiles));
-  const built = new Set(verdicts.flatMap(({ builtFiles }) => builtFiles));
-  const standing = verdicts.flatMap(({ findings, guess, manifest }) => {
-    if (manifest && built.has(manifest.file))
-      return findings.filter(({ problem }) => !problem || !manifest.releaseProblems.has(problem));
-    if (!guess) return findings;
-    const isSuperseded = guess.valuesFile === undefined ? sound.has(guess.chart) : releasedValues.has(guess.valuesFile);
-    if (isSuperseded) return findings.filter(({ problem }) => !problem || isAboutDependency(problem));
-    return releasedCharts.has(guess.chart) ? findings.map(excused) : findings;
-  });
-  return withoutForeseen(standing);
+  return {
+    soundCharts: new Set(verdicts.flatMap(({ soundCharts }) => soundCharts)),
+    releasedCharts: new Set(releases.map(({ chart }) => chart)),
+    releasedValues: new Set(releases.flatMap(({ valuesFiles }) => valuesFiles)),
+    builtFiles: new Set(verdicts.flatMap(({ builtFiles }) => builtFiles)),
+  };
+}
+
+/** The findings of many targets together. */
+export function standingFindings(verdicts: readonly Verdict[]): Finding[] {
+  const coverage = coverageOf(verdicts);
+  return withoutForeseen(verdicts.flatMap((verdict) => standingUnder(coverage, verdict)));
+}
+
+/** A target's findings, less the problems that come only of checking a part apart from its whole. */
+export function standingUnder(coverage: Coverage, { findings, guess, manifest }: Verdict): readonly Finding[] {
+  if (manifest && coverage.builtFiles.has(manifest.file))
+    return findings.filter(({ problem }) => !problem || !manifest.releaseProblems.has(problem));
+  if (!guess) return findings;
+  const { chart, valuesFile } = guess;
+  const isSuperseded =
+    valuesFile === undefined ? coverage.soundCharts.has(chart) : coverage.releasedValues.has(valuesFile);
+  if (isSuperseded) return findings.filter(({ problem }) => !problem || isAboutDependency(problem));
+  return coverage.releasedCharts.has(chart) ? findings.map(excused) : findings;
 }
 
 /** What the search foresees is no news where a stack or a GitOps object shows it already. */
-function withoutForeseen(findings: Finding[]): Finding[] {
+export function withoutForeseen(findings: Finding[]): Finding[] {
   const isForeseen = ({ code }: Finding): boolean => code === 'duplicate-when-enabled';
   if (!findings.some(isForeseen)) return findings;
   const idOf = ({ at, key }: Finding): string => `${at.file}\0${at.start}\0${key}`;

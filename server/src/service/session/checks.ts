@@ -9,20 +9,22 @@ import { applySettings, Cancelled, checkTarget, type Outcome } from '../pipeline
 import { placeOf, type Context } from '../context';
 import type { Finding } from '../finding';
 import { releaseFindings, releasePartsOf } from '../pipeline/live';
-import { standingFindings, verdictOf, type Verdict } from '../pipeline/verdict';
+import { verdictOf } from '../pipeline/verdict';
 import { notChecked } from '../pipeline/wording';
+import type { Verdicts } from './verdicts';
 
 /** One target that the editor keeps checked. */
 export interface Check {
   readonly target: Target;
   readonly root: string;
+  /** Counts the checks in the order in which they were first wanted. */
+  readonly rank: number;
   /** Whether an open file asks for it. */
   isOpen: boolean;
   isStale: boolean;
   /** Present while it runs. */
   editedMeanwhile?: Set<string>;
   reads: Set<string>;
-  verdict?: Verdict;
   /** Kept only for open files, whose hovers and fixes need it. */
   outcome?: Outcome;
 }
@@ -46,6 +48,9 @@ export class Checks {
   private readonly byId = new Map<string, Check>();
   private openIds = new Set<string>();
   private workspaceIds = new Set<string>();
+  private made = 0;
+
+  constructor(private readonly verdicts: Verdicts) {}
 
   get all(): Check[] {
     return [...this.byId.values()];
@@ -61,7 +66,8 @@ export class Checks {
       const id = idOf(target);
       ids.add(id);
       if (this.byId.get(id)?.root === root) continue;
-      this.byId.set(id, { target, root, isOpen: false, isStale: true, reads: new Set() });
+      this.drop(id);
+      this.byId.set(id, { target, root, rank: this.made++, isOpen: false, isStale: true, reads: new Set() });
     }
     if (reason === 'open') this.openIds = ids;
     else this.workspaceIds = ids;
@@ -70,13 +76,13 @@ export class Checks {
       if (!check.isOpen) check.outcome = undefined;
       // One that is running in the background starts again, so that the open file does not wait for it.
       else if (!check.outcome) check.isStale = true;
-      if (!check.isOpen && !this.workspaceIds.has(id)) this.byId.delete(id);
+      if (!check.isOpen && !this.workspaceIds.has(id)) this.drop(id);
     }
   }
 
   invalidate(applies: (check: Check) => boolean): void {
     // What a first run will have read is not known yet.
-    for (const check of this.byId.values()) if (!check.verdict || applies(check)) check.isStale = true;
+    for (const check of this.byId.values()) if (!this.verdicts.of(check) || applies(check)) check.isStale = true;
   }
 
   /** Files or whole folders have come, gone or changed. True if any check has to run again. */
@@ -92,15 +98,17 @@ export class Checks {
       check.editedMeanwhile?.add(file);
       if (!check.reads.has(file)) continue;
       check.isStale = true;
-      if (!check.verdict || isUrgent(check)) continue;
-      check.verdict = { ...check.verdict, findings: check.verdict.findings.filter(({ at }) => at.file !== file) };
+      const verdict = this.verdicts.of(check);
+      if (!verdict || isUrgent(check)) continue;
+      this.verdicts.set(check, { ...verdict, findings: verdict.findings.filter(({ at }) => at.file !== file) });
     }
   }
 
   /** Runs one check. Where its files change meanwhile, it stays stale and its result is dropped. */
   async run(check: Check, view: Context): Promise<void> {
     const editedMeanwhile = new Set<string>();
-    const isOutdated = (): boolean => check.isStale || check.editedMeanwhile !== editedMeanwhile;
+    const isOutdated = (): boolean =>
+      check.isStale || check.editedMeanwhile !== editedMeanwhile || this.find(check.target) !== check;
     const pause = async (): Promise<void> => {
       await view.pause();
       if (isOutdated()) throw new Cancelled();
@@ -117,7 +125,7 @@ export class Checks {
       if (check.isStale) return;
       view.documents.forgetReplaced(renderedDocumentsOf(check.outcome), renderedDocumentsOf(outcome));
       check.reads = reads;
-      check.verdict = verdictOf(outcome);
+      this.verdicts.set(check, verdictOf(outcome));
       check.outcome = check.isOpen ? outcome : undefined;
     } catch (error) {
       if (!(error instanceof Cancelled)) throw error;
@@ -126,14 +134,17 @@ export class Checks {
     }
   }
 
-  findings(): Finding[] {
-    return standingFindings(this.all.flatMap(({ verdict }) => verdict ?? []));
-  }
-
   /** The files in which an urgent check has findings that it has yet to renew. */
   heldFiles(): Set<string> {
     const pending = this.all.filter((check) => isUrgent(check) && isPending(check));
-    return new Set(pending.flatMap(({ verdict }) => verdict?.findings.map(({ at }) => at.file) ?? []));
+    return new Set(pending.flatMap((check) => this.verdicts.of(check)?.findings.map(({ at }) => at.file) ?? []));
+  }
+
+  private drop(id: string): void {
+    const check = this.byId.get(id);
+    if (!check) return;
+    this.byId.delete(id);
+    this.verdicts.set(check, undefined);
   }
 }
 

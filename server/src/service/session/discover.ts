@@ -29,7 +29,10 @@ export async function discover(
         const rendered = await targetsOf(context, usable);
         const targets = [...rendered, ...searchTargetsOf(context, rendered)];
         targetsByFirstFile.set(first, targets);
-        for (const target of targets) wanted.push({ target, root: views.repositoryOf(target.file).root });
+        for (const target of targets) {
+          await pause();
+          wanted.push({ target, root: views.repositoryOf(target.file).root });
+        }
         break;
       } catch (error) {
         if (!(error instanceof BadSettings)) throw error;

@@ -13,6 +13,7 @@ import { discover, workspaceGroups } from './discover';
 import { Lane, type Step } from './lane';
 import { Publisher } from './publisher';
 import { Survey } from './survey';
+import { Verdicts } from './verdicts';
 import { Views, type Configuration } from './views';
 
 interface SessionListener {
@@ -54,7 +55,8 @@ const PATIENCE_MS = 100;
 /** Keeps an editor's findings up to date: first those of open files, then, in the background, the workspace's. */
 export class Session {
   readonly views: Views;
-  private readonly checks = new Checks();
+  private readonly verdicts = new Verdicts((file) => this.publisher.suspect(file));
+  private readonly checks = new Checks(this.verdicts);
   private readonly publisher: Publisher;
   private readonly settingsFaults = new Map<'open' | 'workspace', readonly Finding[]>();
   private readonly due = new Set<Work>();
@@ -73,10 +75,11 @@ export class Session {
     private readonly listener: SessionListener,
   ) {
     this.views = new Views(host);
-    this.publisher = new Publisher(
-      (file, findings) => mergeFindings(this.views.contextFor(file).workingFolder, findings),
-      listener.publish,
-    );
+    this.publisher = new Publisher({
+      findingsIn: (file) => this.shownIn(file),
+      merge: (file, findings) => mergeFindings(this.views.contextFor(file).workingFolder, findings),
+      send: listener.publish,
+    });
     this.survey = new Survey(this.views, this.checks, {
       schedule: (...work) => this.schedule(...work),
       changedOnDisk: (paths) => this.changedOnDisk(paths),
@@ -100,6 +103,7 @@ export class Session {
     this.survey.isWatched = configuration.isWatched === true;
     this.views.configure(configuration);
     this.checks.invalidate(() => true);
+    for (const file of this.verdicts.files) this.publisher.suspect(file);
     this.schedule('open', 'scan', 'baseline', 'workspace');
   }
 
@@ -160,7 +164,8 @@ export class Session {
     });
     const outcomeOf = (target: Target): Outcome | undefined => {
       const check = this.checks.find(target);
-      return check?.outcome ?? (check?.verdict && { target, renderings: [], findings: check.verdict.findings });
+      const verdict = check && this.verdicts.of(check);
+      return check?.outcome ?? (verdict && { target, renderings: [], findings: verdict.findings });
     };
     const findings = this.publisher.sentFor(file);
     return { file, context: this.views.contextFor(file), targets, outcomes, findings, outcomeOf };
@@ -181,7 +186,7 @@ export class Session {
     const repository = this.views.repositoryOf(file);
     this.checks.edited(file);
     for (const [origin, faults] of this.settingsFaults) {
-      this.settingsFaults.set(
+      this.setSettingsFaults(
         origin,
         faults.filter(({ at }) => at.file !== file),
       );
@@ -241,11 +246,15 @@ export class Session {
     const started = performance.now();
     for (const check of stale) {
       if (this.urgent.isBusy || this.lastEdit.at > started || performance.now() - started > BACKGROUND_FLUSH_MS) break;
-      if (check.isStale)
-        await this.checks.run(check, { ...this.views.contextFor(check.target.file), pause: () => this.giveWay() });
+      if (check.isStale) await this.checks.run(check, this.backgroundContextFor(check));
       await this.views.pause();
     }
     this.flush();
+  }
+
+  private backgroundContextFor({ target, isOpen }: Check): Context {
+    const caches = isOpen ? this.views.caches : this.views.passingCaches();
+    return { ...this.views.contextFor(target.file), ...caches, pause: () => this.giveWay() };
   }
 
   private async giveWay(): Promise<void> {
@@ -260,25 +269,31 @@ export class Session {
       this.views.pause,
     );
     this.targetsByOpenFile = found.targetsByFirstFile;
-    this.settingsFaults.set('open', found.faults);
+    this.setSettingsFaults('open', found.faults);
     this.checks.want('open', found.wanted);
     this.background.wake();
   }
 
   private async discoverWorkspace(): Promise<void> {
     const found = await discover(this.views, workspaceGroups(this.views), () => this.giveWay());
-    this.settingsFaults.set('workspace', found.faults);
+    this.setSettingsFaults('workspace', found.faults);
     this.checks.want('workspace', found.wanted);
   }
 
-  private allFindings(): Finding[] {
-    return [...this.checks.findings(), ...[...this.settingsFaults.values()].flat()].filter(({ isHidden }) => !isHidden);
+  private setSettingsFaults(origin: 'open' | 'workspace', faults: readonly Finding[]): void {
+    for (const { at } of [...(this.settingsFaults.get(origin) ?? []), ...faults]) this.publisher.suspect(at.file);
+    this.settingsFaults.set(origin, faults);
+  }
+
+  private shownIn(file: string): Finding[] {
+    const found = this.verdicts.findingsIn(file);
+    if (!this.views.isOpen(file) && this.views.settingsOf(file).scope !== 'workspace') return [];
+    const faults = [...this.settingsFaults.values()].flat().filter(({ at }) => at.file === file);
+    return [...found, ...faults].filter(({ isHidden }) => !isHidden);
   }
 
   private flush(): void {
-    const isShown = ({ at: { file } }: Finding): boolean =>
-      this.views.isOpen(file) || this.views.settingsOf(file).scope === 'workspace';
-    this.publisher.flush(this.allFindings().filter(isShown), this.checks.heldFiles(), (file) => this.isAnswered(file));
+    this.publisher.flush(this.checks.heldFiles(), (file) => this.isAnswered(file));
   }
 
   /** Whether enough is known of a file's present text to speak of it: all, or after a while its own render. */

@@ -46,13 +46,16 @@ export class Survey {
     try {
       const repositories = new Set(views.repositories);
       for (const repository of repositories) {
-        const isChanged = await repository.scan(files, scheduler.giveWay);
+        if (await repository.scan(files, scheduler.giveWay)) {
+          checks.invalidate(({ root }) => root === repository.root);
+          scheduler.schedule('open');
+        }
         // A folder may hold other repositories, each with an inventory and a baseline of its own.
-        for (const file of repository.workspaceFiles) repositories.add(views.repositoryOf(file));
+        for (const file of repository.workspaceFiles) {
+          await scheduler.giveWay();
+          repositories.add(views.repositoryOf(file));
+        }
         if (!repository.baseline) scheduler.schedule('baseline');
-        if (!isChanged) continue;
-        checks.invalidate(({ root }) => root === repository.root);
-        scheduler.schedule('open');
       }
     } finally {
       this.isScanning = false;

@@ -19,6 +19,8 @@ export interface Configuration {
   readonly isWatched?: boolean;
 }
 
+const PASSING_MS = 30_000;
+
 /** The editor's buffers, folders and settings, from which each check gets one consistent view. */
 export class Views {
   readonly caches: Caches;
@@ -28,6 +30,7 @@ export class Views {
   private settingsByFolder = new Map<string, EditorSettings>();
   private fallback = readEditorSettings({});
   private repositoriesByRoot = new Map<string, Repository>();
+  private passing: { readonly caches: Caches; readonly expiry: NodeJS.Timeout } | undefined;
 
   constructor(readonly host: Host) {
     this.caches = createCaches(host);
@@ -47,6 +50,16 @@ export class Views {
 
   get settingsFaults(): string[] {
     return [...new Set([this.fallback, ...this.settingsByFolder.values()].flatMap(({ faults }) => faults))];
+  }
+
+  /** For files that are not open. What a large workspace puts there is let go soon after its last use. */
+  passingCaches(): Caches {
+    this.passing ??= {
+      caches: createCaches(this.host),
+      expiry: setTimeout(() => (this.passing = undefined), PASSING_MS).unref(),
+    };
+    this.passing.expiry.refresh();
+    return this.passing.caches;
   }
 
   isOpen(file: string): boolean {
