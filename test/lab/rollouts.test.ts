@@ -27,6 +27,10 @@ function lab(archive) {
     ...files,
     attempt,
     run,
+    storedEnv(kind = 'deployment') {
+      const [{ env }] = JSON.parse(run(`kubectl get ${kind}/demo -o json`)).spec.template.spec.containers;
+      return env.map(({ name, value }) => `${name}=${value}`);
+    },
     /** The stored object must be what a fresh install of the file would store. */
     expectStored(file = 'app.yaml') {
       const stored = essence(run(`kubectl get -o json -f ${file}`));
@@ -69,6 +73,18 @@ const HISTORIES = {
     service(ports('name: a, port: 53, protocol: TCP', 'port: 53, protocol: UDP')),
   ],
 };
+
+/** A change that a patch gets wrong, and that server-side apply refuses for the duplicate which stays. */
+const BESIDE_A_DUPLICATE = {
+  before: container(env('A=1', 'A=2', 'B=1', 'B=2')),
+  after: container(env('A=2', 'B=1', 'B=2')),
+  stored: ['A=2', 'B=1', 'B=2'],
+};
+
+async function stepSinceHead(cluster, selection = {}) {
+  const { findings } = await cluster.check({ since: 'HEAD', ...selection });
+  return findings.find(({ code }) => code.startsWith('deploy-')).rollout;
+}
 
 async function unsafeFixes(archive) {
   const files = project(archive);
@@ -122,6 +138,24 @@ test('a bare Pod is deleted, and deployed again', async () => {
   cluster.expectStored();
 });
 
+test('a Job is deleted, and deployed again', async () => {
+  const job = (...pairs) =>
+    container(env(...pairs))
+      .replace('apps/v1\nkind: Deployment', 'batch/v1\nkind: Job')
+      .replace(/ {2}selector: .*\n/, '')
+      .replace('containers:', 'restartPolicy: Never\n      containers:');
+  const cluster = lab(job('A=1', 'B=1', 'A=2'));
+  cluster.commit();
+  cluster.run(APPLY);
+  cluster.write(job('B=1', 'A=2'));
+  expect(cluster.attempt(APPLY).stderr).toContain('field is immutable');
+  const { command } = await stepSinceHead(cluster);
+  expect(command).toBe('kubectl delete job/demo');
+  cluster.run(command);
+  cluster.run(APPLY);
+  expect(cluster.storedEnv('job')).toEqual(['B=1', 'A=2']);
+});
+
 test('an overlay is deployed with -k', async () => {
   const pair = service(ports('name: a, port: 53, protocol: TCP', 'name: b, port: 53, protocol: UDP'));
   const cluster = lab({
@@ -131,11 +165,50 @@ test('an overlay is deployed with -k', async () => {
   cluster.commit();
   cluster.run('kubectl apply -k .');
   cluster.write(pair);
-  const { findings } = await cluster.check({ since: 'HEAD' });
-  const { command } = findings.find(({ code }) => code === 'deploy-diverges').rollout;
+  const { command } = await stepSinceHead(cluster);
   expect(command).toBe('kubectl apply --server-side --force-conflicts -k .');
   cluster.run(command);
   cluster.expectStored();
+});
+
+test('an overlay that keeps a duplicate is replaced with -k', async () => {
+  const cluster = lab({ 'kustomization.yaml': 'resources: [app.yaml]', 'app.yaml': BESIDE_A_DUPLICATE.before });
+  cluster.commit();
+  cluster.run('kubectl apply -k .');
+  cluster.write(BESIDE_A_DUPLICATE.after);
+  const { command } = await stepSinceHead(cluster);
+  expect(command).toBe('kubectl replace --save-config -k .');
+  cluster.run(command);
+  expect(cluster.storedEnv()).toEqual(BESIDE_A_DUPLICATE.stored);
+  cluster.run('kubectl apply -k .');
+  expect(cluster.storedEnv()).toEqual(BESIDE_A_DUPLICATE.stored);
+});
+
+test.each(['helm3 install', 'helm install --server-side=false'])(
+  'Helm 4 replaces a release that keeps a duplicate, after %s',
+  async (install) => {
+    const cluster = lab(`${CHART}-- templates/app.yaml --\n${BESIDE_A_DUPLICATE.before}`);
+    cluster.commit();
+    cluster.run(`${install} demo .`);
+    cluster.write({ 'templates/app.yaml': BESIDE_A_DUPLICATE.after });
+    const { command, text } = await stepSinceHead(cluster);
+    const [, helm4Flags] = /`([^`]+)` in Helm 4/.exec(text);
+    cluster.run(command.replace('RELEASE', 'demo').replace(/--force$/, helm4Flags));
+    expect(cluster.storedEnv()).toEqual(BESIDE_A_DUPLICATE.stored);
+    cluster.run('helm upgrade demo .');
+    expect(cluster.storedEnv()).toEqual(BESIDE_A_DUPLICATE.stored);
+  },
+);
+
+test('Helm 4 replaces a server-side release only by making it client-side', () => {
+  const cluster = lab(`${CHART}-- templates/app.yaml --\n${container(env('A=1'))}`);
+  cluster.run('helm install demo .');
+  cluster.write({ 'templates/app.yaml': BESIDE_A_DUPLICATE.after });
+  expect(cluster.attempt('helm upgrade demo . --force-replace').stderr).toContain('cannot use server-side apply');
+  cluster.run('helm upgrade demo . --server-side=false --force-replace');
+  expect(cluster.storedEnv()).toEqual(BESIDE_A_DUPLICATE.stored);
+  cluster.run('helm upgrade demo .');
+  expect(cluster.run('helm get metadata demo')).toContain('client-side apply');
 });
 
 const wentWrong = recordedCases().flatMap((recorded) =>
@@ -150,8 +223,8 @@ test.each(wentWrong)('the command for $name under $mode leaves the right object'
   cluster.commit();
   cluster.run(mode === 'apply' ? APPLY : 'kubectl create -f app.yaml');
   cluster.write(after);
-  const { findings } = await cluster.check({ since: 'HEAD', deployedWith: mode === 'apply' ? undefined : 'create' });
-  cluster.run(findings.find(({ code }) => code.startsWith('deploy-')).rollout.command);
+  const { command } = await stepSinceHead(cluster, { deployedWith: mode === 'apply' ? undefined : 'create' });
+  cluster.run(command);
   cluster.expectStored();
 });
 
