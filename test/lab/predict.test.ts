@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { listsOf } from '../../server/src/predict/lists';
 import { compareChanges, comparePredictions } from '../predict/compare';
-import { deployment, predictionOf } from '../predict/objects';
+import { deployment, predictionOf, service } from '../predict/objects';
 import { seededRandom } from '../predict/random';
 import { createBatch } from '../predict/real-deploys';
 import { SERVER_SIDE_CHANGES, SERVER_SIDE_MODES } from '../predict/server-side-changes';
@@ -17,6 +17,22 @@ test('the model agrees with the server on random changes in every mode', () => {
 
 test.each(SERVER_SIDE_MODES)('the model agrees with the server on nulls and defaults under %s', (mode) => {
   expect(compareChanges(mode, SERVER_SIDE_CHANGES).mismatches).toEqual([]);
+});
+
+test('a live Helm 3 object does not show whether its manifest spelled out a default, which decides the next deploy', () => {
+  const [udp, web] = [
+    { name: 'udp', port: 53, protocol: 'UDP' },
+    { name: 'web', port: 80 },
+  ];
+  const [spelled, omitted] = [{ protocol: 'TCP' }, {}].map((protocol) => {
+    const batch = createBatch();
+    const helm = (...ports) => batch.deploy('helm3 upgrade --install', [service(ports)]);
+    const { spec, metadata } = helm(udp, web, { name: 'tcp', port: 53, ...protocol }).stored.get('demo');
+    const isAccepted = helm(udp, { name: 'dns', port: 53 }, web).accepted('demo');
+    return { live: [spec.ports, metadata.managedFields.map(({ fieldsV1 }) => fieldsV1)], isAccepted };
+  });
+  expect(spelled.live).toEqual(omitted.live);
+  expect([spelled.isAccepted, omitted.isAccepted]).toEqual([false, true]);
 });
 
 test('twins in long lists are paired off as kubectl pairs them', () => {
