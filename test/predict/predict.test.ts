@@ -56,7 +56,10 @@ describe('what the real tools do with no key shared', () => {
 
   test('a pull secret with an empty name can be created, but never patched', () => {
     const object = deployment({}, { imagePullSecrets: [{ name: '' }] });
-    expect(predictionOf(object, object).refusal).toMatchObject({ cause: 'patch', field: 'name', isInManifest: false });
+    expect(predictionOf(object, object)).toMatchObject({
+      error: expect.stringContaining('has an entry with no name'),
+      refusal: { cause: 'patch', isInManifest: false },
+    });
   });
 
   test('the pod of a Job cannot change', () => {
@@ -75,7 +78,7 @@ describe('a refusal', () => {
     const [before, after] = [80, 81].map((containerPort) => deployment({ ports: [{ name: 'web', containerPort }] }));
     expect(predictionOf(before, after, MODES['create-then-apply'])).toMatchObject({
       error: `${PORTS} would have the name "web" twice.`,
-      refusal: { path: PORTS, key: 'web', field: 'name', cause: 'repeat', isInManifest: false },
+      refusal: { path: PORTS, key: 'web', cause: 'repeat', isInManifest: false },
     });
   });
 

@@ -2,6 +2,8 @@ import type { Data, DataMap } from '../kube/data';
 import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema } from '../kube/shape';
 
+export type Tool = 'helm' | 'kubectl';
+
 export interface Change {
   readonly schema: KindSchema;
   /**
@@ -13,7 +15,7 @@ export interface Change {
   readonly method: DeployMethod;
   readonly deployedWith: DeployMethod | 'create';
   /** By default kubectl, or Helm for a live object that Helm manages. */
-  readonly tool?: 'helm' | 'kubectl';
+  readonly tool?: Tool;
   readonly forceConflicts?: boolean;
 }
 
@@ -36,9 +38,8 @@ export interface Prediction {
 export interface Refusal {
   /** The list at fault, with the indexes of the manifest. For a conflict outside any keyed list, the field. */
   readonly path: string;
-  /** The patch merge key of the entry at fault; or, where `field` is `name`, the name that is repeated. */
+  /** The patch merge key of the entry at fault, or the name that is repeated. */
   readonly key?: string;
-  readonly field?: string;
   readonly cause: RefusalCause;
   /** True where a fresh install of the manifest is refused too. */
   readonly isInManifest: boolean;

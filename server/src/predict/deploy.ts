@@ -1,6 +1,7 @@
 import type { DataMap } from '../kube/data';
 import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema, Shape } from '../kube/shape';
+import type { Tool } from './change';
 import { patchClientSide } from './client-side/patch';
 import { LAST_APPLIED } from './live';
 import { Refused } from './refused';
@@ -11,7 +12,7 @@ import { admit } from './server/admit';
 
 export interface Command {
   readonly method: DeployMethod | 'create';
-  readonly tool: 'helm' | 'kubectl';
+  readonly tool: Tool;
   /** The field manager of a server-side apply. */
   readonly manager: string;
   readonly forceConflicts: boolean;

@@ -17,7 +17,7 @@ interface Judge {
   isRight(outcome: Deployed | Refused): boolean;
 }
 
-export function createJudge(schema: KindSchema, manifest: DataMap, { live, declared, isLive }: Start): Judge {
+export function createJudge(schema: KindSchema, { manifest, live, declared, isLive }: Start): Judge {
   const { shape } = schema;
   const written = normalise(manifest, schema);
   const lists = listsOf(written, shape);

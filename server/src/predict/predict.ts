@@ -4,17 +4,16 @@ import { createJudge } from './judge';
 import { listsOf } from './lists';
 import { spell } from './path';
 import { Refused } from './refused';
-import { startOf, withoutBookkeeping } from './start';
+import { startOf } from './start';
 
-export type { Change, Difference, Prediction, Refusal } from './change';
+export type { Change, Difference, Prediction } from './change';
 
 /** What deploying a change leaves in the keyed lists of one object. docs/prediction-model.md has the scope. */
 export function predict(change: Change): Prediction {
   const { schema } = change;
-  const manifest = withoutBookkeeping(change.after);
   const start = startOf(change);
-  const { command, live } = start;
-  const judge = createJudge(schema, manifest, start);
+  const { command, manifest, live } = start;
+  const judge = createJudge(schema, start);
   const outcome = deploy(schema, live, manifest, command);
   const left = outcome instanceof Refused ? live : outcome;
   const stored = left && judge.comparable(left.object);

@@ -4,12 +4,7 @@ import type { Path } from './path';
 /** Thrown where kubectl, Helm or the server would give up. The message reads on from the path, and holds no value. */
 export class Refused extends Error {
   constructor(
-    readonly fault: {
-      readonly cause: RefusalCause;
-      readonly path: Path;
-      readonly key?: string;
-      readonly field?: string;
-    },
+    readonly fault: { readonly cause: RefusalCause; readonly path: Path; readonly key?: string },
     message: string,
   ) {
     super(message);

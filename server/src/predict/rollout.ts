@@ -1,9 +1,8 @@
-import type { DataMap } from '../kube/data';
 import type { Change } from './change';
-import { deploy, type Deployed } from './deploy';
+import { deploy } from './deploy';
 import { createJudge } from './judge';
 import { Refused } from './refused';
-import { knownTool, startOf, withoutBookkeeping } from './start';
+import { knownTool, startOf } from './start';
 
 /**
  * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`.
@@ -37,13 +36,12 @@ export function workingRollouts(change: Change): Rollout[] {
 
 /** Whether a change leaves the right object, if one of its manifests is first deployed with the same command. */
 function endsRight(change: Change, first?: 'before' | 'after'): boolean {
-  const manifest = withoutBookkeeping(change.after);
+  const { schema } = change;
   const start = startOf(change);
-  const { command, live, declared } = start;
-  const run = (onto: Deployed | undefined, file: DataMap): Deployed | Refused =>
-    deploy(change.schema, onto, file, command);
+  const { command, manifest, live, declared } = start;
   const firstFile = first && (first === 'after' ? manifest : declared);
   if (first && !firstFile) return false;
-  const prepared = firstFile ? run(live, firstFile) : live;
-  return !(prepared instanceof Refused) && createJudge(change.schema, manifest, start).isRight(run(prepared, manifest));
+  const prepared = firstFile ? deploy(schema, live, firstFile, command) : live;
+  if (prepared instanceof Refused) return false;
+  return createJudge(schema, start).isRight(deploy(schema, prepared, manifest, command));
 }

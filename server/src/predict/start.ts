@@ -1,6 +1,6 @@
 import { isMap, newMap, textAt, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
-import type { Change } from './change';
+import type { Change, Tool } from './change';
 import { creatorOf, deploy, type Command, type Deployed } from './deploy';
 import { visit } from './entries';
 import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
@@ -9,9 +9,11 @@ import { fieldsOf, filterFields, parseFieldSet } from './server-side/fields';
 import { removeDefaults } from './server/defaults';
 import { normalise } from './server/normalise';
 
-/** The cluster as a change finds it, and the command that the change runs. */
+/** The cluster as a change finds it, and what the change runs. */
 export interface Start {
   readonly command: Command;
+  /** The manifest to deploy. */
+  readonly manifest: DataMap;
   readonly live?: Deployed;
   /** The manifest that was deployed, as far as that can be told. */
   readonly declared?: DataMap;
@@ -30,21 +32,22 @@ export function startOf(change: Change): Start {
   const deployer = found && deployerOf(found);
   const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
   const command = { method, tool, manager, forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager) };
-  if (!before || isHook(change)) return { command };
+  const afresh = { command, manifest: withoutBookkeeping(change.after) };
+  if (!before || isHook(change)) return afresh;
   const first = { ...command, method: change.deployedWith };
-  if (found) return { command, isLive: true, ...readLive(schema, found, first) };
+  if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first) };
   const declared = withoutBookkeeping(before);
   const live = deploy(schema, undefined, declared, first);
-  return live instanceof Refused ? { command } : { command, live, declared };
+  return live instanceof Refused ? afresh : { ...afresh, live, declared };
 }
 
 /** The tool that the change names, or that its live object shows. */
-export function knownTool(change: Change): Change['tool'] {
+export function knownTool(change: Change): Tool | undefined {
   const found = liveObjectOf(change);
   return change.tool ?? (found && (isHelmManaged(found) ? 'helm' : 'kubectl'));
 }
 
-export function withoutBookkeeping(object: DataMap): DataMap {
+function withoutBookkeeping(object: DataMap): DataMap {
   const copy = newMap(object);
   delete copy.status;
   if (!isMap(copy.metadata)) return copy;
@@ -68,7 +71,7 @@ function isHook({ after, tool }: Change): boolean {
   return (has('helm.sh/hook') && tool !== 'kubectl') || has('argocd.argoproj.io/hook');
 }
 
-function readLive(schema: KindSchema, live: DataMap, first: Command): Omit<Start, 'command'> {
+function readLive(schema: KindSchema, live: DataMap, first: Command): Pick<Start, 'live' | 'declared'> {
   const { shape } = schema;
   const object = normalise(withoutBookkeeping(live), schema);
   const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);

@@ -3,7 +3,7 @@ import { dataAt, textAt, type Data } from '../kube/data';
 import type { Entry, KeyedList } from '../kube/lists';
 import { isInit, protocolOf } from '../kube/pod';
 import { variableUses } from '../kube/variables';
-import { fingerprint } from '../predict/entries';
+import { fingerprint, isSame } from '../predict/entries';
 import type { Difference } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
 import { groupBy } from '../text/group';
@@ -71,8 +71,8 @@ function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOn
     return { entry, key, fate: fate(name) };
   };
   if (orderOnly) {
-    const moved = actual.find((data, index) => !isDeepStrictEqual(data, expected[index]));
-    const index = expected.findLastIndex((data) => isDeepStrictEqual(data, moved));
+    const moved = actual.find((data, index) => !isSame(data, expected[index]));
+    const index = expected.findLastIndex((data) => isSame(data, moved));
     const matters = list !== undefined && orderMatters(list, expected, actual);
     const effect = matters ? 'which changes what the container gets' : 'and keep every entry';
     return [{ ...fault(index, (name) => `move ${name} up in ${holder}, ${effect}`), isHarmless: !matters }];

@@ -36,7 +36,7 @@ export const deployRejected: Rule = {
       list: refusal.path,
       key: refusal.key ?? '',
       message: ({ rolloutStep }) =>
-        `${deployerOf(input.deploy)} will refuse this change: ${error?.replace(/\.$/, '')}. ${rolloutStep(rollouts)}`,
+        `${deployerOf(input.deploy)} will refuse this change: ${error} ${rolloutStep(rollouts)}`,
       rollouts,
     };
   },

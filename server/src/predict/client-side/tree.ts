@@ -28,7 +28,7 @@ export interface Entries {
   /** The keys of the manifest's entries, in its order. */
   order?: readonly string[];
   /** The values to take out of a set. */
-  dropped?: ReadonlySet<string>;
+  readonly dropped?: ReadonlySet<string>;
 }
 
 export interface Entry {
@@ -66,5 +66,5 @@ export function fromTree(tree: Tree): Data {
 export function requireKey(key: string | undefined, { patchKey }: ListKeys, path: Path): string {
   if (key !== undefined) return key;
   const message = `has an entry with no ${patchKey ?? 'value'}, which a patch cannot match`;
-  throw new Refused({ cause: 'patch', path, field: patchKey }, message);
+  throw new Refused({ cause: 'patch', path }, message);
 }

@@ -71,7 +71,7 @@ function validateEntries({ entries, keys, shape, path }: KeyedList, isCustom: bo
       required.find((name) => dataAt(entry, name) === undefined);
     if (field === undefined) continue;
     const message = `would have an entry whose ${field} is missing or of the wrong type`;
-    throw new Refused({ cause: 'invalid', path, key: keyTextOf(entry, keys), field }, message);
+    throw new Refused({ cause: 'invalid', path, key: keyTextOf(entry, keys) }, message);
   }
   const repeat = keys.repeatRefusedBy === 'all' ? firstRepeat(entries, (entry) => identityOf(entry, keys)) : undefined;
   if (repeat === undefined) return;

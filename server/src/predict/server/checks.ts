@@ -29,7 +29,7 @@ export function refuseIf(
   const found = entries.find(({ entry }) => isInvalid(entry));
   if (!found) return;
   const { path, key } = found;
-  throw new Refused({ cause: 'invalid', path, key, field }, `would have ${key}, whose ${field} ${fault}`);
+  throw new Refused({ cause: 'invalid', path, key }, `would have ${key}, whose ${field} ${fault}`);
 }
 
 /** Refuses two entries with one value of `field`, among those that agree in the fields of `scope`. */
@@ -40,7 +40,7 @@ export function refuseShared(entries: readonly Located[], field: string, ...scop
   if (!repeat) return;
   const value = JSON.stringify(repeat.entry[field]);
   const key = field === 'name' && typeof repeat.entry.name === 'string' ? repeat.entry.name : repeat.key;
-  throw new Refused({ cause: 'repeat', path: repeat.path, key, field }, `would have the ${field} ${value} twice`);
+  throw new Refused({ cause: 'repeat', path: repeat.path, key }, `would have the ${field} ${value} twice`);
 }
 
 export function refuseBoth(entries: readonly Located[], field: string, other: string): void {
