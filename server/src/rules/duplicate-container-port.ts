@@ -36,13 +36,7 @@ export const duplicateContainerPort: Rule = {
             message: () =>
               `Port ${later.key}/${protocolOf(later)} is listed ${times(repeat)} in ${holderOf(list)}${hostPorts}. ` +
               consequenceOf(list.keys, deploy),
-            fixes: (at) =>
-              repeatedPortFixes(
-                list,
-                entriesOf(podLists).map(({ entry }) => entry),
-                repeat,
-                at,
-              ),
+            fixes: (at) => repeatedPortFixes(list, () => entriesOf(podLists).map(({ entry }) => entry), repeat, at),
           };
         }
       }

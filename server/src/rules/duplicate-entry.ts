@@ -6,7 +6,7 @@ import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../text/quote';
 import { freeName, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
 import { consequenceOf, refusalOf, refusalOutcomes, refusalSeverity, repeatHazard, times } from './common/repeats';
-import type { Fix, Hazard, Rule } from './rule';
+import type { Fix, Hazard, InventedFix, Rule } from './rule';
 
 /** These have rules of their own. */
 const COVERED = new Set<string | undefined>(['EnvVar', 'ContainerPort', 'ServicePort']);
@@ -56,17 +56,23 @@ function keysFor({ keys }: KeyedList, { earlier, later }: Repeat<Entry>): ListKe
   return first && second && first !== second ? keys : { ...keys, repeatRefusedBy: 'all' };
 }
 
-function* fixesFor(list: KeyedList, lists: readonly KeyedList[], repeat: Repeat<Entry>, at: YamlNode): Generator<Fix> {
+function* fixesFor(
+  list: KeyedList,
+  lists: readonly KeyedList[],
+  repeat: Repeat<Entry>,
+  at: YamlNode,
+): Generator<Fix | InventedFix> {
   const [own, other] = sidesOf(repeat, at);
   const removals = removeFixes(list, repeat, at);
   yield* removals.filter((fix) => fix.isAutomatic);
   if (list.entryType === 'HostAlias') yield* combineHostnames(list, own, other);
   const [keyField = '', ...otherKeys] = list.keys.mapKeys;
   if (/^name$|Path$/.test(keyField) && otherKeys.length === 0 && !REFERENCES.has(list.entryType)) {
-    const taken = entriesOf(lists.filter(({ entryType }) => entryType === list.entryType)).map(
-      ({ entry }) => entry.key,
-    );
-    yield renameFix(own, keyField, freeName(own.key, taken, '-', keyField === 'name' ? undefined : Infinity));
+    yield () => {
+      const peers = entriesOf(lists.filter(({ entryType }) => entryType === list.entryType));
+      const taken = peers.map(({ entry }) => entry.key);
+      return renameFix(own, keyField, freeName(own.key, taken, '-', keyField === 'name' ? undefined : Infinity));
+    };
   }
   yield* removals.filter((fix) => !fix.isAutomatic);
 }
@@ -99,10 +105,12 @@ function* containerNameClashes(lists: readonly KeyedList[]): Generator<Hazard> {
         key,
         message: () => `${quoted(key)} names both a container and an init container. ${refusalOf(keys, 'rename one')}`,
         outcomes: refusalOutcomes(keys),
-        fixes(place) {
-          const taken = containers.map(({ entry }) => entry.key);
-          return [renameFix((place === keyNode ? later : earlier).entry, 'name', freeName(key, taken))];
-        },
+        fixes: (place) => [
+          () => {
+            const taken = containers.map(({ entry }) => entry.key);
+            return renameFix((place === keyNode ? later : earlier).entry, 'name', freeName(key, taken));
+          },
+        ],
       };
     }
   }

@@ -5,7 +5,7 @@ import { quoted } from '../text/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
 import { freeName, removal, renameFix, sidesOf } from './common/fixes';
 import { consequenceOf, holderOf, repeatHazard, times } from './common/repeats';
-import type { Fix, Rule } from './rule';
+import type { Fix, InventedFix, Rule } from './rule';
 
 export const duplicateEnv: Rule = {
   code: 'duplicate-env',
@@ -38,7 +38,7 @@ export const duplicateEnv: Rule = {
   },
 };
 
-function* fixesFor(repeat: EnvRepeat, at: YamlNode): Generator<Fix> {
+function* fixesFor(repeat: EnvRepeat, at: YamlNode): Generator<Fix | InventedFix> {
   const { list, earlier, later } = repeat;
   const [own] = sidesOf(repeat, at);
   // Equal text can still expand differently further down the list.
@@ -49,8 +49,10 @@ function* fixesFor(repeat: EnvRepeat, at: YamlNode): Generator<Fix> {
     const title = `Remove ${own === earlier ? 'this' : 'the earlier'} entry, which has no effect`;
     yield { title, intents: [removal(list, earlier)], isAutomatic: true };
   }
-  const taken = list.entries.map(({ key }) => key);
-  yield renameFix(own, 'name', freeName(own.key, taken, '_', Infinity));
+  yield () => {
+    const taken = list.entries.map(({ key }) => key);
+    return renameFix(own, 'name', freeName(own.key, taken, '_', Infinity));
+  };
   if (own === later && !isCopy) {
     yield { title: 'Remove this entry, so that the earlier one applies', intents: [removal(list, later)] };
   }

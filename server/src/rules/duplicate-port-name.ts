@@ -62,10 +62,12 @@ function clashOf(
     earlier: placeOfField(earlier.entry.node, 'name'),
     list: later.list.path,
     key: name,
-    fixes(place) {
-      const taken = entriesOf(scope).map(({ entry }) => portName(entry));
-      const longest = later.list.entryType === 'ContainerPort' ? LONGEST_CONTAINER_PORT_NAME : undefined;
-      return [renameFix((place === at ? later : earlier).entry, 'name', freeName(name, taken, '-', longest))];
-    },
+    fixes: (place) => [
+      () => {
+        const taken = entriesOf(scope).map(({ entry }) => portName(entry));
+        const longest = later.list.entryType === 'ContainerPort' ? LONGEST_CONTAINER_PORT_NAME : undefined;
+        return renameFix((place === at ? later : earlier).entry, 'name', freeName(name, taken, '-', longest));
+      },
+    ],
   };
 }

@@ -25,7 +25,7 @@ export const duplicateServicePort: Rule = {
           message: () =>
             `Port ${later.key}/${protocolOf(later)} is listed ${times(repeat)} in this Service. ` +
             'The API server refuses to create it; keep one, or renumber one.',
-          fixes: (at) => repeatedPortFixes(list, list.entries, repeat, at),
+          fixes: (at) => repeatedPortFixes(list, () => list.entries, repeat, at),
         };
       }
     }

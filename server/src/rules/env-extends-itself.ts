@@ -2,6 +2,7 @@ import type { Deploy } from '../kube/deploy';
 import { replaceVariable, variableUses } from '../kube/variables';
 import type { Intent } from '../syntax/yaml/intent';
 import { fieldOf } from '../syntax/yaml/tree';
+import { countWhile } from '../text/order';
 import { quoted } from '../text/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
 import { freeName, invent, removal } from './common/fixes';
@@ -29,7 +30,7 @@ export const envExtendsItself: Rule = {
         message: ({ where }) =>
           `${quoted(later.key)} extends its own value from ${where(earlier.keyNode)}, so ${holderOf(list)} lists it twice. ` +
           (list.keys.isEmbedded ? consequenceOf(list.keys, deploy) : CONSEQUENCES[deploy.method ?? 'unknown']),
-        fixes: () => [...combineFix(repeat), renameBaseFix(repeat)],
+        fixes: () => [...combineFix(repeat), () => renameBaseFix(repeat)],
       };
     }
   },
@@ -48,9 +49,9 @@ function combineFix({ list, earlier, later, isReadBetween }: EnvRepeat): Fix[] {
   if (base === undefined || scalar?.kind !== 'scalar' || isReadBetween) return [];
   // What the earlier value reads must not change on its way down the list, nor join the text around it.
   const reads = new Set(variableUses(base).map(({ name }) => name));
-  const isBetween = (index: number): boolean => earlier.index < index && index < later.index;
-  if (list.entries.some(({ key, index }) => isBetween(index) && reads.has(key)) || /\$$|\$\([^)]*$/.test(base))
-    return [];
+  const upTo = (end: number): number => countWhile(list.entries, ({ index }) => index < end);
+  const between = list.entries.slice(upTo(earlier.index + 1), upTo(later.index));
+  if (between.some(({ key }) => reads.has(key)) || /\$$|\$\([^)]*$/.test(base)) return [];
   const value = replaceVariable(String(scalar.value), later.key, base);
   const intents: Intent[] = [removal(list, earlier), { do: 'set', scalar, value }];
   return [{ title: 'Combine the two entries', intents, isAutomatic: true }];

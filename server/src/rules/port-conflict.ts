@@ -69,12 +69,14 @@ function outerConflict(
       `\`${field}\` ${number} is claimed twice, for ports ${earlier.entry.key} and ${later.entry.key}. ` +
       refusalOf(keys, 'change one'),
     outcomes: refusalOutcomes(keys),
-    fixes(place) {
-      const { list, entry } = place === at ? later : earlier;
-      const peers = entriesOf(scope).map((peer) => peer.entry);
-      const isOnHost = scalarAt(list.pod, 'hostNetwork') === true;
-      return [isOnHost ? renumberFix(list, entry, peers) : renumberOuterFix(entry, field, peers)];
-    },
+    fixes: (place) => [
+      () => {
+        const { list, entry } = place === at ? later : earlier;
+        const peers = entriesOf(scope).map((peer) => peer.entry);
+        const isOnHost = scalarAt(list.pod, 'hostNetwork') === true;
+        return isOnHost ? renumberFix(list, entry, peers) : renumberOuterFix(entry, field, peers);
+      },
+    ],
   };
 }
 
@@ -104,16 +106,16 @@ function* containerConflicts(resource: Resource, podLists: readonly KeyedList[])
       outcomes: isRefused
         ? refusalOutcomes(keys)
         : everywhere(`Stores both${keys.isEmbedded ? '' : ', with a warning'}`),
-      fixes(place) {
-        const { list, entry } = place === later.entry.keyNode ? later : earlier;
-        return [
-          renumberFix(
+      fixes: (place) => [
+        () => {
+          const { list, entry } = place === later.entry.keyNode ? later : earlier;
+          return renumberFix(
             list,
             entry,
             ports.map((port) => port.entry),
-          ),
-        ];
-      },
+          );
+        },
+      ],
     };
   }
 }

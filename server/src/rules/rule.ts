@@ -61,7 +61,7 @@ export interface Hazard {
   /** The ways of deploying that leave the right object, best first. */
   readonly rollouts?: readonly Rollout[];
   /** Best first. `at` is the side of the collision that the finding was put on. */
-  fixes?(at: YamlNode): Iterable<Fix>;
+  fixes?(at: YamlNode): Iterable<Fix | InventedFix>;
 }
 
 /** What a message needs to know about the files behind a resource. */
@@ -80,3 +80,6 @@ export interface Fix {
   /** True where `fix` and fix-on-save may apply it: it invents nothing, and leaves no choice to the user. */
   readonly isAutomatic?: boolean;
 }
+
+/** A fix that makes up a free name or number. That reads the whole list, so `fix`, which never wants one, skips it. */
+export type InventedFix = () => Fix;

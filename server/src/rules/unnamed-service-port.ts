@@ -28,12 +28,14 @@ export const unnamedServicePort: Rule = {
             `Port ${entry.key}/${protocolOf(entry)} has no name, and this Service has several ports. ` +
             'The API server refuses this; name each port.',
           outcomes: refusalOutcomes(list.keys),
-          fixes() {
-            const taken = list.entries.map(portName);
-            const wanted = `${protocolOf(entry).toLowerCase()}-${entry.key}`;
-            const name = taken.includes(wanted) ? freeName(wanted, taken) : wanted;
-            return [{ title: `Name the port ${quoted(name)}`, intents: invent(entry, 'name', name) }];
-          },
+          fixes: () => [
+            () => {
+              const taken = list.entries.map(portName);
+              const wanted = `${protocolOf(entry).toLowerCase()}-${entry.key}`;
+              const name = taken.includes(wanted) ? freeName(wanted, taken) : wanted;
+              return { title: `Name the port ${quoted(name)}`, intents: invent(entry, 'name', name) };
+            },
+          ],
         };
       }
     }

@@ -21,7 +21,7 @@ export function* envRepeats(lists: readonly KeyedList[]): Generator<EnvRepeat> {
     for (const repeat of eachRepeat(list.entries, (entry) => entry.key)) {
       read ??= entriesReadByOthers(list.entries);
       const isExtension = usesVariable(valueOf(repeat.later), repeat.later.key);
-      yield { ...repeat, list, isExtension, isReadBetween: read.has(repeat.earlier) };
+      yield { list, isExtension, isReadBetween: read.has(repeat.earlier), ...repeat };
     }
   }
 }

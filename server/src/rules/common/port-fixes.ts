@@ -1,7 +1,7 @@
 import type { Entry, KeyedList, Repeat } from '../../kube/lists';
 import { numberAt, protocolOf } from '../../kube/pod';
 import { fieldOf, scalarAt, type YamlNode } from '../../syntax/yaml/tree';
-import type { Fix } from '../rule';
+import type { Fix, InventedFix } from '../rule';
 import { invent, removeFixes, sidesOf } from './fixes';
 
 const LAST_PORT = 65535;
@@ -10,16 +10,16 @@ const LAST_NODE_PORT = 32767;
 /** The ways out of one number and protocol listed twice. `peers` are the ports whose numbers must stay free. */
 export function repeatedPortFixes(
   list: KeyedList,
-  peers: readonly Entry[],
+  peers: () => readonly Entry[],
   repeat: Repeat<Entry>,
   at: YamlNode,
-): Fix[] {
+): (Fix | InventedFix)[] {
   const [own] = sidesOf(repeat, at);
   const removals = removeFixes(list, repeat, at);
   const protocol = protocolOf(own) === 'TCP' ? 'UDP' : 'TCP';
   return [
     ...removals.filter((fix) => fix.isAutomatic),
-    renumberFix(list, own, peers),
+    () => renumberFix(list, own, peers()),
     { title: `Change the protocol to ${protocol}`, intents: invent(own, 'protocol', protocol) },
     ...removals.filter((fix) => !fix.isAutomatic),
   ];

@@ -3,6 +3,7 @@ import { retarget, type SourceIntents } from '../../edit/retarget';
 import { sourceNodeAt } from '../../edit/source-tree';
 import type { Fix } from '../../rules/rule';
 import type { Intent } from '../../syntax/yaml/intent';
+import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import { groupBy } from '../../text/group';
 import type { FileEdit } from '../../text/span';
 import { textOf, type Context } from '../context';
@@ -16,16 +17,35 @@ export interface Proposal {
   readonly fix: Fix;
 }
 
-export function* proposalsFor(context: Context, finding: Finding): Generator<Proposal> {
+export function* proposalsFor(context: Context, finding: Finding, wanted: 'all' | 'automatic'): Generator<Proposal> {
   const { evidence } = finding;
   if (!evidence?.hazard.fixes) return;
   const isAlwaysTogether = areInseparable(context, evidence, evidence.hazard);
   const isSound = evidence.resource.source.document.faults.length === 0;
-  for (const fix of evidence.hazard.fixes(evidence.node)) {
+  for (const offered of evidence.hazard.fixes(evidence.node)) {
+    const isAutomatic = typeof offered !== 'function' && offered.isAutomatic;
     // Under other values a template may write only one of the two, so "has no effect" would be untrue.
-    if (isAlwaysTogether || !fix.isAutomatic)
-      yield { finding, evidence, fix: isSound ? fix : { ...fix, isAutomatic: false } };
+    if (isAutomatic && !isAlwaysTogether) continue;
+    if (wanted === 'automatic' && !(isAutomatic && isSound)) continue;
+    const fix = typeof offered === 'function' ? offered() : offered;
+    yield { finding, evidence, fix: isSound ? fix : { ...fix, isAutomatic: false } };
   }
+}
+
+/** Leaves out each proposal that changes an entry which an earlier one removes, or the reverse. */
+export function independent(proposals: readonly Proposal[]): Proposal[] {
+  const [changed, removed] = [new Set<YamlNode>(), new Set<YamlNode>()];
+  return proposals.filter(({ fix: { intents } }) => {
+    const changes = intents.flatMap((intent): YamlNode[] => {
+      if (intent.do === 'set') return [intent.scalar];
+      return intent.do === 'copy-items' ? [intent.to] : [];
+    });
+    const removals = intents.flatMap((intent) => (intent.do === 'remove-item' ? writtenChildren(intent.item) : []));
+    if (changes.some((node) => removed.has(node)) || removals.some((node) => changed.has(node))) return false;
+    changes.forEach((node) => changed.add(node));
+    removals.forEach((node) => removed.add(node));
+    return true;
+  });
 }
 
 /** The edits for some proposals together. Each edits only the file that its finding is in. */

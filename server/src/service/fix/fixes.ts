@@ -5,7 +5,7 @@ import type { Target } from '../../workspace/targets';
 import { checkTarget, type Outcome } from '../pipeline/check-target';
 import { textOf, type Context } from '../context';
 import type { Finding } from '../finding';
-import { proposalsFor, type Proposal } from './edits';
+import { independent, proposalsFor, type Proposal } from './edits';
 import { isRisky, isSafeFromBaseline, rolloutFor } from './safety';
 import { tryFixes, type Trial } from './trial';
 import type { RolloutStep } from '../pipeline/rollout-step';
@@ -24,7 +24,7 @@ export interface OfferedFix {
 /** The fixes that a new check confirms, best first. `outcome` is the one that holds the finding. */
 export async function fixesFor(context: Context, outcome: Outcome, finding: Finding): Promise<OfferedFix[]> {
   const offered: OfferedFix[] = [];
-  for (const proposal of proposalsFor(context, finding)) {
+  for (const proposal of proposalsFor(context, finding, 'all')) {
     const trial = await tryFixes(context, outcome, [proposal]);
     if (!trial) continue;
     const { evidence, fix } = proposal;
@@ -69,8 +69,8 @@ export async function fixAll(start: Context, target: Target, options: FixAllOpti
     const outcome = await checkTarget(context, target);
     const proposals = causesFirst(outcome.findings.filter((each) => !each.isHidden && options.mayFix(each))).flatMap(
       (finding) => {
-        for (const proposal of proposalsFor(context, finding)) if (proposal.fix.isAutomatic) return [proposal];
-        return [];
+        const [best] = proposalsFor(context, finding, 'automatic');
+        return best ?? [];
       },
     );
     const isHopeless = (proposal: Proposal): boolean =>
@@ -102,7 +102,8 @@ async function largestStep(
   options: FixAllOptions,
 ): Promise<{ trial: Trial; applied: AppliedFix[] } | undefined> {
   if (proposals.length === 0) return undefined;
-  const trial = await tryFixes(context, outcome, proposals);
+  const together = independent(proposals);
+  const trial = await tryFixes(context, outcome, together);
   if (!trial) {
     if (proposals.length === 1) return undefined;
     const half = proposals.length >> 1;
@@ -122,10 +123,13 @@ async function largestStep(
     }
     return rollouts.get(evidence.resource);
   };
-  const allowed = proposals.filter((proposal) => options.allow === 'unsafe' || !rolloutOf(proposal));
-  if (allowed.length < proposals.length) return largestStep(context, outcome, allowed, options);
+  const refused = new Set(options.allow === 'unsafe' ? [] : together.filter(rolloutOf));
+  if (refused.size > 0) {
+    const rest = proposals.filter((proposal) => !refused.has(proposal));
+    return largestStep(context, outcome, rest, options);
+  }
   return {
     trial,
-    applied: proposals.map((each) => ({ finding: each.finding, title: each.fix.title, rollout: rolloutOf(each) })),
+    applied: together.map((each) => ({ finding: each.finding, title: each.fix.title, rollout: rolloutOf(each) })),
   };
 }

@@ -2,6 +2,7 @@ import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
 import { RULES } from '../../rules/registry';
 import type { Hazard, Rule, RuleInput } from '../../rules/rule';
+import type { YamlNode } from '../../syntax/yaml/tree';
 import type { RuleCode } from '../../text/codes';
 import { deployOf } from '../../workspace/gitops/annotation';
 import { settingsFor } from '../../workspace/settings-in-force';
@@ -66,10 +67,21 @@ function hazardsOf(rules: readonly Rule[], input: RuleInput): readonly Found[] {
   if (known?.deploy === deploy) return known.found;
   const found = rules
     .flatMap((rule) => Array.from(rule.check?.(input) ?? [], (hazard) => ({ code: rule.code, hazard })))
-    .filter(({ hazard }) => !isAcrossFault(resource, hazard));
+    .filter(({ hazard }) => !isAcrossFault(resource, hazard))
+    .filter(firstOfEach());
   // Related places are offsets in a file, which an edit to another document moves.
   if (needsOnlyDocument && found.every(({ hazard }) => !hazard.related)) foundByLists.set(lists, { deploy, found });
   return found;
+}
+
+/** Aliases can put one written list in thousands of places, and each would give the same findings. */
+function firstOfEach(): (found: Found) => boolean {
+  const seen = new Map<YamlNode, Set<string>>();
+  return ({ code, hazard: { at, earlier, severity, key, list } }) => {
+    const ids = seen.get(at) ?? new Set();
+    seen.set(at, ids);
+    return ids.size < ids.add([code, severity, earlier?.start, key, list?.replace(/\d+/g, '')].join()).size;
+  };
 }
 
 /** Where a syntax error lies between two entries, the tree is only a guess at what belongs together. */
