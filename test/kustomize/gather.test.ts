@@ -2,6 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { readKustomization } from '../../server/src/render/kustomize/kustomization';
 import { createOverlayBuilder } from '../../server/src/service/rendering/overlay-build';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
+import { itemsAt } from '../../server/src/syntax/yaml/tree';
 import type { Host } from '../../server/src/text/host';
 import { build, inRepository, saying, table } from './build';
 
@@ -55,6 +56,7 @@ test.each([
   ['resources: [../vendor/base]', 'out-of-reach', 'submodule'],
   ['resources: [ {{ .name }}.yaml ]', 'out-of-reach', 'template'],
   ['resources: [gone.yaml]', 'broken', '`gone.yaml` does not exist'],
+  ['resources: [deep.yaml]', 'broken', '500 levels'],
   ['resources: [../plain]', 'broken', 'holds no kustomization'],
   ['resource: [a.yaml]', 'broken', 'no field `resource`'],
   ['resources: "a', 'broken', 'Invalid YAML'],
@@ -65,11 +67,33 @@ test.each([
     'overlay/function.yaml': 'apiVersion: example.invalid/v1\nkind: PatchTransformer\nmetadata: { name: a }\n',
     'patched/kustomization.yaml': 'namePrefix: a-\n',
     'plain/a.yaml': '',
+    'overlay/deep.yaml': '['.repeat(600),
     '.gitignore': 'generated.*\n',
     '.gitmodules': '[submodule "vendor"]\n\tpath = vendor\n',
   };
   expect((await build(files, run)).problems).toEqual(saying([`${KUSTOMIZATION}:1`, kind, words]));
   expect(run).not.toHaveBeenCalled();
+});
+
+test.each([
+  'patches: [{ path: "kind: Secret\\nstringData: { a: hunter2 }" }]',
+  'patchesStrategicMerge: ["stringData: { a: hunter2 }"]',
+  'secretGenerator: [{ name: a, files: [PASSWORD=hunter2] }]',
+  'secretGenerator: [{ name: a, envs: [PASSWORD=hunter2] }]',
+])('a secret that is typed in the place of a path is not quoted: %s', async (text) => {
+  const { problems } = await build({ [KUSTOMIZATION]: text }, program());
+  expect(problems).toEqual([[`${KUSTOMIZATION}:1`, 'broken', expect.not.stringContaining('hunter2')]]);
+});
+
+test('each of thousands of equal names is traced to its own line', async () => {
+  const count = 5000;
+  const pod = `apiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: a\n    env:\n${'    - name: A\n'.repeat(count)}`;
+  const printsItsInput = async () => ({ status: 0, stdout: Buffer.from(`${pod}mergelint-input-0: 0\n`), stderr: '' });
+  const files = { [KUSTOMIZATION]: 'resources: [a.yaml]', 'overlay/a.yaml': pod };
+  const [{ root, source }] = (await build(files, printsItsInput)).resources;
+  const entries = itemsAt(itemsAt(root, 'spec', 'containers')[0], 'env');
+  expect(entries.map((entry) => source.originOf(entry).start)).toEqual(entries.map(({ start }) => start));
+  expect(entries).toHaveLength(count);
 });
 
 test('a link out of the workspace is not followed', async () => {

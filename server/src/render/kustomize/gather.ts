@@ -127,6 +127,7 @@ function gatherReference(state: Gathering, site: Site): string | undefined {
     return addFile(state, site, gatherPlugins(state, site, site.folder).join('\n---\n'));
   if (isInline(site)) {
     const sources = embeddedDocuments(state, site.holder, site.scalar);
+    if (!areWithinLimits(state, site, sources)) return undefined;
     const text = markInputs(state.plan.inputs, site.scalar.value, sources, { as: 'patch', at: site.at });
     return site.role === 'patch-text' ? text : addFile(state, site, text);
   }
@@ -137,11 +138,20 @@ function gatherReference(state: Gathering, site: Site): string | undefined {
   if (site.role === 'data') return addFile(state, site, state.files.text(path) ?? '');
   const as = site.role === 'resource' ? 'resource' : 'patch';
   const sources = fileDocuments(state, path, as === 'patch' ? Ownership.user : Ownership.template);
+  if (!areWithinLimits(state, site, sources)) return undefined;
   return addFile(
     state,
     site,
     markInputs(state.plan.inputs, state.files.text(path) ?? '', sources, { as, at: site.at }),
   );
+}
+
+/** kustomize has no such limits, and would take all the memory that there is. */
+function areWithinLimits(state: Gathering, { at }: Site, sources: readonly PlacedSource[]): boolean {
+  const fault = sources.flatMap(({ document }) => document.faults).find(({ isLimit }) => isLimit);
+  const reason = `The overlay was not built, since a document of this entry cannot be read: ${fault?.message}.`;
+  if (fault) state.plan.problems.push({ at, reason, kind: 'broken' });
+  return !fault;
 }
 
 function gatherFolder(state: Gathering, site: Site, folder: string): string | undefined {
@@ -219,11 +229,14 @@ function locate(state: Gathering, site: Site): string | undefined {
 }
 
 function absent(state: Gathering, site: Site, path: string, fault: string): undefined {
-  const name = quoted(pathOf(site));
+  // A patch or a literal that is typed in the place of a path may hold a secret.
+  const written = pathOf(site);
+  if (/\n|: /.test(written)) return broken(state, site.at, 'a path is expected here');
+  const name = written === site.scalar.value && !written.includes('=') ? quoted(written) : 'the file of this entry';
   const excuse = excuseForAbsent(state.files, state.root, path);
   if (excuse === undefined) return broken(state, site.at, `${name} ${fault}`);
   if (!site.role.startsWith('generator')) return outOfReach(state, site.at, `${name} is not here (${excuse})`);
-  const reason = `${name} is not here (${excuse}), so the overlay was built with an empty file in its place.`;
+  const reason = `The overlay was built with an empty file, since ${name} is not here (${excuse}).`;
   state.plan.problems.push({ at: site.at, reason, kind: 'assumed' });
   return undefined;
 }

@@ -1,6 +1,6 @@
 import type { Shape } from '../../kube/shape';
 import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
-import { addTo } from '../../text/group';
+import { addTo, groupBy } from '../../text/group';
 import type { Input } from './marks';
 
 /** What one input says about a node of the output. */
@@ -117,6 +117,9 @@ export function groupOfEntry({ input, operation, node }: WrittenLayer): unknown 
   return operation === 'replace' ? node : undefined;
 }
 
+/** Entries with one key keep about their order, so each is compared only with so many before and after its rank. */
+const REACH = 8;
+
 function placesOf(list: Layered, outputs: readonly YamlNode[], written: WrittenLayer[]): Map<WrittenLayer, number> {
   const isUntouched = !list.shape?.keys?.patchKey && list.layers.filter(({ path }) => path.length < 2).length === 1;
   if (isUntouched && written.length === outputs.length) return new Map(written.map((entry, place) => [entry, place]));
@@ -124,12 +127,14 @@ function placesOf(list: Layered, outputs: readonly YamlNode[], written: WrittenL
   const keyOf = (node: YamlNode): unknown => scalarAt(node) ?? scalarAt(node, keyField);
   const placesByKey = new Map<unknown, number[]>();
   for (const [place, node] of outputs.entries()) addTo(placesByKey, keyOf(node), place);
-  const candidates = written.flatMap((entry) =>
-    (placesByKey.get(keyOf(entry.node)) ?? []).map((place) => ({
-      entry,
-      place,
-      score: likeness(entry.node, outputs[place]),
-    })),
+  const candidates = [...groupBy(written, ({ node }) => keyOf(node))].flatMap(([key, namesakes]) =>
+    namesakes.flatMap((entry, rank) => {
+      const all = placesByKey.get(key) ?? [];
+      const middle = Math.min(rank, all.length);
+      return all
+        .slice(Math.max(0, middle - REACH), middle + REACH)
+        .map((place) => ({ entry, place, score: likeness(entry.node, outputs[place]) }));
+    }),
   );
   const places = new Map<WrittenLayer, number>();
   const groupsAt = outputs.map(() => new Set<unknown>());

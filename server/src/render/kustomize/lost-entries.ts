@@ -44,17 +44,18 @@ const protocolOf = ({ node }: Entry): string | undefined => stringAt(node, 'prot
 const isSameProtocol = (a: Entry, b: Entry): boolean => (protocolOf(a) ?? 'TCP') === (protocolOf(b) ?? 'TCP');
 
 function* collapsed(list: MergedList, { key, entries, outputs }: Group): Generator<Collapse> {
-  const isKept = (entry: WrittenLayer): boolean => outputs.some(({ layers }) => layers.includes(entry));
-  const isDeleted = (entry: WrittenLayer): boolean =>
-    entries.some((other) => isDelete(other) && isSameProtocol(other, entry));
+  const inOutput = new Set(outputs.flatMap(({ layers }) => layers));
+  const deletions = entries.filter(isDelete);
+  const survivors = entries.filter((entry) => inOutput.has(entry) && !isDelete(entry));
+  const isLost = (entry: WrittenLayer): boolean =>
+    !inOutput.has(entry) && !deletions.some((deletion) => isSameProtocol(deletion, entry));
+  const ranks = new Map(entries.map((entry, rank) => [entry, rank]));
   const reported = new Set<WrittenLayer>();
-  for (const lost of entries.filter((entry) => !isKept(entry) && !isDeleted(entry))) {
-    const rivals = entries.filter(
-      (entry) => isKept(entry) && !isDelete(entry) && groupOfEntry(entry) === groupOfEntry(lost),
-    );
+  for (const lost of entries.filter(isLost)) {
+    const rivals = survivors.filter((entry) => groupOfEntry(entry) === groupOfEntry(lost));
     const kept = rivals.find((rival) => isSameProtocol(rival, lost)) ?? rivals[0];
     if (!kept) continue;
-    const [earlier, later] = entries.indexOf(lost) < entries.indexOf(kept) ? [lost, kept] : [kept, lost];
+    const [earlier, later] = ranks.get(lost)! < ranks.get(kept)! ? [lost, kept] : [kept, lost];
     const patch = list.patches.find(({ order }) => order >= later.order);
     const isIdentical = isSameData(lost.node, kept.node);
     // A patch is never checked by itself, so only here can its repeat be found.

@@ -2,6 +2,7 @@ import type { TracedDocument } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { splitDocuments } from '../../syntax/yaml/split';
 import { fieldOf, itemsAt, pairsAt, scalarAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import { countWhile } from '../../text/order';
 import { Ownership, type Origin } from '../../text/origin';
 import { encloses, startOfFile } from '../../text/span';
 import type { Reader } from '../embedded';
@@ -50,14 +51,17 @@ function originIn(steps: Steps, layered: Layered, target: YamlNode): Origin | un
   const { node } = layered;
   if (node === target) return originOfNode(layered);
   let inner: Layered | undefined;
-  const pair = pairsAt(node).find(({ key, value }) => key === target || encloses(value, target));
+  const pairs = pairsAt(node);
+  const before = pairs[countWhile(pairs, ({ key }) => key.start <= target.start) - 1];
+  const pair = before && (before.key === target || encloses(before.value, target)) ? before : undefined;
   if (pair) {
     inner = steps.fieldsOf.get(pair.value) ?? layeredField(layered, pair.name)!;
     steps.fieldsOf.set(pair.value, inner);
   } else if (node.kind === 'sequence') {
     const items = steps.itemsOf.get(node) ?? layeredList(layered).items;
     steps.itemsOf.set(node, items);
-    inner = items.find((item) => encloses(item.node, target));
+    const item = items[countWhile(items, (each) => each.node.start <= target.start) - 1];
+    inner = item && encloses(item.node, target) ? item : undefined;
   }
   const found = inner && (pair?.key === target ? originOfKey(inner) : originIn(steps, inner, target));
   if (found) return found;
