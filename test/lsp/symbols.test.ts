@@ -28,6 +28,13 @@ test.each(['workspace', 'openFiles'])("a rename reaches unopened files, and no o
   expect(editor.text('net/service.yaml')).toBe(SERVICE.replace('http', 'web'));
 });
 
+test('a quoted name can be renamed from its opening quote, where its finding starts', async () => {
+  const editor = await startEditor({ 'app.yaml': APP.replace('name: http', 'name: "http"') });
+  await editor.open('app.yaml');
+  await editor.apply(await rename(editor, 'app.yaml', 'name: |"http"', 'web'));
+  expect(editor.text('app.yaml')).toBe(APP.replace('name: http', 'name: "web"').replace(': http', ': web'));
+});
+
 test('a refusal is an error with the reason', async () => {
   const editor = await startEditor(FILES);
   await editor.open('app.yaml');

@@ -52,6 +52,11 @@ export function writtenOrigin(textOf: TextOf, source: TracedDocument, scalar: Ya
   return anchored ? { ...origin, start: placed.start + anchored.start, end: placed.start + anchored.end } : origin;
 }
 
+/** A quick test of whether a name may be written at an offset, or begin behind a quote that stands there. */
+export function isNear(text: string, offset: number, name: string): boolean {
+  return text.slice(Math.max(0, offset - name.length), offset + name.length + 1).includes(name);
+}
+
 /** The name within a written scalar, if it is spelled out there as it is in the value. */
 function nameInScalar(text: string, { start, end }: Span, { name, embedded }: Occurrence): Span | undefined {
   const written = text.slice(start, end);

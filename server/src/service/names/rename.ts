@@ -8,7 +8,7 @@ import { isRendered } from '../../render/helm/render';
 import { LineIndex } from '../../text/lines';
 import { compareSpans, touches, type FileEdit, type SourceSpan } from '../../text/span';
 import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './mentions';
-import { placeOfName, type NamePlace, type TextOf } from './places';
+import { isNear, placeOfName, type NamePlace, type TextOf } from './places';
 
 export interface SymbolScope {
   readonly table: SchemaTable;
@@ -137,13 +137,13 @@ function searchAt(scope: SymbolScope, file: string, offset: number): Search {
   };
   // Tracing a rendered name costs far more than looking for it around the cursor.
   const text = scope.textOf(file) ?? '';
-  const isNearby = (name: string): boolean =>
-    text.slice(Math.max(0, offset - name.length), offset + name.length).includes(name);
+  // A finding starts at the quote, and so the cursor rests there after a jump to it.
+  const cursor = /["']/.test(text.charAt(offset)) ? [offset, offset + 1] : [offset];
   const chosen = indexes
-    .flatMap((index) => [...index].flatMap(([name, occurrences]) => (isNearby(name) ? occurrences : [])))
+    .flatMap((index) => [...index].flatMap(([name, occurrences]) => (isNear(text, offset, name) ? occurrences : [])))
     .filter((occurrence) => {
       const { at, obstacle } = placeOf(occurrence);
-      return !obstacle && at.file === file && touches(at, offset);
+      return !obstacle && at.file === file && cursor.some((each) => touches(at, each));
     });
   return { indexes, placeOf, chosen };
 }

@@ -6,6 +6,7 @@ import { chartOwning, nearestChart, valuesFilesOf } from '../../workspace/charts
 import { BadSettings } from '../../workspace/settings-file';
 import { settingsFor } from '../../workspace/settings-in-force';
 import { resourcesInFile, textOf, type Context } from '../context';
+import { isNear } from './places';
 import type { SymbolScope } from './rename';
 import { tableFor } from '../rendering/schema';
 import type { FileView, Session } from '../session/session';
@@ -38,7 +39,7 @@ function mayBeOnName({ file, context }: FileView, offset: number): boolean {
   const text = textOf(context, file);
   const resources = resourcesInFile(context, file);
   const names = symbolsIn(tableFor(context, file, resources), resources).keys();
-  return [...names].some((name) => text.slice(Math.max(0, offset - name.length), offset + name.length).includes(name));
+  return [...names].some((name) => isNear(text, offset, name));
 }
 
 function scopeOf(view: FileView, plain: SymbolScope['groups']): SymbolScope {
