@@ -26,6 +26,8 @@ test.each([
   ['  «MODE»: secret', '  «MODE»: …'],
   ['  «MODE»: a{{ secret }}', '  «MODE»: …'],
   ['  «MODE»: secret: more', '  «MODE»: …'],
+  ['  «MODE»: &secret', '  «MODE»: &…'],
+  ['  «MODE»: *secret', '  «MODE»: *…'],
   ['  - «*mode»', '  - «*mode»'],
   ['- name: «{{ .Values.name | default "secret" }}»', '- name: «{{ .Values.name | default … }}»'],
   ['  value: «{{ .Values.token | default 1234 }}»', '  value: «…»'],

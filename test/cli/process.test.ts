@@ -41,6 +41,19 @@ test('a closed pipe is met with silence', async () => {
   expect([stderr.join(''), status]).toEqual(['', 1]);
 });
 
+test('a file whose trees would fill the heap is reported, and others are still checked', () => {
+  const documents = Array.from(
+    { length: 400 },
+    (_, index) => `apiVersion: v1\nkind: A${index}\na: [${'[],'.repeat(3000)}]\n`,
+  );
+  const { folder } = project({ 'a.yaml': documents.join('---\n'), 'b.yaml': DUPLICATE });
+  const { stdout, status } = run(['check', folder], '', { NODE_OPTIONS: '--max-old-space-size=150' });
+  expect([stdout.match(/duplicate-env|limit of Node's heap/g), status]).toEqual([
+    ['duplicate-env', "limit of Node's heap"],
+    2,
+  ]);
+});
+
 test('standard input has the size limit of a file', () => {
   const { stderr, status } = run(['check', '-'], Buffer.alloc(33 * 1024 * 1024, ' '));
   expect([stderr, status]).toEqual(['mergelint: Standard input is larger than the limit of 32 MB.\n', 2]);

@@ -26,6 +26,9 @@ test.each([
   ['dense output', 'a: [{{ repeat 4000000 "1," }}]', 'steps'],
   ['deep parentheses', `{{ ${'('.repeat(9999)}1${')'.repeat(9999)} }}`, '500 levels'],
   ['deep blocks', '{{ if 1 }}'.repeat(9999), '500 levels'],
+  ['a long chain of fields', `{{ ${'.a'.repeat(99999)} }}`, '500 levels'],
+  ['too many actions', '{{ 1 }}'.repeat(300_000), '500,000 tokens'],
+  ['a huge text cut into words', '{{ repeat 7000000 "aB" | snakecase }}', 'steps'],
   ['a long pipeline', `{{ 1 ${'| int '.repeat(99999)}}}`, '500 levels'],
   ['a long chain of else', `{{ if 0 }}${'{{ else if 0 }}'.repeat(99999)}{{ end }}`, '500 levels'],
 ])('%s ends at a limit, and other templates render', (_, template, limit) => {
@@ -38,6 +41,18 @@ test.each([
 test('an archive that unpacks large is refused', () => {
   const { reasons } = render({ 'charts/a.tgz': archive({ 'a/zeros': Buffer.alloc(LIMITS.unpackedArchiveBytes) }) });
   expect(reasons).toContain('100 MB');
+});
+
+test('a file in an archive has the size limit of any file', () => {
+  const files = { 'a/Chart.yaml': 'name: a\nversion: 1.0.0', 'a/values.yaml': Buffer.alloc(LIMITS.fileBytes + 1, '#') };
+  expect(render({ 'charts/a.tgz': archive(files) }).reasons).toContain('32 MB');
+});
+
+test.each(['{{ hunter2 }}', '{{ $hunter2 }}'])('a value that `tpl` cannot parse is not quoted: %s', (password) => {
+  const { reasons } = render({ 'values.yaml': `a: "x${password}"`, 'templates/a.yaml': 'a: {{ tpl .Values.a . }}' });
+  expect(reasons).toContain('syntax error');
+  expect(reasons).not.toContain('hunter2');
+  expect(render({ 'templates/a.yaml': `a: ${password}` }).reasons).toContain('hunter2');
 });
 
 test('a pattern that would backtrack is ordinary', () => {

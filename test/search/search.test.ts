@@ -167,3 +167,11 @@ test("the judge of Helm's output tells a repeat from a single entry", () => {
   expect(hasRepeat(pod('env: [name: MODE, name: MODE]'), finding)).toBe(true);
   expect(hasRepeat(pod('env: [name: MODE, name: OTHER]'), finding)).toBe(false);
 });
+
+test('a template that does not end is reported once, and not by the search as well', async () => {
+  const { findings } = await project({
+    'Chart.yaml': 'name: a\nversion: 1.0.0',
+    'templates/a.yaml': 'a: {{ if .Values.a }}b{{ end }}\n{{ range until 99999999 }}c: d{{ end }}',
+  }).check();
+  expect(findings.map(({ message }) => message)).toEqual([expect.stringContaining('3,000,000 steps')]);
+});

@@ -93,6 +93,8 @@ describe('what is not a sound manifest', () => {
   test.each([
     ['binary data', Buffer.from([0x89, 0x50, 0, 1, 2]), /binary/],
     ['deep nesting', `apiVersion: v1\nkind: Pod\nspec: ${'['.repeat(5000)}`, /500 levels/],
+    ['too many tokens', `apiVersion: v1\nkind: Pod\n${'\n'.repeat(3_000_000)}`, /3 million tokens/],
+    ['a huge quoted string', `apiVersion: v1\nkind: Pod\na: "${'a'.repeat(16_000_000)}"`, /3 million tokens/],
     ['a file past the size limit', Buffer.alloc(33 * 1024 * 1024, '#'), /32 MB/],
     [
       'alias expansion',
@@ -103,6 +105,24 @@ describe('what is not a sound manifest', () => {
     const { findings, skipped } = await project({ 'bad.yaml': content, 'good.yaml': duplicate }).check();
     expect(skipped).toMatchObject([{ kind: 'broken', reason: expect.stringMatching(cause) }]);
     expect(findings.map(({ code }) => code)).toEqual(['not-checked', 'duplicate-env']);
+  });
+
+  test('a list that aliases put in many containers has its findings once', async () => {
+    const others = Array.from({ length: 50 }, (_, index) => `        - { name: c${index}, env: *env }\n`).join('');
+    const { findings, unmerged } = await project(duplicate.replace('env:', 'env: &env') + others).check();
+    expect([findings.length, unmerged.flatMap((each) => each.findings).length]).toEqual([1, 1]);
+  });
+
+  test('`fix` passes over thousands of findings whose fixes would each need a new name', async () => {
+    const ports = Array.from({ length: 10_000 }, (_, index) => `\n  - { name: a, containerPort: ${index + 1} }`);
+    const { changes, remaining } = await project(container(`ports:${ports.join('')}`)).fix('unsafe');
+    expect([changes.length, remaining.findings.length]).toEqual([0, 9999]);
+  });
+
+  test('`fix` combines a chain of thousands of entries that each extend the last', async () => {
+    const files = project(container(env('A=x', ...Array(3000).fill('A=$(A)y'))));
+    await files.fix('unsafe');
+    expect(files.read()).toBe(container(env(`A=x${'y'.repeat(3000)}`)));
   });
 
   test('a list of 20,000 equal names is ordinary input', async () => {
@@ -144,6 +164,28 @@ describe('walking a folder', () => {
     setMode(0o000);
     const findings = await files.findings().finally(() => setMode(0o700));
     expect(findings).toEqual(['closed:1 not-checked']);
+  });
+
+  test.runIf(process.getuid?.() > 0)('reports a folder that it can list, but not enter', async () => {
+    const files = project({ 'closed/a.yaml': duplicate });
+    const setMode = (mode) => fs.chmodSync(join(files.root, 'closed'), mode);
+    setMode(0o600);
+    expect(await files.findings().finally(() => setMode(0o700))).toEqual(['closed:1 not-checked']);
+  });
+
+  // Other systems refuse such names.
+  test.runIf(process.platform === 'linux').each([
+    ['a Latin-1 name', 'caf\xE9.yaml', 'caf\uFFFD.yaml'],
+    ['a Latin-1 folder', 'caf\xE9/a.yaml', 'caf\uFFFD'],
+    ['a backslash', 'a\\b.yaml', 'a\uFFFDb.yaml'],
+  ])('reports %s', async (_, name, shown) => {
+    const files = project({});
+    const bytesOf = (path) => Buffer.concat([Buffer.from(`${files.root}/`), Buffer.from(path, 'latin1')]);
+    if (name.includes('/')) fs.mkdirSync(bytesOf(name.split('/')[0]));
+    fs.writeFileSync(bytesOf(name), duplicate);
+    expect((await files.check()).skipped).toMatchObject([
+      { at: { file: join(files.root, shown) }, kind: 'broken', reason: expect.stringContaining('Rename it') },
+    ]);
   });
 
   test('a missing path is a usage error', () =>

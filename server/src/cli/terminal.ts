@@ -31,6 +31,7 @@ export function processTerminal(): Terminal {
     stream.write(text);
   };
   const watched = new Set<NodeJS.WriteStream>();
+  let colors: Colors | undefined;
   return {
     print: (text) => writeTo(process.stdout, text),
     warn: (text) => writeTo(process.stderr, text),
@@ -40,7 +41,7 @@ export function processTerminal(): Terminal {
     },
     get colors() {
       const isForced = env.FORCE_COLOR ? !['0', 'false'].includes(env.FORCE_COLOR) : undefined;
-      return picocolors.createColors(!env.NO_COLOR && (isForced ?? canDraw(process.stdout)));
+      return (colors ??= picocolors.createColors(!env.NO_COLOR && (isForced ?? canDraw(process.stdout))));
     },
     get screenWidth() {
       return process.stdout.isTTY ? process.stdout.columns || 80 : undefined;

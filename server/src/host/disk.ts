@@ -1,9 +1,9 @@
 import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { dirname, isAbsolute, normalize } from 'pathe';
+import { basename, dirname, isAbsolute, normalize } from 'pathe';
 import { decodeText } from '../text/encoding';
-import { UnreadableFile, type EntryKind, type Files } from '../text/files';
-import { inMegabytes, LIMITS } from '../text/limits';
+import { tooLarge, UnreadableFile, type EntryKind, type Files } from '../text/files';
+import { LIMITS } from '../text/limits';
 
 interface Disk extends Files {
   forget(path: string): void;
@@ -26,7 +26,9 @@ export function createDisk(): Disk {
   function kind(path: string): EntryKind | undefined {
     if (!kinds.has(path)) {
       const stats = isAbsolute(path) ? statIfAny(path) : undefined;
-      kinds.set(path, stats && (stats.isDirectory() && canRead(path) ? 'folder' : 'file'));
+      const isThere = stats !== undefined || hasLostName(path);
+      const kind = stats?.isDirectory() && canRead(path) ? 'folder' : 'file';
+      kinds.set(path, isThere ? kind : undefined);
     }
     return kinds.get(path);
   }
@@ -62,6 +64,13 @@ export function createDisk(): Disk {
   };
 }
 
+/** What stands in a listed name for bytes that no path of ours can hold. */
+export const LOST_CHARACTER = '\uFFFD';
+
+function hasLostName(path: string): boolean {
+  return basename(path).includes(LOST_CHARACTER);
+}
+
 /** A broken or looping link is as good as absent. */
 function statIfAny(path: string): Stats | undefined {
   try {
@@ -71,10 +80,10 @@ function statIfAny(path: string): Stats | undefined {
   }
 }
 
-/** A folder that cannot be listed counts as a file that cannot be read, so that it is reported like one. */
+/** A folder that cannot be listed or entered counts as a file that cannot be read, so that it is reported like one. */
 function canRead(folder: string): boolean {
   try {
-    accessSync(folder, constants.R_OK);
+    accessSync(folder, constants.R_OK | constants.X_OK);
     return true;
   } catch {
     return false;
@@ -91,14 +100,14 @@ function listIfReadable(folder: string): string[] {
 
 function readWithinLimit(file: string): Uint8Array {
   const stats = statIfAny(file);
+  if (!stats && hasLostName(file))
+    throw new UnreadableFile(file, 'The name is not UTF-8, or holds a backslash. Rename it.');
   if (stats?.isDirectory()) throw new UnreadableFile(file, 'The folder cannot be read.');
   // A named pipe or a device may never end. The pipe of a shell's `<(command)` does.
   if (stats && !stats.isFile() && !/^\/(dev\/stdin$|dev\/fd\/|proc\/self\/fd\/)/.test(file)) {
     throw new UnreadableFile(file, 'This is a pipe or a device, and no file.');
   }
-  if ((stats?.size ?? 0) > LIMITS.fileBytes) {
-    throw new UnreadableFile(file, `The file is larger than the limit of ${inMegabytes(LIMITS.fileBytes)}.`);
-  }
+  if ((stats?.size ?? 0) > LIMITS.fileBytes) throw tooLarge(file);
   try {
     return readFileSync(file);
   } catch (error) {

@@ -2,8 +2,9 @@ import fs, { watch, type Dirent } from 'node:fs';
 import { homedir } from 'node:os';
 import { Readable } from 'node:stream';
 import { join, normalize } from 'pathe';
+import type { Files } from '../text/files';
 import type { HelmCacheFolder, Host } from '../text/host';
-import { createDisk } from './disk';
+import { createDisk, LOST_CHARACTER } from './disk';
 import { run, runOnCopy } from './programs';
 import { writeText } from './write';
 
@@ -14,7 +15,7 @@ export function createHost(): Host {
     helmCacheFolder: helmCacheFolder(),
     disk,
     forget: disk.forget,
-    walk,
+    walk: (folder) => walk(disk, folder),
     watch: watchFolder,
     async write(file, text) {
       await writeText(file, text);
@@ -25,7 +26,7 @@ export function createHost(): Host {
   };
 }
 
-async function walk(folder: string): Promise<string[]> {
+async function walk(disk: Files, folder: string): Promise<string[]> {
   const { globbyStream, isGitIgnored } = await import('globby');
   const closed = new Set<string>();
   const readdir = (
@@ -34,7 +35,7 @@ async function walk(folder: string): Promise<string[]> {
     done: (error: Error | null, entries: Dirent[]) => void,
   ): void =>
     fs.readdir(path, options, (error, entries) => {
-      if (error?.code === 'EACCES') closed.add(normalize(path));
+      if (disk.kind(normalize(path)) === 'file') closed.add(normalize(path));
       done(error, entries);
     });
   // Unlike `globby`, the stream does not filter all of its results in one go, which would keep an editor waiting.
@@ -59,7 +60,7 @@ async function walk(folder: string): Promise<string[]> {
   // A closed folder is given too, so that it does not pass as clean.
   const isIgnored = closed.size > 0 ? await isGitIgnored({ cwd: folder, suppressErrors: true }) : undefined;
   const unlisted = [...closed].filter((path) => path !== folder && !isIgnored?.(`${path}/`) && !isIgnored?.(path));
-  return [...found.map((path) => join(folder, path)), ...unlisted].sort();
+  return [...found.map((path) => join(folder, path.replaceAll('\\', LOST_CHARACTER))), ...unlisted].sort();
 }
 
 function watchFolder(folder: string, onChange: () => void): () => void {

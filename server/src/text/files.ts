@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'pathe';
 import { decodeText } from './encoding';
+import { inMegabytes, LIMITS } from './limits';
 
 export type EntryKind = 'file' | 'folder';
 
@@ -27,6 +28,10 @@ export class UnreadableFile extends Error {
   ) {
     super(`${file}: ${reason}`);
   }
+}
+
+export function tooLarge(file: string): UnreadableFile {
+  return new UnreadableFile(file, `The file is larger than the limit of ${inMegabytes(LIMITS.fileBytes)}.`);
 }
 
 /** The content that a file has in a view; `undefined` hides the file. */

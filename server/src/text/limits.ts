@@ -9,6 +9,8 @@ export const LIMITS = {
   /** Nodes that aliases may add to one document. */
   aliasNodes: 1_000_000,
   unpackedArchiveBytes: 100 * MEGABYTE,
+  /** The actions of one template file, and the words and signs in them. */
+  templateTokens: 500_000,
   includeDepth: 1000,
   /** The work of one render of a chart. A step is about one action, call or turn of a loop. */
   renderSteps: 3_000_000,

@@ -13,6 +13,8 @@ export interface Problem {
   readonly kind: 'broken' | 'out-of-reach' | 'assumed';
   /** Set for a YAML syntax error in the file as written, which editors already show. */
   readonly isYamlSyntax?: true;
+  /** Set where a render ran past a limit. */
+  readonly isLimit?: boolean;
 }
 
 /** A fault in what the user asked for, such as a missing path or a bad setting. Its message is one line. */

@@ -112,8 +112,9 @@ class Scanner {
       return kept(key[0]);
     }
     const scalar = quoted ?? (this.flowDepth > 0 ? PLAIN_IN_FLOW.exec(text)?.[0] : undefined);
-    const anchor = isValue ? undefined : ANCHOR.exec(text)?.[0];
-    if (anchor) return kept(anchor);
+    // A password with no quotes can look like an anchor or an alias.
+    const anchor = ANCHOR.exec(text)?.[0];
+    if (anchor) return kept(anchor, this.field === '' || this.field === '<<' ? anchor : anchor.charAt(0) + MASK);
     if (scalar) {
       const isShown = this.isHarmless(scalar) || (this.field === 'name' && this.isNamed(unquoted(scalar)));
       this.field = '';

@@ -13,6 +13,9 @@ import { summaryOf } from './summary';
 
 const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<Severity, keyof Colors>;
 
+/** Nobody reads more, and a frame costs more than its finding. */
+const MOST_FRAMED = 1000;
+
 export function reportAsText(invocation: Invocation, report: Report): string {
   return `${findingsAsText(invocation, report)}${invocation.terminal.colors.bold(summaryOf(report))}\n`;
 }
@@ -24,7 +27,9 @@ export function findingsAsText(invocation: Invocation, report: Report): string {
     .filter(({ problem }) => problem)
     .map((finding) => headline(invocation, finding));
   return [
-    ...framed.map((finding) => blockOf(invocation, report, finding)),
+    ...framed.map((finding, index) =>
+      index < MOST_FRAMED ? blockOf(invocation, report, finding) : [headline(invocation, finding)],
+    ),
     ...(unchecked.length > 0 ? [unchecked] : []),
   ]
     .map((lines) => `${lines.join('\n')}\n\n`)

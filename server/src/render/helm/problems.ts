@@ -38,7 +38,12 @@ export class ProblemLog {
     if (failure.kind === 'undefined-template' && this.hasSyntaxError) return;
     if (this.unvendored?.explains(failure, site, [template.file, at.file])) return;
     if (hadStandIn && (failure.kind === 'error' || failure.kind === 'refusal')) return this.addStandInFailure(at);
-    this.add(failure.kind === 'outside' ? 'out-of-reach' : 'broken', at, REASONS[failure.kind](failure.message));
+    this.add(
+      failure.kind === 'outside' ? 'out-of-reach' : 'broken',
+      at,
+      REASONS[failure.kind](failure.message),
+      failure.kind === 'limit',
+    );
   }
 
   addInvalidOutput(at: SourceSpan, cause: string, template: SourceSpan, hadStandIn: boolean): void {
@@ -67,8 +72,8 @@ export class ProblemLog {
     );
   }
 
-  private add(kind: Problem['kind'], { file, start, end }: SourceSpan, reason: string): void {
-    const problem = { kind, at: { file, start, end }, reason };
+  private add(kind: Problem['kind'], { file, start, end }: SourceSpan, reason: string, isLimit = false): void {
+    const problem = { kind, at: { file, start, end }, reason, ...(isLimit && { isLimit }) };
     if (this.mode === 'strict') throw new Stop(problem);
     const place = `${kind} ${file} ${start}`;
     if (!this.byPlace.has(place)) this.byPlace.set(place, problem);

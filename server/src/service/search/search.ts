@@ -84,8 +84,10 @@ async function searchFrom(
     if (!(error instanceof OutOfRenders)) throw error;
     isCutShort = true;
   }
-  const note = (): Finding => notChecked(context, { at: startOfFile(file), kind: 'assumed', reason: CUT_SHORT });
-  return [...search.findings.values(), ...(isCutShort || switches.isCutShort ? [note()] : [])];
+  const findings = [...search.findings.values()];
+  // What does not end is reported already, and no fault of the search.
+  if (!(isCutShort || switches.isCutShort) || (await trials.isPastLimitAtStart())) return findings;
+  return [...findings, notChecked(context, { at: startOfFile(file), kind: 'assumed', reason: CUT_SHORT })];
 }
 
 /** A line in a helper is suspected once for each template that includes it. The fewest arguments win. */

@@ -68,6 +68,10 @@ export class Trials {
     );
   }
 
+  async isPastLimitAtStart(): Promise<boolean> {
+    return (await this.trialOf(this.start)).refusals.some(({ isLimit }) => isLimit);
+  }
+
   private startWith(set: readonly string[]): ChartValues {
     return { valuesFiles: this.start.valuesFiles, set: [...this.start.set, ...set] };
   }

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../text/limits';
 import type { Span } from '../../text/span';
 
 const TOKEN_KINDS = ['string', 'character', 'number', 'field', 'variable', 'word', 'sign'] as const;
@@ -20,12 +21,15 @@ export interface Action extends Span {
 const TOKEN =
   /(["`])|(')|([-+]?\.?\d(?:[eEpP][-+]|[\w.])*)|(\.[\p{L}\p{Nd}_]*)|(\$[\p{L}\p{Nd}_]*)|([\p{L}_][\p{L}\p{Nd}_]*)|(:=|[=|(),])/uy;
 
+const TOO_LONG = `it is longer than the limit of ${LIMITS.templateTokens / 1000},000 tokens`;
+
 /** Finds the actions of a template. A broken one ends at the next `}}`, or before the next `{{`. */
 export function lexActions(text: string): Action[] {
   const actions: Action[] = [];
-  for (let start = text.indexOf('{{'); start >= 0;) {
-    const action = lexAction(text, start);
+  for (let start = text.indexOf('{{'), room = LIMITS.templateTokens; start >= 0;) {
+    const action = lexAction(text, start, --room);
     actions.push(action);
+    room -= action.tokens.length;
     start = text.indexOf('{{', action.end);
   }
   return actions;
@@ -35,7 +39,7 @@ export function isSpace(character: string | undefined): boolean {
   return character === ' ' || character === '\n' || character === '\t' || character === '\r';
 }
 
-function lexAction(text: string, start: number): Action {
+function lexAction(text: string, start: number, room: number): Action {
   const trimsBefore = text[start + 2] === '-' && isSpace(text[start + 3]);
   let offset = start + (trimsBefore ? 4 : 2);
   const isComment = text.startsWith('/*', offset);
@@ -49,6 +53,7 @@ function lexAction(text: string, start: number): Action {
     offset = close + 2;
   }
   for (;;) {
+    if (tokens.length > room) return broken(TOO_LONG, text.length);
     const trimsAfter = isSpace(text[offset]) && text.startsWith('-}}', offset + 1);
     if (trimsAfter || text.startsWith('}}', offset)) {
       return { start, end: offset + (trimsAfter ? 4 : 2), tokens, isComment, trimsBefore, trimsAfter };

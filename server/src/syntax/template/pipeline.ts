@@ -78,7 +78,7 @@ function readOperand(cursor: Cursor, token: Token, depth: number): Operand {
     next = cursor.tokens[++cursor.index]
   ) {
     if (next.text === '.' || text === '.') throw new ActionFault('a `.` has no field name after it');
-    fields.push(next.text.slice(1));
+    checkNesting(fields.push(next.text.slice(1)));
     end = next.end;
   }
   if (kind === 'word') {

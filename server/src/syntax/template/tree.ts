@@ -68,6 +68,8 @@ export interface Definition extends Span {
 export interface TemplateFault extends Span {
   /** A clause in lower case. */
   readonly message: string;
+  /** The same without the word that it quotes, for a template that comes from a value and so may be a secret. */
+  readonly discreet?: string;
 }
 
 export interface Template {

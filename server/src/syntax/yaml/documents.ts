@@ -1,4 +1,7 @@
+import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
+import { inMegabytes } from '../../text/limits';
+import type { YamlFault } from './faults';
 import { parseDocument, type YamlDocument } from './parse';
 import { splitDocuments } from './split';
 
@@ -39,7 +42,28 @@ export class DocumentCache {
     return parts.map(({ text, start }) => ({ document: this.parse(text), start }));
   }
 
+  /** Where the trees would fill the heap, the whole stream is one document that is past a limit. */
   parseStream(stream: string): PlacedDocument[] {
-    return splitDocuments(stream).map(({ text, start }) => ({ document: this.parse(text), start }));
+    const placed: PlacedDocument[] = [];
+    let checkedAt = 0;
+    for (const { text, start } of splitDocuments(stream)) {
+      if (start - checkedAt > CHARACTERS_BETWEEN_CHECKS) {
+        const fault = memoryFault();
+        if (fault) return [{ document: { text: stream, root: undefined, faults: [fault] }, start: 0 }];
+        checkedAt = start;
+      }
+      placed.push({ document: this.parse(text), start });
+    }
+    return placed;
   }
+}
+
+const CHARACTERS_BETWEEN_CHECKS = 200_000;
+
+/** A tree takes over twenty times the size of its text, and checking it a third more. */
+function memoryFault(): YamlFault | undefined {
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  if (used < 0.6 * limit) return undefined;
+  const message = `the file needs more memory than the limit of Node's heap, ${inMegabytes(limit)}`;
+  return { start: 0, end: 0, message, isLimit: true };
 }

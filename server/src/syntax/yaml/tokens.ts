@@ -1,4 +1,4 @@
-import { CST, Parser } from 'yaml';
+import { CST, Lexer, Parser } from 'yaml';
 import { LIMITS } from '../../text/limits';
 import { LimitExceeded, TAB_AS_INDENT, TOO_DEEP, type YamlFault } from './faults';
 import type { RecoveringLexer } from './lexer';
@@ -15,12 +15,12 @@ export interface Tokens {
 
 /** Throws `LimitExceeded`: the composer recurses and can overflow the stack, so depth is checked while reading. */
 export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
+  if (text.length > LIMITS.documentTokens / 2) checkLength(text);
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   const faults: YamlFault[] = [];
   const hasTabs = text.includes('\t');
   let isCutShort = false;
-  let count = 0;
   let previous = '';
   let isAfterPlain = false;
   const feed = (lexeme: string): void => {
@@ -49,10 +49,19 @@ export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
     previous = lexeme;
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
-    if (++count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
   }
   tokens.push(...parser.end());
   return { tokens, faults, isCutShort };
+}
+
+/** Counting first takes a third of the time of parsing, and no memory. */
+function checkLength(text: string): void {
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    // The library builds a long double-quoted string a character at a time, at 32 bytes each.
+    count += lexeme[0] === '"' ? Math.max(1, (lexeme.length - 100) / 5) : 1;
+    if (count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
+  }
 }
 
 function isUnclosedQuote(lexeme: string): boolean {

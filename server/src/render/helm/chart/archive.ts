@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import { isAbsolute, normalize } from 'pathe';
 
 import { decodeText } from '../../../text/encoding';
-import { NO_FILES, overlayFiles, type Files } from '../../../text/files';
+import { NO_FILES, overlayFiles, tooLarge, type Files } from '../../../text/files';
 import { inMegabytes, LIMITS } from '../../../text/limits';
 import { startOfFile } from '../../../text/span';
 import { loadTar } from '../libraries';
@@ -85,6 +85,7 @@ function viewOf(contents: ReadonlyMap<string, Uint8Array>): Files {
     ...overlayFiles(NO_FILES, contents),
     text(file) {
       const bytes = contents.get(file);
+      if (bytes && bytes.length > LIMITS.fileBytes) throw tooLarge(file);
       if (bytes && !texts.has(file)) texts.set(file, decodeText(bytes));
       return texts.get(file);
     },

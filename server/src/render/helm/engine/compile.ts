@@ -4,6 +4,7 @@ import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
 import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, type Value } from '../go/value';
+import { withoutValues } from '../trace/redact';
 import type { Read } from '../trace/source';
 import { compileCommands, compilePipeline, compileStores, type Expression } from './expressions';
 import { Scope, type Frame } from './frame';
@@ -52,7 +53,8 @@ export function compileTemplate(text: string): CompiledTemplate {
 function failAt(fault: TemplateFault): Code {
   return ({ run, template }) => {
     run.site = { template, span: fault };
-    throw new Failure(fault.message, 'syntax');
+    const isAuthored = withoutValues(template) === template.value;
+    throw new Failure(isAuthored ? fault.message : (fault.discreet ?? fault.message), 'syntax');
   };
 }
 

@@ -90,7 +90,7 @@ function compileCall(
   const call = FUNCTIONS.get(name);
   if (!call) {
     const message = `there is no function \`${name}\``;
-    scope.faults.push({ start, end, message });
+    scope.faults.push({ start, end, message, discreet: 'it calls a function that does not exist' });
     return failing(message);
   }
   return (frame, dot) => {
@@ -149,7 +149,7 @@ function compileRoot(scope: Scope, { root, start, end }: Reference): Expression 
   const slot = scope.slotOf(root);
   if (slot !== undefined) return (frame) => frame.variables[slot];
   const message = `\`${root}\` is not declared`;
-  if (!scope.wasDeclared(root)) scope.faults.push({ start, end, message });
+  if (!scope.wasDeclared(root)) scope.faults.push({ start, end, message, discreet: 'a variable is not declared' });
   return failing(message);
 }
 

@@ -1,4 +1,4 @@
-import { spendOnText } from '../go/budget';
+import { spend, spendOnText } from '../go/budget';
 import { byteLength, sliceBytes } from '../go/bytes';
 import { fixed, integer, string, text, type FunctionTable } from './signature';
 
@@ -41,6 +41,7 @@ const WORD =
 
 /** Digits join the word before them, unless a lower-case word follows: `HTTP20xOK` gives `http_20x_ok`. */
 function separated(subject: string, separator: string): string {
+  spend(subject.length);
   const words = subject.match(WORD) ?? [];
   const isWord = (word = ''): boolean => /^[^-_\s\p{P}]/u.test(word);
   const isNumber = (word = ''): boolean => /^\p{N}/u.test(word);

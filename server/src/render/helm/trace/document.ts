@@ -12,6 +12,7 @@ const MOST_CAUSES = 5;
 
 /** A document that stands at `offset` in a template's output. `fallback` is the start of that template. */
 export class RenderedDocument implements TracedDocument {
+  private readonly pieces = new Map<YamlNode, Piece | undefined>();
   private twins?: ReadonlyMap<YamlNode, YamlNode>;
 
   constructor(
@@ -47,6 +48,11 @@ export class RenderedDocument implements TracedDocument {
 
   private pieceOf(node: YamlNode): Piece | undefined {
     const leaf = firstLeaf(node);
+    if (!this.pieces.has(leaf)) this.pieces.set(leaf, this.traced(leaf));
+    return this.pieces.get(leaf);
+  }
+
+  private traced(leaf: YamlNode): Piece | undefined {
     const [style, value] = leaf.kind === 'scalar' ? [leaf.style, String(leaf.value)] : (['plain', ''] as const);
     const [start, end] = [this.offset + leaf.start, this.offset + leaf.end];
     return pieceOfScalar({ kind: 'parsed', base: this.output, start, end, style }, value);
