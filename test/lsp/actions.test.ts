@@ -166,3 +166,17 @@ test('a command with a wrong argument is refused', async () => {
   const editor = await opened(deployment('args: []'));
   await expect(editor.run({ command: 'mergelint.openRender', arguments: [1] })).rejects.toThrow('argument is wrong');
 });
+
+test('among very many findings, only the best fix is confirmed, and a hover waits for none', async () => {
+  const editor = await startEditor({ 'app.yaml': deployment(`env:${'\n  - name: A'.repeat(600)}\n  - name: "A"`) });
+  await editor.open('app.yaml');
+  const place = editor.at('app.yaml', '"|A"');
+  const { contents } = await editor.request('textDocument/hover', place);
+  expect([contents.value.includes('Refuses the object'), contents.value.includes('Already deployed')]).toEqual([
+    true,
+    false,
+  ]);
+  const range = { start: place.position, end: place.position };
+  const actions = await editor.request('textDocument/codeAction', { ...place, range, context: { diagnostics: [] } });
+  expect(actions.map(({ title }) => title.split(' ')[0])).toEqual(['Remove', 'Suppress']);
+});

@@ -16,10 +16,20 @@ export async function fixesIn(view: FileView, finding: Finding): Promise<Offered
   const { evidence } = finding;
   const outcome = evidence && view.outcomeOf(evidence.target);
   if (!evidence || !outcome) return [];
-  const fixes = fixesByEvidence.get(evidence) ?? fixesFor(view.context, outcome, finding);
+  const fixes =
+    fixesByEvidence.get(evidence) ??
+    fixesFor(view.context, outcome, finding, areFixesSlow(view, finding) ? 1 : Infinity);
   fixesByEvidence.set(evidence, fixes);
   return fixes;
 }
+
+/** Confirming a fix parses its document again, and makes all of the file's findings again. */
+export function areFixesSlow({ findings }: FileView, { evidence }: Finding): boolean {
+  return findings.length > MANY_FINDINGS || (evidence?.resource.source.document.text.length ?? 0) > LONG_DOCUMENT;
+}
+
+const MANY_FINDINGS = 500;
+const LONG_DOCUMENT = 100_000;
 
 /** The edits that apply every safe, automatic fix in an open file. */
 export async function safeEditsIn({ file, context, findings }: FileView): Promise<FileEdit[]> {

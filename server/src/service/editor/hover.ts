@@ -7,7 +7,7 @@ import { fieldOf, type Mapping, type Pair, type YamlNode } from '../../syntax/ya
 import { messageAsMarkdown } from '../../text/markdown';
 import { quoted } from '../../text/quote';
 import { touches, type SourceSpan } from '../../text/span';
-import { fixesIn } from './file-fixes';
+import { areFixesSlow, fixesIn } from './file-fixes';
 import type { Finding } from '../finding';
 import { listsOf, type Rendering } from '../rendering/rendering';
 import type { FileView } from '../session/session';
@@ -151,7 +151,7 @@ async function findingSection(view: FileView, finding: Finding): Promise<string>
     return [harm, messageAsMarkdown(rollout?.caveat ?? '')].join('\n\n').trim();
   }
   const outcomes = evidence?.hazard.outcomes;
-  const step = rollout ?? (await fixesIn(view, finding))[0]?.rollout;
+  const step = rollout ?? (areFixesSlow(view, finding) ? undefined : (await fixesIn(view, finding))[0]?.rollout);
   const lead = rollout
     ? '**To change it safely:**'
     : '**Already deployed?** A plain deploy of the fix loses or spoils the entry that stays.';

@@ -22,9 +22,16 @@ export interface OfferedFix {
 }
 
 /** The fixes that a new check confirms, best first. `outcome` is the one that holds the finding. */
-export async function fixesFor(context: Context, outcome: Outcome, finding: Finding): Promise<OfferedFix[]> {
+export async function fixesFor(
+  context: Context,
+  outcome: Outcome,
+  finding: Finding,
+  most = Infinity,
+): Promise<OfferedFix[]> {
   const offered: OfferedFix[] = [];
   for (const proposal of proposalsFor(context, finding, 'all')) {
+    if (offered.length >= most) break;
+    await context.pause();
     const trial = await tryFixes(context, outcome, [proposal]);
     if (!trial) continue;
     const { evidence, fix } = proposal;

@@ -4,6 +4,9 @@ import { splitDocuments, type DocumentText } from './split';
 /** Below this, parsing the whole text again costs less than a keystroke is worth. */
 const LEAST_CHARACTERS = 2000;
 
+/** Each section costs as much as ten lines, and escapes the limit on a document's length. */
+const MOST_SECTIONS = 2000;
+
 /** A long document cut before each top-level key. Anything else is cut only into its documents. */
 export function splitSections(stream: string): DocumentText[] {
   const documents = splitDocuments(stream);
@@ -11,6 +14,7 @@ export function splitSections(stream: string): DocumentText[] {
   const hasAnchors = /[:-]\s+&\w/.test(stream);
   if (!only || another || hasAnchors || only.text.length < LEAST_CHARACTERS) return documents;
   const starts = [0, ...Array.from(only.text.matchAll(/^[a-z][\w.-]*:(?=\s)/gim), ({ index }) => index).slice(1)];
+  if (starts.length > MOST_SECTIONS) return documents;
   return starts.map((start, index) => ({ text: only.text.slice(start, starts[index + 1]), start: only.start + start }));
 }
 

@@ -10,7 +10,7 @@ export function parseValues(documents: DocumentCache, file: string, text: string
   const base = new Text(text, { kind: 'file', file, ownership, isTemplate: false });
   return soundRoots(file, parseSections(documents, text)).reduce((merged, { root, start }) => {
     const values = fromYamlNode(root, parsedFrom(base, start)) ?? new Dict();
-    if (values instanceof Dict) return override(merged, values);
+    if (values instanceof Dict) return putOver(merged, values);
     throw broken(
       { file, start: start + root.start, end: start + root.start },
       'Values must be a mapping of names to values.',
@@ -31,10 +31,13 @@ export function soundRoots(file: string, documents: readonly PlacedDocument[]): 
 
 /** How one `-f` file goes over another: maps merge, and anything else replaces. It changes neither argument. */
 export function override(lower: Dict, upper: Dict): Dict {
-  if (lower.entries.size === 0) return upper;
-  const merged = lower.clone();
+  return lower.entries.size === 0 ? upper : putOver(lower.clone(), upper);
+}
+
+/** As `override`, but it changes `merged`. A long file has thousands of sections, and a copy for each would add up. */
+function putOver(merged: Dict, upper: Dict): Dict {
   for (const { key, value } of upper.entries.values()) {
-    const below = lower.get(key.value);
+    const below = merged.get(key.value);
     merged.set(key, below instanceof Dict && value instanceof Dict ? override(below, value) : value);
   }
   return merged;
