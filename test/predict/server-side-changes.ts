@@ -1,4 +1,4 @@
-import { deployment } from './objects';
+import { deployment, service } from './objects';
 
 const widget = (spec) => ({ apiVersion: 'random.example.com/v1', kind: 'Widget', metadata: {}, spec });
 const titled = (spec) => widget({ title: 'demo', ...spec });
@@ -23,6 +23,12 @@ const statefulSet = (fields) => ({
 });
 const SPELLED_OUT = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: { phase: 'Pending' } };
 const unchanged = (object) => [object, object];
+
+const udp = { name: 'udp', port: 53, protocol: 'UDP' };
+/** The UDP half is given the node port of the TCP half, which then goes. Random changes never pin this one. */
+export const SHARED_NODE_PORT = [[udp, { name: 'tcp', port: 53, nodePort: 30015 }], [udp]].map((ports) =>
+  service(ports, 'NodePort'),
+);
 
 export const SERVER_SIDE_MODES = ['server-side', 'apply-then-server-side', 'helm3-then-helm4-server-side'] as const;
 
@@ -56,6 +62,7 @@ export const SERVER_SIDE_CHANGES = [
     ...addressRemoved(slice({ conditions: {} }, [{ port: 80, protocol: 'TCP' }])),
     'ok rejected ok',
   ],
+  ['a node port was shared', ...SHARED_NODE_PORT, 'ok ok ok'],
   ['a claim template has no status', ...unchanged(statefulSet({})), 'ok rejected ok'],
   ['a claim template has every default', ...unchanged(statefulSet(SPELLED_OUT)), 'ok ok ok'],
 ].map(([title, before, after, verdicts]) =>

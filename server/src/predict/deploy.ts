@@ -9,6 +9,7 @@ import { applyServerSide, refuseRepeats, type Manager, type Owned } from './serv
 import { fieldsOf, type FieldId, type FieldSet } from './server-side/fields';
 import { refuseNulls } from './server-side/nulls';
 import { admit } from './server/admit';
+import { normalise } from './server/normalise';
 
 export interface Command {
   readonly method: DeployMethod | 'create';
@@ -53,15 +54,10 @@ export function deploy(
 }
 
 /** The one manager of an object that a command has just created from a manifest. */
-export function creatorOf(
-  shape: Shape,
-  object: DataMap,
-  manifest: DataMap,
-  { method, tool, manager }: Command,
-): Manager {
+export function creatorOf(schema: KindSchema, manifest: DataMap, { method, tool, manager }: Command): Manager {
   const isApply = method === 'server-side';
-  // Any other write also comes to own the defaults.
-  const fields = new Set(fieldsOf(isApply ? manifest : object, shape).keys());
+  // Any other write also comes to own the defaults, but not the node ports that the server assigns.
+  const fields = new Set(fieldsOf(isApply ? manifest : normalise(manifest, schema), schema.shape).keys());
   if (isApply || tool === 'helm') return { name: manager, isApply, fields };
   if (method !== 'client-side') return { name: 'kubectl-create', isApply, fields };
   return { name: 'kubectl-client-side-apply', isApply, fields: fields.add(ANNOTATION_FIELD) };
@@ -74,7 +70,7 @@ function create(schema: KindSchema, manifest: DataMap, command: Command): Deploy
   }
   const object = admit(manifest, undefined, schema);
   const remembered = command.tool === 'helm' || command.method === 'client-side' ? manifest : undefined;
-  return { object, remembered, managers: () => [creatorOf(schema.shape, object, manifest, command)] };
+  return { object, remembered, managers: () => [creatorOf(schema, manifest, command)] };
 }
 
 /** Both tools take over the fields that they wrote client-side: Helm before it applies, kubectl only afterwards. */

@@ -72,7 +72,6 @@ function isHook({ after, tool }: Change): boolean {
 }
 
 function readLive(schema: KindSchema, live: DataMap, first: Command): Pick<Start, 'live' | 'declared'> {
-  const { shape } = schema;
   const object = normalise(withoutBookkeeping(live), schema);
   const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
   const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
@@ -81,8 +80,7 @@ function readLive(schema: KindSchema, live: DataMap, first: Command): Pick<Start
     live: {
       object,
       remembered: annotation || first.tool === 'helm' ? declared : undefined,
-      managers: () =>
-        recorded.length > 0 ? recorded : [creatorOf(shape, normalise(declared, schema), declared, first)],
+      managers: () => (recorded.length > 0 ? recorded : [creatorOf(schema, declared, first)]),
     },
     declared,
   };
