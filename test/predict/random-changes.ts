@@ -165,6 +165,7 @@ const widgetFields = {
     headers: keyed(['name'], { name: text, value: text }),
   }),
   tags: { type: 'array', 'x-kubernetes-list-type': 'set', items: text },
+  notes: { type: 'array', 'x-kubernetes-list-type': 'set', items: text, nullable: true },
   env: { type: 'array', items: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
 };
 

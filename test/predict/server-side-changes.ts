@@ -38,6 +38,8 @@ export const SERVER_SIDE_CHANGES = [
   ['a set becomes null', titled({ tags: ['a'] }), titled({ tags: null }), 'rejected diverged rejected'],
   ['an inner list becomes null', listener([{ name: 'a' }]), listener(null), 'rejected diverged rejected'],
   ['an empty list becomes null', titled({ tags: [] }), titled({ tags: null }), 'rejected rejected rejected'],
+  ['a nullable list becomes null', titled({ notes: ['a'] }), titled({ notes: null }), 'ok ok ok'],
+  ['a nullable list is added as null', titled({}), titled({ notes: null }), 'ok ok ok'],
   ['a null list is added', titled({}), titled({ tags: null }), 'rejected rejected rejected'],
   ['the mapping around a list becomes null', widget({ tags: ['a'] }), widget(null), 'rejected diverged rejected'],
   ['the mapping around a list is emptied', widget({ tags: ['a'] }), widget({}), 'rejected diverged rejected'],

@@ -36,6 +36,8 @@ export interface Shape {
   readonly defaults?: Readonly<DataMap>;
   /** A mapping that server-side apply owns and replaces as a whole. */
   readonly isAtomic?: boolean;
+  /** A field of a custom resource that may hold `null`. */
+  readonly isNullable?: boolean;
   /**
    * Where a client-side patch does not simply merge this mapping, or each entry of this list: `retainKeys` also clears
    * the fields that the manifest omits, and `replace` overwrites it.

@@ -8,7 +8,7 @@ import type { Difference } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
 import { groupBy } from '../text/group';
 import { quoted } from '../text/quote';
-import { deployerOf, predictedChange, twinOf } from './common/change';
+import { deployerOf, placeOfChange, predictedChange, twinOf } from './common/change';
 import { holderOf } from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
@@ -32,9 +32,9 @@ export const deployDiverges: Rule = {
     for (const difference of predicted.prediction.differences) {
       const list = input.lists.find(({ path }) => path === difference.path);
       for (const { entry, key, fate, isHarmless } of faultsOf(list, difference)) {
-        const { source, root } = input.resource;
+        const { source } = input.resource;
         yield {
-          at: entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root,
+          at: placeOfChange(input.resource, list, entry),
           twin: twinOf(list, entry)?.keyNode,
           related: entry && source.causesOf?.(entry.keyNode),
           severity: isHarmless ? 'info' : 'warning',

@@ -1,7 +1,7 @@
 import { keyedListsOf, repeatsBy } from '../kube/lists';
 import { portName } from '../kube/pod';
 import { workingRollouts } from '../predict/rollout';
-import { deployerOf, predictedChange, twinOf } from './common/change';
+import { deployerOf, placeOfChange, predictedChange, twinOf } from './common/change';
 import type { Rule, RuleInput } from './rule';
 
 export const deployRejected: Rule = {
@@ -25,12 +25,11 @@ export const deployRejected: Rule = {
     if (!predicted || !refusal || refusal.isInManifest) return;
     // Any edit to a Job or a Pod is refused, and those who deploy them know. It is ours to say only of a repeat.
     if (refusal.cause === 'immutable' && !hadRepeat(input, refusal.path)) return;
-    const { root } = input.resource;
     const list = input.lists.find(({ path }) => path === refusal.path);
     const entry = list?.entries.findLast((entry) => entry.key === refusal.key || portName(entry) === refusal.key);
     const rollouts = workingRollouts(predicted.change);
     yield {
-      at: entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root,
+      at: placeOfChange(input.resource, list, entry),
       twin: twinOf(list, entry)?.keyNode,
       severity: input.deploy.method ? 'error' : 'warning',
       list: refusal.path,

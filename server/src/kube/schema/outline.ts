@@ -11,6 +11,7 @@ export interface Outline {
   patchMerges?: boolean;
   patchStrategy?: 'retainKeys' | 'replace';
   isAtomic?: boolean;
+  isNullable?: boolean;
   defaults?: DataMap;
 }
 
@@ -49,7 +50,8 @@ export function outlineOf(
     isAtomic: isAtomic(schema),
     defaults: defaults.length > 0 ? Object.fromEntries(defaults) : undefined,
   };
-  return Object.values(outline).some((part) => part !== undefined) ? outline : undefined;
+  if (Object.values(outline).every((part) => part === undefined)) return undefined;
+  return schema.nullable === true ? { ...outline, isNullable: true } : outline;
 }
 
 /** The outline of each version that a CRD of API version v1 or v1beta1 declares. */

@@ -4,7 +4,7 @@ import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
 import { predict, type Change, type Prediction } from '../../predict/predict';
-import { toData, type Mapping } from '../../syntax/yaml/tree';
+import { toData, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import type { RuleInput } from '../rule';
 
 export function dataOf({ root }: Resource): DataMap {
@@ -48,6 +48,11 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
 export function deployerOf({ method }: Deploy): string {
   const names = { 'client-side': 'A client-side deploy', 'server-side': 'Server-side apply', replace: 'A replace' };
   return method === undefined ? '`kubectl apply` or Helm 3' : names[method];
+}
+
+/** The entry that a finding about a change is on; failing that its list, or the top of the object. */
+export function placeOfChange({ root }: Resource, list: KeyedList | undefined, entry: Entry | undefined): YamlNode {
+  return entry?.keyNode ?? list?.field.key ?? root.pairs[0]?.key ?? root;
 }
 
 /** Another entry of the list that a patch cannot tell from this one. */

@@ -88,9 +88,9 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
         ),
         replace: once(
           'upgrade with --force',
-          ' (Helm 3; `--force-replace` in Helm 4)',
+          ' (Helm 3; `--server-side=false --force-replace` in Helm 4)',
           helmUpgrade(scene, '--force'),
-          `${REPLACE_COST} It fails if the release holds a Job or a bound claim.`,
+          `${REPLACE_COST} It fails if the release holds a Job or a bound claim. Later upgrades stay client-side.`,
         ),
       };
     default:
