@@ -55,6 +55,18 @@ test.each(['{{ hunter2 }}', '{{ $hunter2 }}'])('a value that `tpl` cannot parse 
   expect(render({ 'templates/a.yaml': `a: ${password}` }).reasons).toContain('hunter2');
 });
 
+test('many passwords from one master password are ordinary', () => {
+  const template = '{{ range until 500 }}\np{{ . }}: {{ derivePassword 1 "long" "p" "u" (print .) | quote }}{{ end }}';
+  const [passwords] = render({ 'templates/a.yaml': template }).objects;
+  expect(new Set(Object.values(passwords!)).size).toBe(500);
+});
+
+test('50,000 variables are ordinary, and an inner one hides its namesake only within its block', () => {
+  const declarations = Array.from({ length: 50_000 }, (_, index) => `{{ $v${index} := ${index} }}`).join('');
+  const uses = '{{ if 1 }}{{ $v7 := 0 }}a: {{ $v7 }}{{ end }}\nb: {{ $v7 }}';
+  expect(render({ 'templates/a.yaml': declarations + uses }).objects).toEqual([{ a: 0, b: 7 }]);
+});
+
 test('a pattern that would backtrack is ordinary', () => {
   expect(
     render({ 'templates/a.yaml': 'a: {{ repeat 5000 "a" | printf "%s!" | regexMatch "^(a+)+$" }}' }).objects,

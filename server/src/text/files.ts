@@ -50,8 +50,10 @@ export function overlayFiles(base: Files, replaced: ReadonlyMap<string, Replacem
   const added = new Map<string, Set<string>>();
   for (const [file, content] of replaced) {
     if (content === undefined) continue;
-    for (let path = file; dirname(path) !== path; path = dirname(path)) {
-      added.set(dirname(path), (added.get(dirname(path)) ?? new Set<string>()).add(basename(path)));
+    for (let [path, folder] = [file, dirname(file)]; folder !== path; [path, folder] = [folder, dirname(folder)]) {
+      const siblings = added.get(folder);
+      added.set(folder, (siblings ?? new Set<string>()).add(basename(path)));
+      if (siblings) break;
     }
   }
   const isHidden = (path: string): boolean => replaced.has(path) && replaced.get(path) === undefined;

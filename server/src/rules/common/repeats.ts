@@ -63,7 +63,7 @@ export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
 }
 
 function outcomesOf(keys: ListKeys): Outcomes {
-  if (keys.isEmbedded) return everywhere('Stores both, unless the CRD keys this list');
+  if (keys.isEmbedded) return refusalOutcomes(keys);
   const refused = 'Refuses the object';
   if (keys.repeatRefusedBy === 'all') {
     const patch = keys.patchMerges ? 'Refuses a new object; an update can pass with one entry lost' : refused;

@@ -27,30 +27,31 @@ export interface Frame {
 /** The variables in reach while a template is compiled. */
 export class Scope {
   private readonly names = ['$'];
-  private readonly everDeclared = new Set<string>();
+  /** For each name that was ever declared, its slots in reach, innermost last. */
+  private readonly slots = new Map([['$', [0]]]);
 
   constructor(readonly faults: TemplateFault[]) {}
 
   declare(name: string): number {
-    this.everDeclared.add(name);
-    return this.names.push(name) - 1;
+    const slot = this.names.push(name) - 1;
+    if (!this.slots.get(name)?.push(slot)) this.slots.set(name, [slot]);
+    return slot;
   }
 
   slotOf(name: string): number | undefined {
-    const slot = this.names.lastIndexOf(name);
-    return slot < 0 ? undefined : slot;
+    return this.slots.get(name)?.at(-1);
   }
 
   /** Go refuses some uses of a variable that is out of reach only when they run. */
   wasDeclared(name: string): boolean {
-    return this.everDeclared.has(name);
+    return this.slots.has(name);
   }
 
   /** Runs `compile`, and forgets the variables that it declared. */
   nested<Result>(compile: () => Result): Result {
     const count = this.names.length;
     const result = compile();
-    this.names.length = count;
+    for (const name of this.names.splice(count)) this.slots.get(name)?.pop();
     return result;
   }
 }

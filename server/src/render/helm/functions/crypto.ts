@@ -1,9 +1,9 @@
-import { createCipheriv, createDecipheriv, createHmac, scryptSync } from 'node:crypto';
-import { spend } from '../go/budget';
+import { createCipheriv, createDecipheriv } from 'node:crypto';
 import { fromBytes } from '../go/bytes';
 import { Failure } from '../go/failure';
 import { dictOf, Struct } from '../go/value';
 import { bytes } from './encodings';
+import { derivePassword } from './master-password';
 import { passwordHash } from './random';
 import { any, fixed, integer, string, type Engine, type FunctionTable } from './signature';
 
@@ -68,41 +68,4 @@ function decrypt(password: Buffer, sealed: Buffer): string {
   } catch {
     throw new Failure('a text cannot be decrypted');
   }
-}
-
-/** The templates and character classes of the Master Password algorithm. */
-const PASSWORD_TEMPLATES = new Map([
-  ['maximum', 'anoxxxxxxxxxxxxxxxxx axxxxxxxxxxxxxxxxxno'],
-  [
-    'long',
-    'CvcvnoCvcvCvcv CvcvCvcvnoCvcv CvcvCvcvCvcvno CvccnoCvcvCvcv CvccCvcvnoCvcv CvccCvcvCvcvno CvcvnoCvccCvcv CvcvCvccnoCvcv CvcvCvccCvcvno CvcvnoCvcvCvcc CvcvCvcvnoCvcc CvcvCvcvCvccno CvccnoCvccCvcv CvccCvccnoCvcv CvccCvccCvcvno CvcvnoCvccCvcc CvcvCvccnoCvcc CvcvCvccCvccno CvccnoCvcvCvcc CvccCvcvnoCvcc CvccCvcvCvccno',
-  ],
-  ['medium', 'CvcnoCvc CvcCvcno'],
-  ['short', 'Cvcn'],
-  ['basic', 'aaanaaan aannaaan aaannaaa'],
-  ['pin', 'nnnn'],
-]);
-const CHARACTER_CLASSES: Record<string, string> = {
-  C: 'BCDFGHJKLMNPQRSTVWXYZ',
-  v: 'aeiou',
-  c: 'bcdfghjklmnpqrstvwxyz',
-  a: 'AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz',
-  n: '0123456789',
-  o: "@&%?,=[]_:-+*$#!'^~;()/.",
-  x: 'AEIOUaeiouBCDFGHJKLMNPQRSTVWXYZbcdfghjklmnpqrstvwxyz0123456789!@#$%^&*()',
-};
-const STEPS_PER_SCRYPT = 100_000;
-
-function derivePassword(counter: number, type: string, password: Buffer, user: Buffer, site: Buffer): string {
-  const templates = PASSWORD_TEMPLATES.get(type)?.split(' ');
-  if (!templates) return `cannot find password template ${type}`;
-  spend(STEPS_PER_SCRYPT);
-  const word = (value: number): Buffer => Buffer.from(Uint32Array.of(value).buffer).reverse();
-  const scoped = (name: Buffer): Buffer =>
-    Buffer.concat([Buffer.from('com.lyndir.masterpassword'), word(name.length), name]);
-  const key = scryptSync(password, scoped(user), 64, { N: 32768, r: 8, p: 2, maxmem: 2 ** 26 });
-  const seed = createHmac('sha256', key).update(scoped(site)).update(word(counter)).digest();
-  const choose = (options: ArrayLike<string>, index: number): string =>
-    options[seed.readUInt8(index) % options.length] ?? '';
-  return choose(templates, 0).replace(/./g, (kind, index: number) => choose(CHARACTER_CLASSES[kind] ?? '', index + 1));
 }

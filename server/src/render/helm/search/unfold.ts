@@ -39,6 +39,8 @@ interface Variable {
 
 const MOST_ROUNDS = 40;
 const MOST_CALLERS = 12;
+/** To copy them for a block, or to look through them for a name. */
+const VARIABLES_PER_STEP = 100;
 
 /** `include NAME DOT`, whose body is the template of that name with every branch left open. */
 export function includeOf(chart: Unfolding, name: string, dot: Term, from?: Frame): Call {
@@ -59,7 +61,7 @@ function bodyOf(chart: Unfolding, source: Source | undefined, dot: Term, from: F
 
 function blockOf(frame: Frame, statements: readonly Statement[]): Term {
   spend(statements.length);
-  const inner = { ...frame, variables: [...frame.variables] };
+  const inner = innerFrame(frame);
   const parts = statements.map((statement) => statementOf(inner, statement));
   return parts.length === 0 ? NOTHING : { kind: 'sequence', parts };
 }
@@ -81,7 +83,7 @@ function statementOf(frame: Frame, node: Statement): Term {
     case 'continue':
       return NOTHING;
     default:
-      return branchOf({ ...frame, variables: [...frame.variables] }, node);
+      return branchOf(innerFrame(frame), node);
   }
 }
 
@@ -103,7 +105,7 @@ function roundsOf(frame: Frame, { pipeline, body }: BranchNode, collection: Term
   const parts = entriesOf(frame.chart, collection, keyName !== undefined)
     .slice(0, MOST_ROUNDS)
     .map(([step, item]) => {
-      const round = { ...frame, dot: item, variables: [...frame.variables] };
+      const round = { ...innerFrame(frame), dot: item };
       if (itemName) declare(round, itemName, item);
       if (keyName) declare(round, keyName, known(typeof step === 'number' ? int(step) : new Text(step)));
       return blockOf(round, body);
@@ -129,10 +131,20 @@ function entriesOf(chart: Unfolding, collection: Term, isKeyRead: boolean): [str
 function pipelineOf(frame: Frame, pipeline: Pipeline): Term {
   const term = commandsOf(frame, pipeline);
   const [name] = pipeline.variables;
-  const variable = pipeline.isAssignment ? frame.variables.findLast((each) => each.name === name) : undefined;
+  const variable = pipeline.isAssignment ? variableNamed(frame, name) : undefined;
   if (variable) variable.term = choice(and(frame.conditions.slice(variable.depth)), term, variable.term);
   else if (name) declare(frame, name, term);
   return term;
+}
+
+function innerFrame(frame: Frame): Frame {
+  spend(frame.variables.length / VARIABLES_PER_STEP);
+  return { ...frame, variables: [...frame.variables] };
+}
+
+function variableNamed({ variables }: Frame, name: string | undefined): Variable | undefined {
+  spend(variables.length / VARIABLES_PER_STEP);
+  return variables.findLast((variable) => variable.name === name);
 }
 
 function declare({ variables, conditions }: Frame, name: string, term: Term): void {
@@ -151,9 +163,8 @@ function operandOf(frame: Frame, operand: Operand, args: readonly Term[]): Term 
   if (operand.kind === 'function') return functionOf(frame, operand.name, args);
   if (operand.kind === 'reference') {
     const { root, fields } = operand;
-    const named = (): Term =>
-      root === '.' ? frame.dot : (frame.variables.findLast(({ name }) => name === root)?.term ?? NOTHING);
-    const owner = typeof root === 'string' ? named() : pipelineOf(frame, root);
+    const named = (name: string): Term => (name === '.' ? frame.dot : (variableNamed(frame, name)?.term ?? NOTHING));
+    const owner = typeof root === 'string' ? named(root) : pipelineOf(frame, root);
     return fields.reduce((holder, name) => fieldOf(frame.chart, holder, name, args), owner);
   }
   const { value, isFloat } = operand;
