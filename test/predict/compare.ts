@@ -178,8 +178,17 @@ function* tryPredictions({ mode, changes, batch, expected }) {
   const second = batch.deploy(update, afters);
   // kubectl parses the OpenAPI anew for each object that it patches, which takes most of the time. The repeat skips that.
   const third = batch.deploy(update === APPLY ? `${APPLY} --openapi-patch=false` : update, afters);
+  // An injection can make Helm refuse one object. The repeat then starts from the older release, for the others too.
+  const passed = changes.filter(({ name }) => second.accepted(name));
+  const spoiled = MODES[mode].tool === 'helm' && passed.length < changes.length ? passed : [];
+  if (spoiled.length > 0) {
+    batch.remove(afters);
+    const again = createBatch();
+    yield* tryPredictions({ mode, changes: spoiled, batch: again, expected });
+    again.remove(afters);
+  }
 
-  for (const change of changes) {
+  for (const change of changes.filter((change) => !spoiled.includes(change))) {
     const { name, isInjected } = change;
     const verdict = verdictOf(change, second, expected);
     const stored = second.stored.get(name);
