@@ -35,6 +35,18 @@ test('a live Helm 3 object does not show whether its manifest spelled out a defa
   expect([spelled.isAccepted, omitted.isAccepted]).toEqual([false, true]);
 });
 
+test('Helm 3 leaves an injected entry in a custom list that spells out its defaults and is unchanged', () => {
+  const [before, after] = ['old', 'new'].map((title) => ({
+    apiVersion: 'random.example.com/v1',
+    kind: 'Widget',
+    spec: { title, listeners: [{ port: 81, protocol: 'TCP', weight: 1 }] },
+  }));
+  expect(compareChanges('helm3', [{ before, after, isInjected: true }])).toEqual({
+    outcomes: { ok: 1 },
+    mismatches: [],
+  });
+});
+
 test('twins in long lists are paired off as kubectl pairs them', () => {
   const random = seededRandom(seed);
   // Sorted, reversed, cyclic and uniform lists each take another way through the sort.

@@ -75,7 +75,8 @@ export function compareChanges(mode: keyof typeof MODES, given) {
       ...object,
       metadata: { ...object.metadata, name },
     }));
-    return { name, before, after, schema: schemas(after.apiVersion, after.kind), ...MODES[mode], isCreated: true };
+    const schema = schemas(after.apiVersion, after.kind);
+    return { name, before, after, schema, ...MODES[mode], isCreated: true, isInjected: versions.isInjected };
   });
   return compare([{ mode, changes, attempt: tryPredictions }]);
 }

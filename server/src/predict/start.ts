@@ -2,11 +2,10 @@ import { isMap, newMap, textAt, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Change, Tool } from './change';
 import { creatorOf, deploy, type Command, type Deployed } from './deploy';
-import { visit } from './entries';
 import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
+import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
-import { fieldsOf, filterFields, parseFieldSet } from './server-side/fields';
-import { removeDefaults } from './server/defaults';
+import { parseFieldSet } from './server-side/fields';
 import { normalise } from './server/normalise';
 
 /** The cluster as a change finds it, and what the change runs. */
@@ -35,7 +34,7 @@ export function startOf(change: Change): Start {
   const afresh = { command, manifest: withoutBookkeeping(change.after) };
   if (!before || isHook(change)) return afresh;
   const first = { ...command, method: change.deployedWith };
-  if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first) };
+  if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest) };
   const declared = withoutBookkeeping(before);
   const live = deploy(schema, undefined, declared, first);
   return live instanceof Refused ? afresh : { ...afresh, live, declared };
@@ -71,36 +70,18 @@ function isHook({ after, tool }: Change): boolean {
   return (has('helm.sh/hook') && tool !== 'kubectl') || has('argocd.argoproj.io/hook');
 }
 
-function readLive(schema: KindSchema, live: DataMap, first: Command): Pick<Start, 'live' | 'declared'> {
+function readLive(schema: KindSchema, live: DataMap, first: Command, next: DataMap): Pick<Start, 'live' | 'declared'> {
   const object = normalise(withoutBookkeeping(live), schema);
   const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
   const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
   const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
+  const inRelease = first.tool === 'helm' ? withSpellingOf(next, declared, schema) : undefined;
   return {
     live: {
       object,
-      remembered: annotation || first.tool === 'helm' ? declared : undefined,
+      remembered: annotation ? declared : inRelease,
       managers: () => (recorded.length > 0 ? recorded : [creatorOf(schema, declared, first)]),
     },
     declared,
   };
-}
-
-/** With no annotation, the manifest is taken to be what its deployer owns, less the server's own additions. */
-function recoverManifest(schema: KindSchema, object: DataMap, live: DataMap, first: Command): DataMap {
-  const deployer = deployerOf(live);
-  // Nothing says that kubectl did not apply it, so nothing is blamed on the missing annotation.
-  if (!deployer && first.tool === 'kubectl' && first.method === 'client-side') return newMap();
-  const owned = deployer && parseFieldSet(deployer.tree);
-  const ownable = fieldsOf(object, schema.shape);
-  const manifest = normalise(
-    filterFields(object, schema.shape, (id) => !owned || owned.has(id) || !ownable.has(id)),
-    schema,
-  );
-  visit(manifest, schema.shape, (data, shape) => {
-    if (!isMap(data)) return;
-    removeDefaults(data, shape, schema.isCustom);
-    if (shape.type === 'ServicePort' && !owned) delete data.nodePort;
-  });
-  return manifest;
 }
