@@ -33,6 +33,13 @@ describe('duplicate-env', () => {
     expect(message).not.toMatch(omits);
   });
 
+  // As recorded in env-triplicate-remove-first.
+  test('says that a client-side deploy deletes all of three', async () => {
+    const repeated = '\n  - name: A #@ duplicate-env A warning';
+    const [{ message }] = await check(container(`env:\n  - name: A${repeated.repeat(2)}`));
+    expect(message).toMatch(/is set 3 times .* deletes them all when you remove one\.$/);
+  });
+
   test('is silent on lookalikes', () =>
     check(
       deployment(`

@@ -35,7 +35,7 @@ export const duplicateContainerPort: Rule = {
             ...repeatHazard(list, deploy, repeat),
             message: () =>
               `Port ${later.key}/${protocolOf(later)} is listed ${times(repeat)} in ${holderOf(list)}${hostPorts}. ` +
-              consequenceOf(list.keys, deploy),
+              consequenceOf(list.keys, deploy, repeat),
             fixes: (at) => repeatedPortFixes(list, () => entriesOf(podLists).map(({ entry }) => entry), repeat, at),
           };
         }

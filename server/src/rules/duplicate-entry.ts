@@ -39,7 +39,7 @@ export const duplicateEntry: Rule = {
           ...repeatHazard({ ...list, keys }, deploy, repeat),
           message: () =>
             `${repeat.later.keyValues.map((value) => quoted(String(value))).join(' with ')} is listed ${times(repeat)} ` +
-            `in ${holder}. ${consequenceOf(keys, deploy)}`,
+            `in ${holder}. ${consequenceOf(keys, deploy, repeat)}`,
           fixes: (at) => fixesFor(list, lists, repeat, at),
         };
       }

@@ -30,7 +30,7 @@ export const duplicateEnv: Rule = {
         ...repeatHazard(list, deploy, repeat),
         message: ({ where }) =>
           `${quoted(later.key)} is set ${times(repeat)} in ${holderOf(list)}` +
-          `${list.keys.isEmbedded ? '' : `; ${where(winner.keyNode)} wins`}. ${consequenceOf(list.keys, deploy)}`,
+          `${list.keys.isEmbedded ? '' : `; ${where(winner.keyNode)} wins`}. ${consequenceOf(list.keys, deploy, repeat)}`,
         unused: repeat.isReadBetween || list.keys.isEmbedded ? undefined : { from: earlier.node, to: earlier.node },
         fixes: (at) => fixesFor(repeat, at),
       };

@@ -29,7 +29,7 @@ export const envExtendsItself: Rule = {
         ...repeatHazard(list, deploy, repeat),
         message: ({ where }) =>
           `${quoted(later.key)} extends its own value from ${where(earlier.keyNode)}, so ${holderOf(list)} lists it twice. ` +
-          (list.keys.isEmbedded ? consequenceOf(list.keys, deploy) : CONSEQUENCES[deploy.method ?? 'unknown']),
+          (list.keys.isEmbedded ? consequenceOf(list.keys, deploy, repeat) : CONSEQUENCES[deploy.method ?? 'unknown']),
         fixes: () => [...combineFix(repeat), () => renameBaseFix(repeat)],
       };
     }

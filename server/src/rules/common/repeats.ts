@@ -10,15 +10,16 @@ import type { Hazard, Outcomes } from '../rule';
 export function repeatHazard(
   list: KeyedList,
   deploy: Deploy,
-  { earlier, later }: Repeat<Entry>,
+  repeat: Repeat<Entry>,
 ): Pick<Hazard, 'at' | 'earlier' | 'severity' | 'list' | 'key' | 'outcomes'> {
+  const { earlier, later } = repeat;
   return {
     at: later.keyNode,
     earlier: earlier.keyNode,
     severity: severityOf(list.keys, deploy),
     list: list.path,
     key: later.key,
-    outcomes: outcomesOf(list.keys),
+    outcomes: outcomesOf(list.keys, repeat),
   };
 }
 
@@ -27,19 +28,23 @@ function severityOf({ repeatRefusedBy, isEmbedded }: ListKeys, { method }: Deplo
 }
 
 /** The second sentence of a repeat's message. */
-export function consequenceOf(keys: ListKeys, { method }: Deploy): string {
+export function consequenceOf(keys: ListKeys, { method }: Deploy, repeat: Repeat<unknown>): string {
   if (keys.isEmbedded) return `${EMBEDDED}; keep one.`;
   if (keys.repeatRefusedBy === 'all')
     return 'The API server refuses to create this object; keep one, or change its key.';
   if (method === 'server-side') return 'Server-side apply refuses this; keep one.';
   if (method === undefined) {
-    const patch = keys.patchMerges ? ', and `kubectl apply` deletes both when you remove one' : '; keep one';
+    const patch = keys.patchMerges ? `, and \`kubectl apply\` ${lossOf(repeat)}` : '; keep one';
     return `Server-side apply (Helm 4's default) refuses this${patch}.`;
   }
   if (keys.patchMerges && method === 'client-side') {
-    return 'A client-side deploy cannot tell them apart, and deletes both when you remove one.';
+    return `A client-side deploy cannot tell them apart, and ${lossOf(repeat)}.`;
   }
   return 'The deploy accepts this, though the key is meant to be unique; keep one.';
+}
+
+function lossOf({ group }: Repeat<unknown>): string {
+  return `deletes ${group.length === 2 ? 'both' : 'them all'} when you remove one`;
 }
 
 const EMBEDDED =
@@ -62,7 +67,7 @@ export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
   return everywhere(isEmbedded ? 'Stores both, unless the CRD keys this list' : 'Refuses the object');
 }
 
-function outcomesOf(keys: ListKeys): Outcomes {
+function outcomesOf(keys: ListKeys, repeat: Repeat<unknown>): Outcomes {
   if (keys.isEmbedded) return refusalOutcomes(keys);
   const refused = 'Refuses the object';
   if (keys.repeatRefusedBy === 'all') {
@@ -70,7 +75,7 @@ function outcomesOf(keys: ListKeys): Outcomes {
     return { ...everywhere(refused), 'client-side': patch };
   }
   return {
-    'client-side': keys.patchMerges ? 'Accepts it, then deletes both when you remove one' : 'Stores both',
+    'client-side': keys.patchMerges ? `Accepts it, then ${lossOf(repeat)}` : 'Stores both',
     'server-side': refused,
     replace: 'Stores both',
   };
