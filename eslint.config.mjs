@@ -2,21 +2,27 @@ import js from '@eslint/js';
 import tseslint from 'typescript-eslint';
 
 /** Each folder of server/src, and the folders that it may import. docs/architecture.md gives the reasons. */
-const core = ['text', 'syntax', 'edit', 'kube', 'render', 'references', 'predict', 'rules', 'workspace'];
+const lower = ['base', 'syntax', 'kube'];
+const rendering = [...lower, 'helm', 'kustomize', 'remote'];
+const checking = [...rendering, 'edit', 'predict', 'references', 'deployment', 'rules'];
 const layers = {
-  text: [],
-  syntax: ['text'],
-  edit: ['syntax', 'text'],
-  kube: ['syntax', 'text'],
-  render: ['kube', 'syntax', 'text'],
-  references: ['kube', 'syntax', 'text'],
+  base: [],
+  syntax: ['base'],
+  edit: ['base', 'syntax'],
+  kube: ['base', 'syntax'],
   predict: ['kube'],
-  rules: ['predict', 'kube', 'syntax', 'text'],
-  workspace: ['references', 'render', 'kube', 'syntax', 'text'],
-  service: core,
-  host: ['text'],
-  lsp: ['service', 'host', 'text'],
-  cli: ['service', 'host', 'text'],
+  references: lower,
+  helm: lower,
+  kustomize: [...lower, 'helm'],
+  remote: [...lower, 'helm'],
+  deployment: rendering,
+  rules: [...lower, 'predict'],
+  check: checking,
+  workspace: [...checking, 'check'],
+  ide: [...checking, 'check', 'workspace'],
+  host: ['base'],
+  lsp: ['base', 'rules', 'check', 'workspace', 'ide', 'host'],
+  cli: [...checking, 'check', 'workspace', 'host'],
 };
 
 const soleImporters = {

@@ -6,10 +6,10 @@ import { globbySync } from 'globby';
 import { dirname } from 'pathe';
 import { isScalar, parseAllDocuments, visit } from 'yaml';
 import { createSchemaTable } from '../server/src/kube/schema/table';
-import { readManifest } from '../server/src/render/plain/manifest';
-import { renameAt } from '../server/src/service/names/rename';
+import { readManifest } from '../server/src/kube/manifest';
+import { renameAt } from '../server/src/ide/names/rename';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
-import { applyEdits } from '../server/src/text/span';
+import { applyEdits } from '../server/src/base/span';
 
 const NEW_NAME = 'renamed-port';
 

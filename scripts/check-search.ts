@@ -5,10 +5,10 @@
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createHost } from '../server/src/host/host';
-import { checkTarget } from '../server/src/service/pipeline/check-target';
-import { createCaches } from '../server/src/service/context';
-import { planJobs, withSearches, type Job } from '../server/src/service/plan';
-import { overlayFiles } from '../server/src/text/files';
+import { checkTarget } from '../server/src/check/check-target';
+import { createCaches } from '../server/src/check/context';
+import { planJobs, withSearches, type Job } from '../server/src/cli/selection';
+import { overlayFiles } from '../server/src/base/files';
 import { chartTarget } from '../server/src/workspace/targets';
 import { isShownByHelm } from '../test/search/helm';
 import { faultsFor } from '../test/search/planted';

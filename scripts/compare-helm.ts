@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { parseArgs } from 'node:util';
 import { join, relative, resolve } from 'pathe';
 import { createDisk } from '../server/src/host/disk';
-import { HelmCache, printManifests, renderChart } from '../server/src/render/helm/render';
+import { HelmCache, printManifests, renderChart } from '../server/src/helm/render';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
 import { toData } from '../server/src/syntax/yaml/tree';
 import { chartsBelow, rendersOf, type ChartRender } from './chart-corpus';

@@ -4,11 +4,11 @@
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createDisk } from '../server/src/host/disk';
-import { HelmCache, renderChart, type HelmRender } from '../server/src/render/helm/render';
+import { HelmCache, renderChart, type HelmRender } from '../server/src/helm/render';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
 import { writtenChildren, type YamlNode } from '../server/src/syntax/yaml/tree';
-import { overlayFiles, recordingFiles, type Files } from '../server/src/text/files';
-import type { Origin } from '../server/src/text/origin';
+import { overlayFiles, recordingFiles, type Files } from '../server/src/base/files';
+import type { Origin } from '../server/src/base/origin';
 import { chartsBelow } from './chart-corpus';
 
 /** The name shows where a plant came out, whatever its origin claims. */

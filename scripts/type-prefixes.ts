@@ -6,11 +6,11 @@ import { parseArgs } from 'node:util';
 import { globbySync } from 'globby';
 import { dirname, resolve } from 'pathe';
 import { createHost } from '../server/src/host/host';
-import { fixesIn } from '../server/src/service/editor/file-fixes';
-import { hoverAt } from '../server/src/service/editor/hover';
-import { symbolAt } from '../server/src/service/names/rename';
-import { fileScope } from '../server/src/service/names/scope';
-import { Session } from '../server/src/service/session/session';
+import { fixesIn } from '../server/src/ide/file-fixes';
+import { hoverAt } from '../server/src/ide/hover';
+import { symbolAt } from '../server/src/ide/names/rename';
+import { fileScope } from '../server/src/ide/names/scope';
+import { Session } from '../server/src/ide/session/session';
 
 // An internal error is then thrown, and not reported as `not-checked`.
 process.env.MERGELINT_DEBUG = '1';

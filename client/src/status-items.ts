@@ -9,8 +9,8 @@ import {
 } from 'vscode';
 import { State, type LanguageClient } from 'vscode-languageclient/node';
 import { Method, PREVIEW_SCHEME, type Status } from '../../server/src/lsp/protocol';
-import { messageAsMarkdown } from '../../server/src/text/markdown';
-import { quoted } from '../../server/src/text/quote';
+import { messageAsMarkdown } from '../../server/src/base/markdown';
+import { quoted } from '../../server/src/base/quote';
 
 export interface FileStatus extends Status {
   readonly uri: Uri;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { createHost } from '../../server/src/host/host';
-import { checkTarget } from '../../server/src/service/pipeline/check-target';
-import { createCaches } from '../../server/src/service/context';
-import { planJobs, withSearches } from '../../server/src/service/plan';
+import { checkTarget } from '../../server/src/check/check-target';
+import { createCaches } from '../../server/src/check/context';
+import { planJobs, withSearches } from '../../server/src/cli/selection';
 import { medianPair, sampleCharts } from './charts';
 import { median, race, type Row } from './measure';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { explain } from '../../server/src/service/explain/explain';
-import { RULE_CODES } from '../../server/src/text/codes';
+import { explain } from '../../server/src/rules/explain/explain';
+import { RULE_CODES } from '../../server/src/base/codes';
 import { recordedCases } from '../support/recorded-cases';
 import { mergelint } from './run';
 

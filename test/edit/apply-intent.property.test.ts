@@ -5,7 +5,7 @@ import { editsFor } from '../../server/src/edit/apply-intent';
 import { parseDocument } from '../../server/src/syntax/yaml/parse';
 import { printYaml } from '../../server/src/syntax/yaml/print';
 import { fieldOf, pairOf, toData } from '../../server/src/syntax/yaml/tree';
-import { applyEdits } from '../../server/src/text/span';
+import { applyEdits } from '../../server/src/base/span';
 
 const awkward = ['y', '8080', '', 'a: b', 'a #b', "it's", 'x,y', '- z', '<<', 'two\nlines', 'ends\n', 'é😀', '{a}'];
 const scalar = fc.oneof(fc.constantFrom('web', 'MODE', ...awkward), fc.string(), fc.nat(9000));

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { editsFor } from '../../server/src/edit/apply-intent';
 import { parseDocument } from '../../server/src/syntax/yaml/parse';
 import { fieldOf, pairOf } from '../../server/src/syntax/yaml/tree';
-import { applyEdits } from '../../server/src/text/span';
+import { applyEdits } from '../../server/src/base/span';
 
 /** A node by a path such as `env.0.name`. */
 const at = (root, path) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { suppressionEdit } from '../../server/src/edit/suppress';
-import { applyEdits } from '../../server/src/text/span';
+import { applyEdits } from '../../server/src/base/span';
 
 function suppress(text) {
   const edit = suppressionEdit(text, text.indexOf('HERE'), 'b');

@@ -3,13 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import type { Deploy } from '../../server/src/kube/deploy';
 import { resourcesIn } from '../../server/src/kube/resource';
-import { embeddedDocuments, fileDocuments } from '../../server/src/render/embedded';
+import { embeddedDocuments, fileDocuments } from '../../server/src/helm/embedded';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { fieldOf, pairsAt, type Scalar } from '../../server/src/syntax/yaml/tree';
-import { Ownership } from '../../server/src/text/origin';
-import { deployOf } from '../../server/src/workspace/gitops/annotation';
-import { releasesOf } from '../../server/src/workspace/gitops/releases';
-import { syncedPathsOf } from '../../server/src/workspace/gitops/synced-paths';
+import { Ownership } from '../../server/src/base/origin';
+import { deployOf } from '../../server/src/deployment/tools/annotation';
+import { releasesOf } from '../../server/src/deployment/tools/releases';
+import { syncedPathsOf } from '../../server/src/deployment/tools/synced-paths';
 import { memoryFiles } from '../support/memory-files';
 
 const object = (apiVersion: string, kind: string) => (spec: string) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fieldOf, itemsAt } from '../../server/src/syntax/yaml/tree';
-import { LIMITS } from '../../server/src/text/limits';
+import { LIMITS } from '../../server/src/base/limits';
 import { archive, render } from './support';
 
 const doubling = (step: string, use: string) =>

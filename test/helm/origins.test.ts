@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { HelmRequest } from '../../server/src/render/helm/render';
+import type { HelmRequest } from '../../server/src/helm/render';
 import { parseDocument } from '../../server/src/syntax/yaml/parse';
 import { writtenChildren, type YamlNode } from '../../server/src/syntax/yaml/tree';
-import { Ownership } from '../../server/src/text/origin';
+import { Ownership } from '../../server/src/base/origin';
 import { chartYaml, render } from './support';
 
 const VALUES = `name: "MODE"

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { renderChart } from '../../server/src/render/helm/render';
+import { renderChart } from '../../server/src/helm/render';
 import { chartYaml, newCache, render } from './support';
 
 const SOUND = { 'templates/sound.yaml': 'kind: Sound' };

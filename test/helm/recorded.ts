@@ -1,5 +1,5 @@
 import { resolve } from 'pathe';
-import type { HelmRequest } from '../../server/src/render/helm/render';
+import type { HelmRequest } from '../../server/src/helm/render';
 
 const FOLDER = resolve(import.meta.dirname, '../fixtures/charts');
 const SET =

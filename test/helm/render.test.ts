@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createDisk } from '../../server/src/host/disk';
-import { archivedText, checkValuesSchema, printManifests, renderChart } from '../../server/src/render/helm/render';
+import { archivedText, checkValuesSchema, printManifests, renderChart } from '../../server/src/helm/render';
 import { stringAt } from '../../server/src/syntax/yaml/tree';
-import { recordingFiles } from '../../server/src/text/files';
-import { Ownership } from '../../server/src/text/origin';
-import { UsageError } from '../../server/src/text/problem';
+import { recordingFiles } from '../../server/src/base/files';
+import { Ownership } from '../../server/src/base/origin';
+import { UsageError } from '../../server/src/base/problem';
 import { RECORDED, REFUSED, REFUSED_VALUES } from './recorded';
 import { archive, chartYaml, newCache, render } from './support';
 

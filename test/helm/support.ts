@@ -1,10 +1,10 @@
 import { gzipSync } from 'node:zlib';
 import { resolve } from 'pathe';
 import { Header } from 'tar';
-import { HelmCache, renderChart, type HelmRequest } from '../../server/src/render/helm/render';
+import { HelmCache, renderChart, type HelmRequest } from '../../server/src/helm/render';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { toData } from '../../server/src/syntax/yaml/tree';
-import type { SourceSpan } from '../../server/src/text/span';
+import type { SourceSpan } from '../../server/src/base/span';
 import { memoryFiles } from '../support/memory-files';
 
 export const newCache = () => new HelmCache(new DocumentCache());

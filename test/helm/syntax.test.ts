@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FUNCTIONS } from '../../server/src/render/helm/functions/table';
+import { FUNCTIONS } from '../../server/src/helm/functions/table';
 import { maskActions } from '../../server/src/syntax/template/mask';
 import { newCache, render } from './support';
 

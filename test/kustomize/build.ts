@@ -4,10 +4,10 @@ import { keyedListsOf } from '../../server/src/kube/lists';
 import { resourcesIn } from '../../server/src/kube/resource';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { overlayDiverges } from '../../server/src/rules/overlay-diverges';
-import { createOverlayBuilder } from '../../server/src/service/rendering/overlay-build';
+import { createOverlayBuilder } from '../../server/src/kustomize/build';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
-import type { Host } from '../../server/src/text/host';
-import type { SourceSpan } from '../../server/src/text/span';
+import type { Host } from '../../server/src/base/host';
+import type { SourceSpan } from '../../server/src/base/span';
 import { memoryFiles } from '../support/memory-files';
 import type { Case } from './cases';
 

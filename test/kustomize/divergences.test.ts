@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { fieldOf, itemsAt, type YamlNode } from '../../server/src/syntax/yaml/tree';
-import { Ownership } from '../../server/src/text/origin';
+import { Ownership } from '../../server/src/base/origin';
 import { build, recorded, saying } from './build';
 import { CASES, FAILURES } from './cases';
 

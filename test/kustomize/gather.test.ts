@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
-import { readKustomization } from '../../server/src/render/kustomize/kustomization';
-import { createOverlayBuilder } from '../../server/src/service/rendering/overlay-build';
+import { readKustomization } from '../../server/src/kustomize/kustomization';
+import { createOverlayBuilder } from '../../server/src/kustomize/build';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { itemsAt } from '../../server/src/syntax/yaml/tree';
-import type { Host } from '../../server/src/text/host';
+import type { Host } from '../../server/src/base/host';
 import { build, inRepository, saying, table } from './build';
 
 const KUSTOMIZATION = 'overlay/kustomization.yaml';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'pathe';
 import { afterAll, describe, expect, test } from 'vitest';
 import { createDisk } from '../../server/src/host/disk';
-import { printManifests, renderChart, type HelmRequest } from '../../server/src/render/helm/render';
+import { printManifests, renderChart, type HelmRequest } from '../../server/src/helm/render';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { toData } from '../../server/src/syntax/yaml/tree';
 import { RECORDED, REFUSED, REFUSED_VALUES } from '../helm/recorded';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { runOnCopy } from '../../server/src/host/programs';
 import { itemsAt, toData } from '../../server/src/syntax/yaml/tree';
-import type { Host } from '../../server/src/text/host';
+import type { Host } from '../../server/src/base/host';
 import { build, RECORDINGS, saying } from '../kustomize/build';
 import { CASES, FAILURES, overlay, type Case } from '../kustomize/cases';
 

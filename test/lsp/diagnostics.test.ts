@@ -4,7 +4,7 @@ import { join } from 'pathe';
 import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { createHost } from '../../server/src/host/host';
-import { NO_FILES, overlayFiles } from '../../server/src/text/files';
+import { NO_FILES, overlayFiles } from '../../server/src/base/files';
 import { makeFolder } from '../support/folder';
 import { eventually, FULL_CLIENT, startEditor } from './editor';
 import { CHART, CLEAN, deployment, DUPLICATE } from './samples';

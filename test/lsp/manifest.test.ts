@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
-import { RULE_CODES } from '../../server/src/text/codes';
+import { RULE_CODES } from '../../server/src/base/codes';
 import { readEditorSettings } from '../../server/src/workspace/editor-settings';
 import { settingsSchema } from '../../server/src/workspace/settings';
 

@@ -1,10 +1,10 @@
 import { resourcesIn } from '../../server/src/kube/resource';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
-import { HelmCache, renderChart } from '../../server/src/render/helm/render';
-import { readManifest } from '../../server/src/render/plain/manifest';
-import { renameAt, symbolAt } from '../../server/src/service/names/rename';
+import { HelmCache, renderChart } from '../../server/src/helm/render';
+import { readManifest } from '../../server/src/kube/manifest';
+import { renameAt, symbolAt } from '../../server/src/ide/names/rename';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
-import { applyEdits } from '../../server/src/text/span';
+import { applyEdits } from '../../server/src/base/span';
 import { memoryFiles } from '../support/memory-files';
 
 const table = createSchemaTable();

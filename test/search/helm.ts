@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { isMap, isSeq, parseAllDocuments } from 'yaml';
-import type { Finding } from '../../server/src/service/finding';
+import type { Finding } from '../../server/src/check/finding';
 
 /** Whether real Helm, given a finding's arguments, prints its key twice in its list. It uses none of our rules. */
 export function isShownByHelm(helm: string, chart: string, { when, resource, list, key }: Finding): boolean {

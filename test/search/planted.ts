@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { join } from 'pathe';
 import { parse } from 'yaml';
-import type { Files } from '../../server/src/text/files';
+import type { Files } from '../../server/src/base/files';
 
 /** One key, written into a list or mapping of a template twice, each time behind a guard on the chart's own values. */
 interface Fault {

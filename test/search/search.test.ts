@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { basename } from 'pathe';
 import { expect, test } from 'vitest';
-import { asValuesFile, setArgument } from '../../server/src/render/helm/search/assignments';
+import { asValuesFile, setArgument } from '../../server/src/helm/search/assignments';
 import { parse } from 'yaml';
 import { project } from '../support/project';
 import { chart, FOUND, guarded, NOT_FOUND, pod, TWO_SWITCHES, twoGuards } from './charts';

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { join, relative } from 'pathe';
 import { expect } from 'vitest';
 import { createHost } from '../../server/src/host/host';
-import { createService } from '../../server/src/service/service';
-import { applyEdits } from '../../server/src/text/span';
+import { createService } from '../../server/src/cli/service';
+import { applyEdits } from '../../server/src/base/span';
 import { commitAll, git, makeFolder, write } from './folder';
 
 /** Files from a text in which each starts with `-- name --`. A text with no such line is `app.yaml`. */

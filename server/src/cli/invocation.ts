@@ -1,9 +1,9 @@
 import { relative } from 'pathe';
 import { createHost } from '../host/host';
-import type { Selection } from '../service/plan';
-import { createService, type Service } from '../service/service';
-import { decodeText } from '../text/encoding';
-import type { Host } from '../text/host';
+import type { Selection } from './selection';
+import { createService, type Service } from './service';
+import { decodeText } from '../base/encoding';
+import type { Host } from '../base/host';
 import type { Terminal } from './terminal';
 
 /** What every command works with. */

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../../package.json';
-import type { Host } from '../text/host';
-import { UsageError } from '../text/problem';
-import { printable } from '../text/quote';
+import type { Host } from '../base/host';
+import { UsageError } from '../base/problem';
+import { printable } from '../base/quote';
 import { defineCommands, type Run } from './arguments';
 import { invocationIn } from './invocation';
 import { Status } from './status';

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'pathe';
-import type { OnProgress } from '../service/check';
-import { printable } from '../text/quote';
+import type { OnProgress } from '../workspace/report';
+import { printable } from '../base/quote';
 import type { Terminal } from './terminal';
 
 const QUIET_START_MS = 500;

@@ -1,6 +1,6 @@
-import type { Report } from '../service/check';
-import type { Finding } from '../service/finding';
-import { isAtLeast, type Severity } from '../text/codes';
+import type { Report } from '../workspace/report';
+import type { Finding } from '../check/finding';
+import { isAtLeast, type Severity } from '../base/codes';
 
 export const Status = {
   clean: 0,

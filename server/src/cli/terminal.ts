@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
-import { inMegabytes, LIMITS } from '../text/limits';
-import { UsageError } from '../text/problem';
+import { inMegabytes, LIMITS } from '../base/limits';
+import { UsageError } from '../base/problem';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 

@@ -1,7 +1,7 @@
 import type { Intent } from '../syntax/yaml/intent';
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { nodesAround, writtenChildren, type YamlNode } from '../syntax/yaml/tree';
-import { encloses, type Span } from '../text/span';
+import { encloses, type Span } from '../base/span';
 import { entryOfPair } from './change';
 
 interface Alias {

@@ -1,7 +1,7 @@
 import type { Intent } from '../syntax/yaml/intent';
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { pairOf } from '../syntax/yaml/tree';
-import type { TextEdit } from '../text/span';
+import type { TextEdit } from '../base/span';
 import { disturbsAliases } from './aliases';
 import { blockEdits } from './block';
 import { entryCount, Unfaithful, type Change, type Collection } from './change';

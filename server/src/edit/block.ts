@@ -1,5 +1,5 @@
 import type { Scalar, YamlNode } from '../syntax/yaml/tree';
-import type { TextEdit } from '../text/span';
+import type { TextEdit } from '../base/span';
 import { entryAt, insertionsOf, keptFrom, Unfaithful, type Change, type Collection, type Entry } from './change';
 import {
   commentsStart,

@@ -1,6 +1,6 @@
 import type { Mapping, Pair, Sequence, YamlNode } from '../syntax/yaml/tree';
-import { addTo } from '../text/group';
-import type { Span } from '../text/span';
+import { addTo } from '../base/group';
+import type { Span } from '../base/span';
 
 export type Collection = Mapping | Sequence;
 

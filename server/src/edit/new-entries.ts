@@ -1,6 +1,6 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { toData, writtenChildren, type Data, type Mapping, type Sequence, type YamlNode } from '../syntax/yaml/tree';
-import type { Span } from '../text/span';
+import type { Span } from '../base/span';
 import { blockIndentation, endOfLines } from './block';
 import { entryAt, Unfaithful, type Collection, type NewEntry } from './change';
 import { endWithComma } from './flow';

@@ -1,4 +1,4 @@
-import type { TextEdit } from '../text/span';
+import type { TextEdit } from '../base/span';
 import { Unfaithful, type NewEntry } from './change';
 import { reindent } from './layout';
 

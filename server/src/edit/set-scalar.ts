@@ -1,6 +1,6 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { nodesAround, type Scalar } from '../syntax/yaml/tree';
-import type { TextEdit } from '../text/span';
+import type { TextEdit } from '../base/span';
 import { Unfaithful } from './change';
 import { lineEnd, skipSpacesBack } from './layout';
 import { insideQuotes } from './new-entries';

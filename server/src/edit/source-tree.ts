@@ -1,7 +1,7 @@
 import { maskActions } from '../syntax/template/mask';
 import type { DocumentCache, PlacedDocument } from '../syntax/yaml/documents';
 import { nodesAround, type YamlNode } from '../syntax/yaml/tree';
-import { encloses, type Span } from '../text/span';
+import { encloses, type Span } from '../base/span';
 
 /** A node of a user's file, with the nodes around it from the root inwards. */
 export interface SourceNode {

@@ -1,7 +1,7 @@
 import { parseDocument } from '../syntax/yaml/parse';
 import { splitDocuments } from '../syntax/yaml/split';
 import { nodesAround } from '../syntax/yaml/tree';
-import type { TextEdit } from '../text/span';
+import type { TextEdit } from '../base/span';
 import { indentationAt, lineBreakOf, lineEnd, lineStart, previousLineEnd } from './layout';
 import { insertion } from './pieces';
 

@@ -1,9 +1,9 @@
 import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { basename, dirname, isAbsolute, normalize } from 'pathe';
-import { decodeText } from '../text/encoding';
-import { tooLarge, UnreadableFile, type EntryKind, type Files } from '../text/files';
-import { LIMITS } from '../text/limits';
+import { decodeText } from '../base/encoding';
+import { tooLarge, UnreadableFile, type EntryKind, type Files } from '../base/files';
+import { LIMITS } from '../base/limits';
 
 interface Disk extends Files {
   forget(path: string): void;

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'pathe';
-import type { ProgramResult } from '../text/host';
+import type { ProgramResult } from '../base/host';
 
 const TIME_LIMIT_MS = 120_000;
 const OUTPUT_LIMIT_BYTES = 1024 ** 3;

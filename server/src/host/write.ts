@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { access, readFile } from 'node:fs/promises';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { decodeText } from '../text/encoding';
-import { UnreadableFile } from '../text/files';
+import { decodeText } from '../base/encoding';
+import { UnreadableFile } from '../base/files';
 
 /** Writes through a temporary file, so that the file is never left half-written. Its mode and links survive. */
 export async function writeText(file: string, text: string): Promise<void> {

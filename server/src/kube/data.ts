@@ -1,7 +1,7 @@
 import type { Data, DataMap, ScalarValue } from '../syntax/yaml/tree';
 
 // The deploy models work on plain data, and import nothing but kube/.
-export { groupBy } from '../text/group';
+export { groupBy } from '../base/group';
 export type { Data, DataMap, ScalarValue };
 
 export function isMap(data: Data | undefined): data is DataMap {

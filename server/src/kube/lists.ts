@@ -1,6 +1,6 @@
 import { fieldOf, scalarAt, type Mapping, type Pair, type Sequence, type YamlNode } from '../syntax/yaml/tree';
-import { groupBy } from '../text/group';
-import { encloses } from '../text/span';
+import { groupBy } from '../base/group';
+import { encloses } from '../base/span';
 import type { Resource } from './resource';
 import type { ListKeys, SchemaTable, Shape } from './shape';
 

@@ -1,5 +1,5 @@
 import type { Mapping, YamlNode } from '../syntax/yaml/tree';
-import type { SourceSpan } from '../text/span';
+import type { SourceSpan } from '../base/span';
 
 /**
  * A way in which a kustomize build's output differs from what its inputs say. Most nodes here are not in the output,

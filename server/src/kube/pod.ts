@@ -1,5 +1,5 @@
 import { scalarAt, stringAt } from '../syntax/yaml/tree';
-import { groupBy } from '../text/group';
+import { groupBy } from '../base/group';
 import type { Entry, KeyedList } from './lists';
 
 export interface ListedEntry {

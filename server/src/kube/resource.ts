@@ -1,7 +1,7 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { fieldOf, itemsAt, stringAt, type Mapping, type YamlNode } from '../syntax/yaml/tree';
-import type { Origin } from '../text/origin';
-import type { Note } from '../text/span';
+import type { Origin } from '../base/origin';
+import type { Note } from '../base/span';
 import type { Divergence } from './overlay';
 
 /** A parsed document, plain or rendered, that knows where each of its nodes was written. */

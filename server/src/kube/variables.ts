@@ -1,4 +1,4 @@
-import type { Span } from '../text/span';
+import type { Span } from '../base/span';
 
 interface VariableUse extends Span {
   readonly name: string;

@@ -7,13 +7,13 @@ import {
   type Command,
   type Range,
 } from 'vscode-languageserver';
-import type { Place } from '../service/context';
-import { enablingValuesFile, fixesIn, safeEditsIn } from '../service/editor/file-fixes';
-import type { Finding } from '../service/finding';
-import { suppressionFor, type OfferedFix } from '../service/fix/fixes';
-import { deployPreviewOf } from '../service/preview/deploy';
-import type { FileView } from '../service/session/session';
-import { quoted } from '../text/quote';
+import type { Place } from '../check/context';
+import { enablingValuesFile, fixesIn, safeEditsIn } from '../ide/file-fixes';
+import type { Finding } from '../check/finding';
+import { suppressionFor, type OfferedFix } from '../check/fix/fixes';
+import { deployPreviewOf } from '../ide/preview/deploy';
+import type { FileView } from '../ide/session/session';
+import { quoted } from '../base/quote';
 import { diagnosticOf } from './diagnostics';
 import { answer, type Editor } from './editor';
 import { newFileEdit, workspaceEditOf } from './edits';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { ErrorCodes, ResponseError, type ExecuteCommandParams, type Range } from 'vscode-languageserver';
-import { previewOf } from '../service/preview/preview';
-import { LineIndex } from '../text/lines';
+import { previewOf } from '../ide/preview/preview';
+import { LineIndex } from '../base/lines';
 import type { Editor } from './editor';
 import { tell, withoutLinks } from './messages';
 import { previewRequestOf, previewUri } from './preview-uri';

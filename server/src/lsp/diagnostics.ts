@@ -6,10 +6,10 @@ import {
   type Diagnostic,
   type DiagnosticRelatedInformation,
 } from 'vscode-languageserver';
-import type { Finding } from '../service/finding';
-import { SEVERITIES, type Severity } from '../text/codes';
-import { groupBy } from '../text/group';
-import { counted, quoted } from '../text/quote';
+import type { Finding } from '../check/finding';
+import { SEVERITIES, type Severity } from '../base/codes';
+import { groupBy } from '../base/group';
+import { counted, quoted } from '../base/quote';
 import { locationOf, type Editor } from './editor';
 
 const SOURCE = 'mergelint';

@@ -6,11 +6,11 @@ import {
   type Location,
   type Range,
 } from 'vscode-languageserver';
-import { placeOf, type Context, type Place } from '../service/context';
-import type { FileView, Session, ViewNeed } from '../service/session/session';
-import { archiveHolding } from '../text/paths';
-import { UsageError } from '../text/problem';
-import type { SourceSpan } from '../text/span';
+import { placeOf, type Context, type Place } from '../check/context';
+import type { FileView, Session, ViewNeed } from '../ide/session/session';
+import { archiveHolding } from '../base/paths';
+import { UsageError } from '../base/problem';
+import type { SourceSpan } from '../base/span';
 import type { Buffers } from './buffers';
 import type { Client } from './client';
 import { logFault } from './messages';

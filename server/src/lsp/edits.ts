@@ -1,7 +1,7 @@
 import type { SnippetTextEdit, TextEdit, WorkspaceEdit } from 'vscode-languageserver';
-import { textOf, type Context } from '../service/context';
-import { groupBy } from '../text/group';
-import type { FileEdit } from '../text/span';
+import { textOf, type Context } from '../check/context';
+import { groupBy } from '../base/group';
+import type { FileEdit } from '../base/span';
 import { contentModified, rangeOf, type Editor } from './editor';
 
 /** `context` is the view that the edits were made for. Throws where a buffer has moved on since. */

@@ -1,5 +1,5 @@
 import { URI } from 'vscode-uri';
-import { previewName, type PreviewRequest } from '../service/preview/preview';
+import { previewName, type PreviewRequest } from '../ide/preview/preview';
 import { PREVIEW_SCHEME } from './protocol';
 
 /** The URI says all that there is to know of a preview, so a tab outlives a restart. Its path names the tab. */

@@ -6,8 +6,8 @@ import {
   type Location,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import { previewOf, type Preview, type PreviewRequest } from '../service/preview/preview';
-import { LineIndex } from '../text/lines';
+import { previewOf, type Preview, type PreviewRequest } from '../ide/preview/preview';
+import { LineIndex } from '../base/lines';
 import { diagnosticOf } from './diagnostics';
 import { locationOf, type Editor } from './editor';
 import { logFault } from './messages';

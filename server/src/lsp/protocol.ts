@@ -37,4 +37,4 @@ export interface Diff {
   readonly title: string;
 }
 
-export type { Status } from '../service/editor/status';
+export type { Status } from '../ide/status';

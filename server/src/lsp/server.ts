@@ -9,11 +9,11 @@ import {
 import { URI } from 'vscode-uri';
 import { version } from '../../../package.json';
 import { createHost } from '../host/host';
-import { explain } from '../service/explain/explain';
-import { hoverAt } from '../service/editor/hover';
-import { Session } from '../service/session/session';
-import { statusOf } from '../service/editor/status';
-import type { Host } from '../text/host';
+import { explain } from '../rules/explain/explain';
+import { hoverAt } from '../ide/hover';
+import { Session } from '../ide/session/session';
+import { statusOf } from '../ide/status';
+import type { Host } from '../base/host';
 import { Buffers } from './buffers';
 import { clientOf, type Client } from './client';
 import { ACTION_KINDS, codeActions } from './code-actions';

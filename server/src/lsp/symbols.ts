@@ -5,11 +5,11 @@ import {
   type Location,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import { placeOf } from '../service/context';
-import { renameAt, symbolAt, type SymbolPlaces } from '../service/names/rename';
-import type { FileView } from '../service/session/session';
-import { fileScope, workspaceScope } from '../service/names/scope';
-import type { SourceSpan } from '../text/span';
+import { placeOf } from '../check/context';
+import { renameAt, symbolAt, type SymbolPlaces } from '../ide/names/rename';
+import type { FileView } from '../ide/session/session';
+import { fileScope, workspaceScope } from '../ide/names/scope';
+import type { SourceSpan } from '../base/span';
 import { answer, locationOf, rangeOf, type Editor } from './editor';
 import { workspaceEditOf } from './edits';
 import { tell, withoutLinks } from './messages';

@@ -1,6 +1,6 @@
 import { basename, join, normalize, relative } from 'pathe';
 import { URI } from 'vscode-uri';
-import { isInside } from '../text/paths';
+import { isInside } from '../base/paths';
 import { PREVIEW_SCHEME } from './protocol';
 
 /** Copies of a file at another revision, and our own previews: findings in them would only repeat others. */

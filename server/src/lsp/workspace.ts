@@ -5,7 +5,7 @@ import {
   DidChangeWatchedFilesNotification,
   FileChangeType,
 } from 'vscode-languageserver';
-import type { Configuration } from '../service/session/views';
+import type { Configuration } from '../ide/session/views';
 import type { Editor } from './editor';
 import { tell } from './messages';
 import { filePathOf } from './uris';

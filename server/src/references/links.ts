@@ -1,5 +1,5 @@
 import type { Resource } from '../kube/resource';
-import { addTo } from '../text/group';
+import { addTo } from '../base/group';
 import { selects, type Labels, type Selector } from './selector';
 
 /** A pod or a Service, as something that other objects pick. */

@@ -1,7 +1,7 @@
 import type { Resource } from '../kube/resource';
 import { variableUses } from '../kube/variables';
 import { fieldOf, type Scalar, type YamlNode } from '../syntax/yaml/tree';
-import { addTo } from '../text/group';
+import { addTo } from '../base/group';
 
 export type SymbolKind = 'container-port' | 'service-port' | 'env' | 'volume';
 

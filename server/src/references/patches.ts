@@ -1,5 +1,5 @@
 import { fieldOf, stringAt } from '../syntax/yaml/tree';
-import { groupBy } from '../text/group';
+import { groupBy } from '../base/group';
 import { linkNearest, type Query, type Target } from './links';
 import type { Scope } from './occurrence';
 import type { Pod } from './pods';

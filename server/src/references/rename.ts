@@ -1,5 +1,5 @@
 import { labelOf } from '../kube/resource';
-import { addTo } from '../text/group';
+import { addTo } from '../base/group';
 import { resolve, withMerged, type Definition, type Occurrence, type Reference } from './occurrence';
 import type { SymbolIndex } from './symbols';
 import { objectionTo } from './valid-names';

@@ -1,7 +1,7 @@
 import type { Resource } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import { fieldOf, itemsAt, stringAt } from '../syntax/yaml/tree';
-import { groupBy } from '../text/group';
+import { groupBy } from '../base/group';
 import { link, type Query } from './links';
 import { definitionsIn, referenceAt, type Definition, type Lookup, type Occurrence } from './occurrence';
 import { mergePodPatches, mergeServicePatches } from './patches';

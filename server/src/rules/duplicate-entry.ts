@@ -3,7 +3,7 @@ import { containerName, entriesOf, listsByPod } from '../kube/pod';
 import type { ListKeys } from '../kube/shape';
 import { isSameData } from '../syntax/yaml/compare';
 import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { freeName, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
 import { consequenceOf, refusalOf, refusalOutcomes, refusalSeverity, repeatHazard, times } from './common/repeats';
 import type { Fix, Hazard, InventedFix, Rule } from './rule';

@@ -1,7 +1,7 @@
 import { variableUses } from '../kube/variables';
 import { isSameData } from '../syntax/yaml/compare';
 import type { YamlNode } from '../syntax/yaml/tree';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
 import { freeName, removal, renameFix, sidesOf } from './common/fixes';
 import { consequenceOf, holderOf, repeatHazard, times } from './common/repeats';

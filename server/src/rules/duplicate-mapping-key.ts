@@ -2,7 +2,7 @@ import { eachRepeat, type Repeat } from '../kube/lists';
 import { isSameData } from '../syntax/yaml/compare';
 import type { Intent } from '../syntax/yaml/intent';
 import { pairOf, toData, type Mapping, type Pair, type YamlNode } from '../syntax/yaml/tree';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { overridingMappings, overridingWrapper } from './common/mappings';
 import { everywhere, times } from './common/repeats';
 import type { Fix, Rule } from './rule';

@@ -1,6 +1,6 @@
 import { eachRepeat, placeOfField, type KeyedList } from '../kube/lists';
 import { entriesOf, listsByPod, portName, type ListedEntry } from '../kube/pod';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { freeName, renameFix } from './common/fixes';
 import { everywhere, holderOf, refusalOf, refusalOutcomes, refusalSeverity, times } from './common/repeats';
 import type { Hazard, Rule } from './rule';

@@ -2,8 +2,8 @@ import { containerName, protocolOf } from '../kube/pod';
 import type { KeyedList } from '../kube/lists';
 import { isSameData } from '../syntax/yaml/compare';
 import { fieldOf } from '../syntax/yaml/tree';
-import { groupBy } from '../text/group';
-import { quoted } from '../text/quote';
+import { groupBy } from '../base/group';
+import { quoted } from '../base/quote';
 import { holderOf } from './common/repeats';
 import type { Rule } from './rule';
 

@@ -1,5 +1,5 @@
 import { isSameData } from '../syntax/yaml/compare';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { overridingMappings } from './common/mappings';
 import { everywhere } from './common/repeats';
 import type { Rule } from './rule';

@@ -1,6 +1,6 @@
 import type { Divergence } from '../kube/overlay';
-import { quoted } from '../text/quote';
-import type { Note } from '../text/span';
+import { quoted } from '../base/quote';
+import type { Note } from '../base/span';
 import type { Hazard, Rule } from './rule';
 
 export const overlayDiverges: Rule = {

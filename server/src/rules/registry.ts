@@ -1,4 +1,4 @@
-import type { RuleCode } from '../text/codes';
+import type { RuleCode } from '../base/codes';
 import { deployDiverges } from './deploy-diverges';
 import { deployRejected } from './deploy-rejected';
 import { duplicateContainerPort } from './duplicate-container-port';

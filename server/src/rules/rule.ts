@@ -5,8 +5,8 @@ import type { KindSchema } from '../kube/shape';
 import type { Rollout } from '../predict/rollout';
 import type { Intent } from '../syntax/yaml/intent';
 import type { YamlNode } from '../syntax/yaml/tree';
-import type { RuleCode, Severity } from '../text/codes';
-import type { Note } from '../text/span';
+import type { RuleCode, Severity } from '../base/codes';
+import type { Note } from '../base/span';
 
 export interface Rule {
   readonly code: RuleCode;

@@ -1,6 +1,6 @@
 import { eachRepeat, type Entry } from '../kube/lists';
-import { groupBy } from '../text/group';
-import { quoted } from '../text/quote';
+import { groupBy } from '../base/group';
+import { quoted } from '../base/quote';
 import type { Rule } from './rule';
 
 export const sharedMergeKey: Rule = {

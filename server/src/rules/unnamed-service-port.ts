@@ -1,6 +1,6 @@
 import { portName, protocolOf } from '../kube/pod';
 import { scalarAt } from '../syntax/yaml/tree';
-import { quoted } from '../text/quote';
+import { quoted } from '../base/quote';
 import { freeName, invent } from './common/fixes';
 import { refusalOutcomes } from './common/repeats';
 import type { Rule } from './rule';

@@ -1,8 +1,8 @@
 import { dirname, relative, resolve } from 'pathe';
 import * as v from 'valibot';
-import { UnreadableFile, type Files } from '../text/files';
-import { quoted } from '../text/quote';
-import { startOfFile } from '../text/span';
+import { UnreadableFile, type Files } from '../base/files';
+import { quoted } from '../base/quote';
+import { startOfFile } from '../base/span';
 import { BadSettings, readSettingsFile, settingsFilesAbove } from './settings-file';
 import type { SettingsSources } from './settings-in-force';
 

@@ -1,5 +1,5 @@
 import { dirname } from 'pathe';
-import { overlayFiles, type Files, type Replacement } from '../text/files';
+import { overlayFiles, type Files, type Replacement } from '../base/files';
 
 /** The files as they were at a git revision. */
 export interface Baseline {

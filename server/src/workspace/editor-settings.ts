@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { printable } from '../text/quote';
+import { printable } from '../base/quote';
 import { settingsSchema, validateSettings, type Settings } from './settings';
 
 const editorOnly = v.object({

@@ -1,12 +1,12 @@
 import { basename } from 'pathe';
-import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../render/kustomize/kustomization';
-import { readManifest } from '../render/plain/manifest';
+import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
+import { readManifest } from '../kube/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { itemsAt, stringAt } from '../syntax/yaml/tree';
-import { UnreadableFile, type Files } from '../text/files';
-import { CHART_FILE } from './charts';
-import { syncedPathsOf, type SyncedPath } from './gitops/synced-paths';
-import { namedValuesFiles } from './gitops/values-files';
+import { UnreadableFile, type Files } from '../base/files';
+import { CHART_FILE } from '../helm/chart/layout';
+import { syncedPathsOf, type SyncedPath } from '../deployment/tools/synced-paths';
+import { namedValuesFiles } from '../deployment/tools/values-files';
 
 /** What one file means for the checking of others. Plain data, so that two versions can be compared. */
 export interface Facts {

@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { dirname, join } from 'pathe';
 import type { Deploy } from '../kube/deploy';
 import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
-import { traceToFile } from '../render/plain/manifest';
+import { traceToFile } from '../kube/manifest';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import type { Files } from '../text/files';
-import { addTo } from '../text/group';
-import { foldersUpFrom, nearestTo } from '../text/paths';
-import { crdAmong } from './crds';
+import type { Files } from '../base/files';
+import { addTo } from '../base/group';
+import { foldersUpFrom, nearestTo } from '../base/paths';
+import { crdAmong } from '../deployment/crds';
 import type { Facts } from './facts';
 
 interface Roots {

@@ -1,10 +1,10 @@
 import { dirname, join } from 'pathe';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { fieldOf, itemsAt, pairOf, type YamlNode } from '../syntax/yaml/tree';
-import { UnreadableFile, type Files } from '../text/files';
-import { foldersUpFrom } from '../text/paths';
-import { printable } from '../text/quote';
-import { startOfFile, type SourceSpan } from '../text/span';
+import { UnreadableFile, type Files } from '../base/files';
+import { foldersUpFrom } from '../base/paths';
+import { printable } from '../base/quote';
+import { startOfFile, type SourceSpan } from '../base/span';
 import { SETTINGS_FILE, validateSettings, type Settings } from './settings';
 
 export interface PlacedSettings {

@@ -2,8 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { relative } from 'pathe';
 import picomatch from 'picomatch';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import type { Files } from '../text/files';
-import { isInside } from '../text/paths';
+import type { Files } from '../base/files';
+import { isInside } from '../base/paths';
 import type { ReleaseSettings, Settings } from './settings';
 import { readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './settings-file';
 

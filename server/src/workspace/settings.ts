@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { DEPLOY_METHODS } from '../kube/deploy';
-import { RULE_CODES, SEVERITIES, type RuleCode } from '../text/codes';
-import { quoted } from '../text/quote';
+import { RULE_CODES, SEVERITIES, type RuleCode } from '../base/codes';
+import { quoted } from '../base/quote';
 
 export const SETTINGS_FILE = '.mergelint.yaml';
 

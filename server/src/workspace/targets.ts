@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from 'pathe';
-import { KUSTOMIZATION_NAMES } from '../render/kustomize/kustomization';
-import type { HelmCacheFolder } from '../text/host';
-import { isInside } from '../text/paths';
-import { startOfFile, type SourceSpan } from '../text/span';
-import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, valuesFilesOf } from './charts';
+import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
+import type { HelmCacheFolder } from '../base/host';
+import { isInside } from '../base/paths';
+import { startOfFile, type SourceSpan } from '../base/span';
+import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, valuesFilesOf } from '../helm/chart/layout';
 import { factsOf } from './facts';
 import type { Inventory } from './inventory';
-import { locateChart } from './locate-chart';
+import { locateChart } from '../remote/locate-chart';
 import { SETTINGS_FILE, type ReleaseSettings } from './settings';
 import { settingsFor, type SettingsSources } from './settings-in-force';
 

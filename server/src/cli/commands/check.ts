@@ -1,6 +1,6 @@
-import type { Report } from '../../service/check';
-import type { Acceptance } from '../../service/write-accepted';
-import { printable } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import type { Acceptance } from '../../workspace/write-accepted';
+import { printable } from '../../base/quote';
 import { reportToGitHub } from '../formats/github';
 import { reportAsJson } from '../formats/json';
 import { reportAsJunit } from '../formats/junit';

@@ -1,7 +1,7 @@
-import { explain as explained, rulesAsMarkdown } from '../../service/explain/explain';
-import { decodeText } from '../../text/encoding';
-import { UsageError } from '../../text/problem';
-import { quoted } from '../../text/quote';
+import { explain as explained, rulesAsMarkdown } from '../../rules/explain/explain';
+import { decodeText } from '../../base/encoding';
+import { UsageError } from '../../base/problem';
+import { quoted } from '../../base/quote';
 import { markdownOnScreen } from '../formats/markdown';
 import { STANDARD_INPUT_ARGUMENT, type Invocation } from '../invocation';
 import { Status } from '../status';

@@ -1,10 +1,10 @@
-import type { Report } from '../../service/check';
-import type { FileChange } from '../../service/fix/fix';
-import type { AppliedFix } from '../../service/fix/fixes';
-import { UnreadableFile } from '../../text/files';
-import { groupBy } from '../../text/group';
-import { UsageError } from '../../text/problem';
-import { counted, printable, quoted } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import type { FileChange } from '../../check/fix/fix';
+import type { AppliedFix } from '../../check/fix/fixes';
+import { UnreadableFile } from '../../base/files';
+import { groupBy } from '../../base/group';
+import { UsageError } from '../../base/problem';
+import { counted, printable, quoted } from '../../base/quote';
 import { fileDiff } from '../formats/diff';
 import { summaryOf } from '../formats/summary';
 import { findingsAsText, locationOf, rolloutAsText, styled } from '../formats/text';

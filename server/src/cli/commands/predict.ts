@@ -1,6 +1,6 @@
-import type { Version } from '../../service/prediction/sides';
-import { decodeText } from '../../text/encoding';
-import { UsageError } from '../../text/problem';
+import type { Version } from '../predict/sides';
+import { decodeText } from '../../base/encoding';
+import { UsageError } from '../../base/problem';
 import { predictionAsJson, predictionAsText } from '../formats/prediction';
 import { STANDARD_INPUT_ARGUMENT, type Invocation, type SelectionFlags } from '../invocation';
 import { Status } from '../status';

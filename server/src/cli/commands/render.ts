@@ -1,4 +1,4 @@
-import type { RenderRequest } from '../../service/render';
+import type { RenderRequest } from '../render-chart';
 import type { Invocation, SelectionFlags } from '../invocation';
 import { Status } from '../status';
 

@@ -1,6 +1,6 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
-import type { FileChange } from '../../service/fix/fix';
-import { printable } from '../../text/quote';
+import type { FileChange } from '../../check/fix/fix';
+import { printable } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';
 

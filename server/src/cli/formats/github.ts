@@ -1,10 +1,10 @@
 import { resolve } from 'pathe';
-import type { Report } from '../../service/check';
-import type { Place } from '../../service/context';
-import type { Finding } from '../../service/finding';
-import { UnreadableFile } from '../../text/files';
-import { messageAsMarkdown } from '../../text/markdown';
-import { asCode, counted, printable } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import type { Place } from '../../check/context';
+import type { Finding } from '../../check/finding';
+import { UnreadableFile } from '../../base/files';
+import { messageAsMarkdown } from '../../base/markdown';
+import { asCode, counted, printable } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import { repositoryPath, worstFirst } from './review';
 import { summaryOf } from './summary';

@@ -1,7 +1,7 @@
-import type { Report } from '../../service/check';
-import type { Place } from '../../service/context';
-import type { RolloutStep } from '../../service/pipeline/rollout-step';
-import { printable } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import type { Place } from '../../check/context';
+import type { RolloutStep } from '../../check/rollout-step';
+import { printable } from '../../base/quote';
 import type { Invocation } from '../invocation';
 
 /** The fields are a public contract: docs/command-line.md lists them. */

@@ -1,7 +1,7 @@
-import type { Report } from '../../service/check';
-import type { Finding } from '../../service/finding';
-import { groupBy } from '../../text/group';
-import { printable } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import type { Finding } from '../../check/finding';
+import { groupBy } from '../../base/group';
+import { printable } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import { fails, type Threshold } from '../status';
 import { findingsAndSkipped } from './review';

@@ -1,6 +1,6 @@
-import type { Finding } from '../../service/finding';
-import { printable } from '../../text/quote';
-import type { Span } from '../../text/span';
+import type { Finding } from '../../check/finding';
+import { printable } from '../../base/quote';
+import type { Span } from '../../base/span';
 
 /** A line that is safe to show, and the part of it to point at. */
 export interface MaskedLine {

@@ -1,5 +1,5 @@
-import { entriesAsYaml, type PredictedObject, type PredictReport } from '../../service/prediction/predict';
-import { counted, listed, printable, quoted } from '../../text/quote';
+import { entriesAsYaml, type PredictedObject, type PredictReport } from '../predict/predict';
+import { counted, listed, printable, quoted } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import { markedLines } from './diff';
 import { asJson, rolloutAsJson, startAsJson } from './json';

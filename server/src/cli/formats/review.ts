@@ -1,8 +1,8 @@
 import { dirname, relative } from 'pathe';
-import type { Report } from '../../service/check';
-import type { Finding } from '../../service/finding';
-import { gitRootOf } from '../../service/git';
-import { SEVERITIES } from '../../text/codes';
+import type { Report } from '../../workspace/report';
+import type { Finding } from '../../check/finding';
+import { gitRootOf } from '../../workspace/git';
+import { SEVERITIES } from '../../base/codes';
 import type { Invocation } from '../invocation';
 
 /** A path as a code host knows it: from the root of the repository, wherever the command ran. */

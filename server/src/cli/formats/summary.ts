@@ -1,6 +1,6 @@
-import type { Report } from '../../service/check';
-import { SEVERITIES } from '../../text/codes';
-import { counted, listed } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import { SEVERITIES } from '../../base/codes';
+import { counted, listed } from '../../base/quote';
 
 /** One line that counts what was checked, found and not checked. */
 export function summaryOf({ findings, skipped, counts, accepted }: Report): string {

@@ -1,10 +1,10 @@
 import { codeFrameColumns } from '@babel/code-frame';
-import type { Report } from '../../service/check';
-import { textOf, type Place } from '../../service/context';
-import type { Finding } from '../../service/finding';
-import type { RolloutStep } from '../../service/pipeline/rollout-step';
-import type { Severity } from '../../text/codes';
-import { printable, shellWord } from '../../text/quote';
+import type { Report } from '../../workspace/report';
+import { textOf, type Place } from '../../check/context';
+import type { Finding } from '../../check/finding';
+import type { RolloutStep } from '../../check/rollout-step';
+import type { Severity } from '../../base/codes';
+import { printable, shellWord } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';
 import { maskedLine, type MaskedLine } from './mask';

@@ -2,7 +2,7 @@ import type { Entry, KeyedList, Repeat } from '../../kube/lists';
 import { isSameData } from '../../syntax/yaml/compare';
 import type { Intent } from '../../syntax/yaml/intent';
 import { fieldOf, type YamlNode } from '../../syntax/yaml/tree';
-import { quoted } from '../../text/quote';
+import { quoted } from '../../base/quote';
 import type { Fix } from '../rule';
 
 /** The entry that the finding was put on, then the other. */

@@ -2,8 +2,8 @@ import type { Deploy } from '../../kube/deploy';
 import type { Entry, KeyedList, Repeat } from '../../kube/lists';
 import { containerName } from '../../kube/pod';
 import type { ListKeys } from '../../kube/shape';
-import type { Severity } from '../../text/codes';
-import { quoted } from '../../text/quote';
+import type { Severity } from '../../base/codes';
+import { quoted } from '../../base/quote';
 import type { Hazard, Outcomes } from '../rule';
 
 /** What two entries with one key mean under each deploy method. Every rule about such a repeat shares it. */

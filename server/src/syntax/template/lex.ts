@@ -1,5 +1,5 @@
-import { LIMITS } from '../../text/limits';
-import type { Span } from '../../text/span';
+import { LIMITS } from '../../base/limits';
+import type { Span } from '../../base/span';
 
 const TOKEN_KINDS = ['string', 'character', 'number', 'field', 'variable', 'word', 'sign'] as const;
 

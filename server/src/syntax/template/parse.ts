@@ -1,4 +1,4 @@
-import type { Span } from '../../text/span';
+import type { Span } from '../../base/span';
 import { isSpace, lexActions, type Action } from './lex';
 import { ActionFault, checkNesting, parsePipeline, unquote } from './pipeline';
 import type { BranchNode, Definition, Pipeline, Statement, Template, TemplateFault } from './tree';

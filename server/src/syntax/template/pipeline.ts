@@ -1,4 +1,4 @@
-import { LIMITS } from '../../text/limits';
+import { LIMITS } from '../../base/limits';
 import type { Token } from './lex';
 import type { Command, Constant, Operand, Pipeline } from './tree';
 

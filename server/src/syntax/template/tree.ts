@@ -1,4 +1,4 @@
-import type { Span } from '../../text/span';
+import type { Span } from '../../base/span';
 
 /** A Go template. The span of every statement but text is its opening action, braces included. */
 export type Statement = TextNode | ActionNode | BranchNode | TemplateCallNode | JumpNode;

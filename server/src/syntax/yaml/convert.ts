@@ -1,6 +1,6 @@
 import * as yaml from 'yaml';
-import { LIMITS } from '../../text/limits';
-import type { Span } from '../../text/span';
+import { LIMITS } from '../../base/limits';
+import type { Span } from '../../base/span';
 import { LimitExceeded, TOO_DEEP, UNKNOWN_ESCAPE, type YamlFault } from './faults';
 import { CORE_TAG, resolvePlain, resolveTagged } from './scalars';
 import type { Mapping, Pair, Scalar, Sequence, YamlNode } from './tree';

@@ -1,6 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
-import { inMegabytes } from '../../text/limits';
+import { inMegabytes } from '../../base/limits';
 import type { YamlFault } from './faults';
 import { parseDocument, type YamlDocument } from './parse';
 import { splitDocuments } from './split';

@@ -1,6 +1,6 @@
 import type { ErrorCode, YAMLError } from 'yaml';
-import { LIMITS } from '../../text/limits';
-import type { Span } from '../../text/span';
+import { LIMITS } from '../../base/limits';
+import type { Span } from '../../base/span';
 
 export interface YamlFault extends Span {
   /** A clause in lower case. It quotes nothing from the document, which may hold secrets. */

@@ -1,5 +1,5 @@
 import { CST, Lexer, Parser } from 'yaml';
-import { LIMITS } from '../../text/limits';
+import { LIMITS } from '../../base/limits';
 import { LimitExceeded, TAB_AS_INDENT, TOO_DEEP, type YamlFault } from './faults';
 import type { RecoveringLexer } from './lexer';
 

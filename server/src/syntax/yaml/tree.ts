@@ -1,5 +1,5 @@
-import { countWhile } from '../../text/order';
-import { touches, type Span } from '../../text/span';
+import { countWhile } from '../../base/order';
+import { touches, type Span } from '../../base/span';
 
 /**
  * YAML as kubectl reads it. Offsets count from the start of the document, so that a parsed document can be reused

@@ -1,0 +1,70 @@
+import { relative } from 'pathe';
+import { SEVERITIES } from '../base/codes';
+import { groupBy } from '../base/group';
+import { firstFew, listed, quoted } from '../base/quote';
+import { compareSpans } from '../base/span';
+import type { Finding } from './finding';
+
+const MOST_NAMED = 3;
+const MOST_RELATED = 8;
+
+/** Makes one finding of those that several renders share, and sorts by place. */
+export function mergeFindings(workingFolder: string, findings: readonly Finding[]): Finding[] {
+  const placeKey = ({ at }: Finding): string => `${at.file}\0${at.start}`;
+  // What an overlay does to an entry explains the repeat that its output then has.
+  const explained = new Set(findings.filter(({ code }) => code === 'overlay-diverges').map(placeKey));
+  const kept = findings.filter(
+    (finding) =>
+      finding.code === 'overlay-diverges' ||
+      finding.evidence?.rendering.subject.kind !== 'overlay' ||
+      !explained.has(placeKey(finding)),
+  );
+  const groups = groupBy(kept, (finding) => `${placeKey(finding)}\0${finding.code}\0${finding.key ?? finding.message}`);
+  return [...groups.values()].map((group) => mergeGroup(workingFolder, group)).sort(byPlace);
+}
+
+function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
+  const [best] = group.sort(byMerit);
+  if (group.length === 1 && best.related.length < 2 && !best.when) return best;
+  const related = groupBy(
+    group.slice(0, MOST_RELATED).flatMap((finding) => finding.related),
+    ({ at }) => `${at.file}\0${at.start}`,
+  );
+  const alike = group.filter(
+    ({ evidence }) => evidence?.rendering.subject.kind === best.evidence?.rendering.subject.kind,
+  );
+  const otherResources = [...new Set(alike.flatMap(({ resource }) => resource ?? []))].filter(
+    (name) => name !== best.resource,
+  );
+  const stacks = group.map(
+    ({ when }) => when?.valuesFiles.map((file) => relative(workingFolder, file)).join(' + ') ?? '',
+  );
+  const isSelfEvident = stacks.includes('') || group.every(({ when }) => when?.valuesFiles.join() === best.at.file);
+  return {
+    ...best,
+    message:
+      best.message +
+      (otherResources.length > 0 ? ` Also in ${someOf(otherResources, 'and')}.` : '') +
+      (isSelfEvident ? '' : ` It appears with ${someOf([...new Set(stacks)], 'or')}.`),
+    related: [...related.values()].map(([note]) => note).slice(0, MOST_RELATED),
+  };
+}
+
+function someOf(names: readonly string[], conjunction: 'and' | 'or'): string {
+  return listed(firstFew(names.map(quoted), MOST_NAMED), conjunction);
+}
+
+/** A new finding speaks for its group before an accepted one; then one with a chart, the worst, and the simplest. */
+function byMerit(a: Finding, b: Finding): number {
+  const by = (measure: (finding: Finding) => number): number => measure(a) - measure(b);
+  return (
+    by(({ isAccepted }) => (isAccepted ? 1 : 0)) ||
+    by(({ evidence }) => (evidence?.rendering.subject.kind === 'values' ? 1 : 0)) ||
+    by(({ severity }) => SEVERITIES.indexOf(severity)) ||
+    by(({ when }) => (when ? when.valuesFiles.length + when.set.length : 0))
+  );
+}
+
+function byPlace(a: Finding, b: Finding): number {
+  return compareSpans(a.at, b.at) || SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}

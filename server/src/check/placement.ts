@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Hazard } from '../rules/rule';
+import { writtenChildren, type YamlNode } from '../syntax/yaml/tree';
+import { Ownership, type Origin } from '../base/origin';
+import { archiveHolding } from '../base/paths';
+import type { Note, SourceSpan } from '../base/span';
+import { textOf, type Context } from './context';
+import type { Scene } from './finding';
+
+/** Where a hazard stands in the user's files. */
+export interface Placement {
+  /** The side of the collision that the finding is on. */
+  readonly node: YamlNode;
+  readonly at: SourceSpan;
+  readonly notes: readonly Note[];
+  spanOf(node: YamlNode): SourceSpan;
+}
+
+/** A finding sits on the later entry, unless the earlier is more the user's own. */
+export function placementOf({ resource: { source }, rendering }: Scene, hazard: Hazard): Placement {
+  const { at: later, earlier, twin, related = [] } = hazard;
+  const counterpart = earlier ?? twin;
+  const first = counterpart && source.originOf(counterpart);
+  const second = source.originOf(later);
+  // Where both keys come from one value, only the template lines tell the two entries apart.
+  const isOneValue = first?.file === second.file && first.start === second.start;
+  const spanOf = (node: YamlNode): SourceSpan => {
+    const origin = source.originOf(node);
+    return isOneValue && origin.via ? origin.via : origin;
+  };
+  const isSwapped = earlier !== undefined && first !== undefined && first.ownership > second.ownership;
+  const [node, other] = isSwapped ? [earlier, later] : [later, earlier];
+
+  const isOnTemplateLine = isTemplate(source.originOf(node)) || (isOneValue && second.via !== undefined);
+  const causes = isOnTemplateLine ? (source.causesOf?.(node) ?? []) : [];
+  const notes: Note[] = [];
+  if (twin) notes.push({ at: spanOf(twin), message: 'This entry has the same merge key.' });
+  if (other) notes.push({ at: spanOf(other), message: `The ${isSwapped ? 'later' : 'earlier'} entry is here.` });
+  if (isOneValue && second.via) notes.push({ at: second, message: 'Both entries take their key from here.' });
+  notes.push(...related, ...causes.filter((cause) => !related.some((note) => isDeepStrictEqual(note, cause))));
+  if (rendering.subject.kind === 'chart' && rendering.name) {
+    notes.push({ at: rendering.home, message: 'This object deploys the chart.' });
+  }
+
+  const at = spanOf(node);
+  if (!isArchived(at)) return { node, at, notes, spanOf };
+  const cause = source.causesOf?.(node).find((note) => !isArchived(note.at));
+  const home = cause?.at ?? rendering.home;
+  return { node, at: home, notes: [{ at, message: 'The entry is here, in a chart archive.' }, ...notes], spanOf };
+}
+
+function isTemplate({ ownership }: Origin): boolean {
+  return ownership === Ownership.template || ownership === Ownership.subchartTemplate;
+}
+
+function isArchived({ file }: SourceSpan): boolean {
+  return archiveHolding(file) !== undefined;
+}
+
+/** Whether the two sides of a collision are always rendered together, so that one can stand in for the other. */
+export function areInseparable(context: Context, { rendering, resource }: Scene, { at, earlier }: Hazard): boolean {
+  if (rendering.subject.kind !== 'chart' || !earlier) return true;
+  const [first, second] = [resource.source.originOf(earlier), resource.source.originOf(at)];
+  if (!isTemplate(first) || !isTemplate(second)) return true;
+  const between = textOf(context, first.file).slice(first.start, second.start);
+  return first.file === second.file && between !== '' && !/\{\{-?\s*(if|else|end|range|with|define)\b/.test(between);
+}
+
+/** Only what stands in the finding's own file is faded: a chart's line may well have effect under other values. */
+export function unusedSpan(context: Context, scene: Scene, hazard: Hazard, at: SourceSpan): SourceSpan | undefined {
+  if (!hazard.unused || !areInseparable(context, scene, hazard)) return undefined;
+  const edge = (node: YamlNode, side: 0 | -1): Origin => {
+    const origin = scene.resource.source.originOf(node);
+    const inner = origin.precision === 'exact' ? undefined : writtenChildren(node).at(side);
+    return inner ? edge(inner, side) : origin;
+  };
+  const [from, to] = [edge(hazard.unused.from, 0), edge(hazard.unused.to, -1)];
+  if (from.file !== at.file || from.precision !== 'exact') return undefined;
+  const { end } = [to, to.via].find((span) => span?.file === at.file) ?? from;
+  return { file: at.file, start: from.start, end: Math.max(end, from.end) };
+}

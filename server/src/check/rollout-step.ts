@@ -1,0 +1,156 @@
+import { isAbsolute, relative } from 'pathe';
+import type { Deploy } from '../kube/deploy';
+import type { Resource } from '../kube/resource';
+import type { Rollout } from '../predict/rollout';
+import { asCode, shellWord } from '../base/quote';
+import type { Subject } from '../deployment/rendering';
+
+export interface RolloutStep {
+  /** One sentence. */
+  readonly text: string;
+  /** A few words for a menu, with nothing from the user's files. */
+  readonly brief: string;
+  /** What to copy: a command, or a setting of the GitOps tool. */
+  readonly command?: string;
+  /** What the step costs or needs, as a sentence. */
+  readonly caveat?: string;
+}
+
+export interface RolloutScene {
+  readonly workingFolder: string;
+  readonly subject: Subject;
+  readonly resource: Resource;
+  readonly deploy: Deploy;
+}
+
+const REPLACE_COST = 'Replacing resets replicas that the file omits, and drops annotations that others added.';
+
+/** Says, for the user's own tool, the first of `rollouts` that it can do. */
+export function rolloutStep(scene: RolloutScene, rollouts: readonly Rollout[]): RolloutStep {
+  const { kind, name, namespace, apiVersion } = scene.resource;
+  if ((kind === 'Pod' && apiVersion === 'v1') || (kind === 'Job' && apiVersion === 'batch/v1')) {
+    const target = `${kind.toLowerCase()}/${name}`;
+    const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
+    const text = `A ${kind} cannot be changed in place: run ${asCode(command)}, then deploy as usual.`;
+    return { text, brief: `delete the ${kind} first`, command };
+  }
+  const steps = stepsOf(scene);
+  const [step] = PREFERENCE.filter((rollout) => rollouts.includes(rollout)).flatMap((rollout) => steps[rollout] ?? []);
+  const text = 'No deploy command gets this right while the file has the other findings; fix those first.';
+  return step ?? { text, brief: 'fix the other findings first' };
+}
+
+const PREFERENCE: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace', 'old-file-first', 'twice'];
+
+function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
+  const once = (brief: string, how: string, command: string, caveat?: string): RolloutStep => ({
+    text: `Deploy it once with ${asCode(command)}${how}.`,
+    brief,
+    command,
+    caveat,
+  });
+  const common = {
+    twice: {
+      text: 'Deploy it twice.',
+      brief: 'deploy twice',
+      caveat: 'Between the two runs the stored object lacks the entry.',
+    },
+    'old-file-first': {
+      text: 'Deploy the old version once with this command, and then the new one.',
+      brief: 'deploy the old version first',
+    },
+  };
+  switch (scene.deploy.tool) {
+    case 'argo-cd':
+      return {
+        'server-side-forced': once('sync server-side', " in the Application's `syncOptions`", 'ServerSideApply=true'),
+        replace: once('sync with Replace', " in the Application's `syncOptions`", 'Replace=true', REPLACE_COST),
+      };
+    case 'flux-helm':
+      return {
+        'helm-server-side': once(
+          'upgrade server-side',
+          ' in the HelmRelease',
+          'upgrade.serverSideApply: enabled',
+          'This needs helm-controller 1.5.',
+        ),
+        replace: once('upgrade with force', ' in the HelmRelease', 'upgrade.force: true', REPLACE_COST),
+      };
+    case 'helm':
+      return {
+        ...common,
+        'helm-server-side': once(
+          'upgrade server-side',
+          ' (Helm 4)',
+          helmUpgrade(scene, '--server-side=true'),
+          'Every duplicate in the release must be gone first, and later upgrades stay server-side. ' +
+            'With Helm 3, use `--force` instead, which replaces each object.',
+        ),
+        replace: once(
+          'upgrade with --force',
+          ' (Helm 3; `--server-side=false --force-replace` in Helm 4)',
+          helmUpgrade(scene, '--force'),
+          `${REPLACE_COST} It fails if the release holds a Job or a bound claim. Later upgrades stay client-side.`,
+        ),
+      };
+    default:
+      return {
+        ...common,
+        'server-side-forced': once(
+          'apply server-side',
+          '',
+          kubectl(scene, 'apply --server-side --force-conflicts'),
+          'Plain apply works again afterwards.',
+        ),
+        replace: once('use kubectl replace', '', kubectl(scene, 'replace --save-config'), REPLACE_COST),
+      };
+  }
+}
+
+function commandOf(start: string, ...words: readonly string[]): string {
+  return [start, ...words.map(shellWord)].join(' ');
+}
+
+/** A path that no program takes for a flag. */
+function pathWord({ workingFolder }: RolloutScene, path: string): string {
+  const local = relative(workingFolder, path) || '.';
+  return local.startsWith('-') ? `./${local}` : local;
+}
+
+/** Helm takes a bare `a/b` for a chart in a repository. */
+function chartWord(scene: RolloutScene, chart: string): string {
+  const local = pathWord(scene, chart);
+  return isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`;
+}
+
+function kubectl(scene: RolloutScene, verb: string): string {
+  const { subject } = scene;
+  const [overlay, another] = overlaysOf(subject);
+  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(scene, overlay));
+  const isOnDisk = subject.kind === 'file' && /\.\w+$/.test(subject.file);
+  return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(scene, subject.file) : 'FILE');
+}
+
+function overlaysOf(subject: Subject): readonly string[] {
+  if (subject.kind === 'overlay') return [subject.folder];
+  return subject.kind === 'file' ? (subject.overlays ?? []) : [];
+}
+
+function helmUpgrade(scene: RolloutScene, flag: string): string {
+  const { subject, resource } = scene;
+  if (subject.kind !== 'chart') {
+    const values = subject.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
+    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(scene, values) : 'VALUES', flag);
+  }
+  const { request, when } = subject;
+  return commandOf(
+    'helm upgrade',
+    request.release?.replace(/^-+/, '') ?? 'RELEASE',
+    chartWord(scene, request.chart),
+    ...(request.namespace ? [`--namespace=${request.namespace}`] : []),
+    ...when.valuesFiles.flatMap((file) => ['-f', pathWord(scene, file)]),
+    // The values of `--set` may be secrets.
+    ...(when.set.length > 0 ? ['--set', 'VALUES'] : []),
+    flag,
+  );
+}

@@ -1,0 +1,62 @@
+import type { LineIndex } from '../base/lines';
+
+const DIRECTIVE = /(?:(?:^|\s)#|\{\{-?\s*\/\*)\s*mergelint:\s*(ignore-file|ignore)[ \t]+([\w-]+(?:[ \t,]+[\w-]+)*)/;
+
+/** A comment above a template's `if` is meant for the entry inside it. */
+const OPENS_BLOCK = /^\s*\{\{-?\s*(if|else|with|range)\b[^}]*\}\}\s*$/;
+
+interface Suppressions {
+  readonly inFile: ReadonlySet<string>;
+  /** A comment on a line of its own counts for the next line that has content. */
+  readonly byLine: ReadonlyMap<number, readonly string[]>;
+}
+
+const suppressionsByText = new WeakMap<LineIndex, Suppressions>();
+
+/** Whether a comment silences a rule on a line. It goes by indentation, so that it also works in templates. */
+export function isSuppressed(lines: LineIndex, line: number, code: string): boolean {
+  const { inFile, byLine } = suppressionsByText.get(lines) ?? readSuppressions(lines);
+  if (inFile.has(code)) return true;
+  return byLine.size > 0 && linesOfEntry(lines, line).some((own) => byLine.get(own)?.includes(code));
+}
+
+function readSuppressions(lines: LineIndex): Suppressions {
+  const inFile = new Set<string>();
+  const byLine = new Map<number, string[]>();
+  let waiting: string[] = [];
+  const lineCount = lines.text.includes('mergelint:') ? lines.lineCount : 0;
+  for (let line = 0; line < lineCount; line++) {
+    const text = lines.lineText(line);
+    const [, directive, codes = ''] = DIRECTIVE.exec(text) ?? [];
+    if (directive === 'ignore-file') codes.split(/[\s,]+/).forEach((code) => inFile.add(code));
+    if (directive === 'ignore') waiting.push(...codes.split(/[\s,]+/));
+    if (waiting.length > 0 && hasContent(text)) {
+      byLine.set(line, [...waiting]);
+      if (!OPENS_BLOCK.test(text)) waiting = [];
+    }
+  }
+  suppressionsByText.set(lines, { inFile, byLine });
+  return { inFile, byLine };
+}
+
+function hasContent(text: string): boolean {
+  return /^\s*[^\s#]/.test(text) && !/^\s*\{\{-?\s*\/\*.*\*\/\s*-?\}\}\s*$/.test(text);
+}
+
+/** The line, and the other lines on which the list entry around it has its dash or a field of its own. */
+function linesOfEntry(lines: LineIndex, line: number): number[] {
+  const indentOf = (at: number): number => /^\s*/.exec(lines.lineText(at))?.[0].length ?? 0;
+  const dashWidth = (at: number): number => /^\s*-(\s+|$)/.exec(lines.lineText(at))?.[0].length ?? 0;
+  const isSkipped = (at: number): boolean => !hasContent(lines.lineText(at)) || /^\s*\{\{/.test(lines.lineText(at));
+  const column = dashWidth(line) || indentOf(line);
+  const own = [line];
+  let first = line;
+  while (first >= 0 && (isSkipped(first) || indentOf(first) >= column)) {
+    if (--first >= 0 && indentOf(first) === column) own.push(first);
+  }
+  if (first < 0 || !/^\s*(-(\s|$)|(\},\s*)?\{\s*(#|$))|\[\{\s*(#|$)/.test(lines.lineText(first))) return [line];
+  for (let next = line + 1; next < lines.lineCount && (isSkipped(next) || indentOf(next) >= column); next++) {
+    if (indentOf(next) === column) own.push(next);
+  }
+  return [first, ...own];
+}

@@ -1,0 +1,151 @@
+import type { Data } from '../../kube/data';
+import type { Deploy } from '../../kube/deploy';
+import { labelOf, originOfName, type TracedDocument } from '../../kube/resource';
+import type { SchemaTable } from '../../kube/shape';
+import { deployedWith, isHelmManaged, isLiveObject, lastApplied } from '../../predict/live';
+import { predict, type Change, type Prediction } from '../../predict/predict';
+import { workingRollouts } from '../../predict/rollout';
+import { changeOf, dataOf } from '../../rules/common/change';
+import { printYaml } from '../../syntax/yaml/print';
+import type { Host } from '../../base/host';
+import { UsageError } from '../../base/problem';
+import { placeOf, type Caches, type Place } from '../../check/context';
+import type { Finding } from '../../check/finding';
+import { deployIn } from '../../check/judge';
+import { mergeFindings } from '../../check/merge';
+import { notChecked as notCheckedFinding } from '../../check/wording';
+import { pairUp, requireReleaseName } from './pairs';
+import { readSide, releaseOf, type Placed, type SideOptions, type Version } from './sides';
+import type { Rendering } from '../../deployment/rendering';
+import { rolloutStep, type RolloutScene, type RolloutStep } from '../../check/rollout-step';
+import { tableFor } from '../../deployment/schema';
+
+export interface PredictRequest extends SideOptions {
+  readonly before: Version;
+  readonly after: Version;
+  readonly forceConflicts?: boolean;
+}
+
+export interface PredictedObject extends Prediction, Pick<Change, 'method' | 'deployedWith'> {
+  /** `Deployment/api`. */
+  readonly resource: string;
+  readonly namespace: string | undefined;
+  /** Its name, in the later version. */
+  readonly at: Place;
+  /** True where the earlier version lacks it. */
+  readonly isNew: boolean;
+  /** Set unless the verdict is `ok`. */
+  readonly rollout?: RolloutStep;
+}
+
+export interface PredictReport {
+  readonly objects: readonly PredictedObject[];
+  /** What could not be read or rendered, on either side. If any of it is broken, nothing is predicted. */
+  readonly notChecked: readonly Finding[];
+  /** How many objects only the earlier version has. */
+  readonly departed: number;
+}
+
+/** What deploying one version over another leaves in each object. Throws `UsageError` and `BadSettings`. */
+export async function runPredict(host: Host, caches: Caches, request: PredictRequest): Promise<PredictReport> {
+  const before = await readSide(host, caches, request.before, request);
+  const after = await readSide(host, caches, request.after, request, releaseOf(before));
+  if ((request.valuesFiles ?? request.set) && !before.hasChart && !after.hasChart) {
+    throw new UsageError('-f and --set give values to a chart, and neither side holds one.');
+  }
+  const notChecked = mergeFindings(host.workingFolder, [...before.problems, ...after.problems]);
+  if (notChecked.some(({ problem }) => problem?.kind === 'broken')) return { objects: [], notChecked, departed: 0 };
+  if (after.objects.length + notChecked.length === 0) throw new UsageError('AFTER holds no Kubernetes objects.');
+
+  const tableOf = tablesAmong([...after.objects, ...before.objects]);
+  const pairs = pairUp(before.objects, after.objects);
+  const kept = new Set(pairs.values());
+  const departed = before.objects.filter((object) => !kept.has(object));
+  requireReleaseName(pairs, departed);
+  return {
+    objects: [...pairs].map(([later, earlier]) => predictObject(tableOf(later), earlier, later, request)),
+    notChecked: [...notChecked, ...unknownReleases([...kept])],
+    departed: departed.length,
+  };
+}
+
+/** The entries of a list as YAML, for showing a difference. */
+export function entriesAsYaml(entries: readonly Data[]): string {
+  return entries.length === 0 ? '' : printYaml([...entries]);
+}
+
+/** Helm patches from the manifest of its last release, of which a live object may show only a part. */
+function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
+  const object = deployed.find((placed) => {
+    const data = placed && dataOf(placed.resource);
+    return data && isLiveObject(data) && isHelmManaged(data) && deployedWith(data) !== 'server-side';
+  });
+  if (!object) return [];
+  const { context, resource } = object;
+  const reason =
+    'Helm deployed this object, and its release may hold a duplicate that the object does not show. ' +
+    'Predict from the output of `helm get manifest` as well.';
+  const at = originOfName(resource);
+  return [notCheckedFinding(context, { at, kind: 'out-of-reach', reason })];
+}
+
+/** A CRD on either side counts for both. */
+function tablesAmong(objects: readonly Placed[]): (object: Placed) => SchemaTable {
+  const resources = objects.map(({ resource }) => resource);
+  const chartCrds = (group: string, kind: string): TracedDocument[] =>
+    [...new Set(objects.map(({ rendering }) => rendering.subject))].flatMap((subject) =>
+      subject.kind === 'chart' ? subject.render.crds(group, kind) : [],
+    );
+  const tables = new Map<Rendering, SchemaTable>();
+  return ({ context, target, rendering }) => {
+    const table = tables.get(rendering) ?? tableFor(context, target.file, resources, chartCrds);
+    tables.set(rendering, table);
+    return table;
+  };
+}
+
+function predictObject(
+  table: SchemaTable,
+  earlier: Placed | undefined,
+  later: Placed,
+  { forceConflicts }: PredictRequest,
+): PredictedObject {
+  const { context, rendering, resource } = later;
+  const deploy = deployOf(earlier, later);
+  const usual = changeOf(table(resource.apiVersion, resource.kind), deploy, earlier?.resource, resource);
+  // Left open, it is decided by the field manager of a live object.
+  const change = { ...usual, forceConflicts: forceConflicts || usual.forceConflicts || undefined };
+  const prediction = predict(change);
+  const scene = { workingFolder: context.workingFolder, subject: rendering.subject, resource, deploy };
+  return {
+    ...prediction,
+    resource: labelOf(resource),
+    namespace: resource.namespace ?? earlier?.resource.namespace,
+    at: placeOf(context, originOfName(resource)),
+    isNew: earlier === undefined,
+    method: change.method,
+    deployedWith: change.deployedWith,
+    rollout: prediction.verdict === 'ok' ? undefined : rolloutOf(scene, change, prediction),
+  };
+}
+
+function rolloutOf(scene: RolloutScene, change: Change, { refusal }: Prediction): RolloutStep {
+  const rollouts = refusal?.isInManifest ? [] : workingRollouts(change);
+  if (rollouts.length > 0 || refusal?.cause === 'immutable') return rolloutStep(scene, rollouts);
+  const text = 'The new version itself must change first. `mergelint check` shows any collision in it.';
+  return { text, brief: 'change the file first' };
+}
+
+/** A live object tells how it was deployed; that is also how it will be, where nothing else says. */
+function deployOf(earlier: Placed | undefined, { context, target, rendering, resource }: Placed): Deploy {
+  const stated = deployIn(context, target, rendering)(resource);
+  const data = earlier && dataOf(earlier.resource);
+  if (!data || !isLiveObject(data)) return { ...stated, tool: stated.tool ?? earlier?.rendering.deploy.tool };
+  const told = deployedWith(data);
+  const isPipedToKubectl = stated.tool === 'helm' && lastApplied(data) !== undefined && !isHelmManaged(data);
+  return {
+    method: stated.method ?? (told === 'create' ? undefined : told),
+    deployedWith: context.flags.deployedWith ?? told ?? stated.deployedWith,
+    tool: isPipedToKubectl ? undefined : (stated.tool ?? (isHelmManaged(data) ? 'helm' : undefined)),
+  };
+}

@@ -1,0 +1,45 @@
+import { printManifests, renderChart } from '../helm/render';
+import type { Host } from '../base/host';
+import { UsageError } from '../base/problem';
+import { printable } from '../base/quote';
+import type { SourceSpan } from '../base/span';
+import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout';
+import type { ReleaseSettings } from '../workspace/settings';
+import { merged, settingsFor } from '../workspace/settings-in-force';
+import { chartTarget, type ChartValues } from '../workspace/targets';
+import type { Caches } from '../check/context';
+import { existingPath } from './selection';
+import { layersOf } from '../deployment/chart';
+
+/** Paths count from the working folder. */
+export interface RenderRequest extends Partial<ChartValues>, ReleaseSettings {
+  readonly chart: string;
+}
+
+export class RenderFailure extends Error {
+  constructor(
+    readonly at: SourceSpan,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What `helm template` prints. Throws `RenderFailure`, `UsageError` and `BadSettings`. */
+export function renderAsHelm(host: Host, { helm, documents }: Caches, request: RenderRequest): string {
+  const { chart: named, valuesFiles: namedValues = [], set = [], ...stated } = request;
+  const files = host.disk;
+  const chart = existingPath(host, named);
+  if (!isChartFolder(files, chart) && !(isChartArchive(chart) && files.kind(chart) === 'file')) {
+    throw new UsageError(
+      `${printable(named)}: this is no chart. Name a folder that holds ${CHART_FILE}, or an archive.`,
+    );
+  }
+  const valuesFiles = namedValues.map((path) => existingPath(host, path));
+  const values = layersOf({ valuesFiles, set });
+  const settings = settingsFor({ documents, files }, chartTarget(chart, { valuesFiles, set }).file);
+  const render = renderChart(helm, files, { chart, values, mode: 'strict', ...merged([settings.helm, stated]) });
+  const [problem] = render.problems;
+  if (problem) throw new RenderFailure(problem.at, problem.reason);
+  return printManifests(render.documents).text;
+}

@@ -1,0 +1,82 @@
+import type { Resource, TracedDocument } from '../../kube/resource';
+import { embeddedDocuments, type Reader } from '../../helm/embedded';
+import { isRendered, type ValuesLayer } from '../../helm/render';
+import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
+import { Ownership, type Origin } from '../../base/origin';
+import { isInside } from '../../base/paths';
+import { quoted } from '../../base/quote';
+import type { ReleaseValues } from './release';
+
+export const NO_VALUES: ReleaseValues = { layers: [], problems: [] };
+
+export function joinValues(parts: readonly ReleaseValues[]): ReleaseValues {
+  return { layers: parts.flatMap(({ layers }) => layers), problems: parts.flatMap(({ problems }) => problems) };
+}
+
+export function notApplied({ source }: Resource, node: YamlNode, reason: string): ReleaseValues {
+  return { layers: [], problems: [{ at: source.originOf(node), reason, kind: 'out-of-reach' }] };
+}
+
+export function inlineValues(source: TracedDocument, root: YamlNode | undefined): ReleaseValues {
+  if (root?.kind !== 'mapping') return NO_VALUES;
+  return { layers: [{ kind: 'node', root, originOf: (node) => asUsers(source.originOf(node)) }], problems: [] };
+}
+
+/** Values that are YAML inside a string. */
+export function stringValues(reader: Reader, holder: TracedDocument, scalar: Scalar): ReleaseValues {
+  return joinValues(
+    embeddedDocuments(reader, holder, scalar).map((source): ReleaseValues => {
+      const { root, faults, text } = source.document;
+      const [fault] = faults;
+      if (!fault && (!root || root.kind === 'mapping')) return inlineValues(source, root);
+      const at = fault ? source.originOf({ ...scalar, start: fault.start, end: fault.end }) : holder.originOf(scalar);
+      if (/\$\{|\{\{|^ENC\[/.test(text)) {
+        const reason = 'These values were not applied: another tool has to fill them in or decrypt them first.';
+        return { layers: [], problems: [{ at, reason, kind: 'out-of-reach' }] };
+      }
+      const reason = fault ? `These values are not valid YAML: ${fault.message}.` : 'These values are not a mapping.';
+      // A chart that prints such values may only lack some of its own.
+      return { layers: [], problems: [{ at, reason, kind: isRendered(holder) ? 'out-of-reach' : 'broken' }] };
+    }),
+  );
+}
+
+/** One value at a path in the syntax of `--set`. */
+export function setValue(path: string, value: string, isString: boolean, origin: Origin): ReleaseValues {
+  const escaped = /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,');
+  const layer: ValuesLayer = { kind: 'set', argument: `${path}=${escaped}`, isString, origin: asUsers(origin) };
+  return { layers: [layer], problems: [] };
+}
+
+interface ValuesFile {
+  /** The path as it is written. */
+  readonly node: YamlNode;
+  /** Undefined where it is relative to something that is not here. */
+  readonly file: string | undefined;
+  readonly root: string;
+  readonly isOptional: boolean;
+}
+
+export function fileValues(
+  { files }: Reader,
+  resource: Resource,
+  { node, file, root, isOptional }: ValuesFile,
+): ReleaseValues {
+  if (file !== undefined && files.kind(file) === 'file') {
+    if (isInside(files.realPath(root), files.realPath(file))) return { layers: [{ kind: 'file', file }], problems: [] };
+  } else if (file !== undefined && isOptional) return NO_VALUES;
+  const written = stringAt(node) ?? '';
+  // A URL may hold a token.
+  const name = written.includes('://') ? 'at this URL' : quoted(written);
+  return notApplied(resource, node, `The values file ${name} is not in this repository, so it was not applied.`);
+}
+
+/** A name for Helm; undefined where a placeholder or the like would make Helm refuse it. */
+export function helmName(name: string | undefined): string | undefined {
+  return name !== undefined && /^[a-z\d][a-z\d.-]{0,52}$/.test(name) ? name : undefined;
+}
+
+/** Whatever wrote the object, its values are where the user of the chart would edit. */
+function asUsers(origin: Origin): Origin {
+  return origin.ownership === Ownership.archive ? origin : { ...origin, ownership: Ownership.user };
+}

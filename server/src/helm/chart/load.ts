@@ -1,0 +1,149 @@
+import { relative, resolve } from 'pathe';
+import type { Files } from '../../base/files';
+import { LIMITS } from '../../base/limits';
+import { Ownership } from '../../base/origin';
+
+import { quoted } from '../../base/quote';
+import { startOfFile } from '../../base/span';
+import type { HelmCache } from '../cache';
+import { spend } from '../go/budget';
+import type { Dict } from '../go/value';
+import { parseVersion, satisfies } from '../go/version';
+import type { HelmRequest } from '../request';
+import { broken, Stop } from '../stop';
+import { unpacksTooLarge } from './archive';
+import { ChartFolder } from './folder';
+import { readMetadata, textAt, type Dependency, type Metadata } from './metadata';
+
+export interface Chart {
+  /** Its alias, or else its name. */
+  readonly name: string;
+  readonly metadata: Metadata;
+  readonly folder: ChartFolder;
+  /** Of its templates and other files. */
+  readonly ownership: number;
+  readonly defaults: Dict;
+  readonly subcharts: readonly Chart[];
+  /** The dependencies that are nowhere to be had. */
+  readonly absent: readonly Dependency[];
+  /** Set for a subchart that was taken from elsewhere in the repository. */
+  readonly borrowed?: { readonly dependency: Dependency; readonly path: string; readonly isOtherVersion: boolean };
+}
+
+interface Loading {
+  readonly cache: HelmCache;
+  readonly request: HelmRequest;
+  /** Of all the archives in this chart together. */
+  unpackedBytes: number;
+}
+
+const STEPS_PER_CHART = 2000;
+
+/** Reads a chart and all its subcharts, enabled or not. Throws `Stop`. */
+export function loadChart(cache: HelmCache, files: Files, request: HelmRequest): Chart {
+  const loading = { cache, request, unpackedBytes: 0 };
+  return load(loading, open(loading, files, request.chart), []);
+}
+
+function open(loading: Loading, files: Files, path: string): ChartFolder {
+  const bytes = files.kind(path) === 'file' ? files.bytes(path) : undefined;
+  if (!bytes) return ChartFolder.onDisk(files, path);
+  const archive = loading.cache.archive(path, bytes);
+  loading.unpackedBytes += archive.size;
+  if (loading.unpackedBytes > LIMITS.unpackedArchiveBytes) throw unpacksTooLarge(path);
+  return ChartFolder.inArchive(archive.files, archive.root);
+}
+
+/** `ancestors` holds the real paths of the charts around this one. */
+function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[]): Chart {
+  const { cache, request } = loading;
+  spend(STEPS_PER_CHART);
+  const metadata = readMetadata(cache.documents, folder);
+  const [ownership, valuesOwnership] = ownershipsOf(folder, ancestors);
+  const defaultsText = request.omitsDefaults && ancestors.length === 0 ? '' : (folder.text('values.yaml') ?? '');
+  const defaults = cache.values(folder.absolute('values.yaml'), defaultsText, valuesOwnership);
+  const lineage = [...ancestors, folder.files.realPath(folder.path)];
+  const vendored = vendoredFolders(loading, folder).flatMap(
+    (inner) => loadUnlessLooping(loading, inner, lineage) ?? [],
+  );
+  const dependencies = metadata.dependencies ?? [];
+  // Helm renders a vendored chart that meets no dependency, too.
+  const subcharts = vendored.filter((chart) => !dependencies.some((dependency) => meets(chart, dependency)));
+  const absent: Dependency[] = [];
+  for (const dependency of dependencies) {
+    let chart = vendored.find((candidate) => meets(candidate, dependency));
+    if (!chart && vendored.some(({ name }) => name === dependency.name)) continue;
+    if (!chart && request.mode === 'lenient' && !folder.isArchived)
+      chart = borrow(loading, folder, dependency, lineage);
+    if (chart) subcharts.push({ ...chart, name: dependency.key });
+    else absent.push(dependency);
+  }
+  return { name: metadata.name, metadata, folder, ownership, defaults, subcharts, absent };
+}
+
+function ownershipsOf(folder: ChartFolder, ancestors: readonly string[]): [templates: number, values: number] {
+  if (folder.isArchived) return [Ownership.archive, Ownership.archive];
+  if (ancestors.length > 0) return [Ownership.subchartTemplate, Ownership.subchartDefaults];
+  return [Ownership.template, Ownership.chartDefaults];
+}
+
+function loadUnlessLooping(loading: Loading, folder: ChartFolder, lineage: readonly string[]): Chart | undefined {
+  return lineage.includes(folder.files.realPath(folder.path)) ? undefined : load(loading, folder, lineage);
+}
+
+function vendoredFolders(loading: Loading, folder: ChartFolder): ChartFolder[] {
+  return folder.list('charts').flatMap(({ path, isFolder }) => {
+    if (/^charts\/[_.]|\.prov$/.test(path)) return [];
+    if (!isFolder && path.endsWith('.tgz')) return [open(loading, folder.files, folder.absolute(path))];
+    const inner = folder.subfolder(path);
+    if (isFolder && inner.text('Chart.yaml') !== undefined) return [inner];
+    if (loading.request.mode === 'lenient' || (isFolder && inner.walk('').length === 0)) return [];
+    throw broken(
+      startOfFile(folder.absolute('Chart.yaml')),
+      `${quoted(path)} is not a chart. Move it, or name it in \`.helmignore\`.`,
+    );
+  });
+}
+
+function meets({ metadata }: Chart, { name, node }: Dependency): boolean {
+  const version = name === metadata.name ? parseVersion(metadata.version) : undefined;
+  return version !== undefined && satisfies(version, textAt(node, 'version')) === true;
+}
+
+/** What `helm dependency build` would fetch, as far as the repository has it. */
+function borrow(
+  loading: Loading,
+  from: ChartFolder,
+  dependency: Dependency,
+  lineage: readonly string[],
+): Chart | undefined {
+  const { files } = from;
+  const repository = textAt(dependency.node, 'repository');
+  const named = repository.startsWith('file://') ? resolve(from.path, repository.slice('file://'.length)) : undefined;
+  if (named && files.kind(`${named}/Chart.yaml`))
+    return loadUnlessLooping(loading, ChartFolder.onDisk(files, named), lineage);
+  const found = loading.request.findChart?.(dependency.name, from.path);
+  try {
+    const chart =
+      found === undefined ? undefined : loadUnlessLooping(loading, ChartFolder.onDisk(files, found), lineage);
+    return (
+      chart && {
+        ...chart,
+        borrowed: {
+          dependency,
+          path: relative(from.path, chart.folder.path),
+          isOtherVersion: !meets(chart, dependency),
+        },
+      }
+    );
+  } catch (error) {
+    // A namesake that is broken is no fault of this chart.
+    if (error instanceof Stop) return undefined;
+    throw error;
+  }
+}
+
+/** A chart and its subcharts, at every depth. */
+export function chartsIn(chart: Chart): Chart[] {
+  return [chart, ...chart.subcharts.flatMap(chartsIn)];
+}

@@ -1,0 +1,57 @@
+import type { TemplateFault } from '../../syntax/template/tree';
+import type { Engine } from '../functions/signature';
+import type { Text, Value } from '../go/value';
+import type { Guard, Read, Site, TextBuilder } from '../trace/source';
+
+/** The state of one render that compiled code reads and writes. */
+export interface Run extends Engine {
+  /** The action that is running, which is where a failure is reported. */
+  site: Site | undefined;
+  /** The function that is running, if any. */
+  callee: string | undefined;
+  /** Collects what is read while a guard's condition is evaluated. */
+  reads: Read[] | undefined;
+}
+
+/** One execution of a template or a definition. */
+export interface Frame {
+  readonly run: Run;
+  /** The text that was compiled. Compiled code is shared by equal texts, whose origins differ. */
+  readonly template: Text;
+  /** By slot. `$` is the first. */
+  readonly variables: Value[];
+  readonly out: TextBuilder;
+  guard: Guard | undefined;
+}
+
+/** The variables in reach while a template is compiled. */
+export class Scope {
+  private readonly names = ['$'];
+  /** For each name that was ever declared, its slots in reach, innermost last. */
+  private readonly slots = new Map([['$', [0]]]);
+
+  constructor(readonly faults: TemplateFault[]) {}
+
+  declare(name: string): number {
+    const slot = this.names.push(name) - 1;
+    if (!this.slots.get(name)?.push(slot)) this.slots.set(name, [slot]);
+    return slot;
+  }
+
+  slotOf(name: string): number | undefined {
+    return this.slots.get(name)?.at(-1);
+  }
+
+  /** Go refuses some uses of a variable that is out of reach only when they run. */
+  wasDeclared(name: string): boolean {
+    return this.slots.has(name);
+  }
+
+  /** Runs `compile`, and forgets the variables that it declared. */
+  nested<Result>(compile: () => Result): Result {
+    const count = this.names.length;
+    const result = compile();
+    for (const name of this.names.splice(count)) this.slots.get(name)?.pop();
+    return result;
+  }
+}

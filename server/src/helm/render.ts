@@ -1,0 +1,118 @@
+import type { TracedDocument } from '../kube/resource';
+import { UnreadableFile, type Files } from '../base/files';
+import type { Origin } from '../base/origin';
+import type { Problem } from '../base/problem';
+import { startOfFile } from '../base/span';
+import type { HelmCache } from './cache';
+import { readCrds, type CrdDocuments } from './chart/crds';
+import { resolveDependencies } from './chart/enable';
+import { checkInstallable } from './chart/installable';
+import { loadChart, type Chart } from './chart/load';
+import { absentPaths } from './chart/unvendored';
+import { executeTemplates } from './execute';
+import { withBudget } from './go/budget';
+import { Failure } from './go/failure';
+import type { Dict } from './go/value';
+import type { HelmRequest } from './request';
+import { Stop } from './stop';
+import { coalesce } from './values/coalesce';
+import { readUserValues } from './values/layers';
+import { findSchemaViolation } from './values/schema';
+
+export { HelmCache } from './cache';
+export { printManifests } from './manifests';
+export type { HelmRequest, ValuesLayer } from './request';
+
+export interface HelmDocument extends TracedDocument {
+  /** As in `# Source:`. */
+  readonly templatePath: string;
+  /** Where the character at an offset of the document's text comes from. */
+  originAt(offset: number): Origin;
+}
+
+export interface HelmRender {
+  /** In the order in which `helm template` prints them, hooks included. */
+  readonly documents: readonly HelmDocument[];
+  /** From `crds/` of the chart and its enabled subcharts. */
+  readonly crds: CrdDocuments;
+  /** Where the values of each enabled dependency stand that is nowhere to be had, such as `db` or `app.db`. */
+  readonly absent: readonly string[];
+  readonly problems: readonly Problem[];
+}
+
+/**
+ * Renders a chart as `helm template` does. Whatever is wrong with the chart or its values is a problem in the result;
+ * only a malformed request throws, with `UsageError`. Each call reads through `files` all that it depends on.
+ */
+export function renderChart(cache: HelmCache, files: Files, request: HelmRequest): HelmRender {
+  return guarded(
+    files,
+    request,
+    (): HelmRender => {
+      const { chart, values } = prepare(cache, files, request);
+      const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
+      if (violation) throw new Stop(violation);
+      if (chart.metadata.isLibrary) return { documents: [], crds: () => [], absent: [], problems: [] };
+      const crds = readCrds(cache.documents, chart);
+      return { ...executeTemplates(cache, chart, values, request), absent: absentPaths(chart), crds };
+    },
+    (problem) => ({ documents: [], crds: () => [], absent: [], problems: [problem] }),
+  );
+}
+
+/** Why the `values.schema.json` of the chart or of a subchart refuses the request's values, if it does. */
+export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmRequest): Problem | undefined {
+  const check = (): Problem | undefined => {
+    const { chart, values } = prepare(cache, files, request);
+    return findSchemaViolation(chart, values);
+  };
+  return guarded(files, request, check, (problem) => problem);
+}
+
+export function isRendered(source: TracedDocument): source is HelmDocument {
+  return 'originAt' in source;
+}
+
+/** The text of a file that an origin names as `ARCHIVE.tgz/inner/path`. */
+export function archivedText(cache: HelmCache, files: Files, path: string): string | undefined {
+  try {
+    for (const { index } of path.matchAll(/(?<=.)\//g)) {
+      const holder = path.slice(0, index);
+      const bytes = files.kind(holder) === 'file' ? files.bytes(holder) : undefined;
+      if (!bytes) continue;
+      const inside = cache.archive(holder, bytes).files;
+      return inside.text(path) ?? archivedText(cache, inside, path);
+    }
+  } catch (error) {
+    if (!(error instanceof Stop || error instanceof UnreadableFile)) throw error;
+  }
+  return undefined;
+}
+
+/** The enabled charts and their coalesced values. Throws `Stop`. */
+export function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart: Chart; values: Dict } {
+  const userValues = readUserValues(cache, files, request.values);
+  const loaded = loadChart(cache, files, request);
+  if (request.mode === 'strict') checkInstallable(loaded, request);
+  const chart = resolveDependencies(loaded, userValues);
+  return { chart, values: coalesce(chart, userValues, 'drop') };
+}
+
+/** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */
+export function guarded<Result>(
+  files: Files,
+  { chart }: HelmRequest,
+  work: () => Result,
+  onStop: (problem: Problem) => Result,
+): Result {
+  try {
+    return withBudget(work);
+  } catch (error) {
+    if (error instanceof Stop) return onStop(error.problem);
+    if (error instanceof UnreadableFile)
+      return onStop({ kind: 'broken', at: startOfFile(error.file), reason: error.reason });
+    if (!(error instanceof Failure)) throw error;
+    const at = startOfFile(files.kind(chart) === 'file' ? chart : `${chart}/Chart.yaml`);
+    return onStop({ kind: 'broken', at, reason: `The chart was not rendered, since ${error.message}.` });
+  }
+}

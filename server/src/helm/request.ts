@@ -1,0 +1,27 @@
+import type { YamlNode } from '../syntax/yaml/tree';
+import type { Origin } from '../base/origin';
+
+export type ValuesLayer =
+  | { readonly kind: 'file'; readonly file: string }
+  /** In the syntax of Helm's `--set`. A malformed one throws `UsageError`, or is a problem at its origin. */
+  | { readonly kind: 'set'; readonly argument: string; readonly isString?: boolean; readonly origin?: Origin }
+  /** Values that are written inside another object. */
+  | { readonly kind: 'node'; readonly root: YamlNode; originOf(node: YamlNode): Origin };
+
+export interface HelmRequest {
+  /** A folder or an archive. */
+  readonly chart: string;
+  /** Later layers win. */
+  readonly values: readonly ValuesLayer[];
+  /** Leaves out the chart's own `values.yaml`, though not those of its subcharts. */
+  readonly omitsDefaults?: boolean;
+  /** These four have the defaults of `helm template`. */
+  readonly release?: string;
+  readonly namespace?: string;
+  readonly kubeVersion?: string;
+  readonly apiVersions?: readonly string[];
+  /** A strict render stops where Helm stops. A lenient one renders what it can, and says what it assumed. */
+  readonly mode: 'strict' | 'lenient';
+  /** The folder of a chart of that name in the same repository, for a dependency that is not vendored. */
+  findChart?(name: string, near: string): string | undefined;
+}

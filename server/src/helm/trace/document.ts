@@ -1,0 +1,108 @@
+import type { TracedDocument } from '../../kube/resource';
+import type { YamlDocument } from '../../syntax/yaml/parse';
+import { firstLeaf, writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
+import type { Origin } from '../../base/origin';
+import { quoted } from '../../base/quote';
+import type { Note, SourceSpan } from '../../base/span';
+import { isNil, Struct, type Text } from '../go/value';
+import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type Piece } from './pieces';
+import type { Guard, Read, Site } from './source';
+
+const MOST_CAUSES = 5;
+
+/** A document that stands at `offset` in a template's output. `fallback` is the start of that template. */
+export class RenderedDocument implements TracedDocument {
+  private readonly pieces = new Map<YamlNode, Piece | undefined>();
+  private twins?: ReadonlyMap<YamlNode, YamlNode>;
+
+  constructor(
+    readonly document: YamlDocument,
+    readonly templatePath: string,
+    private readonly output: Text,
+    private readonly offset: number,
+    private readonly fallback: Origin,
+  ) {}
+
+  originOf(node: YamlNode): Origin {
+    const piece = this.pieceOf(node);
+    if (!piece) return this.originAt(node.start);
+    const origin = node.kind === 'scalar' ? piece.origin : approximate(piece.origin);
+    const via = this.printingAction(node, piece);
+    return via ? { ...origin, via } : origin;
+  }
+
+  originAt(offset: number): Origin {
+    const start = this.offset + Math.min(offset, this.document.text.length - 1);
+    return originOfSite({ template: this.output, span: { start, end: start + 1 } }) ?? this.fallback;
+  }
+
+  causesOf(node: YamlNode): readonly Note[] {
+    const notes = new Map<string, Note>();
+    for (const innermost of this.pieceOf(node)?.trail.guards.toReversed() ?? []) {
+      for (let guard: Guard | undefined = innermost; guard; guard = guard.outer) {
+        for (const note of guard.reads.flatMap(noteOn)) notes.set(`${note.at.file}:${note.at.start}`, note);
+      }
+    }
+    return [...notes.values()].slice(0, MOST_CAUSES);
+  }
+
+  private pieceOf(node: YamlNode): Piece | undefined {
+    const leaf = firstLeaf(node);
+    if (!this.pieces.has(leaf)) this.pieces.set(leaf, this.traced(leaf));
+    return this.pieces.get(leaf);
+  }
+
+  private traced(leaf: YamlNode): Piece | undefined {
+    const [style, value] = leaf.kind === 'scalar' ? [leaf.style, String(leaf.value)] : (['plain', ''] as const);
+    const [start, end] = [this.offset + leaf.start, this.offset + leaf.end];
+    return pieceOfScalar({ kind: 'parsed', base: this.output, start, end, style }, value);
+  }
+
+  /** The innermost action, unless the node repeats another: then the first action that printed only this one. */
+  private printingAction(node: YamlNode, { trail: { actions } }: Piece): SourceSpan | undefined {
+    if (actions.length === 0) return undefined;
+    this.twins ??= findTwins(this.document.root);
+    const twin = this.twins.get(firstLeaf(node));
+    const others = twin && this.pieceOf(twin)?.trail.actions;
+    const action = (others && actions.find((own, index) => !isSameSite(own, others[index]))) ?? actions.at(-1);
+    const origin = action && originOfSite(action);
+    return origin && { file: origin.file, start: origin.start, end: origin.end };
+  }
+}
+
+function isSameSite(a: Site, b: Site | undefined): boolean {
+  return a.span === b?.span && a.template === b.template;
+}
+
+/** Pairs up equal keys of a mapping, and equal scalars or fields among the items of a list. */
+function findTwins(root: YamlNode | undefined): Map<YamlNode, YamlNode> {
+  const twins = new Map<YamlNode, YamlNode>();
+  const visit = (node: YamlNode): void => {
+    if (node.kind === 'scalar' || node.aliasOf) return;
+    const firsts = new Map<string, YamlNode>();
+    const meet = (identity: string, scalar: YamlNode): void => {
+      const first = firsts.get(identity);
+      if (first) twins.set(scalar, first).set(first, scalar);
+      else firsts.set(identity, scalar);
+    };
+    if (node.kind === 'mapping')
+      for (const { name, key } of node.pairs === node.written ? [] : node.written) meet(name, key);
+    for (const item of node.kind === 'sequence' ? node.items : []) {
+      if (item.kind === 'scalar') meet(String(item.value), item);
+      for (const { name, value } of item.kind === 'mapping' ? item.pairs : []) {
+        if (value.kind === 'scalar') meet(`${name}: ${value.value}`, value);
+      }
+    }
+    writtenChildren(node).forEach(visit);
+  };
+  if (root) visit(root);
+  return twins;
+}
+
+function noteOn({ value, template, span }: Read): Note[] {
+  const origin = isNil(value) || value instanceof Struct ? undefined : pieceOfValue(value)?.origin;
+  if (!origin || !isInValuesFile(origin)) return [];
+  const name = template.value.slice(span.start, span.end).replace(/^.*\.Values\.|^\./, '');
+  const at = { file: origin.file, start: origin.start, end: origin.end };
+  return [{ at, message: `The template writes this entry because of ${quoted(name)}.` }];
+}

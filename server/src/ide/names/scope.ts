@@ -1,0 +1,79 @@
+import { extname, join } from 'pathe';
+import type { Resource } from '../../kube/resource';
+import { symbolsIn } from '../../references/symbols';
+import { filesBelow, type Files } from '../../base/files';
+import { chartOwning, nearestChart, valuesFilesOf } from '../../helm/chart/layout';
+import { BadSettings } from '../../workspace/settings-file';
+import { settingsFor } from '../../workspace/settings-in-force';
+import { resourcesInFile, textOf, type Context } from '../../check/context';
+import { isNear } from './places';
+import type { SymbolScope } from './rename';
+import { tableFor } from '../../deployment/schema';
+import type { FileView, Session } from '../session/session';
+
+/** Only what the open file's own check has read, so it costs nothing on a move of the cursor. */
+export function fileScope(view: FileView): SymbolScope {
+  const isPatch = view.targets.some(({ kind }) => kind === 'overlay');
+  return scopeOf(view, isPatch ? [resourcesInFile(view.context, view.file)] : groupsOf(view, 'file'));
+}
+
+/** For a plain manifest or a patch, all those of the workspace; for a chart's file, each render of its chart. */
+export async function workspaceScope(session: Session, view: FileView, offset: number): Promise<SymbolScope> {
+  const { file, context } = view;
+  const isPlain = view.targets.length > 0 && isPlainFile(context, file);
+  // A buffer that has no file is often a copy of one that has.
+  const hasFile = (path: string): boolean => /^\.\w+$/.test(extname(path));
+  if (!isPlain || !hasFile(file) || !mayBeOnName(view, offset)) return fileScope(view);
+  const others = [...(await session.workspaceFiles()), ...session.views.openFiles.filter(hasFile)];
+  const resources: Resource[] = [];
+  for (const each of new Set([file, ...others])) {
+    await context.pause();
+    if (!isPlainFile(session.views.contextFor(each), each)) continue;
+    for (const resource of resourcesInFile(context, each)) resources.push(resource);
+  }
+  return scopeOf(view, [resources]);
+}
+
+/** Spares reading the workspace for most places: editors ask for a definition wherever the pointer rests. */
+function mayBeOnName({ file, context }: FileView, offset: number): boolean {
+  const text = textOf(context, file);
+  const resources = resourcesInFile(context, file);
+  const names = symbolsIn(tableFor(context, file, resources), resources).keys();
+  return [...names].some((name) => isNear(text, offset, name));
+}
+
+function scopeOf(view: FileView, plain: SymbolScope['groups']): SymbolScope {
+  const { file, context, outcomes } = view;
+  return {
+    table: outcomes[0]?.renderings[0]?.table ?? tableFor(context, file, []),
+    textOf: (path) => textOf(context, path),
+    groups: [...plain, ...groupsOf(view, 'chart')],
+    chartFilesOf: (path) => chartFilesOf(context.files, path),
+  };
+}
+
+function groupsOf({ outcomes }: FileView, kind: 'file' | 'chart'): SymbolScope['groups'] {
+  const renderings = outcomes.flatMap((outcome) => outcome.renderings);
+  return renderings.filter(({ subject }) => subject.kind === kind).map(({ resources }) => resources);
+}
+
+function isPlainFile(context: Context, file: string): boolean {
+  try {
+    return chartOwning(context.files, file) === undefined && !settingsFor(context, file).isExcluded;
+  } catch (error) {
+    // A reference must not be left behind because the settings beside it are broken.
+    if (error instanceof BadSettings) return true;
+    throw error;
+  }
+}
+
+function chartFilesOf(files: Files, file: string): string[] {
+  const chart = nearestChart(files, file);
+  if (chart === undefined) return [];
+
+  return [
+    ...filesBelow(files, join(chart, 'templates')),
+    ...filesBelow(files, join(chart, 'values.yaml')),
+    ...valuesFilesOf(files, chart),
+  ];
+}

@@ -1,0 +1,45 @@
+import { basename } from 'pathe';
+import { archivedText } from '../../helm/render';
+import { UsageError } from '../../base/problem';
+import { printable } from '../../base/quote';
+import type { Span } from '../../base/span';
+import { BadSettings } from '../../workspace/settings-file';
+import type { Place } from '../../check/context';
+import type { Finding } from '../../check/finding';
+import type { Session } from '../session/session';
+import { deployPreview, type DeployRequest } from './deploy';
+import { renderPreview, type RenderRequest } from './render';
+
+/** Plain data, which names a preview for as long as its tab is open. */
+export type PreviewRequest = RenderRequest | DeployRequest | { readonly kind: 'archived'; readonly file: string };
+
+/** A read-only document. */
+export interface Preview {
+  readonly text: string;
+  /** The rendered objects, without the notes above them. */
+  readonly body?: string;
+  /** Each with its place in `text`. */
+  readonly findings?: readonly { readonly finding: Finding; readonly at: Span }[];
+  /** Where the text at an offset was written. */
+  originsAt?(offset: number): Place[];
+}
+
+/** From the buffers as they are now. What stands in the way is said in the text. */
+export async function previewOf(session: Session, request: PreviewRequest, former?: Preview): Promise<Preview> {
+  const { context } = await session.view(request.file);
+  try {
+    if (request.kind === 'render') return await renderPreview(context, request, former);
+    if (request.kind === 'deploy') return await deployPreview(context, request);
+    return { text: archivedText(context.helm, context.files, request.file) ?? '' };
+  } catch (error) {
+    if (!(error instanceof BadSettings || error instanceof UsageError)) throw error;
+    return { text: `# ${printable(error.message)}\n` };
+  }
+}
+
+/** A file name for its tab, whose extension gives it colours. */
+export function previewName(request: PreviewRequest): string {
+  if (request.kind === 'archived') return basename(request.file);
+  if (request.kind === 'render') return `${basename(request.file).replace(/\.\w+$/, '')}.rendered.yaml`;
+  return `${request.label.replace(/[^\w.-]+/g, '-')}.${request.side === 'both' ? 'diff' : `${request.side}.yaml`}`;
+}

@@ -1,0 +1,122 @@
+import { basename, relative } from 'pathe';
+import { printManifests, type HelmDocument } from '../../helm/render';
+import { nodesAround } from '../../syntax/yaml/tree';
+import { UsageError } from '../../base/problem';
+import { printable, shellWord } from '../../base/quote';
+import type { SourceSpan } from '../../base/span';
+import { targetsOf, type Target } from '../../workspace/targets';
+import { checkTarget } from '../../check/check-target';
+import { placeOf, type Context } from '../../check/context';
+import type { Finding } from '../../check/finding';
+import type { Rendering, Subject } from '../../deployment/rendering';
+import type { Preview } from './preview';
+
+export interface RenderRequest {
+  readonly kind: 'render';
+  /** A template, a helper, a values file, or a manifest with a GitOps object. */
+  readonly file: string;
+  /** Unset, those that the file is checked with. */
+  readonly valuesFiles?: readonly string[];
+  readonly set: readonly string[];
+}
+
+interface Render {
+  readonly rendering: Rendering;
+  readonly chart: Extract<Subject, { kind: 'chart' }>;
+  readonly documents: readonly HelmDocument[];
+  readonly findings: readonly Finding[];
+}
+
+/** What a template prints; beside any other file, the whole chart. Of several renders, the first that has something. */
+export async function renderPreview(context: Context, request: RenderRequest, former?: Preview): Promise<Preview> {
+  let first: Render | undefined;
+  for (const target of await targetsFor(context, request)) {
+    const { renderings, findings } = await checkTarget(context, target);
+    for (const rendering of renderings) {
+      const { subject: chart } = rendering;
+      if (chart.kind !== 'chart') continue;
+      const documents = chart.render.documents.filter((document) => isShownBeside(request.file, document));
+      const render = { rendering, chart, documents, findings };
+      if (documents.length > 0) return print(context, render);
+      first ??= render;
+    }
+  }
+  if (!first)
+    throw new UsageError('No chart that is here renders this file. Name one under `stacks` in .mergelint.yaml.');
+  // Half-typed templates rarely render, and an emptied preview would lose the reader's place each time.
+  const body = first.rendering.problems.some(({ kind }) => kind === 'broken') ? former?.body : undefined;
+  const note = body ? 'Below is the last render that worked.' : 'Nothing is rendered here with these values.';
+  return { text: `${headerOf(context, first)}# ${note}\n${body ?? ''}`, body };
+}
+
+/** A values file's own render comes first. */
+async function targetsFor(context: Context, { file, valuesFiles, set }: RenderRequest): Promise<Target[]> {
+  const found = await targetsOf({ ...context, named: new Set([file]) }, [file]);
+  const isOwn = (target: Target): boolean =>
+    target.kind === 'chart' &&
+    (valuesFiles ? target.valuesFiles.join() === valuesFiles.join() : target.valuesFiles.includes(file));
+  const own = found.filter(isOwn);
+  return (own.length > 0 ? own : found).map((target) =>
+    target.kind === 'chart'
+      ? { ...target, valuesFiles: valuesFiles ?? target.valuesFiles, set: [...new Set([...target.set, ...set])] }
+      : target,
+  );
+}
+
+function isShownBeside(file: string, { templatePath }: HelmDocument): boolean {
+  const folder = file.lastIndexOf('/templates/');
+  const isTemplate = folder >= 0 && !/^(_|NOTES\.txt$|values[-.]|Chart\.yaml$)/.test(basename(file));
+  return !isTemplate || templatePath.endsWith(file.slice(folder));
+}
+
+function headerOf(context: Context, { rendering, chart }: Render): string {
+  const local = (path: string): string => relative(context.workingFolder, path) || '.';
+  const words = [
+    local(chart.request.chart),
+    ...chart.when.valuesFiles.flatMap((file) => ['-f', local(file)]),
+    ...chart.when.set.flatMap((argument) => ['--set', argument]),
+  ];
+  const notes = [
+    `helm template ${words.map(shellWord).join(' ')}`,
+    ...rendering.problems.map(
+      ({ at, reason }) => `${local(at.file)}:${placeOf(context, at).range.start.line + 1}: ${reason}`,
+    ),
+  ];
+  return notes.map((note) => `# ${printable(note)}\n`).join('');
+}
+
+function print(context: Context, render: Render): Preview {
+  const { documents, findings } = render;
+  const header = headerOf(context, render);
+  const printed = printManifests(documents);
+  const starts = printed.starts.map((start) => header.length + start);
+  const text = header + printed.text;
+  const startOf = new Map<unknown, number | undefined>(documents.map((document, index) => [document, starts[index]]));
+  return {
+    text,
+    body: printed.text,
+    findings: findings.flatMap((finding) => {
+      const start = startOf.get(finding.evidence?.resource.source);
+      if (!finding.evidence || start === undefined) return [];
+      const { node } = finding.evidence;
+      const related = [{ at: finding.at, message: 'This entry is written here.' }, ...finding.related];
+      return [{ finding: { ...finding, related }, at: { start: start + node.start, end: start + node.end } }];
+    }),
+    originsAt(offset) {
+      // In the indentation, the line's own text is meant: the blanks may come from an `nindent`.
+      const inText = offset + (/^[ \t]*(- +)?/.exec(text.slice(offset, offset + 200))?.[0].length ?? 0);
+      const index = starts.findLastIndex((start) => start <= inText);
+      const document = documents[index];
+      return document ? [placeOf(context, originIn(document, inText - (starts[index] ?? 0)))] : [];
+    },
+  };
+}
+
+/** A whole scalar can be traced into the values; other text only to the template that printed it. */
+function originIn(rendered: HelmDocument, offset: number): SourceSpan {
+  const node = rendered.document.root && nodesAround(rendered.document.root, offset).at(-1);
+  const origin = node?.kind === 'scalar' ? rendered.originOf(node) : undefined;
+  return origin?.precision === 'exact' && node?.kind === 'scalar' && node.style !== 'block'
+    ? origin
+    : rendered.originAt(offset);
+}

@@ -1,0 +1,54 @@
+import { dirname, join, resolve } from 'pathe';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { stringAt } from '../syntax/yaml/tree';
+import type { Files } from '../base/files';
+import { Ownership } from '../base/origin';
+import { fileDocuments, type PlacedSource, type Reader } from '../helm/embedded';
+import { isInline, isRemote, pathOf, referencesOf, referencesOfPlugin, type Reference } from './references';
+
+export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
+export interface Kustomization {
+  readonly isComponent: boolean;
+  /** Files and folders, components too. */
+  readonly resources: string[];
+  /** Files that hold patches of any kind, or other configuration that is no whole object. */
+  readonly patches: string[];
+}
+
+/** What one kustomization names, by absolute path. Undefined if it is not kustomize's, as Flux's object is not. */
+export function readKustomization(documents: DocumentCache, files: Files, file: string): Kustomization | undefined {
+  const reader = { documents, files };
+  const root = kustomizationIn(reader, file)?.document.root;
+  if (stringAt(root, 'apiVersion')?.startsWith('kustomize.toolkit.fluxcd.io/')) return undefined;
+  const paths = (references: readonly Reference[]): string[] =>
+    references
+      .filter((reference) => !isInline(reference) && !isRemote(pathOf(reference)))
+      .map((reference) => resolve(dirname(file), pathOf(reference)));
+  const references = referencesOf(root);
+  const withRole = (...roles: Reference['role'][]): string[] =>
+    paths(references.filter(({ role }) => roles.includes(role)));
+  const configurations = withRole('configurations');
+  const ofPlugins = configurations
+    .filter((path) => files.kind(path) === 'file')
+    .flatMap((path) => fileDocuments(reader, path, Ownership.user))
+    .flatMap(({ document }) => (document.root && referencesOfPlugin(document.root)) ?? []);
+  const isFolder = (path: string): boolean => files.kind(path) === 'folder';
+  return {
+    isComponent: stringAt(root, 'kind') === 'Component',
+    resources: [...withRole('resource'), ...configurations.filter(isFolder)],
+    patches: [
+      ...withRole('patch-file', 'patch-file-or-text'),
+      ...configurations.filter((path) => !isFolder(path)),
+      ...paths(ofPlugins.filter(({ role }) => role.startsWith('patch'))),
+    ],
+  };
+}
+
+export function kustomizationIn(reader: Reader, file: string): PlacedSource | undefined {
+  return fileDocuments(reader, file, Ownership.user).find(({ document }) => document.root ?? document.faults[0]);
+}
+
+export function kustomizationFileOf(files: Files, folder: string): string | undefined {
+  return KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => files.kind(file) === 'file');
+}

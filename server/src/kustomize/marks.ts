@@ -1,0 +1,69 @@
+import type { TracedDocument } from '../kube/resource';
+import { fieldOf, itemsAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
+import { applyEdits, type SourceSpan, type TextEdit } from '../base/span';
+import type { PlacedSource } from '../helm/embedded';
+
+/**
+ * An object or a patch that goes into a build. In the copy that kustomize builds, each one sets a top-level field
+ * of its own. The output then says which object it came from and which patches reached it, so that selectors, name
+ * prefixes and namespaces need no imitation here.
+ */
+export interface Input {
+  readonly role: 'resource' | 'merge-patch' | 'json-patch';
+  readonly root: YamlNode;
+  readonly source: TracedDocument;
+  /** The line of a kustomization that brings it in. */
+  readonly listedAt: SourceSpan;
+}
+
+const MARK = 'mergelint-input-';
+const MARK_LINE = new RegExp(`^${MARK}(\\d+): 0\\r?\\n`, 'gm');
+
+/** Adds the objects or patches of `text` to `inputs`, and gives the text with their marks. */
+export function markInputs(
+  inputs: Input[],
+  text: string,
+  sources: readonly PlacedSource[],
+  listing: { readonly as: 'resource' | 'patch'; readonly at: SourceSpan },
+): string {
+  const edits: TextEdit[] = [];
+  for (const source of sources) {
+    for (const root of objectsIn(source.document.root)) {
+      const patchRole = root.kind === 'sequence' ? 'json-patch' : 'merge-patch';
+      const role = listing.as === 'resource' ? 'resource' : patchRole;
+      const edit = source.document.faults.length === 0 && markOf(source.document.text, root, MARK + inputs.length);
+      if (edit) edits.push({ start: source.start + edit.offset, end: source.start + edit.offset, text: edit.text });
+      inputs.push({ role, root, source, listedAt: listing.at });
+    }
+  }
+  return applyEdits(text, edits);
+}
+
+/** One document of the output without its marks, and the inputs that they name, in the order of application. */
+export function unmark(inputs: readonly Input[], output: string): { text: string; inputs: Input[] } {
+  const marked = [...output.matchAll(MARK_LINE)]
+    .map((mark) => Number(mark[1]))
+    .sort((a, b) => a - b)
+    .flatMap((index) => inputs[index] ?? []);
+  const isResource = ({ role }: Input): boolean => role === 'resource';
+  return {
+    text: output.replace(MARK_LINE, ''),
+    inputs: [...marked.filter(isResource), ...marked.filter((input) => !isResource(input))],
+  };
+}
+
+function objectsIn(root: YamlNode | undefined): YamlNode[] {
+  if (!root || root.kind === 'scalar' || root.aliasOf) return [];
+  const isList = stringAt(root, 'kind')?.endsWith('List') && fieldOf(root, 'items');
+  return isList ? itemsAt(root, 'items').flatMap(objectsIn) : [root];
+}
+
+/** Written as JSON, which is right in a JSON file and in either style of YAML. An empty root stays empty. */
+function markOf(text: string, root: YamlNode, name: string): { offset: number; text: string } | undefined {
+  if (root.kind === 'scalar' || (root.kind === 'mapping' ? root.pairs : root.items).length === 0) return undefined;
+  const mark = root.kind === 'mapping' ? `"${name}": 0` : `{"op": "add", "path": "/${name}", "value": 0}`;
+  if (root.isFlow) return { offset: root.start + 1, text: `${mark}, ` };
+  const offset = root.kind === 'mapping' ? root.start : root.dashes[0]!;
+  const indent = ' '.repeat(offset - text.lastIndexOf('\n', offset) - 1);
+  return { offset, text: `${root.kind === 'mapping' ? '' : '- '}${mark}\n${indent}` };
+}
