@@ -5,8 +5,8 @@
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createHost } from '../server/src/host/host';
-import { checkTarget } from '../server/src/check/check-target';
-import { createCaches } from '../server/src/check/context';
+import { checkTarget } from '../server/src/check/check';
+import { createCaches } from '../server/src/deployment/context';
 import { planJobs, withSearches, type Job } from '../server/src/cli/selection';
 import { overlayFiles } from '../server/src/base/files';
 import { chartTarget } from '../server/src/workspace/targets';

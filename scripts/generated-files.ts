@@ -2,7 +2,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import { RULES } from '../server/src/rules/registry';
 import { ruleAsMarkdown } from '../server/src/rules/explain/explain';
 import { RULE_CODES } from '../server/src/base/codes';
-import { settingsSchema } from '../server/src/workspace/settings';
+import { settingsSchema } from '../server/src/settings/schema';
 
 const NOTICE = '<!-- Written by scripts/generate-docs.ts from server/src/rules. Edit the rule, not this page. -->';
 

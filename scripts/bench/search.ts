@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { createHost } from '../../server/src/host/host';
-import { checkTarget } from '../../server/src/check/check-target';
-import { createCaches } from '../../server/src/check/context';
+import { checkTarget } from '../../server/src/check/check';
+import { createCaches } from '../../server/src/deployment/context';
 import { planJobs, withSearches } from '../../server/src/cli/selection';
 import { medianPair, sampleCharts } from './charts';
 import { median, race, type Row } from './measure';

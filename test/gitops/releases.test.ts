@@ -7,7 +7,7 @@ import { embeddedDocuments, fileDocuments } from '../../server/src/helm/embedded
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { fieldOf, pairsAt, type Scalar } from '../../server/src/syntax/yaml/tree';
 import { Ownership } from '../../server/src/base/origin';
-import { deployOf } from '../../server/src/deployment/tools/annotation';
+import { deployOf } from '../../server/src/deployment/tools/argocd/sync-options';
 import { releasesOf } from '../../server/src/deployment/tools/releases';
 import { syncedPathsOf } from '../../server/src/deployment/tools/synced-paths';
 import { memoryFiles } from '../support/memory-files';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
 import { RULE_CODES } from '../../server/src/base/codes';
-import { readEditorSettings } from '../../server/src/workspace/editor-settings';
-import { settingsSchema } from '../../server/src/workspace/settings';
+import { readEditorSettings } from '../../server/src/settings/editor';
+import { settingsSchema } from '../../server/src/settings/schema';
 
 const { properties } = manifest.contributes.configuration;
 const defaults = Object.entries(properties).map(([key, setting]) => [key.replace('mergelint.', ''), setting.default]);

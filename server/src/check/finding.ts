@@ -5,7 +5,7 @@ import type { YamlNode } from '../syntax/yaml/tree';
 import type { RuleCode, Severity } from '../base/codes';
 import type { Problem } from '../base/problem';
 import type { ChartValues, Target } from '../workspace/targets';
-import type { Place } from './context';
+import type { Place } from '../deployment/context';
 import type { Rendering } from '../deployment/rendering';
 import type { RolloutStep } from './rollout-step';
 

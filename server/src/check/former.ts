@@ -2,13 +2,13 @@ import { dirname, join } from 'pathe';
 import type { Resource } from '../kube/resource';
 import { overlayFiles } from '../base/files';
 import { groupBy } from '../base/group';
-import { formerPath, isAffected, pathLikeness, type Baseline } from '../workspace/baseline';
+import { formerPath, isAffected, pathLikeness, type Baseline } from './baseline';
 import { CHART_FILE, chartOwning, isChartArchive } from '../helm/chart/layout';
-import { BadSettings } from '../workspace/settings-file';
+import { BadSettings } from '../settings/file';
 import { idOf, type Target } from '../workspace/targets';
-import { resourcesInFile, type Context } from './context';
-import type { Counterpart } from './judge';
-import { renderTarget } from '../deployment/target';
+import { resourcesInFile, type Context } from '../deployment/context';
+import type { Counterpart } from './run-rules';
+import { renderTarget } from '../deployment/render';
 import { identityOf, type Rendering } from '../deployment/rendering';
 
 /** Enough for the renders of the chart that is being typed in. */

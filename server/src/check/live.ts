@@ -9,9 +9,9 @@ import { groupBy } from '../base/group';
 import type { Origin } from '../base/origin';
 import { counted, quoted, shellWord, asCode } from '../base/quote';
 import type { Target } from '../workspace/targets';
-import type { Context } from './context';
+import type { Context } from '../deployment/context';
 import type { Finding } from './finding';
-import { deployIn, runRules } from './judge';
+import { deployIn, runRules } from './run-rules';
 import type { Rendering } from '../deployment/rendering';
 import { notChecked } from './wording';
 

@@ -4,7 +4,7 @@ import { writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import { Ownership, type Origin } from '../base/origin';
 import { archiveHolding } from '../base/paths';
 import type { Note, SourceSpan } from '../base/span';
-import { textOf, type Context } from './context';
+import { textOf, type Context } from '../deployment/context';
 import type { Scene } from './finding';
 
 /** Where a hazard stands in the user's files. */

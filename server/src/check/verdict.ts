@@ -2,7 +2,7 @@ import type { HelmRender } from '../helm/render';
 import { fieldOf } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
 import type { Problem } from '../base/problem';
-import type { Outcome } from './check-target';
+import type { Outcome } from './check';
 import type { Finding } from './finding';
 import type { Rendering } from '../deployment/rendering';
 

@@ -6,7 +6,7 @@ import type { RuleCode } from '../base/codes';
 import type { Problem } from '../base/problem';
 import { printable, quoted } from '../base/quote';
 import type { SourceSpan } from '../base/span';
-import { linesOf, placeOf, type Context } from './context';
+import { linesOf, placeOf, type Context } from '../deployment/context';
 import type { Finding, Scene } from './finding';
 import type { Rendering } from '../deployment/rendering';
 import { placementOf, unusedSpan, type Placement } from './placement';

@@ -4,10 +4,10 @@ import { UsageError } from '../base/problem';
 import { printable } from '../base/quote';
 import type { SourceSpan } from '../base/span';
 import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout';
-import type { ReleaseSettings } from '../workspace/settings';
-import { merged, settingsFor } from '../workspace/settings-in-force';
+import type { ReleaseSettings } from '../settings/schema';
+import { merged, settingsFor } from '../settings/settings-in-force';
 import { chartTarget, type ChartValues } from '../workspace/targets';
-import type { Caches } from '../check/context';
+import type { Caches } from '../deployment/context';
 import { existingPath } from './selection';
 import { layersOf } from '../deployment/chart';
 

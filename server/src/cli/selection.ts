@@ -7,11 +7,11 @@ import type { Host } from '../base/host';
 import { foldersUpFrom, isInside } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { printable } from '../base/quote';
-import { readAccepted } from '../workspace/accepted';
-import { factsOf } from '../workspace/facts';
+import { readAccepted } from '../settings/accepted';
+import { factsOf } from '../workspace/scan';
 import { Inventory } from '../workspace/inventory';
 import { searchTargetsOf, targetsOf, type ChartValues, type Target } from '../workspace/targets';
-import type { Caches, Context } from '../check/context';
+import type { Caches, Context } from '../deployment/context';
 import { gitRootOf, loadBaseline } from '../workspace/git';
 
 /** The name under which standard input appears, as if it were a file of the working folder. */

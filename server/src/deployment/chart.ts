@@ -8,7 +8,7 @@ import type { Mapping } from '../syntax/yaml/tree';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
 import type { ChartValues } from '../workspace/targets';
-import type { Context } from '../check/context';
+import type { Context } from './context';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
 

@@ -5,8 +5,8 @@ import { isChartFolder } from '../helm/chart/layout';
 import { releasesOf, type GitOpsRelease } from './tools/releases';
 import { unappliedPatchesOf } from './tools/synced-paths';
 import { locateChart } from '../remote/locate-chart';
-import { merged, settingsFor } from '../workspace/settings-in-force';
-import type { Context } from '../check/context';
+import { merged, settingsFor } from '../settings/settings-in-force';
+import type { Context } from './context';
 import { chartRendering, looseRendering } from './chart';
 import { identityOf, type Rendering } from './rendering';
 

@@ -5,8 +5,8 @@ import type { CrdDocuments } from '../helm/chart/crds';
 import { traceToFile } from '../kube/manifest';
 import { filesBelow } from '../base/files';
 import { crdAmong, tableWith } from './crds';
-import { settingsFor } from '../workspace/settings-in-force';
-import { textOf, type Context } from '../check/context';
+import { settingsFor } from '../settings/settings-in-force';
+import { textOf, type Context } from './context';
 
 /** The keyed lists as seen from one file: by the CRDs that come with it, then the repository's, then the settings'. */
 export function tableFor(

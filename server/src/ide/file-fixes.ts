@@ -3,7 +3,7 @@ import { join } from 'pathe';
 import { overlayFiles } from '../base/files';
 import type { FileEdit } from '../base/span';
 import { isChartArchive } from '../helm/chart/layout';
-import { textOf, type Context } from '../check/context';
+import { textOf, type Context } from '../deployment/context';
 import type { Evidence, Finding } from '../check/finding';
 import { fixAll, fixesFor, type OfferedFix } from '../check/fix/fixes';
 import type { FileView } from './session/session';

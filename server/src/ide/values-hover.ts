@@ -3,9 +3,9 @@ import { nodesAround, type YamlNode } from '../syntax/yaml/tree';
 import { overlayFiles } from '../base/files';
 import { firstFew, quoted } from '../base/quote';
 import { applyEdits, encloses, touches, type Span } from '../base/span';
-import { textOf } from '../check/context';
+import { textOf } from '../deployment/context';
 import type { Hover } from './hover';
-import { renderAlone } from '../deployment/target';
+import { renderAlone } from '../deployment/render';
 import { listsOf, type Rendering } from '../deployment/rendering';
 import type { FileView } from './session/session';
 

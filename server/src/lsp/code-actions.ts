@@ -7,7 +7,7 @@ import {
   type Command,
   type Range,
 } from 'vscode-languageserver';
-import type { Place } from '../check/context';
+import type { Place } from '../deployment/context';
 import { enablingValuesFile, fixesIn, safeEditsIn } from '../ide/file-fixes';
 import type { Finding } from '../check/finding';
 import { suppressionFor, type OfferedFix } from '../check/fix/fixes';

@@ -6,7 +6,7 @@ import {
   type Location,
   type Range,
 } from 'vscode-languageserver';
-import { placeOf, type Context, type Place } from '../check/context';
+import { placeOf, type Context, type Place } from '../deployment/context';
 import type { FileView, Session, ViewNeed } from '../ide/session/session';
 import { archiveHolding } from '../base/paths';
 import { UsageError } from '../base/problem';

@@ -1,5 +1,5 @@
 import type { SnippetTextEdit, TextEdit, WorkspaceEdit } from 'vscode-languageserver';
-import { textOf, type Context } from '../check/context';
+import { textOf, type Context } from '../deployment/context';
 import { groupBy } from '../base/group';
 import type { FileEdit } from '../base/span';
 import { contentModified, rangeOf, type Editor } from './editor';

@@ -5,7 +5,7 @@ import {
   type Location,
   type TextDocumentPositionParams,
 } from 'vscode-languageserver';
-import { placeOf } from '../check/context';
+import { placeOf } from '../deployment/context';
 import { renameAt, symbolAt, type SymbolPlaces } from '../ide/names/rename';
 import type { FileView } from '../ide/session/session';
 import { fileScope, workspaceScope } from '../ide/names/scope';

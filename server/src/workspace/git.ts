@@ -4,7 +4,7 @@ import type { Host, ProgramResult } from '../base/host';
 import { foldersUpFrom } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { quoted } from '../base/quote';
-import { baselineOf, type Baseline } from './baseline';
+import { baselineOf, type Baseline } from '../check/baseline';
 
 export function gitRootOf(files: Files, folder: string): string | undefined {
   return foldersUpFrom(folder).find((candidate) => files.kind(join(candidate, '.git')));

@@ -8,7 +8,7 @@ import type { Files } from '../base/files';
 import { addTo } from '../base/group';
 import { foldersUpFrom, nearestTo } from '../base/paths';
 import { crdAmong } from '../deployment/crds';
-import type { Facts } from './facts';
+import type { Facts } from './scan';
 
 interface Roots {
   /** The git root, else the checked folder. No overlay may reach outside it. */

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { groupBy } from '../base/group';
 import type { Problem } from '../base/problem';
-import { applySettings, checkTarget, type Outcome } from '../check/check-target';
-import type { Context, Place } from '../check/context';
+import { applySettings, checkTarget, type Outcome } from '../check/check';
+import type { Context, Place } from '../deployment/context';
 import type { Finding } from '../check/finding';
 import { fixesFor, type OfferedFix } from '../check/fix/fixes';
 import { releaseFindings, releasePartsOf, type ReleasePart } from '../check/live';

@@ -4,11 +4,11 @@ import type { HelmCacheFolder } from '../base/host';
 import { isInside } from '../base/paths';
 import { startOfFile, type SourceSpan } from '../base/span';
 import { CHART_FILE, chartOwning, isChartArchive, isPartOfChart, valuesFilesOf } from '../helm/chart/layout';
-import { factsOf } from './facts';
+import { factsOf } from './scan';
 import type { Inventory } from './inventory';
 import { locateChart } from '../remote/locate-chart';
-import { SETTINGS_FILE, type ReleaseSettings } from './settings';
-import { settingsFor, type SettingsSources } from './settings-in-force';
+import { SETTINGS_FILE, type ReleaseSettings } from '../settings/schema';
+import { settingsFor, type SettingsSources } from '../settings/settings-in-force';
 
 /** One thing to check. A finding that several targets share is merged afterwards. */
 export type Target = ManifestTarget | ChartTarget | OverlayTarget | SearchTarget;

@@ -6,13 +6,13 @@ import { UnreadableFile } from '../base/files';
 import type { Host } from '../base/host';
 import { isInside } from '../base/paths';
 import { applyEdits } from '../base/span';
-import { acceptedFilesFor, printAccepted, readAccepted, type AcceptedEntry } from './accepted';
-import { SETTINGS_FILE } from './settings';
-import { readSettingsFile, settingsFilesAbove } from './settings-file';
-import type { SettingsSources } from './settings-in-force';
-import { placesById } from './hide-accepted';
+import { acceptedFilesFor, printAccepted, readAccepted, type AcceptedEntry } from '../settings/accepted';
+import { SETTINGS_FILE } from '../settings/schema';
+import { readSettingsFile, settingsFilesAbove } from '../settings/file';
+import type { SettingsSources } from '../settings/settings-in-force';
+import { placesById } from '../check/accepted';
 import { runCheck, type OnProgress, type Report } from './report';
-import type { Caches } from '../check/context';
+import type { Caches } from '../deployment/context';
 import { planJobs, STANDARD_INPUT, withSearches, type Selection } from '../cli/selection';
 
 export interface Acceptance {

@@ -6,7 +6,7 @@ import type { Intent } from '../../syntax/yaml/intent';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import { groupBy } from '../../base/group';
 import type { FileEdit } from '../../base/span';
-import { textOf, type Context } from '../context';
+import { textOf, type Context } from '../../deployment/context';
 import type { Evidence, Finding } from '../finding';
 import { areInseparable } from '../placement';
 

@@ -1,6 +1,6 @@
 import { overlayFiles } from '../../base/files';
 import { runCheck, type OnProgress, type Report } from '../../workspace/report';
-import { textOf } from '../context';
+import { textOf } from '../../deployment/context';
 import { fixAll, type AppliedFix } from './fixes';
 import type { Job } from '../../cli/selection';
 

@@ -4,10 +4,10 @@ import type { Data } from '../../kube/data';
 import { toData } from '../../syntax/yaml/tree';
 import { isPartOfChart } from '../../helm/chart/layout';
 import { idOf, targetsOf, type Target } from '../../workspace/targets';
-import { textOf, type Context } from '../context';
-import type { Outcome } from '../check-target';
+import { textOf, type Context } from '../../deployment/context';
+import type { Outcome } from '../check';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
-import { renderAlone } from '../../deployment/target';
+import { renderAlone } from '../../deployment/render';
 import type { Proposal } from './edits';
 
 interface Edit {

@@ -5,7 +5,7 @@ import { workingRollouts, type Rollout } from '../../predict/rollout';
 import { changeOf } from '../../rules/common/change';
 import type { Intent } from '../../syntax/yaml/intent';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
-import type { Context } from '../context';
+import type { Context } from '../../deployment/context';
 import type { Evidence } from '../finding';
 import type { Proposal } from './edits';
 import { listsOf } from '../../deployment/rendering';

@@ -4,12 +4,12 @@ import type { RuleCode } from '../../base/codes';
 import type { Origin } from '../../base/origin';
 import { asCode, quoted, shellWord } from '../../base/quote';
 import type { SourceSpan } from '../../base/span';
-import { settingsFor } from '../../workspace/settings-in-force';
+import { settingsFor } from '../../settings/settings-in-force';
 import { isSuppressed } from '../suppression';
 import type { ChartTarget } from '../../workspace/targets';
-import { linesOf, placeOf, type Context } from '../context';
+import { linesOf, placeOf, type Context } from '../../deployment/context';
 import type { Evidence, Finding } from '../finding';
-import { deployIn, runRules } from '../judge';
+import { deployIn, runRules } from '../run-rules';
 import type { Rendering } from '../../deployment/rendering';
 
 /** A finding of an ordinary rule, with its two entries traced to the templates that print them. */

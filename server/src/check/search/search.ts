@@ -2,7 +2,7 @@ import { hasStandIn, readSwitches, type Proposal, type Suspect, type Switches } 
 import { startOfFile } from '../../base/span';
 import { valuesFilesOf } from '../../helm/chart/layout';
 import type { ChartValues, SearchTarget } from '../../workspace/targets';
-import type { Context } from '../context';
+import type { Context } from '../../deployment/context';
 import type { Finding } from '../finding';
 import { notChecked } from '../wording';
 import { tableFor } from '../../deployment/schema';

@@ -1,8 +1,8 @@
 import { checkValuesSchema, type HelmRequest } from '../../helm/render';
 import type { Problem } from '../../base/problem';
 import { chartTarget, type ChartValues } from '../../workspace/targets';
-import { settingsFor } from '../../workspace/settings-in-force';
-import type { Context } from '../context';
+import { settingsFor } from '../../settings/settings-in-force';
+import type { Context } from '../../deployment/context';
 import { isAboutDependency } from '../verdict';
 import { chartRendering, layersOf } from '../../deployment/chart';
 import { repeatsIn, type Repeat } from './finding';

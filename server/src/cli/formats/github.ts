@@ -1,6 +1,6 @@
 import { resolve } from 'pathe';
 import type { Report } from '../../workspace/report';
-import type { Place } from '../../check/context';
+import type { Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { UnreadableFile } from '../../base/files';
 import { messageAsMarkdown } from '../../base/markdown';

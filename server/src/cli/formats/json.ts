@@ -1,5 +1,5 @@
 import type { Report } from '../../workspace/report';
-import type { Place } from '../../check/context';
+import type { Place } from '../../deployment/context';
 import type { RolloutStep } from '../../check/rollout-step';
 import { printable } from '../../base/quote';
 import type { Invocation } from '../invocation';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../../../package.json';
-import { identityOfFinding } from '../../workspace/hide-accepted';
+import { identityOfFinding } from '../../check/accepted';
 import type { Report } from '../../workspace/report';
-import type { Place } from '../../check/context';
+import type { Place } from '../../deployment/context';
 import { ruleAsMarkdown, summaryOfRule } from '../../rules/explain/explain';
 import type { Finding } from '../../check/finding';
 import { RULE_CODES } from '../../base/codes';

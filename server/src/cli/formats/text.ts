@@ -1,6 +1,6 @@
 import { codeFrameColumns } from '@babel/code-frame';
 import type { Report } from '../../workspace/report';
-import { textOf, type Place } from '../../check/context';
+import { textOf, type Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import type { RolloutStep } from '../../check/rollout-step';
 import type { Severity } from '../../base/codes';

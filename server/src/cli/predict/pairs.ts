@@ -2,7 +2,7 @@ import { groupOf, labelOf } from '../../kube/resource';
 import { groupBy } from '../../base/group';
 import { UsageError } from '../../base/problem';
 import { quoted } from '../../base/quote';
-import { pathLikeness } from '../../workspace/baseline';
+import { pathLikeness } from '../../check/baseline';
 import type { Placed } from './sides';
 
 /** Finds the earlier version of each object. Throws `UsageError` where several could be it. */

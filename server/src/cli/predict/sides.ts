@@ -3,14 +3,14 @@ import type { Resource } from '../../kube/resource';
 import { stringAt } from '../../syntax/yaml/tree';
 import { groupBy } from '../../base/group';
 import type { Host } from '../../base/host';
-import type { ReleaseSettings } from '../../workspace/settings';
-import { merged, settingsFor } from '../../workspace/settings-in-force';
+import type { ReleaseSettings } from '../../settings/schema';
+import { merged, settingsFor } from '../../settings/settings-in-force';
 import { chartTarget, type ChartTarget, type ChartValues } from '../../workspace/targets';
-import type { Caches } from '../../check/context';
+import type { Caches } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { notChecked } from '../../check/wording';
 import { existingPath, planJobs, type Job, type Selection } from '../selection';
-import { renderTarget } from '../../deployment/target';
+import { renderTarget } from '../../deployment/render';
 import type { Rendering } from '../../deployment/rendering';
 
 /** One version of what is deployed: a path, or the text of standard input. */

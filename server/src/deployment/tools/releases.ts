@@ -1,6 +1,6 @@
 import type { Resource } from '../../kube/resource';
-import { argoReleases } from './argo-cd';
-import { fluxReleases } from './flux';
+import { argoReleases } from './argocd/application';
+import { fluxReleases } from './flux/helm-release';
 import type { GitOpsContext, GitOpsRelease } from './release';
 
 export type { GitOpsContext, GitOpsRelease };

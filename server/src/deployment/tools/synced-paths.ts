@@ -6,7 +6,7 @@ import { kustomizationFileOf, kustomizationIn } from '../../kustomize/kustomizat
 import { fieldOf, itemsAt, pairsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
 import { isInside } from '../../base/paths';
 import type { Problem } from '../../base/problem';
-import { applicationOf } from './argo-cd';
+import { applicationOf } from './argocd/application';
 
 export interface SyncedPath {
   /** As written, from the repository's root. */

@@ -1,6 +1,6 @@
 import { groupOf, type Resource } from '../../kube/resource';
 import { itemsAt, stringAt } from '../../syntax/yaml/tree';
-import { applicationOf, valueFileOf } from './argo-cd';
+import { applicationOf, valueFileOf } from './argocd/application';
 
 /** The values files that a GitOps object names, from the repository's root. */
 export function namedValuesFiles(resource: Resource): string[] {

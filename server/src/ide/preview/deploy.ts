@@ -7,11 +7,11 @@ import { recordingFiles } from '../../base/files';
 import { UsageError } from '../../base/problem';
 import { printable } from '../../base/quote';
 import type { Target } from '../../workspace/targets';
-import type { Context } from '../../check/context';
+import type { Context } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { formerVersions } from '../../check/former';
-import { deployIn } from '../../check/judge';
-import { renderTarget } from '../../deployment/target';
+import { deployIn } from '../../check/run-rules';
+import { renderTarget } from '../../deployment/render';
 import { identityOf } from '../../deployment/rendering';
 import type { Preview } from './preview';
 

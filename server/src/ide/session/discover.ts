@@ -1,5 +1,5 @@
 import { groupBy } from '../../base/group';
-import { BadSettings, settingsFilesAbove } from '../../workspace/settings-file';
+import { BadSettings, settingsFilesAbove } from '../../settings/file';
 import { searchTargetsOf, targetsOf, type Target } from '../../workspace/targets';
 import type { Finding } from '../../check/finding';
 import { badSettingsFinding, type Wanted } from './checks';

@@ -5,8 +5,8 @@ import type { Files } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside } from '../../base/paths';
 import { UsageError } from '../../base/problem';
-import type { Baseline } from '../../workspace/baseline';
-import { bearsOnOthers, factsOf, type Facts } from '../../workspace/facts';
+import type { Baseline } from '../../check/baseline';
+import { bearsOnOthers, factsOf, type Facts } from '../../workspace/scan';
 import { Inventory } from '../../workspace/inventory';
 import { gitRootOf, loadBaseline } from '../../workspace/git';
 

@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import { basename } from 'pathe';
 import type { Host } from '../../base/host';
-import { isAffected } from '../../workspace/baseline';
-import { SETTINGS_FILE } from '../../workspace/settings';
+import { isAffected } from '../../check/baseline';
+import { SETTINGS_FILE } from '../../settings/schema';
 import type { Target } from '../../workspace/targets';
-import type { Outcome } from '../../check/check-target';
-import { textOf, type Context } from '../../check/context';
+import type { Outcome } from '../../check/check';
+import { textOf, type Context } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { mergeFindings } from '../../check/merge';
 import { Checks, isPending, isUrgent, type Check } from './checks';

@@ -1,5 +1,5 @@
 import type { Files } from '../../base/files';
-import { isAffected } from '../../workspace/baseline';
+import { isAffected } from '../../check/baseline';
 import type { Checks } from './checks';
 import type { Views } from './views';
 

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { printable } from '../base/quote';
-import { settingsSchema, validateSettings, type Settings } from './settings';
+import { settingsSchema, validateSettings, type Settings } from './schema';
 
 const editorOnly = v.object({
   baseline: v.optional(v.string(), 'HEAD'),

@@ -1,6 +1,6 @@
-import type { Deploy, DeployMethod } from '../../kube/deploy';
-import type { Resource } from '../../kube/resource';
-import { stringAt } from '../../syntax/yaml/tree';
+import type { Deploy, DeployMethod } from '../../../kube/deploy';
+import type { Resource } from '../../../kube/resource';
+import { stringAt } from '../../../syntax/yaml/tree';
 
 /** The method that a resource's own Argo CD annotation states, over the one that it inherits. */
 export function deployOf(resource: Resource, inherited: Deploy): Deploy {

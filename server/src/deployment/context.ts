@@ -8,7 +8,7 @@ import { UnreadableFile } from '../base/files';
 import type { Host } from '../base/host';
 import { LineIndex, type Position } from '../base/lines';
 import type { SourceSpan } from '../base/span';
-import type { Baseline } from '../workspace/baseline';
+import type { Baseline } from '../check/baseline';
 import type { Discovery } from '../workspace/targets';
 import { createOverlayBuilder, type OverlayBuilder } from '../kustomize/build';
 

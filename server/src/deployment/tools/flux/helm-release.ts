@@ -1,9 +1,9 @@
 import { join } from 'pathe';
-import type { DeployMethod } from '../../kube/deploy';
-import { groupOf, type Resource } from '../../kube/resource';
-import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
-import { quoted } from '../../base/quote';
-import type { GitOpsContext, GitOpsRelease, ReleaseValues } from './release';
+import type { DeployMethod } from '../../../kube/deploy';
+import { groupOf, type Resource } from '../../../kube/resource';
+import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { quoted } from '../../../base/quote';
+import type { GitOpsContext, GitOpsRelease, ReleaseValues } from '../release';
 import {
   fileValues,
   helmName,
@@ -13,7 +13,7 @@ import {
   notApplied,
   setValue,
   stringValues,
-} from './values';
+} from '../values';
 
 export function fluxReleases(context: GitOpsContext, resource: Resource): GitOpsRelease[] {
   if (resource.kind !== 'HelmRelease' || groupOf(resource.apiVersion) !== 'helm.toolkit.fluxcd.io') return [];

@@ -5,7 +5,7 @@ import { UnreadableFile, type Files } from '../base/files';
 import { foldersUpFrom } from '../base/paths';
 import { printable } from '../base/quote';
 import { startOfFile, type SourceSpan } from '../base/span';
-import { SETTINGS_FILE, validateSettings, type Settings } from './settings';
+import { SETTINGS_FILE, validateSettings, type Settings } from './schema';
 
 export interface PlacedSettings {
   readonly settings: Settings;

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { UnreadableFile, type Files } from '../base/files';
 import { quoted } from '../base/quote';
 import { startOfFile } from '../base/span';
-import { BadSettings, readSettingsFile, settingsFilesAbove } from './settings-file';
+import { BadSettings, readSettingsFile, settingsFilesAbove } from './file';
 import type { SettingsSources } from './settings-in-force';
 
 const FORMAT_VERSION = 1;

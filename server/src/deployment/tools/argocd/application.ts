@@ -1,9 +1,9 @@
 import { basename, join } from 'pathe';
-import type { Deploy } from '../../kube/deploy';
-import { groupOf, type Resource } from '../../kube/resource';
-import { fieldOf, itemsAt, pairOf, pairsAt, scalarAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
-import { methodOfSyncOptions } from './annotation';
-import type { GitOpsContext, GitOpsRelease, ReleaseValues } from './release';
+import type { Deploy } from '../../../kube/deploy';
+import { groupOf, type Resource } from '../../../kube/resource';
+import { fieldOf, itemsAt, pairOf, pairsAt, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { methodOfSyncOptions } from './sync-options';
+import type { GitOpsContext, GitOpsRelease, ReleaseValues } from '../release';
 import {
   fileValues,
   helmName,
@@ -13,7 +13,7 @@ import {
   notApplied,
   setValue,
   stringValues,
-} from './values';
+} from '../values';
 
 interface Application {
   readonly root: YamlNode | undefined;

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group';
-import { acceptedFilesFor, acceptedId, readAccepted, type Identity } from './accepted';
-import type { Context } from '../check/context';
-import type { Finding } from '../check/finding';
+import { acceptedFilesFor, acceptedId, readAccepted, type Identity } from '../settings/accepted';
+import type { Context } from '../deployment/context';
+import type { Finding } from './finding';
 
 export function identityOfFinding({ at: { file }, code, resource, list, key }: Finding): Identity {
   return { file, code, resource, list: list?.replace(/\[\d+\]/g, '[]'), key };

@@ -4,8 +4,8 @@ import picomatch from 'picomatch';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import { isInside } from '../base/paths';
-import type { ReleaseSettings, Settings } from './settings';
-import { readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './settings-file';
+import type { ReleaseSettings, Settings } from './schema';
+import { readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './file';
 
 export interface SettingsSources {
   readonly documents: DocumentCache;
