@@ -3,7 +3,7 @@ import tseslint from 'typescript-eslint';
 
 /** Each folder of server/src, and the folders that it may import. docs/architecture.md gives the reasons. */
 const lower = ['base', 'syntax', 'kube'];
-const rendering = [...lower, 'helm', 'kustomize', 'remote'];
+const rendering = [...lower, 'helm', 'kustomize', 'remote', 'settings'];
 const checking = [...rendering, 'edit', 'predict', 'references', 'deployment', 'rules'];
 const layers = {
   base: [],
@@ -15,13 +15,14 @@ const layers = {
   helm: lower,
   kustomize: [...lower, 'helm'],
   remote: [...lower, 'helm'],
+  settings: lower,
   deployment: rendering,
   rules: [...lower, 'predict'],
   check: checking,
   workspace: [...checking, 'check'],
   ide: [...checking, 'check', 'workspace'],
   host: ['base'],
-  lsp: ['base', 'rules', 'check', 'workspace', 'ide', 'host'],
+  lsp: ['base', 'deployment', 'rules', 'check', 'workspace', 'ide', 'host'],
   cli: [...checking, 'check', 'workspace', 'host'],
 };
 

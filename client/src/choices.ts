@@ -1,5 +1,5 @@
 import { ConfigurationTarget, window, workspace, type Uri } from 'vscode';
-import { METHOD_SOURCES, type FileStatus } from './status-items';
+import { METHOD_SOURCES, type ActiveFileStatus } from './status-items';
 
 const METHODS = [
   { label: 'any deploy', value: '', detail: 'Findings cover all three methods.' },
@@ -12,7 +12,7 @@ const METHODS = [
   { label: 'replace', value: 'replace', detail: 'kubectl replace, Helm 3 with --force' },
 ];
 
-export async function chooseDeployMethod(status: FileStatus | undefined): Promise<void> {
+export async function chooseDeployMethod(status: ActiveFileStatus | undefined): Promise<void> {
   const deploy = status?.deploy;
   const isOverruled = deploy !== undefined && deploy.source !== 'editor';
   const items = METHODS.map((item) => ({
@@ -26,7 +26,7 @@ export async function chooseDeployMethod(status: FileStatus | undefined): Promis
   if (chosen) await save(status?.uri, 'deploy', chosen.value);
 }
 
-export async function chooseValues(status: FileStatus | undefined): Promise<void> {
+export async function chooseValues(status: ActiveFileStatus | undefined): Promise<void> {
   const chart = status?.chart;
   if (!chart) return void window.showInformationMessage("Open one of a chart's templates or values files first.");
   const title = 'mergelint: values to check this chart with';

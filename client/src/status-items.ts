@@ -8,11 +8,11 @@ import {
   type Uri,
 } from 'vscode';
 import { State, type LanguageClient } from 'vscode-languageclient/node';
-import { Method, PREVIEW_SCHEME, type Status } from '../../server/src/lsp/protocol';
+import { Method, PREVIEW_SCHEME, type FileStatus } from '../../server/src/lsp/protocol';
 import { messageAsMarkdown } from '../../server/src/base/markdown';
 import { quoted } from '../../server/src/base/quote';
 
-export interface FileStatus extends Status {
+export interface ActiveFileStatus extends FileStatus {
   readonly uri: Uri;
 }
 
@@ -21,6 +21,8 @@ export const METHOD_SOURCES = {
   'settings-file': '.mergelint.yaml',
   editor: 'the setting mergelint.deploy',
 };
+
+const BASELINE_FAULTS = { untrusted: 'Restricted Mode', unresolved: 'no baseline' };
 
 /** Lets a burst of typing pass. */
 const DELAY_MS = 150;
@@ -57,11 +59,11 @@ export function createStatusItems(client: LanguageClient): Disposable[] {
   ];
 }
 
-export async function statusOfActiveFile(client: LanguageClient): Promise<FileStatus | undefined> {
+export async function statusOfActiveFile(client: LanguageClient): Promise<ActiveFileStatus | undefined> {
   const uri = window.activeTextEditor?.document.uri;
   if (!uri || client.state !== State.Running) return undefined;
   const params = { uri: client.code2ProtocolConverter.asUri(uri) };
-  const status = await client.sendRequest<Status | null>(Method.status, params);
+  const status = await client.sendRequest<FileStatus | null>(Method.status, params);
   return status ? { ...status, uri } : undefined;
 }
 
@@ -70,23 +72,32 @@ function createItem(id: string, name: string, command: string, priority: number)
   return Object.assign(item, { name: `mergelint: ${name}`, command: `mergelint.${command}` });
 }
 
-function showDeploy(item: StatusBarItem, { deploy, baseline, notChecked, notes }: Status): void {
+function showDeploy(
+  item: StatusBarItem,
+  { deploy, baseline, mergeBase, baselineFault, notChecked, notes }: FileStatus,
+): void {
   const isSkipped = notChecked.length > 0;
-  item.text = isSkipped
-    ? '$(warning) mergelint: not all checked'
-    : `$(git-merge) mergelint: ${deploy?.method ?? 'any deploy'}`;
+  const parts = [
+    isSkipped ? 'not all checked' : (deploy?.method ?? 'any deploy'),
+    baselineFault ? BASELINE_FAULTS[baselineFault] : [],
+  ];
+  item.text = `$(${isSkipped || baselineFault ? 'warning' : 'git-merge'}) mergelint: ${parts.flat().join(', ')}`;
   item.tooltip = tooltipOf([
     ...notChecked,
     deploy
       ? `mergelint checks this file for a ${deploy.method} deploy, as ${METHOD_SOURCES[deploy.source]} says.`
       : 'mergelint checks this file for every deploy method. Click to choose yours.',
-    ...(baseline ? [`Changes are compared with ${quoted(baseline)}.`] : []),
+    ...(baseline
+      ? [
+          `Changes are compared with ${quoted(baseline)}${mergeBase ? `, and with where it left ${quoted(mergeBase)}` : ''}.`,
+        ]
+      : []),
     ...notes,
   ]);
   item.show();
 }
 
-function showValues(item: StatusBarItem, { path, renders }: NonNullable<Status['chart']>): void {
+function showValues(item: StatusBarItem, { path, renders }: NonNullable<FileStatus['chart']>): void {
   const [only = []] = renders;
   const names = only.map((file) => file.slice(file.lastIndexOf('/') + 1)).join(' + ') || 'default values';
   // `$(name)` would show as an icon.

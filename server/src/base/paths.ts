@@ -30,3 +30,30 @@ export function nearestTo<Item>(
 export function archiveHolding(path: string): string | undefined {
   return /^.*?(\.tgz|\.tar\.gz|[\da-f]{64}\.chart)(?=\/)/.exec(path)?.[0];
 }
+
+/** Some files and folders, for asking quickly whether another path has a file in common with them. */
+export class PathSet {
+  private readonly members: ReadonlySet<string>;
+  private readonly ancestors: ReadonlySet<string>;
+  private readonly answers = new WeakMap<readonly string[], boolean>();
+
+  constructor(readonly paths: readonly string[]) {
+    this.members = new Set(paths);
+    this.ancestors = new Set(paths.flatMap(foldersUpFrom));
+  }
+
+  /** Whether the path is one of these, or lies in one. */
+  contains(path: string): boolean {
+    for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
+      if (this.members.has(path.slice(0, end))) return true;
+    }
+    return this.members.has(path.slice(0, path.indexOf('/') + 1));
+  }
+
+  /** Whether one of the paths is one of these, lies in one or holds one. The answer is kept for that array. */
+  overlaps(paths: readonly string[]): boolean {
+    const answer = this.answers.get(paths) ?? paths.some((path) => this.ancestors.has(path) || this.contains(path));
+    this.answers.set(paths, answer);
+    return answer;
+  }
+}

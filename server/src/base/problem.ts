@@ -11,11 +11,15 @@ export interface Problem {
    * - `assumed`: checked after all, with a stand-in for what is not here.
    */
   readonly kind: 'broken' | 'out-of-reach' | 'assumed';
+  /** What is missing, for the kinds that a repository can have by the hundred. Reports group by it. */
+  readonly need?: Need;
   /** Set for a YAML syntax error in the file as written, which editors already show. */
   readonly isYamlSyntax?: true;
   /** Set where a render ran past a limit. */
   readonly isLimit?: boolean;
 }
+
+export type Need = 'chart' | 'repository' | 'values' | 'transform' | 'substitution' | 'generator' | 'baseline';
 
 /** A fault in what the user asked for, such as a missing path or a bad setting. Its message is one line. */
 export class UsageError extends Error {}

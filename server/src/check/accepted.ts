@@ -22,8 +22,8 @@ export function placesById(findings: readonly Finding[]): Map<string, { identity
   );
 }
 
-/** Hides the accepted findings of one target. Where there are more of a kind than were accepted, the last are new. */
-export function hideAccepted(context: Context, findings: Finding[]): Finding[] {
+/** Hides the accepted findings of one check. Where there are more of a kind than were accepted, the last are new. */
+export function hideAccepted<Found extends Finding>(context: Context, findings: Found[]): Found[] {
   const { accepted, files } = context;
   if (accepted === false) return findings;
   const recordsByFile = new Map(

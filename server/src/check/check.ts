@@ -1,69 +1,142 @@
-import { recordingFiles } from '../base/files';
-import { UsageError } from '../base/problem';
+import { UsageError, type Problem } from '../base/problem';
+import { noReads, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
+import { upgradeRendering } from '../deployment/chart';
+import { declareChildren } from '../deployment/children';
+import { recording, type Context } from '../deployment/context';
+import { mainFileOf, type Declaration, type Deployment } from '../deployment/deployment';
+import { resolveDeploy } from '../deployment/method';
+import { renderDeployment } from '../deployment/render';
+import { identityOf, type Rendering } from '../deployment/rendering';
 import { BadSettings } from '../settings/file';
-import { settingsFor, type SettingsInForce } from '../settings/settings-in-force';
-import { isSuppressed } from './suppression';
-import type { Target } from '../workspace/targets';
-import { hideAccepted } from './accepted';
-import { linesOf, type Context } from '../deployment/context';
-import type { Finding } from './finding';
-import { formerVersions } from './former';
-import { judge } from './run-rules';
-import { lastAppliedFindings } from './live';
-import { renderTarget } from '../deployment/render';
-import type { Rendering } from '../deployment/rendering';
+import { settingsFor } from '../settings/settings-in-force';
+import { applySettings } from './apply-settings';
+import type { FormerDeployment } from './baseline';
+import { checkChanges } from './changes';
+import type { FindingContext, TracedFinding } from './finding';
+import { readHistory, type History } from './history';
+import { checkLastApplied, compareReleases } from './live';
+import { summarise, type CheckResult } from './result';
+import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
 import { notChecked } from './wording';
 
-export interface Outcome {
-  readonly target: Target;
+/** One thing to check. */
+export interface Job {
+  /**
+   * - `check`: a deployment, or a plain file.
+   * - `search`: the duplicates that the switches of the deployment's chart can produce.
+   * - `releases`: the live objects among the deployment's files, against the Helm output among them.
+   */
+  readonly task: 'check' | 'search' | 'releases';
+  readonly deployment: Deployment;
+  /** The ids of the listed deployments that its findings show in. */
+  readonly shownIn: readonly string[];
+  readonly formers: readonly FormerDeployment[];
+}
+
+/** A result together with what it was made from, which hovers and fixes need. */
+export interface Inspection {
+  readonly job: Job;
+  readonly result: CheckResult;
   readonly renderings: readonly Rendering[];
-  readonly findings: readonly Finding[];
+  readonly findings: readonly TracedFinding[];
 }
 
 /** Thrown by `pause` where the files have changed under a check. */
 export class Cancelled extends Error {}
 
-/** The whole pipeline for one target. It adds to `reads` every path that the outcome depends on. */
-export async function checkTarget(outer: Context, target: Target, reads = new Set<string>()): Promise<Outcome> {
-  const context = { ...outer, files: recordingFiles(outer.files, reads) };
+interface Checked {
+  readonly findings: readonly TracedFinding[];
+  readonly renderings?: readonly Rendering[];
+  readonly problems?: readonly Problem[];
+  readonly children?: readonly Declaration[];
+  readonly isIncomplete?: boolean;
+}
+
+/** Does one job. It adds to `reads` all that the result depends on. Throws `BadSettings` and `UsageError`. */
+export async function runJob(outer: Context, job: Job, reads: Reads = noReads()): Promise<Inspection> {
+  const context = recording(outer, reads);
+  const { deployment, formers } = job;
   try {
-    if (target.kind === 'search')
-      return { target, renderings: [], findings: applySettings(context, await searchChart(context, target)) };
-    const renderings = await renderTarget(context, target);
-    const formerOf = context.baseline && (await formerVersions(context, context.baseline, target, reads));
-    const findings = renderings.flatMap((rendering) => [
-      ...judge(context, target, rendering, formerOf),
-      ...lastAppliedFindings(context, target, rendering),
-    ]);
-    return { target, renderings, findings: applySettings(context, findings) };
+    // Bad settings must be met even where there is nothing else to check.
+    settingsFor(context, mainFileOf(deployment));
+    const checked = await TASKS[job.task](context, job, reads);
+    const baselines = formers.map(({ baseline }) => baseline);
+    const findings = applySettings(context, deployment, baselines, checked.findings);
+    return inspectionOf(job, reads, { ...checked, findings });
   } catch (error) {
     if (error instanceof Cancelled || error instanceof BadSettings || error instanceof UsageError) throw error;
+    if (process.env.MERGELINT_DEBUG) throw error;
     // A fault of ours must neither end the run nor pass as clean. Its message could hold the user's values.
     const reason = `mergelint failed here with an internal ${(error as Error).name}. Please report this.`;
-    if (process.env.MERGELINT_DEBUG) throw error;
-    return {
-      target,
-      renderings: [],
-      findings: [notChecked(context, { at: startOfFile(target.file), kind: 'broken', reason })],
-    };
+    return failedJob(context, job, reads, { at: startOfFile(mainFileOf(deployment)), kind: 'broken', reason });
   }
 }
 
-/** Gives each finding the severity that is set for its file, drops those that are off or suppressed, and hides the accepted. */
-export function applySettings(context: Context, findings: readonly Finding[]): Finding[] {
-  const byFile = new Map<string, SettingsInForce>();
-  const inForce = findings.flatMap((finding) => {
-    const { file, range } = finding.at;
-    const settings = byFile.get(file) ?? settingsFor(context, file);
-    byFile.set(file, settings);
-    const level = settings.rules[finding.code] ?? finding.severity;
-    const isSilenced = level === 'off' || isSuppressed(linesOf(context, file), range.start.line, finding.code);
-    if (settings.isExcluded && !context.named?.has(file)) return [];
-    // Nothing that is broken may pass, so it is still counted when its finding is not shown.
-    if (isSilenced) return finding.problem?.kind === 'broken' ? [{ ...finding, isHidden: true }] : [];
-    return [level === finding.severity ? finding : { ...finding, severity: level }];
-  });
-  return hideAccepted(context, inForce);
+export function failedJob(context: Context, job: Job, reads: Reads, problem: Problem, severity?: 'error'): Inspection {
+  const finding = notChecked(context, job.deployment.id, problem);
+  const findings = [{ ...finding, severity: severity ?? finding.severity }];
+  return inspectionOf(job, reads, { findings, problems: [problem] });
+}
+
+function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
+  const { renderings = [], problems = [], children = [], isIncomplete } = checked;
+  const findings = checked.findings.map((finding) => ({ ...finding, deployments: isIncomplete ? [] : job.shownIn }));
+  const { state, ...summary } = summarise(renderings, problems);
+  const plain = findings.map((finding) => ({ ...finding, evidence: undefined }));
+  const result = { ...summary, state: isIncomplete ? undefined : state, findings: plain, children, reads };
+  return { job, result, renderings, findings };
+}
+
+const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => Promise<Checked>> = {
+  check: checkDeployment,
+  search: async (context, { deployment }) => ({ findings: await searchChart(context, deployment) }),
+  async releases(context, { deployment }) {
+    const { renderings } = await renderDeployment(context, deployment);
+    return { findings: compareReleases(context, deployment, renderings) };
+  },
+};
+
+async function checkDeployment(context: Context, { deployment, formers }: Job, reads: Reads): Promise<Checked> {
+  const output = await renderDeployment(context, deployment);
+  const histories: History[] = [];
+  for (const former of formers) histories.push(await readHistory(context, former, deployment, output, reads));
+  const isInstall = histories.length > 0 && histories.every(({ isNew }) => isNew);
+  const isUpgrade = histories.some(({ isChanged, isNew }) => isChanged && !isNew);
+  const upgrades = isUpgrade
+    ? output.renderings.flatMap((each) => upgradeRendering(context, deployment, each) ?? [])
+    : [];
+  const objectsOf = (rendering: Rendering): FindingContext[] => {
+    const deployOf = resolveDeploy(context, deployment, rendering);
+    return rendering.resources.map((resource) => ({
+      deployment,
+      rendering,
+      resource,
+      deploy: deployOf(resource, isInstall),
+    }));
+  };
+  const [installed, upgraded] = [output.renderings.flatMap(objectsOf), upgrades.flatMap(objectsOf)];
+  const replaced = new Set(upgraded.map(({ resource }) => identityOf(resource)));
+  const deployed = [
+    ...installed.filter(({ resource }) => replaced.size === 0 || !replaced.has(identityOf(resource))),
+    ...upgraded,
+  ];
+  const changes = [];
+  for (const history of histories) changes.push(await checkChanges(context, history, deployed));
+  const problems = [...output.problems, ...changes.flatMap((each) => each.problems)];
+  const findings = [
+    ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
+    ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
+    ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
+    ...changes.flatMap((each) => each.findings),
+  ];
+  const children = declareChildren(context, deployment, output);
+  return {
+    findings,
+    problems,
+    children,
+    renderings: [...output.renderings, ...upgrades],
+    isIncomplete: output.isIncomplete,
+  };
 }

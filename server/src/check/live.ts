@@ -8,10 +8,11 @@ import { fieldOf, stringAt } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
 import type { Origin } from '../base/origin';
 import { counted, quoted, shellWord, asCode } from '../base/quote';
-import type { Target } from '../workspace/targets';
+import type { Deployment } from '../deployment/deployment';
+import { resolveDeploy } from '../deployment/method';
 import type { Context } from '../deployment/context';
-import type { Finding } from './finding';
-import { deployIn, runRules } from './run-rules';
+import type { TracedFinding } from './finding';
+import { ALL_RULES, runRules } from './run-rules';
 import type { Rendering } from '../deployment/rendering';
 import { notChecked } from './wording';
 
@@ -25,16 +26,16 @@ function liveDataOf(resource: Resource): DataMap | undefined {
 }
 
 /** Checks what was last applied to each live object, and that the object holds all of it. */
-export function lastAppliedFindings(context: Context, target: Target, rendering: Rendering): Finding[] {
-  if (rendering.subject.kind !== 'file') return [];
-  let deployFor: ReturnType<typeof deployIn> | undefined;
+export function checkLastApplied(context: Context, deployment: Deployment, rendering: Rendering): TracedFinding[] {
+  if (rendering.from.kind !== 'file') return [];
+  let deployFor: ReturnType<typeof resolveDeploy> | undefined;
   return rendering.resources.flatMap((object) => {
     const resource = liveDataOf(object) ? lastAppliedOf(context, object) : undefined;
     if (!resource) return [];
-    deployFor ??= deployIn(context, target, rendering);
-    const scene = { target, rendering, resource, deploy: deployFor(object) };
+    deployFor ??= resolveDeploy(context, deployment, rendering);
+    const applied = { deployment, rendering, resource, deploy: deployFor(object) };
     const live = keyedListsOf(rendering.table, object);
-    return [...runRules(context, scene, Object.values(RULES), { live })].map((finding) => ({
+    return runRules(context, applied, ALL_RULES, { live }).map((finding) => ({
       ...finding,
       message: `In the last-applied annotation: ${finding.message}`,
       unused: undefined,
@@ -57,27 +58,31 @@ function lastAppliedOf({ documents }: Context, { root, source }: Resource): Reso
 }
 
 /** A resource that bears on the comparison of Helm releases with the cluster. */
-export interface ReleasePart {
-  readonly target: Target;
+interface ReleasePart {
   readonly rendering: Rendering;
   readonly resource: Resource;
   readonly isLive: boolean;
 }
 
-export function releasePartsOf(target: Target, renderings: readonly Rendering[]): ReleasePart[] {
+export function releasePartsOf(deployment: Deployment, renderings: readonly Rendering[]): ReleasePart[] {
   return renderings
-    .filter(({ subject }) => subject.kind === 'file')
+    .filter(({ from }) => from.kind === 'file')
     .flatMap((rendering) =>
       rendering.resources.flatMap((resource) => {
         const live = liveDataOf(resource);
         const isPart = live ? isHelmManaged(live) : resource.source.template !== undefined;
-        return isPart ? { target, rendering, resource, isLive: live !== undefined } : [];
+        return isPart ? { rendering, resource, isLive: live !== undefined } : [];
       }),
     );
 }
 
-/** Helm leaves no last-applied annotation, so its live objects are compared with `helm get manifest` output. */
-export function releaseFindings(context: Context, parts: readonly ReleasePart[]): Finding[] {
+/** Helm leaves no last-applied annotation, so its live objects are compared with `helm get all`, which has the hooks too. */
+export function compareReleases(
+  context: Context,
+  deployment: Deployment,
+  renderings: readonly Rendering[],
+): TracedFinding[] {
+  const parts = listReleaseParts(renderings);
   const nameOf = ({ resource }: ReleasePart): string => `${resource.kind}/${resource.name}`;
   const objects = groupBy(
     parts.filter((part) => part.isLive),
@@ -85,7 +90,7 @@ export function releaseFindings(context: Context, parts: readonly ReleasePart[])
   );
   const compared = new Set<ReleasePart>();
   const findings = parts.flatMap((declared) => {
-    const { target, rendering, resource } = declared;
+    const { rendering, resource } = declared;
     const twins = (declared.isLive ? [] : (objects.get(nameOf(declared)) ?? [])).filter(
       (object) => resource.namespace === undefined || resource.namespace === object.resource.namespace,
     );
@@ -93,9 +98,14 @@ export function releaseFindings(context: Context, parts: readonly ReleasePart[])
     const [twin] = twins;
     if (!twin || twins.length > 1) return [];
     compared.add(twin);
-    const scene = { target, rendering, resource, deploy: deployIn(context, target, rendering)(resource) };
+    const applied = {
+      deployment,
+      rendering,
+      resource,
+      deploy: resolveDeploy(context, deployment, rendering)(resource),
+    };
     return [
-      ...runRules(context, scene, [RULES['entry-missing']], { live: keyedListsOf(rendering.table, twin.resource) }),
+      ...runRules(context, applied, [RULES['entry-missing']], { live: keyedListsOf(rendering.table, twin.resource) }),
     ];
   });
   const alone = [...objects.values()].flat().filter((object) => !compared.has(object));
@@ -103,7 +113,7 @@ export function releaseFindings(context: Context, parts: readonly ReleasePart[])
     const annotation = (name: string): string | undefined =>
       stringAt(root, 'metadata', 'annotations', `meta.helm.sh/${name}`);
     const where = annotation('release-namespace') ?? namespace ?? 'NAMESPACE';
-    return `helm get manifest ${shellWord(annotation('release-name') ?? 'RELEASE')} -n ${shellWord(where)}`;
+    return `helm get all ${shellWord(annotation('release-name') ?? 'RELEASE')} -n ${shellWord(where)}`;
   };
   for (const [command, [{ resource }, ...others]] of groupBy(alone, commandFor)) {
     const subject =
@@ -113,7 +123,7 @@ export function releaseFindings(context: Context, parts: readonly ReleasePart[])
       `Helm deployed ${subject}, and a live object can hold one entry where its release has two. ` +
       `Check the output of ${asCode(command)} together with the objects of that namespace.`;
     const at = originOfName(resource);
-    findings.push(notChecked(context, { at, kind: 'out-of-reach', reason }));
+    findings.push(notChecked(context, deployment.id, { at, kind: 'out-of-reach', reason }));
   }
   return findings;
 }

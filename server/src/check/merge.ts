@@ -9,18 +9,37 @@ const MOST_NAMED = 3;
 const MOST_RELATED = 8;
 
 /** Makes one finding of those that several renders share, and sorts by place. */
-export function mergeFindings(workingFolder: string, findings: readonly Finding[]): Finding[] {
+export function mergeFindings(
+  workingFolder: string,
+  findings: readonly Finding[],
+  { namesBaselines = false } = {},
+): Finding[] {
   const placeKey = ({ at }: Finding): string => `${at.file}\0${at.start}`;
   // What an overlay does to an entry explains the repeat that its output then has.
   const explained = new Set(findings.filter(({ code }) => code === 'overlay-diverges').map(placeKey));
-  const kept = findings.filter(
+  const kept = dropSearchFindingsShownElsewhere(findings).filter(
     (finding) =>
-      finding.code === 'overlay-diverges' ||
-      finding.evidence?.rendering.subject.kind !== 'overlay' ||
-      !explained.has(placeKey(finding)),
+      finding.code === 'overlay-diverges' || finding.foundIn !== 'overlay' || !explained.has(placeKey(finding)),
   );
   const groups = groupBy(kept, (finding) => `${placeKey(finding)}\0${finding.code}\0${finding.key ?? finding.message}`);
-  return [...groups.values()].map((group) => mergeGroup(workingFolder, group)).sort(byPlace);
+  return [...groups.values()]
+    .map((group) => {
+      const merged = mergeGroup(workingFolder, group);
+      const refs = namesBaselines ? [...new Set(group.flatMap(({ baseline }) => baseline ?? []))] : [];
+      return refs.length > 0
+        ? { ...merged, message: `${merged.message} This holds if ${someOf(refs, 'or')} is deployed.` }
+        : merged;
+    })
+    .sort(byPlace);
+}
+
+/** What the search of switches finds is no news where a deployment shows it already. */
+function dropSearchFindingsShownElsewhere(findings: readonly Finding[]): readonly Finding[] {
+  const isFromSearch = ({ code }: Finding): boolean => code === 'duplicate-when-enabled';
+  if (!findings.some(isFromSearch)) return findings;
+  const idOf = ({ at, key }: Finding): string => `${at.file}\0${at.start}\0${key}`;
+  const shown = new Set(findings.filter((each) => !isFromSearch(each) && each.code !== 'shared-merge-key').map(idOf));
+  return findings.filter((finding) => !isFromSearch(finding) || !shown.has(idOf(finding)));
 }
 
 function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Finding {
@@ -30,9 +49,7 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
     group.slice(0, MOST_RELATED).flatMap((finding) => finding.related),
     ({ at }) => `${at.file}\0${at.start}`,
   );
-  const alike = group.filter(
-    ({ evidence }) => evidence?.rendering.subject.kind === best.evidence?.rendering.subject.kind,
-  );
+  const alike = group.filter(({ foundIn }) => foundIn === best.foundIn);
   const otherResources = [...new Set(alike.flatMap(({ resource }) => resource ?? []))].filter(
     (name) => name !== best.resource,
   );
@@ -42,6 +59,7 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
   const isSelfEvident = stacks.includes('') || group.every(({ when }) => when?.valuesFiles.join() === best.at.file);
   return {
     ...best,
+    deployments: [...new Set(group.flatMap(({ deployments }) => deployments))].sort(),
     message:
       best.message +
       (otherResources.length > 0 ? ` Also in ${someOf(otherResources, 'and')}.` : '') +
@@ -54,12 +72,12 @@ function someOf(names: readonly string[], conjunction: 'and' | 'or'): string {
   return listed(firstFew(names.map(quoted), MOST_NAMED), conjunction);
 }
 
-/** A new finding speaks for its group before an accepted one; then one with a chart, the worst, and the simplest. */
+/** A new finding speaks for its group before a hidden one; then one with a chart, the worst, and the simplest. */
 function byMerit(a: Finding, b: Finding): number {
   const by = (measure: (finding: Finding) => number): number => measure(a) - measure(b);
   return (
-    by(({ isAccepted }) => (isAccepted ? 1 : 0)) ||
-    by(({ evidence }) => (evidence?.rendering.subject.kind === 'values' ? 1 : 0)) ||
+    by(({ isHidden }) => (isHidden ? 1 : 0)) ||
+    by(({ foundIn }) => (foundIn === 'values' ? 1 : 0)) ||
     by(({ severity }) => SEVERITIES.indexOf(severity)) ||
     by(({ when }) => (when ? when.valuesFiles.length + when.set.length : 0))
   );

@@ -5,7 +5,8 @@ import { Ownership, type Origin } from '../base/origin';
 import { archiveHolding } from '../base/paths';
 import type { Note, SourceSpan } from '../base/span';
 import { textOf, type Context } from '../deployment/context';
-import type { Scene } from './finding';
+import type { Declaration } from '../deployment/deployment';
+import type { FindingContext } from './finding';
 
 /** Where a hazard stands in the user's files. */
 export interface Placement {
@@ -17,7 +18,7 @@ export interface Placement {
 }
 
 /** A finding sits on the later entry, unless the earlier is more the user's own. */
-export function placementOf({ resource: { source }, rendering }: Scene, hazard: Hazard): Placement {
+export function placeHazard({ resource: { source }, deployment }: FindingContext, hazard: Hazard): Placement {
   const { at: later, earlier, twin, related = [] } = hazard;
   const counterpart = earlier ?? twin;
   const first = counterpart && source.originOf(counterpart);
@@ -38,15 +39,21 @@ export function placementOf({ resource: { source }, rendering }: Scene, hazard: 
   if (other) notes.push({ at: spanOf(other), message: `The ${isSwapped ? 'later' : 'earlier'} entry is here.` });
   if (isOneValue && second.via) notes.push({ at: second, message: 'Both entries take their key from here.' });
   notes.push(...related, ...causes.filter((cause) => !related.some((note) => isDeepStrictEqual(note, cause))));
-  if (rendering.subject.kind === 'chart' && rendering.name) {
-    notes.push({ at: rendering.home, message: 'This object deploys the chart.' });
+  const home = homeOf(deployment);
+  if (deployment.source.kind === 'chart' && deployment.source.chart && deployment.tool !== 'helm') {
+    notes.push({ at: home, message: 'This object deploys the chart.' });
   }
 
   const at = spanOf(node);
   if (!isArchived(at)) return { node, at, notes, spanOf };
   const cause = source.causesOf?.(node).find((note) => !isArchived(note.at));
-  const home = cause?.at ?? rendering.home;
-  return { node, at: home, notes: [{ at, message: 'The entry is here, in a chart archive.' }, ...notes], spanOf };
+  const inArchive = { at, message: 'The entry is here, in a chart archive.' };
+  return { node, at: cause?.at ?? home, notes: [inArchive, ...notes], spanOf };
+}
+
+/** Where to put a finding whose entries the user cannot edit. */
+export function homeOf({ source, declaredAt }: Declaration): SourceSpan {
+  return source.kind === 'chart' ? source.namedAt : declaredAt;
 }
 
 function isTemplate({ ownership }: Origin): boolean {
@@ -58,8 +65,12 @@ function isArchived({ file }: SourceSpan): boolean {
 }
 
 /** Whether the two sides of a collision are always rendered together, so that one can stand in for the other. */
-export function areInseparable(context: Context, { rendering, resource }: Scene, { at, earlier }: Hazard): boolean {
-  if (rendering.subject.kind !== 'chart' || !earlier) return true;
+export function areInseparable(
+  context: Context,
+  { rendering, resource }: FindingContext,
+  { at, earlier }: Hazard,
+): boolean {
+  if (rendering.from.kind !== 'chart' || !earlier) return true;
   const [first, second] = [resource.source.originOf(earlier), resource.source.originOf(at)];
   if (!isTemplate(first) || !isTemplate(second)) return true;
   const between = textOf(context, first.file).slice(first.start, second.start);
@@ -67,10 +78,15 @@ export function areInseparable(context: Context, { rendering, resource }: Scene,
 }
 
 /** Only what stands in the finding's own file is faded: a chart's line may well have effect under other values. */
-export function unusedSpan(context: Context, scene: Scene, hazard: Hazard, at: SourceSpan): SourceSpan | undefined {
-  if (!hazard.unused || !areInseparable(context, scene, hazard)) return undefined;
+export function findUnusedSpan(
+  context: Context,
+  object: FindingContext,
+  hazard: Hazard,
+  at: SourceSpan,
+): SourceSpan | undefined {
+  if (!hazard.unused || !areInseparable(context, object, hazard)) return undefined;
   const edge = (node: YamlNode, side: 0 | -1): Origin => {
-    const origin = scene.resource.source.originOf(node);
+    const origin = object.resource.source.originOf(node);
     const inner = origin.precision === 'exact' ? undefined : writtenChildren(node).at(side);
     return inner ? edge(inner, side) : origin;
   };

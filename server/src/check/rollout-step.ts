@@ -3,7 +3,7 @@ import type { Deploy } from '../kube/deploy';
 import type { Resource } from '../kube/resource';
 import type { Rollout } from '../predict/rollout';
 import { asCode, shellWord } from '../base/quote';
-import type { Subject } from '../deployment/rendering';
+import type { RenderedFrom } from '../deployment/rendering';
 
 export interface RolloutStep {
   /** One sentence. */
@@ -16,25 +16,30 @@ export interface RolloutStep {
   readonly caveat?: string;
 }
 
-export interface RolloutScene {
+export interface RolloutContext {
   readonly workingFolder: string;
-  readonly subject: Subject;
+  readonly from: RenderedFrom;
   readonly resource: Resource;
   readonly deploy: Deploy;
 }
 
 const REPLACE_COST = 'Replacing resets replicas that the file omits, and drops annotations that others added.';
 
+/** `ServerSideApply=true` among the options would not do: Argo CD's diff then fails on the live object's duplicate. */
+const ONE_OFF_SYNC =
+  "For that run the flag takes the place of the app's own sync options. Turn automated sync off until then, so that " +
+  'it does not get there first.';
+
 /** Says, for the user's own tool, the first of `rollouts` that it can do. */
-export function rolloutStep(scene: RolloutScene, rollouts: readonly Rollout[]): RolloutStep {
-  const { kind, name, namespace, apiVersion } = scene.resource;
+export function rolloutStep(context: RolloutContext, rollouts: readonly Rollout[]): RolloutStep {
+  const { kind, name, namespace, apiVersion } = context.resource;
   if ((kind === 'Pod' && apiVersion === 'v1') || (kind === 'Job' && apiVersion === 'batch/v1')) {
     const target = `${kind.toLowerCase()}/${name}`;
     const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
     const text = `A ${kind} cannot be changed in place: run ${asCode(command)}, then deploy as usual.`;
     return { text, brief: `delete the ${kind} first`, command };
   }
-  const steps = stepsOf(scene);
+  const steps = listSteps(context);
   const [step] = PREFERENCE.filter((rollout) => rollouts.includes(rollout)).flatMap((rollout) => steps[rollout] ?? []);
   const text = 'No deploy command gets this right while the file has the other findings; fix those first.';
   return step ?? { text, brief: 'fix the other findings first' };
@@ -42,7 +47,7 @@ export function rolloutStep(scene: RolloutScene, rollouts: readonly Rollout[]): 
 
 const PREFERENCE: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace', 'old-file-first', 'twice'];
 
-function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
+function listSteps(context: RolloutContext): Partial<Record<Rollout, RolloutStep>> {
   const once = (brief: string, how: string, command: string, caveat?: string): RolloutStep => ({
     text: `Deploy it once with ${asCode(command)}${how}.`,
     brief,
@@ -60,11 +65,11 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
       brief: 'deploy the old version first',
     },
   };
-  switch (scene.deploy.tool) {
+  switch (context.deploy.tool) {
     case 'argo-cd':
       return {
-        'server-side-forced': once('sync server-side', " in the Application's `syncOptions`", 'ServerSideApply=true'),
-        replace: once('sync with Replace', " in the Application's `syncOptions`", 'Replace=true', REPLACE_COST),
+        'server-side-forced': once('sync server-side', '', argoSync(context, '--server-side'), ONE_OFF_SYNC),
+        replace: once('sync with --replace', '', argoSync(context, '--replace'), `${ONE_OFF_SYNC} ${REPLACE_COST}`),
       };
     case 'flux-helm':
       return {
@@ -74,7 +79,12 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
           'upgrade.serverSideApply: enabled',
           'This needs helm-controller 1.5.',
         ),
-        replace: once('upgrade with force', ' in the HelmRelease', 'upgrade.force: true', REPLACE_COST),
+        replace: once(
+          'upgrade with force',
+          ' in the HelmRelease',
+          'upgrade.force: true',
+          `It replaces only with \`upgrade.serverSideApply: disabled\`, or before helm-controller 1.5. ${REPLACE_COST}`,
+        ),
       };
     case 'helm':
       return {
@@ -82,14 +92,14 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
         'helm-server-side': once(
           'upgrade server-side',
           ' (Helm 4)',
-          helmUpgrade(scene, '--server-side=true'),
+          helmUpgrade(context, '--server-side=true'),
           'Every duplicate in the release must be gone first, and later upgrades stay server-side. ' +
             'With Helm 3, use `--force` instead, which replaces each object.',
         ),
         replace: once(
           'upgrade with --force',
           ' (Helm 3; `--server-side=false --force-replace` in Helm 4)',
-          helmUpgrade(scene, '--force'),
+          helmUpgrade(context, '--force'),
           `${REPLACE_COST} It fails if the release holds a Job or a bound claim. Later upgrades stay client-side.`,
         ),
       };
@@ -99,10 +109,10 @@ function stepsOf(scene: RolloutScene): Partial<Record<Rollout, RolloutStep>> {
         'server-side-forced': once(
           'apply server-side',
           '',
-          kubectl(scene, 'apply --server-side --force-conflicts'),
+          kubectl(context, 'apply --server-side --force-conflicts'),
           'Plain apply works again afterwards.',
         ),
-        replace: once('use kubectl replace', '', kubectl(scene, 'replace --save-config'), REPLACE_COST),
+        replace: once('use kubectl replace', '', kubectl(context, 'replace --save-config'), REPLACE_COST),
       };
   }
 }
@@ -111,44 +121,48 @@ function commandOf(start: string, ...words: readonly string[]): string {
   return [start, ...words.map(shellWord)].join(' ');
 }
 
+function argoSync({ deploy: { application } }: RolloutContext, flag: string): string {
+  return commandOf('argocd app sync', application?.replace(/^-+/, '') || 'APP', flag);
+}
+
 /** A path that no program takes for a flag. */
-function pathWord({ workingFolder }: RolloutScene, path: string): string {
+function pathWord({ workingFolder }: RolloutContext, path: string): string {
   const local = relative(workingFolder, path) || '.';
   return local.startsWith('-') ? `./${local}` : local;
 }
 
 /** Helm takes a bare `a/b` for a chart in a repository. */
-function chartWord(scene: RolloutScene, chart: string): string {
-  const local = pathWord(scene, chart);
+function chartWord(context: RolloutContext, chart: string): string {
+  const local = pathWord(context, chart);
   return isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`;
 }
 
-function kubectl(scene: RolloutScene, verb: string): string {
-  const { subject } = scene;
-  const [overlay, another] = overlaysOf(subject);
-  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(scene, overlay));
-  const isOnDisk = subject.kind === 'file' && /\.\w+$/.test(subject.file);
-  return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(scene, subject.file) : 'FILE');
+function kubectl(context: RolloutContext, verb: string): string {
+  const { from } = context;
+  const [overlay, another] = overlaysOf(from);
+  if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(context, overlay));
+  const isOnDisk = from.kind === 'file' && /\.\w+$/.test(from.file);
+  return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(context, from.file) : 'FILE');
 }
 
-function overlaysOf(subject: Subject): readonly string[] {
-  if (subject.kind === 'overlay') return [subject.folder];
-  return subject.kind === 'file' ? (subject.overlays ?? []) : [];
+function overlaysOf(from: RenderedFrom): readonly string[] {
+  if (from.kind === 'overlay') return [from.folder];
+  return from.kind === 'file' ? (from.overlays ?? []) : [];
 }
 
-function helmUpgrade(scene: RolloutScene, flag: string): string {
-  const { subject, resource } = scene;
-  if (subject.kind !== 'chart') {
-    const values = subject.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
-    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(scene, values) : 'VALUES', flag);
+function helmUpgrade(context: RolloutContext, flag: string): string {
+  const { from, resource } = context;
+  if (from.kind !== 'chart') {
+    const values = from.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
+    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(context, values) : 'VALUES', flag);
   }
-  const { request, when } = subject;
+  const { request, when } = from;
   return commandOf(
     'helm upgrade',
     request.release?.replace(/^-+/, '') ?? 'RELEASE',
-    chartWord(scene, request.chart),
+    chartWord(context, request.chart),
     ...(request.namespace ? [`--namespace=${request.namespace}`] : []),
-    ...when.valuesFiles.flatMap((file) => ['-f', pathWord(scene, file)]),
+    ...when.valuesFiles.flatMap((file) => ['-f', pathWord(context, file)]),
     // The values of `--set` may be secrets.
     ...(when.set.length > 0 ? ['--set', 'VALUES'] : []),
     flag,

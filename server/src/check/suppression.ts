@@ -5,31 +5,36 @@ const DIRECTIVE = /(?:(?:^|\s)#|\{\{-?\s*\/\*)\s*mergelint:\s*(ignore-file|ignor
 /** A comment above a template's `if` is meant for the entry inside it. */
 const OPENS_BLOCK = /^\s*\{\{-?\s*(if|else|with|range)\b[^}]*\}\}\s*$/;
 
+interface Suppression {
+  readonly codes: readonly string[];
+  /** Where the comment itself stands. */
+  readonly line: number;
+}
+
 interface Suppressions {
-  readonly inFile: ReadonlySet<string>;
+  readonly inFile: readonly Suppression[];
   /** A comment on a line of its own counts for the next line that has content. */
-  readonly byLine: ReadonlyMap<number, readonly string[]>;
+  readonly byLine: ReadonlyMap<number, readonly Suppression[]>;
 }
 
 const suppressionsByText = new WeakMap<LineIndex, Suppressions>();
 
-/** Whether a comment silences a rule on a line. It goes by indentation, so that it also works in templates. */
-export function isSuppressed(lines: LineIndex, line: number, code: string): boolean {
+/** The lines of the comments that silence a rule on a line. It goes by indentation, so that it also works in templates. */
+export function findSuppressions(lines: LineIndex, line: number, code: string): number[] {
   const { inFile, byLine } = suppressionsByText.get(lines) ?? readSuppressions(lines);
-  if (inFile.has(code)) return true;
-  return byLine.size > 0 && linesOfEntry(lines, line).some((own) => byLine.get(own)?.includes(code));
+  const onEntry = byLine.size > 0 ? linesOfEntry(lines, line).flatMap((own) => byLine.get(own) ?? []) : [];
+  return [...inFile, ...onEntry].flatMap((comment) => (comment.codes.includes(code) ? comment.line : []));
 }
 
 function readSuppressions(lines: LineIndex): Suppressions {
-  const inFile = new Set<string>();
-  const byLine = new Map<number, string[]>();
-  let waiting: string[] = [];
+  const inFile: Suppression[] = [];
+  const byLine = new Map<number, Suppression[]>();
+  let waiting: Suppression[] = [];
   const lineCount = lines.text.includes('mergelint:') ? lines.lineCount : 0;
   for (let line = 0; line < lineCount; line++) {
     const text = lines.lineText(line);
     const [, directive, codes = ''] = DIRECTIVE.exec(text) ?? [];
-    if (directive === 'ignore-file') codes.split(/[\s,]+/).forEach((code) => inFile.add(code));
-    if (directive === 'ignore') waiting.push(...codes.split(/[\s,]+/));
+    if (directive) (directive === 'ignore-file' ? inFile : waiting).push({ codes: codes.split(/[\s,]+/), line });
     if (waiting.length > 0 && hasContent(text)) {
       byLine.set(line, [...waiting]);
       if (!OPENS_BLOCK.test(text)) waiting = [];
@@ -40,7 +45,7 @@ function readSuppressions(lines: LineIndex): Suppressions {
 }
 
 function hasContent(text: string): boolean {
-  return /^\s*[^\s#]/.test(text) && !/^\s*\{\{-?\s*\/\*.*\*\/\s*-?\}\}\s*$/.test(text);
+  return /^(?!---\s*(#|$))\s*[^\s#]/.test(text) && !/^\s*\{\{-?\s*\/\*.*\*\/\s*-?\}\}\s*$/.test(text);
 }
 
 /** The line, and the other lines on which the list entry around it has its dash or a field of its own. */

@@ -7,48 +7,76 @@ import type { Problem } from '../base/problem';
 import { printable, quoted } from '../base/quote';
 import type { SourceSpan } from '../base/span';
 import { linesOf, placeOf, type Context } from '../deployment/context';
-import type { Finding, Scene } from './finding';
+import { STANDARD_INPUT, type ChartValues } from '../deployment/deployment';
+import type { Finding, FindingContext, TracedFinding } from './finding';
 import type { Rendering } from '../deployment/rendering';
-import { placementOf, unusedSpan, type Placement } from './placement';
+import { placeHazard, findUnusedSpan, type Placement } from './placement';
 import { rolloutStep } from './rollout-step';
 
 /** Traces a hazard to the user's files, and puts it into words. */
-export function findingOf(context: Context, scene: Scene, code: RuleCode, hazard: Hazard): Finding {
-  const { rendering, resource, deploy } = scene;
-  const placement = placementOf(scene, hazard);
-  const rolloutScene = { resource, deploy, subject: rendering.subject, workingFolder: context.workingFolder };
+export function describeHazard(
+  context: Context,
+  object: FindingContext,
+  code: RuleCode,
+  hazard: Hazard,
+): TracedFinding {
+  const { rendering, resource, deploy } = object;
+  const placement = placeHazard(object, hazard);
+  const rolloutContext = { resource, deploy, from: rendering.from, workingFolder: context.workingFolder };
   const message = hazard.message({
     where: (node) => whereIs(context, hazard, placement, node),
-    rolloutStep: (rollouts) => rolloutStep(rolloutScene, rollouts).text,
+    rolloutStep: (rollouts) => rolloutStep(rolloutContext, rollouts).text,
   });
-  const unused = unusedSpan(context, scene, hazard, placement.at);
+  const unused = findUnusedSpan(context, object, hazard, placement.at);
   return {
     code,
     severity: hazard.severity,
-    message: message + remarkOn(scene),
+    message: message + remarkOn(object, code),
     at: placeOf(context, placement.at),
     related: placement.notes.map((note) => ({ at: placeOf(context, note.at), message: note.message })),
-    resource: rendering.subject.kind === 'values' ? undefined : labelOf(resource),
+    foundBy: object.deployment.id,
+    deployments: [],
+    foundIn: rendering.from.kind,
+    resource: rendering.from.kind === 'values' ? undefined : labelOf(resource),
     list: hazard.list,
     key: hazard.key,
-    when: rendering.subject.kind === 'chart' ? rendering.subject.when : undefined,
+    when: valuesOf(rendering),
     template: resource.source.template,
     unused: unused && placeOf(context, unused),
-    rollout: hazard.rollouts && rolloutStep(rolloutScene, hazard.rollouts),
-    evidence: { hazard, node: placement.node, ...scene },
+    rollout: hazard.rollouts && rolloutStep(rolloutContext, hazard.rollouts),
+    hasFixes: hazard.fixes !== undefined,
+    evidence: { hazard, node: placement.node, ...object },
   };
 }
 
-export function notChecked(context: Context, problem: Problem, rendering?: Rendering): Finding {
+export function notChecked(context: Context, foundBy: string, problem: Problem, rendering?: Rendering): Finding {
   return {
     code: 'not-checked',
     severity: 'info',
     message: printable(problem.reason),
     at: placeOf(context, problem.at),
     related: [],
-    when: rendering?.subject.kind === 'chart' ? rendering.subject.when : undefined,
+    foundBy,
+    deployments: [],
+    when: valuesOf(rendering),
     problem,
   };
+}
+
+/** The keys of some `--set` arguments. Their values may be secrets. */
+export function withoutValues(set: readonly string[]): string[] {
+  return set.flatMap((argument) => listSetKeys(argument).map((key) => `${key}=…`));
+}
+
+function valuesOf(rendering: Rendering | undefined): ChartValues | undefined {
+  const when = rendering?.from.kind === 'chart' ? rendering.from.when : undefined;
+  return when && { valuesFiles: when.valuesFiles, set: withoutValues(when.set) };
+}
+
+/** The keys in `a.b=x,c={y,z}`. */
+function listSetKeys(argument: string): string[] {
+  const assignment = /((?:\\.|[^\\=,])+)=(?:\{(?:\\.|[^\\}])*\}?|(?:\\.|[^\\,])*),?/gsy;
+  return Array.from(argument.matchAll(assignment), ([, key = '']) => key);
 }
 
 /** A node's line, or its position where both sides of the collision share one line. */
@@ -63,10 +91,20 @@ function whereIs(context: Context, hazard: Hazard, { at, spanOf }: Placement, no
   return span.file === at.file ? `line ${lineOf(span)}` : `line ${lineOf(span)} of ${quoted(basename(span.file))}`;
 }
 
-/** What a message adds where the chart behind it is not here. */
-function remarkOn({ rendering, resource: { source } }: Scene): string {
-  if (rendering.subject.kind === 'values') {
-    return ' This holds if the chart passes this list on; with no chart here, only such lists were checked.';
+/** What a message adds where its place does not tell the user enough. */
+function remarkOn({ rendering: { from }, resource }: FindingContext, code: RuleCode): string {
+  if (from.kind === 'values') {
+    const isAboutList = code !== 'duplicate-mapping-key' && code !== 'key-before-merge';
+    return isAboutList
+      ? ' This holds if the chart passes this list on; with no chart here, only such lists were checked.'
+      : '';
   }
-  return source.template === undefined ? '' : ` It comes from ${quoted(source.template)}.`;
+  const { namespace, source } = resource;
+  // Nobody can open a line of standard input.
+  const isPiped = from.kind === 'file' && basename(from.file) === STANDARD_INPUT;
+  return (
+    (isPiped ? ` It is in ${quoted(labelOf(resource))}${namespace ? ` of namespace ${quoted(namespace)}` : ''}.` : '') +
+    (source.template === undefined ? '' : ` It comes from ${quoted(source.template)}.`) +
+    (from.kind === 'chart' && from.request.isUpgrade ? ' The chart renders this only on an upgrade.' : '')
+  );
 }

@@ -3,6 +3,7 @@ import { SEVERITIES } from '../base/codes';
 import { check } from './commands/check';
 import { explain } from './commands/explain';
 import { fix } from './commands/fix';
+import { list } from './commands/list';
 import { predict } from './commands/predict';
 import { render } from './commands/render';
 import type { Invocation } from './invocation';
@@ -22,6 +23,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
       'after',
       examples(
         'mergelint check',
+        'mergelint list',
         'mergelint fix --unsafe --diff deploy/',
         'mergelint predict old.yaml new.yaml',
         'mergelint explain duplicate-env',
@@ -43,10 +45,18 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
         'mergelint check',
         'mergelint check charts/api -f values-prod.yaml --deploy server-side',
         'mergelint check --since origin/main --format github',
-        'helm get manifest api | mergelint check -',
+        'helm get all api | mergelint check -',
       ),
     )
     .action(run(check));
+
+  program
+    .command('list')
+    .description('show what is deployed, and how much of it can be checked')
+    .argument('[paths...]', 'files and folders (default: .)')
+    .addOption(formatOption('json'))
+    .addHelpText('after', examples('mergelint list', 'mergelint list clusters/prod --format json'))
+    .action(run(list));
 
   withCheckOptions(program.command('fix'))
     .description('apply the fixes that need no choice')
@@ -77,11 +87,24 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
     .action(run(predict));
 
   withRelease(withValues(program.command('render')))
-    .description('print a chart as `helm template` does')
-    .argument('<chart>', "a chart's folder or archive")
+    .description('print a chart as `helm template` does, or one deployment')
+    .argument('[path]', "a chart's folder or archive; with --deployment, where to look (default: .)")
+    .addOption(
+      new Option('--deployment <id>', 'the id or name of a deployment that `list` shows').conflicts([
+        'values',
+        'set',
+        'release',
+        'namespace',
+        'kubeVersion',
+        'apiVersions',
+      ]),
+    )
     .option('--kube-version <version>', 'the Kubernetes version that the chart sees')
     .option('--api-versions <versions>', 'more API versions for the chart to see; may be repeated', collect)
-    .addHelpText('after', examples('mergelint render charts/api -f values-prod.yaml --release api'))
+    .addHelpText(
+      'after',
+      examples('mergelint render charts/api -f values-prod.yaml --release api', 'mergelint render --deployment api'),
+    )
     .action(run(render));
 
   program
@@ -151,7 +174,7 @@ function deployedWithOption(): Option {
 }
 
 function strictOption(): Option {
-  return new Option('--strict', 'exit with 2 also for what is only out of reach');
+  return new Option('--strict', 'exit with 2 unless everything was checked');
 }
 
 function formatOption(...others: readonly string[]): Option {

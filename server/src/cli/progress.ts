@@ -1,5 +1,5 @@
 import { basename, dirname } from 'pathe';
-import type { OnProgress } from '../workspace/report';
+import type { OnProgress } from '../workspace/worklist';
 import { printable } from '../base/quote';
 import type { Terminal } from './terminal';
 
@@ -22,7 +22,7 @@ export async function withProgress<Result>(
       if (performance.now() < due) return;
       due = performance.now() + REDRAW_MS;
       isShown = true;
-      const line = `${verb} ${done + 1} of ${total}: ${printable(`${basename(dirname(file))}/${basename(file)}`)}`;
+      const line = `${total > 0 ? `${verb} ${done + 1} of ${total}` : 'Finding deployments'}: ${printable(`${basename(dirname(file))}/${basename(file)}`)}`;
       terminal.warn(CLEAR_LINE + line.slice(0, width - 1));
     });
   } finally {

@@ -6,13 +6,13 @@ import type { SourceSpan } from '../base/span';
 import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout';
 import type { ReleaseSettings } from '../settings/schema';
 import { merged, settingsFor } from '../settings/settings-in-force';
-import { chartTarget, type ChartValues } from '../workspace/targets';
+import type { ChartValues } from '../deployment/deployment';
 import type { Caches } from '../deployment/context';
 import { existingPath } from './selection';
-import { layersOf } from '../deployment/chart';
+import { declaredValues } from '../deployment/values';
 
 /** Paths count from the working folder. */
-export interface RenderRequest extends Partial<ChartValues>, ReleaseSettings {
+export interface ChartRenderRequest extends Partial<ChartValues>, ReleaseSettings {
   readonly chart: string;
 }
 
@@ -26,18 +26,21 @@ export class RenderFailure extends Error {
 }
 
 /** What `helm template` prints. Throws `RenderFailure`, `UsageError` and `BadSettings`. */
-export function renderAsHelm(host: Host, { helm, documents }: Caches, request: RenderRequest): string {
+export function renderAsHelm(host: Host, { helm, documents }: Caches, request: ChartRenderRequest): string {
   const { chart: named, valuesFiles: namedValues = [], set = [], ...stated } = request;
   const files = host.disk;
   const chart = existingPath(host, named);
   if (!isChartFolder(files, chart) && !(isChartArchive(chart) && files.kind(chart) === 'file')) {
     throw new UsageError(
-      `${printable(named)}: this is no chart. Name a folder that holds ${CHART_FILE}, or an archive.`,
+      `${printable(named)}: this is not a chart. Name a folder that holds ${CHART_FILE}, or an archive.`,
     );
   }
   const valuesFiles = namedValues.map((path) => existingPath(host, path));
-  const values = layersOf({ valuesFiles, set });
-  const settings = settingsFor({ documents, files }, chartTarget(chart, { valuesFiles, set }).file);
+  const values = declaredValues({ valuesFiles, set });
+  const settings = settingsFor(
+    { documents, files },
+    valuesFiles.at(-1) ?? (isChartArchive(chart) ? chart : `${chart}/${CHART_FILE}`),
+  );
   const render = renderChart(helm, files, { chart, values, mode: 'strict', ...merged([settings.helm, stated]) });
   const [problem] = render.problems;
   if (problem) throw new RenderFailure(problem.at, problem.reason);

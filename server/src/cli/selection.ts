@@ -1,21 +1,22 @@
 import { dirname, join, resolve } from 'pathe';
-import type { Deploy } from '../kube/deploy';
-import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
-import { overlayFiles, type Files } from '../base/files';
+import { EditedFiles } from '../base/edited-files';
+import type { Files } from '../base/files';
 import { groupBy } from '../base/group';
 import type { Host } from '../base/host';
-import { foldersUpFrom, isInside } from '../base/paths';
+import { isInside, PathSet } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { printable } from '../base/quote';
-import { readAccepted } from '../settings/accepted';
-import { factsOf } from '../workspace/scan';
-import { Inventory } from '../workspace/inventory';
-import { searchTargetsOf, targetsOf, type ChartValues, type Target } from '../workspace/targets';
 import type { Caches, Context } from '../deployment/context';
-import { gitRootOf, loadBaseline } from '../workspace/git';
-
-/** The name under which standard input appears, as if it were a file of the working folder. */
-export const STANDARD_INPUT = '<stdin>';
+import { STANDARD_INPUT, type ChartValues } from '../deployment/deployment';
+import type { Deploy } from '../kube/deploy';
+import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
+import { readAccepted } from '../settings/accepted';
+import { findGitRoot, gitIn, resolveRevision } from '../workspace/git';
+import { Inventory } from '../workspace/inventory';
+import { loadBaseline } from '../workspace/load-baseline';
+import type { Workspace } from '../workspace/report';
+import { listSurroundingFiles } from '../workspace/surroundings';
+import { Worklist } from '../workspace/worklist';
 
 /** What a command was asked to look at. Paths count from the working folder. */
 export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' | 'deployedWith'> {
@@ -29,77 +30,63 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   readonly accepted?: string | false;
 }
 
-export interface Job {
-  readonly context: Context;
-  readonly target: Target;
-}
-
-/** Turns paths into targets, each with the view of its own repository. Throws `UsageError` and `BadSettings`. */
-export async function planJobs(host: Host, caches: Caches, selection: Selection): Promise<Job[]> {
+/** A worklist for each repository that the paths lie in. Throws `UsageError` and `BadSettings`. */
+export async function openWorkspaces(
+  host: Host,
+  caches: Caches,
+  selection: Selection,
+): Promise<[Workspace, ...Workspace[]]> {
   const { disk, workingFolder } = host;
   const existing = (path: string): string => existingPath(host, path);
   const accepted = selection.accepted && existing(selection.accepted);
   if (accepted) readAccepted(disk, accepted);
   const paths = selection.paths.map(existing);
   const values = { valuesFiles: (selection.valuesFiles ?? []).map(existing), set: selection.set ?? [] };
-  const hasValues = values.valuesFiles.length + values.set.length > 0;
+  const hasValuesFlags = values.valuesFiles.length + values.set.length > 0;
   const inputFile = join(workingFolder, STANDARD_INPUT);
-  const files = selection.input === undefined ? disk : overlayFiles(disk, new Map([[inputFile, selection.input]]));
+  const files = selection.input === undefined ? disk : new EditedFiles(disk, [[inputFile, selection.input]]);
   if (selection.input !== undefined) paths.push(inputFile);
 
-  const jobs: Job[] = [];
-  for (const [root, named] of groupBy(paths, (path) => rootOf(files, workingFolder, path))) {
-    const isGit = gitRootOf(files, root) === root;
+  const workspaces: Workspace[] = [];
+  for (const [root, named] of groupBy(paths, (path) => findRoot(files, workingFolder, path))) {
+    const isGit = files.kind(join(root, '.git')) !== undefined;
     if (selection.since !== undefined && !isGit) {
       throw new UsageError(`--since needs a git repository, and ${printable(named[0])} is in none.`);
     }
-    const { selected, surrounding } = await filesOf(host, files, isGit ? root : undefined, named);
-    const facts = new Map(surrounding.map((file) => [file, factsOf(caches.documents, files, file)]));
-    const bases = [...new Set([root, ...named.filter((path) => files.kind(path) === 'folder')])];
-    const context: Context = {
+    const scope = new PathSet([...new Set([...named, ...named.map((path) => files.realPath(path))])]);
+    const context: Omit<Context, 'inventory'> = {
       ...caches,
-      host,
       files,
+      root,
+      bases: [...new Set([root, ...named.filter((path) => files.kind(path) === 'folder')])],
       workingFolder,
       helmCacheFolder: host.helmCacheFolder,
-      inventory: new Inventory(caches.documents, { root, bases }, facts),
-      flags: selection,
+      flags: { method: selection.method, deployedWith: selection.deployedWith },
       accepted,
-      named: new Set([...(selection.forceExclude ? [] : named), ...values.valuesFiles]),
-      baseline: selection.since === undefined ? undefined : await loadBaseline(host, root, selection.since),
-      chosenValues: () => (hasValues ? values : undefined),
+      named: new Set(named),
+      neverExcluded: new Set([...(selection.forceExclude ? [] : named), ...values.valuesFiles]),
+      hasValuesFlags,
+      chosenValues: (chart, declaring) =>
+        hasValuesFlags && scope.overlaps([chart, ...declaring]) ? values : undefined,
       pause: () => Promise.resolve(),
     };
-    const targets = await targetsOf(
-      context,
-      selected.filter((file) => file !== inputFile),
-    );
-    for (const target of targets) {
-      const isValuesOfChart = target.kind === 'manifest' && values.valuesFiles.includes(target.file);
-      if (!isValuesOfChart) jobs.push({ context, target });
+    const inventory = new Inventory(caches.documents);
+    for (const file of await listFiles(host, files, isGit ? root : undefined, named)) {
+      inventory.update(file, inventory.scan(files, file));
     }
-    if (named.includes(inputFile)) {
-      jobs.push({
-        context: { ...context, baseline: undefined },
-        target: { kind: 'manifest', file: inputFile, mustParse: true },
-      });
+    const worklist = new Worklist({ context: () => context, unsaved: () => [], onBadSettings: 'throw' }, inventory);
+    if (selection.since !== undefined) {
+      const revision = await resolveRevision(gitIn(host, root), selection.since);
+      worklist.setBaselines([await loadBaseline(host, caches.documents, root, revision)]);
     }
+    workspaces.push({ worklist, scope });
   }
-  if (hasValues && !jobs.some(({ target }) => target.kind === 'chart')) {
+  const hasChart = ({ worklist, scope }: Workspace): boolean =>
+    worklist.listItems(scope).some(({ deployment: { source } }) => source.kind === 'chart' && source.isChosen);
+  if (hasValuesFlags && !workspaces.some(hasChart)) {
     throw new UsageError('-f and --set give values to a chart, and the paths hold none.');
   }
-  return jobs;
-}
-
-/** Adds the search of each chart's switches. */
-export function withSearches(jobs: readonly Job[]): Job[] {
-  const searches = [...groupBy(jobs, ({ context }) => context)].flatMap(([context, own]) =>
-    searchTargetsOf(
-      context,
-      own.map(({ target }) => target),
-    ).map((target) => ({ context, target })),
-  );
-  return [...jobs, ...searches];
+  return workspaces as [Workspace, ...Workspace[]];
 }
 
 /** Makes a path that the user gave absolute. Throws `UsageError`. */
@@ -110,10 +97,10 @@ export function existingPath({ disk, workingFolder }: Host, path: string): strin
 }
 
 /** How far an overlay may reach, and where the paths of GitOps objects start. */
-function rootOf(files: Files, workingFolder: string, path: string): string {
+function findRoot(files: Files, workingFolder: string, path: string): string {
   const folder = files.kind(path) === 'folder' ? path : dirname(path);
   const isOverlay = KUSTOMIZATION_NAMES.some((name) => files.kind(join(folder, name)));
-  const gitRoot = gitRootOf(files, folder);
+  const gitRoot = findGitRoot(files, folder, workingFolder);
   if (gitRoot !== undefined) return gitRoot;
   if (isInside(workingFolder, folder) && !(isOverlay && folder === workingFolder)) return workingFolder;
   // An overlay that is checked on its own has its base beside it, or beside its parent.
@@ -121,27 +108,22 @@ function rootOf(files: Files, workingFolder: string, path: string): string {
 }
 
 /** The files to check, and all those that may bear on them. Outside git nothing above the named paths is walked. */
-async function filesOf(
+async function listFiles(
   host: Host,
   files: Files,
   gitRoot: string | undefined,
   named: readonly string[],
-): Promise<{ selected: string[]; surrounding: string[] }> {
+): Promise<Set<string>> {
   const inRepository = gitRoot === undefined ? [] : await host.walk(gitRoot);
-  const selected = new Set<string>();
-  const nearby = new Set<string>();
+  const found = new Set(inRepository);
   for (const path of named) {
     const isFolder = files.kind(path) === 'folder';
-    const known = isFolder ? inRepository.filter((file) => isInside(path, file)) : [path];
-    for (const file of known.length > 0 ? known : await host.walk(path)) selected.add(file);
-    const folder = isFolder ? path : dirname(path);
-    for (const above of foldersUpFrom(folder)) for (const name of KUSTOMIZATION_NAMES) nearby.add(join(above, name));
-    if (isFolder || path.endsWith(STANDARD_INPUT)) continue;
-    for (const name of files.list(folder)) if (/\.(ya?ml|json)$/.test(name)) nearby.add(join(folder, name));
+    const isWalked = isFolder && inRepository.some((file) => isInside(path, file));
+    for (const file of isFolder && !isWalked ? await host.walk(path) : [path]) found.add(file);
+    if (path.endsWith(STANDARD_INPUT)) continue;
+    for (const file of listSurroundingFiles(files, path)) found.add(file);
+    const siblings = isFolder || gitRoot !== undefined ? [] : files.list(dirname(path));
+    for (const name of siblings) if (/\.(ya?ml|json)$/.test(name)) found.add(join(dirname(path), name));
   }
-  const isFile = (path: string): boolean => files.kind(path) === 'file';
-  return {
-    selected: [...selected].filter(isFile),
-    surrounding: [...new Set([...inRepository, ...selected, ...nearby])].filter(isFile),
-  };
+  return found;
 }

@@ -15,7 +15,9 @@ export interface Threshold {
   readonly strict?: boolean;
 }
 
-export function statusOf({ findings, skipped }: Report, threshold: Threshold): Status {
+export function statusOf({ findings, skipped, deployments }: Report, threshold: Threshold): Status {
+  if (threshold.strict && deployments.some(({ state, isAccepted }) => state !== 'checked' && !isAccepted))
+    return Status.trouble;
   if (skipped.some(({ kind }) => threshold.strict || kind === 'broken')) return Status.trouble;
   return findings.some((finding) => fails(finding, threshold)) ? Status.findings : Status.clean;
 }

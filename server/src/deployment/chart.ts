@@ -1,89 +1,117 @@
 import { join } from 'pathe';
-import type { KeyedList } from '../kube/lists';
-import { resourcesIn, type Resource, type TracedDocument } from '../kube/resource';
-import { renderChart, type HelmRequest, type ValuesLayer } from '../helm/render';
-import { looseListsOf } from '../helm/values/loose';
-import { readManifest } from '../kube/manifest';
-import type { Mapping } from '../syntax/yaml/tree';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
-import type { ChartValues } from '../workspace/targets';
+import { renderChart, type HelmRequest } from '../helm/render';
+import type { KeyedList } from '../kube/lists';
+import { readManifest } from '../kube/manifest';
+import { resourcesIn } from '../kube/resource';
+import { merged, settingsFor } from '../settings/settings-in-force';
 import type { Context } from './context';
+import { mainFileOf, valuesFilesIn, type ChartSource, type Declaration, type DeclaredValues } from './deployment';
+import type { DeploymentOutput } from './render';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
+import { asHelmLayer, declaredValues, valuesDocuments, valuesRendering } from './values';
 
-type Placement = Pick<Rendering, 'name' | 'home' | 'deploy'>;
+/** The chart's objects, then its values as they are written. Throws `UnreadableFile` and `BadSettings`. */
+export function renderChartSource(
+  context: Context,
+  deployment: Declaration,
+  source: ChartSource,
+): Omit<DeploymentOutput, 'problems'> {
+  const file = mainFileOf(deployment);
+  if (source.chart === undefined) return { renderings: [valuesWithNoChart(context, file, source)] };
+  const rendering = chartRendering(context, file, source.chart, source);
+  const values = writtenValues(context, source, rendering);
+  const failures = rendering.problems.filter((problem) => !isAboutDependency(problem));
+  if (failures.length > 0 && rendersOtherwise(context, file, source)) {
+    const problems = rendering.problems.filter(isAboutDependency);
+    return { renderings: [{ ...rendering, problems }, ...values], isIncomplete: true };
+  }
+  const problems = source.mayLackValues ? rendering.problems.map(asLackOfValues) : rendering.problems;
+  return { renderings: [{ ...rendering, problems }, ...values] };
+}
 
+/** `file` is the one whose settings apply. */
 export function chartRendering(
   context: Context,
-  placement: Placement,
-  wanted: Omit<HelmRequest, 'mode'>,
-  when: ChartValues,
+  file: string,
+  chart: string,
+  source: Pick<ChartSource, 'values' | 'release' | 'omitsDefaults'>,
 ): Rendering {
-  const { helm, files, inventory } = context;
   const request: HelmRequest = {
-    ...wanted,
+    ...merged([settingsFor(context, file).helm, source.release]),
+    chart,
+    values: source.values.map(asHelmLayer),
+    omitsDefaults: source.omitsDefaults,
     mode: 'lenient',
-    findChart: (name, near) => inventory.findChart(name, near),
+    findChart: (name, near) => context.inventory.findChart(context, name, near),
   };
-  const render = renderChart(helm, files, request);
+  const when = {
+    valuesFiles: valuesFilesIn(source),
+    // One with an origin is written in a GitOps object, and not passed to Helm by hand.
+    set: source.values.flatMap((layer) => (layer.kind === 'set' && !layer.origin ? layer.argument : [])),
+  };
+  return renderRequest(context, file, { kind: 'chart', request, when });
+}
+
+type ChartRequest = Omit<Extract<Rendering['from'], { kind: 'chart' }>, 'render'>;
+
+function renderRequest(context: Context, file: string, from: ChartRequest): Rendering {
+  const render = renderChart(context.helm, context.files, from.request);
   const resources = render.documents.flatMap(resourcesIn);
-  const table = tableFor(context, placement.home.file, resources, render.crds);
-  return {
-    ...placement,
-    subject: { kind: 'chart', request, render, when },
-    resources,
-    problems: render.problems,
-    table,
-  };
+  const table = tableFor(context, file, resources, render.crds);
+  return { from: { ...from, render }, file, resources, problems: render.problems, table };
 }
 
-export function layersOf({ valuesFiles, set }: ChartValues): ValuesLayer[] {
-  return [
-    ...valuesFiles.map((file) => ({ kind: 'file' as const, file })),
-    ...set.map((argument) => ({ kind: 'set' as const, argument })),
-  ];
-}
-
-/** What a chart's values hold for dependencies that are not here can be checked only as values with no chart. */
-export function absentDependencyRenderings(context: Context, { subject, name, home, deploy }: Rendering): Rendering[] {
-  if (subject.kind !== 'chart' || subject.render.absent.length === 0) return [];
-  const { request, render } = subject;
-  const file = join(request.chart, 'values.yaml');
-  const defaults = !request.omitsDefaults && context.files.kind(file) ? [{ kind: 'file' as const, file }] : [];
-  const isForAbsent = ({ path }: KeyedList): boolean => render.absent.some((key) => path.startsWith(`${key}.`));
-  const placement = { name: `${name} dependencies`, home, deploy };
-  return [looseRendering(context, placement, [...defaults, ...request.values], [], isForAbsent)];
-}
-
-/** Rules about mapping keys see nothing in it: a values file is not a resource. */
-const NO_FIELDS: Mapping = { kind: 'mapping', start: 0, end: 0, isFlow: false, written: [], pairs: [] };
-
-/** Values whose chart is not here, each layer on its own. */
-export function looseRendering(
+/** The objects that `helm upgrade` renders otherwise than `helm install`; undefined where there are none. */
+export function upgradeRendering(
   context: Context,
-  placement: Placement,
-  layers: readonly ValuesLayer[],
-  known: readonly Problem[] = [],
-  isWanted: (list: KeyedList) => boolean = () => true,
-): Rendering {
-  const problems = [...known];
-  const lists = new Map<Resource, readonly KeyedList[]>();
-  const add = (source: TracedDocument): void => {
-    const found = source.document.root ? looseListsOf(source.document.root).filter(isWanted) : [];
-    if (found.length > 0)
-      lists.set({ apiVersion: '', kind: '', name: '', namespace: undefined, root: NO_FIELDS, source }, found);
-  };
-  for (const layer of layers) {
-    if (layer.kind === 'node') add({ document: { text: '', root: layer.root, faults: [] }, originOf: layer.originOf });
-    if (layer.kind !== 'file') continue;
-    const text = context.files.text(layer.file);
-    const manifest = readManifest(context.documents, layer.file, text ?? '', { mustParse: true });
-    manifest.others.forEach(add);
-    for (const problem of manifest.problems) problems.push(problem);
-    if (text === undefined)
-      problems.push({ at: startOfFile(layer.file), kind: 'broken', reason: 'There is no such values file.' });
-  }
-  const table = tableFor(context, placement.home.file, []);
-  return { ...placement, subject: { kind: 'values', lists }, resources: [...lists.keys()], problems, table };
+  { tool }: Declaration,
+  { from, file, resources }: Rendering,
+): Rendering | undefined {
+  // Argo CD renders every sync as an install.
+  if (tool === 'argocd' || from.kind !== 'chart' || !from.render.dependsOnUpgrade) return undefined;
+  const upgrade = renderRequest(context, file, { ...from, request: { ...from.request, isUpgrade: true } });
+  const installed = new Set(resources.map(({ source }) => source.document.text));
+  const changed = upgrade.resources.filter(({ source }) => !installed.has(source.document.text));
+  // Many charts refuse an upgrade where `lookup` finds no Secret, which it does find in a cluster.
+  return changed.length > 0 ? { ...upgrade, resources: changed, problems: [] } : undefined;
+}
+
+/** No values make up for a dependency that is not here. */
+export function isAboutDependency({ at, kind }: Problem): boolean {
+  return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(at.file);
+}
+
+function rendersOtherwise(context: Context, file: string, { alternatives = [] }: ChartSource): boolean {
+  return alternatives.some(({ chart, valuesFiles }) => {
+    const source = { values: declaredValues({ valuesFiles, set: [] }), release: {} };
+    return chartRendering(context, file, chart, source).problems.every(({ kind }) => kind !== 'broken');
+  });
+}
+
+function asLackOfValues(problem: Problem): Problem {
+  return problem.kind === 'broken' && !problem.isYamlSyntax ? { ...problem, kind: 'out-of-reach' } : problem;
+}
+
+/** What the values hold for dependencies that are not here can be checked only as values with no chart. */
+function writtenValues(context: Context, source: ChartSource, { from, file, resources }: Rendering): Rendering[] {
+  if (from.kind !== 'chart' || resources.length + from.render.absent.length === 0) return [];
+  const { absent } = from.render;
+  const defaults: DeclaredValues = { kind: 'file', file: join(from.request.chart, 'values.yaml') };
+  const layers = source.omitsDefaults ? source.values : [defaults, ...source.values];
+  const isForAbsent = ({ path }: KeyedList): boolean => absent.some((key) => path.startsWith(`${key}.`));
+  const documents = layers.flatMap((layer) => valuesDocuments(context, layer));
+  return [valuesRendering(context, file, documents, absent.length > 0 ? isForAbsent : undefined)];
+}
+
+function valuesWithNoChart(context: Context, file: string, source: ChartSource): Rendering {
+  const problems = valuesFilesIn(source).flatMap((valuesFile): Problem[] => {
+    const text = context.files.text(valuesFile);
+    if (text !== undefined) return readManifest(context.documents, valuesFile, text, { mustParse: true }).problems;
+    return [{ at: startOfFile(valuesFile), kind: 'broken', reason: 'There is no such values file.' }];
+  });
+  const documents = source.values.flatMap((layer) => valuesDocuments(context, layer));
+  return { ...valuesRendering(context, file, documents, () => true), problems };
 }

@@ -1,16 +1,18 @@
 import { LRUCache } from 'lru-cache';
-import type { Deploy } from '../kube/deploy';
-import type { Resource } from '../kube/resource';
-import { archivedText, HelmCache } from '../helm/render';
-import { mayHoldResources, readManifest } from '../kube/manifest';
-import { DocumentCache } from '../syntax/yaml/documents';
-import { UnreadableFile } from '../base/files';
-import type { Host } from '../base/host';
+import { UnreadableFile, type Files } from '../base/files';
+import type { HelmCacheFolder, Host } from '../base/host';
 import { LineIndex, type Position } from '../base/lines';
+import { recordingFiles, type Reads } from '../base/reads';
 import type { SourceSpan } from '../base/span';
-import type { Baseline } from '../check/baseline';
-import type { Discovery } from '../workspace/targets';
+import { archivedText, HelmCache } from '../helm/render';
+import type { Deploy } from '../kube/deploy';
+import { mayHoldResources, readManifest } from '../kube/manifest';
+import type { Resource } from '../kube/resource';
 import { createOverlayBuilder, type OverlayBuilder } from '../kustomize/build';
+import type { Kustomization } from '../kustomize/kustomization';
+import type { SettingsSources } from '../settings/settings-in-force';
+import { DocumentCache } from '../syntax/yaml/documents';
+import type { ChartValues } from './deployment';
 
 /** What outlives one check. All of it is keyed by content, so none of it can be stale. */
 export interface Caches {
@@ -20,17 +22,48 @@ export interface Caches {
   readonly lines: LRUCache<string, LineIndex>;
 }
 
-/** One consistent view of the files and the settings. */
-export interface Context extends Discovery, Caches {
-  readonly host: Host;
+/** One consistent view of a repository's files and settings. */
+export interface Context extends SettingsSources, Caches {
+  /** The git root, else the checked folder. No overlay may reach outside it. */
+  readonly root: string;
+  /** Where the paths in GitOps objects may count from: `root`, then the checked folders. */
+  readonly bases: readonly string[];
   /** What the paths in messages and commands count from. */
   readonly workingFolder: string;
+  readonly helmCacheFolder: HelmCacheFolder;
+  readonly inventory: RepositoryIndex;
+  /** Where `files` and `inventory` record what they are asked. */
+  readonly reads?: Reads;
+  /** The same view as `files`, without that record. */
+  readonly unrecordedFiles?: Files;
   readonly flags: Pick<Deploy, 'method' | 'deployedWith'>;
-  readonly baseline?: Baseline;
   /** The file of accepted findings, in place of those that the settings name; false for none. */
   readonly accepted?: string | false;
-  /** The files whose text in `files` is not what the disk has. */
-  readonly unsaved?: readonly string[];
+  /** The paths that the user named. A subchart or a base among them is also checked on its own. */
+  readonly named?: ReadonlySet<string>;
+  /** The paths that `exclude` does not hide. */
+  readonly neverExcluded?: ReadonlySet<string>;
+  /** The values that the user chose for a chart, in place of its own values files and its stacks. */
+  chosenValues?(chart: string, declaringFiles: readonly string[]): ChartValues | undefined;
+  /** Set where `-f` or `--set` chose them. */
+  readonly hasValuesFlags?: boolean;
+  /** Lets other work run. It throws where the result is no longer wanted. */
+  pause(): Promise<void>;
+}
+
+/** Finds things in a repository by name, without reading all of it. */
+export interface RepositoryIndex {
+  /** Its YAML and JSON files, sorted. */
+  listFiles(context: Context): readonly string[];
+  findChart(context: Context, name: string, near: string): string | undefined;
+  /** The names of a chart folder's dependencies, each with its folder where that is given as `file://`. */
+  dependenciesOf(context: Context, chart: string): readonly { readonly name: string; readonly folder?: string }[];
+  /** Of several copies, the one nearest to `near`. */
+  findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined;
+  /** Only for the kinds that an adapter lists under `lookedUpKinds`. */
+  findObjects(context: Context, kind: string, name: string): Resource[];
+  /** Undefined for any other file, such as Flux's object of that name. */
+  kustomizationOf(context: Context, file: string): Kustomization | undefined;
 }
 
 export interface Place extends SourceSpan {
@@ -47,8 +80,12 @@ export function createCaches(host: Host): Caches {
   };
 }
 
+export function recording(context: Context, reads: Reads): Context {
+  return { ...context, files: recordingFiles(context.files, reads), reads, unrecordedFiles: context.files };
+}
+
 /** The text of a file, also of one inside a chart archive. Empty where there is none to show. */
-export function textOf({ files, helm }: Context, file: string): string {
+export function textOf({ files, helm }: { files: Files; helm: HelmCache }, file: string): string {
   try {
     return files.text(file) ?? archivedText(helm, files, file) ?? '';
   } catch (error) {

@@ -18,7 +18,7 @@ export function tableFor(
   return tableWith(
     (group, kind) =>
       crdAmong(own, group, kind) ??
-      context.inventory.findCrd(context.files, group, kind, file) ??
+      context.inventory.findCrd(context, group, kind, file) ??
       crdAmong(chartCrds(group, kind).flatMap(resourcesIn), group, kind) ??
       crdAmong(crdsOfSettings(context, file, group, kind), group, kind),
   );

@@ -1,9 +1,18 @@
-import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync, type Stats } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { basename, dirname, isAbsolute, normalize } from 'pathe';
-import { decodeText } from '../base/encoding';
-import { tooLarge, UnreadableFile, type EntryKind, type Files } from '../base/files';
+import { basename, dirname, isAbsolute, join, normalize } from 'pathe';
+import { decodeFile, tooLarge, UnreadableFile, type EntryKind, type Files } from '../base/files';
 import { LIMITS } from '../base/limits';
+import { foldersUpFrom, isInside } from '../base/paths';
 
 interface Disk extends Files {
   forget(path: string): void;
@@ -18,6 +27,9 @@ interface Content {
 export function createDisk(): Disk {
   const kinds = new Map<string, EntryKind | undefined>();
   const listings = new Map<string, readonly string[]>();
+  const realPaths = new Map<string, string>();
+  /** The part of `realPaths` that leads through a link. */
+  const linked = new Map<string, string>();
   const contents = new LRUCache<string, Content>({
     maxSize: LIMITS.fileBytes + 1,
     sizeCalculation: ({ bytes }) => bytes.length + 1,
@@ -29,8 +41,36 @@ export function createDisk(): Disk {
       const isThere = stats !== undefined || hasLostName(path);
       const kind = stats?.isDirectory() && canRead(path) ? 'folder' : 'file';
       kinds.set(path, isThere ? kind : undefined);
+      // So that `forget` knows of the link, when its target changes.
+      if (stats) realPath(path);
     }
     return kinds.get(path);
+  }
+
+  function realPath(path: string): string {
+    let real = realPaths.get(path);
+    if (real === undefined) {
+      const folder = dirname(path);
+      const realFolder = folder === path ? folder : realPath(folder);
+      real = linkTarget(path) ?? (realFolder === folder ? path : join(realFolder, basename(path)));
+      realPaths.set(path, real);
+      if (real !== path) linked.set(path, real);
+    }
+    return real;
+  }
+
+  function forget(path: string): void {
+    const caches = [kinds, listings, contents, realPaths, linked];
+    const below = kinds.get(path) === 'file' ? [] : [...kinds.keys(), ...realPaths.keys()];
+    const real = realPath(path);
+    const aliases = [...linked].filter(([, target]) => isInside(real, target) || isInside(target, real));
+    for (const stale of [path, real, ...below.filter((known) => isInside(path, known)), ...aliases.map(([at]) => at)]) {
+      for (const cache of caches) cache.delete(stale);
+    }
+    for (const folder of [...foldersUpFrom(path), ...foldersUpFrom(real)]) {
+      kinds.delete(folder);
+      listings.delete(folder);
+    }
   }
 
   function content(file: string): Content | undefined {
@@ -47,20 +87,13 @@ export function createDisk(): Disk {
       listings.set(folder, names);
       return names;
     },
-    realPath: (path) => (kind(path) ? normalize(realpathSync(path)) : path),
+    realPath,
     bytes: (file) => content(file)?.bytes,
     text(file) {
       const known = content(file);
-      return known && (known.text ??= decodeText(known.bytes));
+      return known && (known.text ??= decodeFile(file, known.bytes));
     },
-    forget(path) {
-      const below = kinds.get(path) === 'file' ? [] : [...kinds.keys()].filter((known) => known.startsWith(`${path}/`));
-      for (const stale of [path, ...below]) for (const cache of [kinds, listings, contents]) cache.delete(stale);
-      for (let child = path; dirname(child) !== child; child = dirname(child)) {
-        kinds.delete(dirname(child));
-        listings.delete(dirname(child));
-      }
-    },
+    forget,
   };
 }
 
@@ -69,6 +102,15 @@ export const LOST_CHARACTER = '\uFFFD';
 
 function hasLostName(path: string): boolean {
   return basename(path).includes(LOST_CHARACTER);
+}
+
+/** Undefined for anything but a link that leads somewhere. */
+function linkTarget(path: string): string | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? normalize(realpathSync(path)) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A broken or looping link is as good as absent. */

@@ -1,46 +1,61 @@
 import { diffLines } from 'diff';
 import { join } from 'pathe';
-import { overlayFiles } from '../base/files';
+import { PathSet } from '../base/paths';
 import type { FileEdit } from '../base/span';
-import { isChartArchive } from '../helm/chart/layout';
-import { textOf, type Context } from '../deployment/context';
-import type { Evidence, Finding } from '../check/finding';
-import { fixAll, fixesFor, type OfferedFix } from '../check/fix/fixes';
+import { findingKey, type Finding } from '../check/finding';
+import type { FixScope } from '../check/fix/effects';
+import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
+import { needsKustomize } from '../deployment/deployment';
+import { nearestChart } from '../helm/chart/layout';
+import { asValuesFile } from '../helm/search/switches';
+import { fixAll } from '../workspace/fix-all';
 import type { FileView } from './session/session';
 
-/** Each check makes new evidence, so none of these can be stale. */
-const fixesByEvidence = new WeakMap<Evidence, Promise<OfferedFix[]>>();
+/** Each change makes a new scope, so none of these can be stale. */
+const fixesByScope = new WeakMap<FixScope, Map<string, Promise<OfferedFix[]>>>();
 
 /** The fixes for a finding in an open file, worked out once for its hover and every move of the cursor. */
 export async function fixesIn(view: FileView, finding: Finding): Promise<OfferedFix[]> {
-  const { evidence } = finding;
-  const outcome = evidence && view.outcomeOf(evidence.target);
-  if (!evidence || !outcome) return [];
-  const fixes =
-    fixesByEvidence.get(evidence) ??
-    fixesFor(view.context, outcome, finding, areFixesSlow(view, finding) ? 1 : Infinity);
-  fixesByEvidence.set(evidence, fixes);
+  if (!finding.hasFixes) return [];
+  const scope = view.repository.worklist.fixScope();
+  const known = fixesByScope.get(scope) ?? new Map<string, Promise<OfferedFix[]>>();
+  const offer = async (): Promise<OfferedFix[]> => {
+    const inspection = await view.inspect(finding);
+    return inspection ? offerFixes(scope, inspection, finding, isLarge(view, finding) ? 1 : Infinity) : [];
+  };
+  const fixes = known.get(findingKey(finding)) ?? offer();
+  fixesByScope.set(scope, known.set(findingKey(finding), fixes));
   return fixes;
 }
 
+/** Whether confirming a fix takes too long for a hover. It renders all that reads the file. */
+export function areFixesSlow(view: FileView, finding: Finding): boolean {
+  const { file, items, repository } = view;
+  return (
+    isLarge(view, finding) ||
+    items.length > MANY_READERS ||
+    items.some(({ deployment }) => needsKustomize(deployment)) ||
+    repository.worklist.listDiscoveries(new PathSet([file])).length > 0
+  );
+}
+
 /** Confirming a fix parses its document again, and makes all of the file's findings again. */
-export function areFixesSlow({ findings }: FileView, { evidence }: Finding): boolean {
-  return findings.length > MANY_FINDINGS || (evidence?.resource.source.document.text.length ?? 0) > LONG_DOCUMENT;
+function isLarge({ findings, inspections }: FileView, finding: Finding): boolean {
+  const own = inspections.find(({ job }) => job.deployment.id === finding.foundBy);
+  const document = own && traceFinding(own, finding)?.evidence?.resource.source.document;
+  return findings.length > MANY_FINDINGS || (document?.text.length ?? 0) > LONG_DOCUMENT;
 }
 
 const MANY_FINDINGS = 500;
+const MANY_READERS = 8;
 const LONG_DOCUMENT = 100_000;
 
 /** The edits that apply every safe, automatic fix in an open file. */
-export async function safeEditsIn({ file, context, findings }: FileView): Promise<FileEdit[]> {
-  const before = textOf(context, file);
-  let after = before;
-  for (const target of new Set(findings.flatMap(({ evidence }) => (evidence?.hazard.fixes ? evidence.target : [])))) {
-    const files = overlayFiles(context.files, new Map([[file, after]]));
-    const mayFix = ({ at }: Finding): boolean => at.file === file;
-    after = (await fixAll({ ...context, files }, target, { allow: 'safe', mayFix })).texts.get(file) ?? after;
-  }
-  return editsBetween(file, before, after);
+export async function safeEditsIn({ file, repository, findings }: FileView): Promise<FileEdit[]> {
+  if (!findings.some(({ hasFixes }) => hasFixes)) return [];
+  const policy = { allow: 'safe', mayFix: ({ at }: Finding) => at.file === file } as const;
+  const [change] = (await fixAll(repository.worklist, new PathSet([file]), policy)).changes;
+  return change ? editsBetween(file, change.before, change.after) : [];
 }
 
 /** Past this, one edit of the whole text is better than a wait. */
@@ -67,17 +82,16 @@ function editsBetween(file: string, before: string, after: string): FileEdit[] {
   return edits;
 }
 
-/** A new file under `ci/` for the values that bring a finding about, named after its key. */
+/** A new file under `ci/` for the values that cause a finding, named after its key. */
 export function enablingValuesFile(
-  { files }: Context,
-  { enablingValues: text, evidence, key = '' }: Finding,
+  { context: { files } }: FileView,
+  { enablingSet, at, key = '' }: Finding,
 ): { chart: string; file: string; text: string } | undefined {
-  const subject = evidence?.rendering.subject;
-  if (text === undefined || subject?.kind !== 'chart' || isChartArchive(subject.request.chart)) return undefined;
-  const { chart } = subject.request;
+  const chart = nearestChart(files, at.file);
+  if (!enablingSet || chart === undefined) return undefined;
   const stem = ['duplicate', ...(key.toLowerCase().match(/[a-z\d]+/g) ?? [])].join('-').slice(0, 60);
   for (let number = 1; ; number++) {
     const file = join(chart, 'ci', `${stem}${number > 1 ? `-${number}` : ''}-values.yaml`);
-    if (files.kind(file) === undefined) return { chart, file, text };
+    if (files.kind(file) === undefined) return { chart, file, text: asValuesFile(enablingSet) };
   }
 }

@@ -9,25 +9,27 @@ import { quoted } from '../base/quote';
 import { touches, type SourceSpan } from '../base/span';
 import { areFixesSlow, fixesIn } from './file-fixes';
 import type { Finding } from '../check/finding';
+import { traceFinding } from '../check/fix/fixes';
+import { untilSaved } from './session/presentation';
 import { listsOf, type Rendering } from '../deployment/rendering';
 import type { FileView } from './session/session';
 import { destinationsAt } from './values-hover';
 
-export interface Hover {
+export interface HoverText {
   readonly at: SourceSpan;
   readonly markdown: string;
 }
 
 const METHOD_NAMES = {
-  'client-side': '`kubectl apply`, Helm 3',
-  'server-side': 'Server-side apply, Helm 4',
+  'client-side': '`kubectl apply`, Helm 3, Helm 4 on a Helm 3 release',
+  'server-side': 'Server-side apply, Helm 4 on its own releases',
   replace: '`kubectl replace`',
 } as const;
 
 const MOST_FINDINGS = 3;
 
 /** Explains the keyed list, the key, the `<<` or the finding at an offset. The editor shows the message itself. */
-export async function hoverAt(view: FileView, offset: number): Promise<Hover | undefined> {
+export async function hoverAt(view: FileView, offset: number): Promise<HoverText | undefined> {
   const findings = view.findings.filter(({ at, problem }) => !problem && touches(at, offset));
   const subjects = [subjectAt(view, offset), await destinationsAt(view, offset)].filter((each) => each !== undefined);
   const at = subjects[0]?.at ?? findings[0]?.at;
@@ -39,20 +41,24 @@ export async function hoverAt(view: FileView, offset: number): Promise<Hover | u
   return { at, markdown: [...sections].join('\n\n---\n\n') };
 }
 
-function subjectAt({ file, outcomes }: FileView, offset: number): Hover | undefined {
-  for (const rendering of outcomes.flatMap(({ renderings }) => renderings)) {
+function subjectAt({ file, inspections, findings }: FileView, offset: number): HoverText | undefined {
+  for (const rendering of inspections.flatMap(({ renderings }) => renderings)) {
     for (const resource of rendering.resources) {
       const spanAt = (node: YamlNode): SourceSpan | undefined => {
         const origin = resource.source.originOf(node);
         return origin.precision !== 'unknown' && origin.file === file && touches(origin, offset) ? origin : undefined;
       };
-      if (rendering.subject.kind === 'file' && !spanAt(resource.root)) continue;
+      if (rendering.from.kind === 'file' && !spanAt(resource.root)) continue;
       for (const list of listsOf(rendering, resource)) {
         const onField = spanAt(list.field.key);
         if (onField) return { at: onField, markdown: listSection(rendering, list) };
         for (const entry of list.entries) {
           const onKey = keyNodesOf(list, entry).map(spanAt).find(Boolean);
-          if (onKey) return { at: onKey, markdown: entrySection(rendering, list, entry) };
+          if (!onKey) continue;
+          const isMishandled = findings.some(
+            ({ baseline, list: path, key }) => baseline && path === list.path && key === entry.key,
+          );
+          return { at: onKey, markdown: entrySection(rendering, list, entry, { isMishandled }) };
         }
       }
       for (const { mapping } of overridingMappings(resource.root)) {
@@ -73,8 +79,8 @@ function keyNodesOf({ keys }: KeyedList, { node, keyNode }: Entry): YamlNode[] {
 }
 
 /** With no chart, a list is known only by its shape. */
-function provisoOf({ subject }: Rendering): string {
-  return subject.kind === 'values' ? ', if the chart passes it on' : '';
+function provisoOf({ from }: Rendering): string {
+  return from.kind === 'values' ? ', if the chart passes it on' : '';
 }
 
 function listSection(rendering: Rendering, list: KeyedList): string {
@@ -82,7 +88,8 @@ function listSection(rendering: Rendering, list: KeyedList): string {
   return [title, matchingOf(list), followsFrom(list)].join('\n\n');
 }
 
-function entrySection(rendering: Rendering, list: KeyedList, entry: Entry): string {
+/** The deploy can mishandle an entry with a key of its own, where the old version had a twin. */
+function entrySection(rendering: Rendering, list: KeyedList, entry: Entry, { isMishandled = false }): string {
   const { mapKeys, patchKey } = list.keys;
   const parts = mapKeys.map((name, index) => {
     const isDefault = fieldOf(entry.node, name) === undefined;
@@ -92,7 +99,7 @@ function entrySection(rendering: Rendering, list: KeyedList, entry: Entry): stri
   const isShared = list.entries.some(
     (other) => other !== entry && (patchKey ? other.key === entry.key : other.identity === entry.identity),
   );
-  if (isShared) return `${title} ${matchingOf(list)}`;
+  if (isShared || isMishandled) return `${title} ${matchingOf(list)}`;
   const effect = list.keys.isEmbedded
     ? ''
     : ', so every deploy method finds this one. Changing the key replaces the entry';
@@ -108,7 +115,7 @@ function matchingOf({ keys: { mapKeys, patchKey, patchMerges, isEmbedded } }: Ke
   const clientSide = patchKey ? quoted(patchKey) : 'value';
   if (clientSide === serverSide)
     return `Client-side and server-side apply both match entries by ${serverSide}; a replace overwrites the list.`;
-  return `\`kubectl apply\` and Helm 3 match entries by ${clientSide} alone, server-side apply and Helm 4 by ${serverSide}; a replace overwrites the list.`;
+  return `\`kubectl apply\` and Helm 3 match entries by ${clientSide} alone, server-side apply by ${serverSide}; a replace overwrites the list.`;
 }
 
 function followsFrom({ keys: { repeatRefusedBy, patchMerges, isEmbedded, mapKeys, patchKey } }: KeyedList): string {
@@ -144,17 +151,20 @@ function mergeSection(mapping: Mapping, merge: Pair): string {
 }
 
 async function findingSection(view: FileView, finding: Finding): Promise<string> {
-  const { evidence, code, rollout } = finding;
+  const { code, rollout } = finding;
+  const inspection = view.inspections.find(({ job }) => job.deployment.id === finding.foundBy);
+  const evidence = inspection && traceFinding(inspection, finding)?.evidence;
   const { harm, remedy } = RULES[code].explanation;
   // The message of these has the command already.
   if (code === 'deploy-diverges' || code === 'deploy-rejected') {
     return [harm, messageAsMarkdown(rollout?.caveat ?? '')].join('\n\n').trim();
   }
   const outcomes = evidence?.hazard.outcomes;
-  const step = rollout ?? (areFixesSlow(view, finding) ? undefined : (await fixesIn(view, finding))[0]?.rollout);
+  const ofFix = rollout || areFixesSlow(view, finding) ? undefined : (await fixesIn(view, finding))[0]?.rollout;
+  const step = rollout ?? (ofFix && !view.isSaved ? untilSaved(ofFix) : ofFix);
   const lead = rollout
     ? '**To change it safely:**'
-    : '**Already deployed?** A plain deploy of the fix loses or spoils the entry that stays.';
+    : '**Already deployed?** A plain deploy of the fix goes wrong, so save the fix first.';
   return [
     outcomes ? outcomeTable(outcomes, evidence.deploy) : harm,
     step ? `${lead} ${messageAsMarkdown(`${step.text} ${step.caveat ?? ''}`.trim())}` : remedy,

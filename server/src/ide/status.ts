@@ -1,17 +1,18 @@
 import { relative } from 'pathe';
 import type { DeployMethod } from '../kube/deploy';
+import { compareText } from '../base/order';
 import type { Problem } from '../base/problem';
 import { valuesFilesOf } from '../helm/chart/layout';
-import { deployOf } from '../deployment/tools/argocd/sync-options';
+import { valuesFilesIn } from '../deployment/deployment';
+import { statedDeploy } from '../deployment/method';
+import { whyUnrendered } from '../workspace/report';
 import { BadSettings } from '../settings/file';
 import { settingsFor } from '../settings/settings-in-force';
 import { placeOf } from '../deployment/context';
-import { standingFindings, verdictOf } from '../check/verdict';
 import type { FileView } from './session/session';
-import type { Views } from './session/views';
 
 /** How an open file is checked. Paths count from its workspace folder; sentences have code between backticks. */
-export interface Status {
+export interface FileStatus {
   /** False for a file that has nothing to do with Kubernetes. */
   readonly isRelevant: boolean;
   /** Absent where findings cover every method. */
@@ -27,6 +28,10 @@ export interface Status {
   };
   /** The git revision that changes are compared with. */
   readonly baseline?: string;
+  /** The second one, where the default branch is behind `HEAD`. */
+  readonly mergeBase?: string;
+  /** Set where changes are not compared with all that they should be. `notes` says why. */
+  readonly baselineFault?: 'untrusted' | 'unresolved';
   /** Why the file, or a part of it, was not checked. */
   readonly notChecked: readonly string[];
   /** What was assumed, or is off. */
@@ -39,10 +44,17 @@ const UNTRUSTED =
   'The workspace is not trusted, so mergelint runs no program: it builds no kustomize overlay, and does not compare ' +
   'changes with git.';
 
-export function statusOf(views: Views, view: FileView, { isTrusted }: { isTrusted: boolean }): Status {
-  const { file, context, targets, outcomes } = view;
-  const renderings = outcomes.flatMap((outcome) => outcome.renderings);
-  const problems = standingFindings(outcomes.map(verdictOf)).flatMap(({ problem }) => problem ?? []);
+export function describeStatus(view: FileView, { isTrusted }: { isTrusted: boolean }): FileStatus {
+  const { file, context, repository, items, inspections } = view;
+  const renderings = inspections.flatMap((inspection) => inspection.renderings);
+  const checked = items.flatMap((item) => {
+    const result = repository.worklist.resultOf(item);
+    return result ? { item, result } : [];
+  });
+  const problems = [
+    ...checked.flatMap(({ result }) => result.findings.flatMap(({ problem }) => problem ?? [])),
+    ...[whyUnrendered(file, checked) ?? []].flat(),
+  ];
   const reasons = (...kinds: Problem['kind'][]): string[] => {
     const sentences = problems
       .filter(({ kind }) => kinds.includes(kind))
@@ -53,7 +65,8 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
       });
     return [...new Set(sentences)];
   };
-  const baselineNote = isTrusted ? views.repositoryOf(file).baselineFault : UNTRUSTED;
+  const baselineNote = isTrusted ? repository.baselineFault : UNTRUSTED;
+  const unresolved = repository.baselineFault === undefined ? undefined : 'unresolved';
   const notes = [...reasons('assumed'), ...(baselineNote ? [baselineNote] : [])];
   try {
     if (settingsFor(context, file).isExcluded) {
@@ -61,10 +74,12 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
     }
     const hasContent = renderings.some(({ resources }) => resources.length > 0) || problems.length > 0;
     return {
-      isRelevant: hasContent || targets.some(({ kind }) => kind !== 'manifest'),
+      isRelevant: hasContent || items.some(({ deployment }) => deployment.tool),
       deploy: deployFor(view),
       chart: chartOf(view),
-      baseline: context.baseline?.ref,
+      baseline: repository.baselines[0]?.ref,
+      mergeBase: repository.baselines[1]?.ref,
+      baselineFault: isTrusted ? unresolved : 'untrusted',
       notChecked: reasons('broken', 'out-of-reach'),
       notes,
     };
@@ -76,12 +91,15 @@ export function statusOf(views: Views, view: FileView, { isTrusted }: { isTruste
 }
 
 /** For a file of several objects, that of the first. */
-function deployFor({ file, context, outcomes }: FileView): Status['deploy'] {
-  const renderings = outcomes.flatMap((outcome) => outcome.renderings);
+function deployFor({ file, context, items, inspections }: FileView): FileStatus['deploy'] {
   // The release of a GitOps object matters more than how the object itself is applied.
-  const rendering = renderings.find(({ subject }) => subject.kind !== 'file') ?? renderings[0];
+  const item = items.find(({ deployment }) => deployment.source.kind === 'chart') ?? items[0];
+  const renderings = inspections.find(({ job }) => job.deployment.id === item?.id)?.renderings ?? [];
+  const rendering = renderings.find((each) => each.file === file) ?? renderings[0];
   const [resource] = rendering?.resources ?? [];
-  const stated = rendering && (resource ? deployOf(resource, rendering.deploy) : rendering.deploy).method;
+  const stated =
+    item &&
+    (rendering && resource ? statedDeploy(item.deployment, rendering, resource) : item.deployment.deploy).method;
   if (stated) return { method: stated, source: 'gitops' };
   const ofFile = settingsFor({ ...context, editorSettings: undefined }, file).deploy;
   if (ofFile) return { method: ofFile, source: 'settings-file' };
@@ -89,16 +107,22 @@ function deployFor({ file, context, outcomes }: FileView): Status['deploy'] {
   return method && { method, source: 'editor' };
 }
 
-function chartOf({ context, targets }: FileView): Status['chart'] {
-  const charts = targets.filter((target) => target.kind === 'chart');
-  const chart = charts.find((target) => target.chart !== undefined)?.chart;
+function chartOf({ file, context, items }: FileView): FileStatus['chart'] {
+  // A GitOps object states its own values, so there are none to choose in its file.
+  const charts = items.flatMap(({ deployment: { source, tool, declaredAt } }) =>
+    source.kind === 'chart' && (tool === 'helm' || declaredAt.file !== file) ? source : [],
+  );
+  const chart = charts.find((source) => source.chart !== undefined)?.chart;
   if (chart === undefined) return undefined;
   const local = (path: string): string => relative(context.workingFolder, path) || '.';
-  const renders = charts.filter((target) => target.chart === chart).map(({ valuesFiles }) => valuesFiles.map(local));
+  const renders = charts
+    .filter((source) => source.chart === chart)
+    .map((source) => valuesFilesIn(source).map(local))
+    .sort((a, b) => compareText(a.join(), b.join()));
   return {
     path: local(chart),
     renders,
-    isChosen: context.chosenValues?.(chart) !== undefined,
+    isChosen: charts.some(({ isChosen }) => isChosen),
     available: [...new Set([...valuesFilesOf(context.files, chart).map(local), ...renders.flat()])],
   };
 }

@@ -1,11 +1,12 @@
 import { containerName } from '../kube/pod';
 import { nodesAround, type YamlNode } from '../syntax/yaml/tree';
-import { overlayFiles } from '../base/files';
+import { EditedFiles } from '../base/edited-files';
+import { mainFileOf } from '../deployment/deployment';
 import { firstFew, quoted } from '../base/quote';
 import { applyEdits, encloses, touches, type Span } from '../base/span';
 import { textOf } from '../deployment/context';
-import type { Hover } from './hover';
-import { renderAlone } from '../deployment/render';
+import type { HoverText } from './hover';
+import { renderDeployment } from '../deployment/render';
 import { listsOf, type Rendering } from '../deployment/rendering';
 import type { FileView } from './session/session';
 
@@ -18,16 +19,16 @@ const PROBE =
 
 /** On a key of a values file, the keyed lists that its entries end up in. */
 export async function destinationsAt(
-  { file, context, outcomes }: FileView,
+  { file, context, inspections }: FileView,
   offset: number,
-): Promise<Hover | undefined> {
-  const readsAsValues = ({ subject }: Rendering): boolean =>
-    subject.kind === 'chart' &&
-    (file.endsWith('/values.yaml') || !file.startsWith(`${subject.request.chart}/templates/`));
-  const outcome =
-    outcomes.findLast(({ target, renderings }) => target.file === file && renderings.some(readsAsValues)) ??
-    outcomes.find(({ renderings }) => renderings.some(readsAsValues));
-  if (!outcome) return undefined;
+): Promise<HoverText | undefined> {
+  const readsAsValues = ({ from }: Rendering): boolean =>
+    from.kind === 'chart' && (file.endsWith('/values.yaml') || !file.startsWith(`${from.request.chart}/templates/`));
+  const inspection =
+    inspections.findLast(
+      ({ job, renderings }) => mainFileOf(job.deployment) === file && renderings.some(readsAsValues),
+    ) ?? inspections.find(({ renderings }) => renderings.some(readsAsValues));
+  if (!inspection) return undefined;
   const text = textOf(context, file);
   const placed = context.documents.parseStream(text).findLast(({ start }) => start <= offset);
   const local = offset - (placed?.start ?? 0);
@@ -37,11 +38,11 @@ export async function destinationsAt(
   const inFile = ({ start, end }: Span): Span => ({ start: start + placed.start, end: end + placed.start });
   const { value } = pair;
   let span = inFile(value);
-  let { renderings } = outcome;
+  let { renderings } = inspection;
   if (value.kind === 'sequence' && value.items.length === 0) {
     // An empty list leaves no trace in the render, so it is rendered once with an entry.
-    const files = overlayFiles(context.files, new Map([[file, applyEdits(text, [{ ...span, text: PROBE }])]]));
-    renderings = await renderAlone({ ...context, files }, outcome.target);
+    const files = new EditedFiles(context.files, [[file, applyEdits(text, [{ ...span, text: PROBE }])]]);
+    ({ renderings } = await renderDeployment({ ...context, files }, inspection.job.deployment));
     span = { start: span.start, end: span.start + PROBE.length };
   } else if (!mayHoldEntries(value)) {
     return undefined;
@@ -61,7 +62,7 @@ function mayHoldEntries(value: YamlNode): boolean {
 
 /** The outermost lists that take a key from a span of a file. */
 function destinations(rendering: Rendering, file: string, span: Span): string[] {
-  if (rendering.subject.kind !== 'chart') return [];
+  if (rendering.from.kind !== 'chart') return [];
   return rendering.resources.flatMap((resource) => {
     const fed = listsOf(rendering, resource).filter(({ entries }) =>
       entries.some(({ keyNode }) => {

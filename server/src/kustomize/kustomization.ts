@@ -12,8 +12,10 @@ export interface Kustomization {
   readonly isComponent: boolean;
   /** Files and folders, components too. */
   readonly resources: string[];
-  /** Files that hold patches of any kind, or other configuration that is no whole object. */
+  /** Files that hold patches of any kind, or other configuration that is not a complete object. */
   readonly patches: string[];
+  /** The files of generators, and any others that kustomize reads. */
+  readonly data: string[];
 }
 
 /** What one kustomization names, by absolute path. Undefined if it is not kustomize's, as Flux's object is not. */
@@ -41,6 +43,10 @@ export function readKustomization(documents: DocumentCache, files: Files, file: 
       ...withRole('patch-file', 'patch-file-or-text'),
       ...configurations.filter((path) => !isFolder(path)),
       ...paths(ofPlugins.filter(({ role }) => role.startsWith('patch'))),
+    ],
+    data: [
+      ...withRole('generator-file', 'generator-env', 'data'),
+      ...paths(ofPlugins.filter(({ role }) => !role.startsWith('patch'))),
     ],
   };
 }

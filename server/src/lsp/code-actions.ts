@@ -11,7 +11,7 @@ import type { Place } from '../deployment/context';
 import { enablingValuesFile, fixesIn, safeEditsIn } from '../ide/file-fixes';
 import type { Finding } from '../check/finding';
 import { suppressionFor, type OfferedFix } from '../check/fix/fixes';
-import { deployPreviewOf } from '../ide/preview/deploy';
+import { requestDeployPreview } from '../ide/preview/deploy';
 import type { FileView } from '../ide/session/session';
 import { quoted } from '../base/quote';
 import { diagnosticOf } from './diagnostics';
@@ -26,12 +26,16 @@ export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL];
 /** Each fix is tried on a copy before it is offered. That takes longer the more findings the file has. */
 const mostFindingsOf = (total: number): number => (total > 100 ? 1 : 4);
 
-export function codeActions(
+export async function codeActions(
   editor: Editor,
   { textDocument, range, context: { only } }: CodeActionParams,
   token: CancellationToken,
 ): Promise<CodeAction[] | null> {
   const isAsked = (kind: string): boolean | undefined => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`));
+  // Editors ask at every move of the cursor, and only a fix has to wait for the rest of the repository.
+  const mayFix = (view: FileView): boolean =>
+    (isAsked(FIX_ALL) ? view.findings : findingsIn(view, range)).some(({ hasFixes }) => hasFixes);
+  const needsFixes = await answer(editor, textDocument.uri, mayFix, isAsked(FIX_ALL) ? 'complete' : 'prompt');
   return answer(
     editor,
     textDocument.uri,
@@ -46,7 +50,7 @@ export function codeActions(
       const edit = workspaceEditOf(editor, view.context, edits);
       return [...actions, { title: 'Apply all safe mergelint fixes', kind: FIX_ALL, edit }];
     },
-    isAsked(FIX_ALL) ? 'complete' : 'prompt',
+    needsFixes ? 'for-fixes' : 'prompt',
   );
 }
 
@@ -69,7 +73,7 @@ async function actionsFor(editor: Editor, view: FileView, finding: Finding): Pro
   const suppression = suppressionFor(view.context, finding);
   const actions = [
     ...fixes.map((fix) => fixAction(editor, view, fix)),
-    ...commandsFor(editor, finding).map((command) => ({ title: command.title, command })),
+    ...(await commandsFor(editor, view, finding)).map((command) => ({ title: command.title, command })),
     ...saveValuesAction(editor, view, finding),
     ...(suppression
       ? [{ title: `Suppress ${finding.code} here`, edit: workspaceEditOf(editor, view.context, [suppression]) }]
@@ -81,18 +85,22 @@ async function actionsFor(editor: Editor, view: FileView, finding: Finding): Pro
 
 function fixAction(
   editor: Editor,
-  { context }: FileView,
+  { context, file }: FileView,
   { title, edits, isAutomatic, rollout }: OfferedFix,
 ): CodeAction {
   return {
     title: rollout ? `${title} (unsafe unless you ${rollout.brief})` : title,
     edit: workspaceEditOf(editor, context, edits),
     isPreferred: isAutomatic || undefined,
-    command: rollout && { title: 'Show the rollout step', command: ServerCommand.tellRollout, arguments: [rollout] },
+    command: rollout && {
+      title: 'Show the rollout step',
+      command: ServerCommand.tellRollout,
+      arguments: [{ ...rollout, uri: editor.uris.uriOf(file) }],
+    },
   };
 }
 
-function commandsFor({ client, uris }: Editor, finding: Finding): Command[] {
+async function commandsFor({ client, uris }: Editor, view: FileView, finding: Finding): Promise<Command[]> {
   const { at, rollout, when, code } = finding;
   const commands: Command[] = [];
   if (rollout?.command) {
@@ -100,21 +108,21 @@ function commandsFor({ client, uris }: Editor, finding: Finding): Command[] {
     commands.push({ title, command: ServerCommand.copyRollout, arguments: [rollout] });
   }
   if (!client.readsPreviews || !client.showsDocuments) return commands;
-  const deploy = deployPreviewOf(finding);
+  const deploy = await requestDeployPreview(view, finding);
   if (deploy) {
     const title = 'Compare what is written with what the deploy will store';
     commands.push({ title, command: ServerCommand.openDeploy, arguments: [{ uri: previewUri(deploy) }] });
   }
   if (when && !finding.problem) {
     const title = `Show the rendered chart${code === 'duplicate-when-enabled' ? ' with these values' : ''}`;
-    const values = { valuesFiles: when.valuesFiles.map((file) => uris.uriOf(file)), set: when.set };
+    const values = { valuesFiles: when.valuesFiles.map((file) => uris.uriOf(file)), set: finding.enablingSet ?? [] };
     commands.push({ title, command: ServerCommand.openRender, arguments: [{ uri: uris.uriOf(at.file), ...values }] });
   }
   return commands;
 }
 
-function saveValuesAction(editor: Editor, { context }: FileView, finding: Finding): CodeAction[] {
-  const saved = editor.client.createsFiles && enablingValuesFile(context, finding);
+function saveValuesAction(editor: Editor, view: FileView, finding: Finding): CodeAction[] {
+  const saved = editor.client.createsFiles && enablingValuesFile(view, finding);
   if (!saved) return [];
   const title = `Save these values as ${quoted(relative(saved.chart, saved.file))}, so that they stay checked`;
   return [{ title, edit: newFileEdit(editor, saved.file, saved.text) }];

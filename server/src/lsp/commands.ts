@@ -2,16 +2,21 @@ import * as v from 'valibot';
 import { ErrorCodes, ResponseError, type ExecuteCommandParams, type Range } from 'vscode-languageserver';
 import { previewOf } from '../ide/preview/preview';
 import { LineIndex } from '../base/lines';
-import type { Editor } from './editor';
+import { untilSaved } from '../ide/session/presentation';
+import type { Editor, RolloutNotice } from './editor';
 import { tell, withoutLinks } from './messages';
 import { previewRequestOf, previewUri } from './preview-uri';
 import { Method, ServerCommand, type Diff } from './protocol';
 
 const strings = v.optional(v.array(v.string()));
 const documentSchema = v.object({ uri: v.string(), valuesFiles: strings, set: strings });
-const stepSchema = v.object({ text: v.string(), command: v.optional(v.string()), caveat: v.optional(v.string()) });
-
-type Step = v.InferOutput<typeof stepSchema>;
+const stepSchema = v.object({
+  text: v.string(),
+  command: v.optional(v.string()),
+  caveat: v.optional(v.string()),
+  brief: v.optional(v.string()),
+  uri: v.optional(v.string()),
+});
 
 export async function executeCommand(editor: Editor, params: ExecuteCommandParams): Promise<unknown> {
   const [argument] = params.arguments ?? [];
@@ -20,7 +25,7 @@ export async function executeCommand(editor: Editor, params: ExecuteCommandParam
     if (params.command === ServerCommand.openDeploy) return openDeploy(editor, argument.uri);
   } else if (v.is(stepSchema, argument)) {
     if (params.command === ServerCommand.copyRollout) return copyRollout(editor, argument);
-    if (params.command === ServerCommand.tellRollout) return tellRollout(editor, argument);
+    if (params.command === ServerCommand.tellRollout) return tellRolloutOnceSaved(editor, argument);
   }
   throw badCommand();
 }
@@ -66,16 +71,34 @@ async function show({ connection, client }: Editor, uri: string, selection?: Ran
   return { uri };
 }
 
-function copyRollout({ connection, client }: Editor, { text, command, caveat }: Step): null {
+function copyRollout({ connection, client }: Editor, { text, command, caveat }: RolloutNotice): null {
   if (client.copy && command) void connection.sendNotification(Method.copy, { text: command });
   else tell(connection, 'Info', `${text} ${caveat ?? ''}`.trim());
   return null;
 }
 
+const PLAIN_DEPLOY_FAILS = 'If the old version is deployed, a plain deploy of this fix goes wrong.';
+
+/** The command reads the file on disk, which has the fix only once it is saved. */
+function tellRolloutOnceSaved(editor: Editor, { uri = '', brief, ...step }: v.InferOutput<typeof stepSchema>): null {
+  const file = editor.uris.pathOf(uri);
+  const isUnsaved = file !== undefined && editor.session.views.unsavedFiles.includes(file);
+  if (!isUnsaved || !step.command || !brief) return tellRollout(editor, step);
+  editor.heldRollouts.set(file, step);
+  tell(editor.connection, 'Warning', `${PLAIN_DEPLOY_FAILS} ${untilSaved({ brief }).text}`);
+  return null;
+}
+
+export function tellHeldRollout(editor: Editor, file: string): void {
+  const step = editor.heldRollouts.get(file);
+  editor.heldRollouts.delete(file);
+  if (step) tellRollout(editor, step);
+}
+
 /** It does not wait for the user's answer, as the editor would count the fix as unfinished until then. */
-function tellRollout(editor: Editor, step: Step): null {
+function tellRollout(editor: Editor, step: RolloutNotice): null {
   const { connection, client } = editor;
-  const message = `If the old version is deployed, a plain deploy of this fix goes wrong. ${step.text} ${step.caveat ?? ''}`;
+  const message = `${PLAIN_DEPLOY_FAILS} ${step.text} ${step.caveat ?? ''}`;
   if (client.copy && step.command) {
     connection.window.showWarningMessage(withoutLinks(message.trim()), { title: 'Copy' }).then(
       (choice) => choice && copyRollout(editor, step),

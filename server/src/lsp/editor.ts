@@ -11,11 +11,14 @@ import type { FileView, Session, ViewNeed } from '../ide/session/session';
 import { archiveHolding } from '../base/paths';
 import { UsageError } from '../base/problem';
 import type { SourceSpan } from '../base/span';
+import type { RolloutStep } from '../check/rollout-step';
 import type { Buffers } from './buffers';
 import type { Client } from './client';
 import { logFault } from './messages';
 import { previewUri } from './preview-uri';
 import type { Uris } from './uris';
+
+export type RolloutNotice = Omit<RolloutStep, 'brief'>;
 
 /** One connection, and what its handlers share. */
 export interface Editor {
@@ -24,6 +27,8 @@ export interface Editor {
   readonly uris: Uris;
   readonly buffers: Buffers;
   readonly session: Session;
+  /** The steps of the unsafe fixes that were applied to each file, until it is saved. */
+  readonly heldRollouts: Map<string, RolloutNotice>;
 }
 
 /** Answers a request about an open document from the version that it was asked of. Null for any other document. */

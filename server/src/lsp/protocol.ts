@@ -4,7 +4,7 @@
 export const PREVIEW_SCHEME = 'mergelint';
 
 export const Method = {
-  /** Request to the server: `TextDocumentIdentifier` to `Status`, or null for a document that is not open. */
+  /** Request to the server: `TextDocumentIdentifier` to `FileStatus`, or null for a document that is not open. */
   status: 'mergelint/status',
   /** Request to the server: `{ text }` to `{ codes, markdown }`, or null. */
   explain: 'mergelint/explain',
@@ -37,4 +37,4 @@ export interface Diff {
   readonly title: string;
 }
 
-export type { Status } from '../ide/status';
+export type { FileStatus } from '../ide/status';

@@ -12,12 +12,12 @@ import { createHost } from '../host/host';
 import { explain } from '../rules/explain/explain';
 import { hoverAt } from '../ide/hover';
 import { Session } from '../ide/session/session';
-import { statusOf } from '../ide/status';
+import { describeStatus } from '../ide/status';
 import type { Host } from '../base/host';
 import { Buffers } from './buffers';
 import { clientOf, type Client } from './client';
 import { ACTION_KINDS, codeActions } from './code-actions';
-import { executeCommand } from './commands';
+import { executeCommand, tellHeldRollout } from './commands';
 import { Diagnostics } from './diagnostics';
 import { answer, rangeOf, type Editor } from './editor';
 import { logFault } from './messages';
@@ -70,7 +70,7 @@ function createEditor(connection: Connection, host: Host, params: InitializePara
     },
     failed: (error) => logFault(connection, error),
   });
-  const editor: Editor = { connection, client, uris, buffers: new Buffers(), session };
+  const editor: Editor = { connection, client, uris, buffers: new Buffers(), session, heldRollouts: new Map() };
   return editor;
 }
 
@@ -107,18 +107,21 @@ function followDocuments(editor: Editor, previews: Previews): void {
   });
   connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
     const file = uris.pathOf(uri);
-    if (file !== undefined) session.changedOnDisk([file]);
+    if (file === undefined) return;
+    session.changedOnDisk([file]);
+    tellHeldRollout(editor, file);
   });
   connection.onDidCloseTextDocument(({ textDocument: { uri } }) => {
     const file = uris.pathOf(uri);
     if (file === undefined) return previews.close(editor, uri);
     buffers.close(file);
+    editor.heldRollouts.delete(file);
     session.setText(file, undefined);
   });
 }
 
 function serveRequests(editor: Editor, previews: Previews, isTrusted: boolean): void {
-  const { connection, client, buffers, session } = editor;
+  const { connection, client, buffers } = editor;
   connection.onHover(({ textDocument, position }) =>
     answer(
       editor,
@@ -136,7 +139,7 @@ function serveRequests(editor: Editor, previews: Previews, isTrusted: boolean): 
   connection.onExecuteCommand((params) => executeCommand(editor, params));
   connection.workspace.textDocumentContent.on(async ({ uri }) => ({ text: await previews.textOf(editor, uri) }));
   connection.onRequest(Method.status, ({ uri }: TextDocumentIdentifier) =>
-    answer(editor, uri, (view) => statusOf(session.views, view, { isTrusted })),
+    answer(editor, uri, (view) => describeStatus(view, { isTrusted })),
   );
   connection.onRequest(Method.explain, ({ text }: { text: string }) => explain(String(text)) ?? null);
   serveSymbols(editor, previews);

@@ -5,7 +5,7 @@ import {
   DidChangeWatchedFilesNotification,
   FileChangeType,
 } from 'vscode-languageserver';
-import type { Configuration } from '../ide/session/views';
+import type { EditorConfiguration } from '../ide/session/views';
 import type { Editor } from './editor';
 import { tell } from './messages';
 import { filePathOf } from './uris';
@@ -22,7 +22,7 @@ export function followWorkspace(editor: Editor, initializationOptions: unknown):
   let pushed: object = {};
   /** By the URI of a folder; under undefined, for a file in none. */
   let pulled = new Map<string | undefined, object>();
-  let applied: Configuration | undefined;
+  let applied: EditorConfiguration | undefined;
   let pulls = 0;
 
   function apply(): void {

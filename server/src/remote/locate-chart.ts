@@ -5,7 +5,9 @@ import { identifyArchive, type ChartIdentity } from '../helm/chart/identity';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import type { HelmCacheFolder } from '../base/host';
-import { isChartArchive, isChartFolder } from '../helm/chart/layout';
+import { parseVersion, satisfies } from '../helm/go/version';
+import { textAt } from '../helm/chart/metadata';
+import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout';
 
 interface ChartSources {
   readonly files: Files;
@@ -33,9 +35,22 @@ export function locateChart(sources: ChartSources, { chart, version, folder }: C
   if (/^[./]/.test(chart)) return undefined;
   const name = basename(chart);
   return [...inContentCache(sources, name), ...inRepositoryCache(sources, name)]
-    .filter((found) => valid(found.version, true) && (!version || valid(found.version, true) === valid(version, true)))
+    .filter((found) => valid(found.version, true) && (!version || fitsVersion(found.version, version)))
     .sort((a, b) => compare(a.version, b.version))
     .at(-1)?.file;
+}
+
+/** Undefined where the chart cannot be read, which its render then reports. */
+export function chartVersion({ files, documents }: ChartSources, chart: string): string | undefined {
+  if (isChartArchive(chart)) return identifyArchive(documents, files, chart)?.version;
+  const parsed = documents.parseStream(files.text(join(chart, CHART_FILE)) ?? '');
+  return textAt(parsed.find(({ document }) => document.root)?.document.root, 'version') || undefined;
+}
+
+/** Whether a version is the wanted one, or in the wanted range. */
+export function fitsVersion(version: string, wanted: string): boolean {
+  const parsed = parseVersion(version);
+  return version === wanted || (parsed !== undefined && satisfies(parsed, wanted) === true);
 }
 
 function inRepositoryCache({ files, helmCacheFolder: { repository } }: ChartSources, name: string): CachedChart[] {

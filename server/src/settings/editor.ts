@@ -3,7 +3,7 @@ import { printable } from '../base/quote';
 import { settingsSchema, validateSettings, type Settings } from './schema';
 
 const editorOnly = v.object({
-  baseline: v.optional(v.string(), 'HEAD'),
+  baseline: v.optional(v.string(), 'auto'),
   scope: v.optional(v.picklist(['workspace', 'openFiles']), 'workspace'),
   values: v.optional(v.record(v.string(), v.array(v.string())), {}),
 });
@@ -12,7 +12,7 @@ const editorOnly = v.object({
 export interface EditorSettings {
   /** Those that `.mergelint.yaml` has too. */
   readonly shared: Settings;
-  /** The git revision that counts as deployed; empty for none. */
+  /** The git revision that counts as deployed, `auto` for `HEAD` and the default branch, or empty for none. */
   readonly baseline: string;
   readonly scope: 'workspace' | 'openFiles';
   /** For a chart folder, the values files to check it with, in place of those found beside it. */

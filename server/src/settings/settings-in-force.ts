@@ -5,7 +5,7 @@ import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import { isInside } from '../base/paths';
 import type { ReleaseSettings, Settings } from './schema';
-import { readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './file';
+import { BadSettings, readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './file';
 
 export interface SettingsSources {
   readonly documents: DocumentCache;
@@ -42,6 +42,16 @@ export function settingsFor({ documents, files, editorSettings }: SettingsSource
     file,
     layers,
   };
+}
+
+/** Whether `exclude` leaves a path out. Bad settings leave out nothing, so that a check meets and reports them. */
+export function isExcluded(sources: SettingsSources & { neverExcluded?: ReadonlySet<string> }, path: string): boolean {
+  try {
+    return !sources.neverExcluded?.has(path) && settingsFor(sources, path).isExcluded;
+  } catch (error) {
+    if (error instanceof BadSettings) return false;
+    throw error;
+  }
 }
 
 /** A later part wins wherever it states a value. */

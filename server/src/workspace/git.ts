@@ -1,70 +1,86 @@
-import { join } from 'pathe';
-import type { Files, Replacement } from '../base/files';
-import type { Host, ProgramResult } from '../base/host';
-import { foldersUpFrom } from '../base/paths';
+import { dirname, join } from 'pathe';
+import type { Files } from '../base/files';
+import type { Host } from '../base/host';
+import { foldersUpFrom, isInside } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { quoted } from '../base/quote';
-import { baselineOf, type Baseline } from '../check/baseline';
 
-export function gitRootOf(files: Files, folder: string): string | undefined {
-  return foldersUpFrom(folder).find((candidate) => files.kind(join(candidate, '.git')));
+/** Runs git in one repository. Its functions throw `UsageError`. */
+export interface Git {
+  /** The first line that it prints; undefined where it fails. */
+  ask(...args: readonly string[]): Promise<string | undefined>;
+  read(args: readonly string[], input?: string): Promise<Buffer>;
 }
 
-/** The former text of other files, which may be large, cannot change a keyed list. */
-const RELEVANT = /\.(k?ya?ml|json|tpl|tgz|txt|env)$|(^|\/)(templates\/|Kustomization$|\.helmignore$)/;
-
-/** Reads what has changed since a revision. Throws `UsageError` where there is no such revision here. */
-export async function loadBaseline(host: Host, root: string, ref: string): Promise<Baseline> {
-  const git = async (args: readonly string[], input?: string): Promise<ProgramResult> => {
+export function gitIn(host: Host, root: string): Git {
+  const run = async (args: readonly string[], input?: string): Promise<{ stdout?: Buffer; stderr: string }> => {
     const result = await host.run('git', args, root, input);
     if (!result) throw new UsageError('Comparing with a revision needs git, which is not installed.');
-    return result;
+    const { status, stdout, stderr } = result;
+    return { stdout: status === 0 ? Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length) : undefined, stderr };
   };
-  const output = async (args: readonly string[], input?: string): Promise<Buffer> => {
-    const { status, stdout, stderr } = await git(args, input);
-    if (status !== 0) throw new UsageError(`git cannot compare with ${quoted(ref)}: ${stderr.split('\n')[0]}`);
-    return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
+  return {
+    ask: async (...args) => (await run(args)).stdout?.toString().trim(),
+    async read(args, input) {
+      const { stdout, stderr } = await run(args, input);
+      if (!stdout) throw new UsageError(`git cannot compare with the revision: ${stderr.split('\n')[0]}`);
+      return stdout;
+    },
   };
-  const resolved = await git(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-  if (resolved.status !== 0) {
-    const isShallow = String(await output(['rev-parse', '--is-shallow-repository'])).trim() === 'true';
-    throw new UsageError(
-      isShallow
-        ? `${quoted(ref)} is not in this shallow clone. Fetch it first, with \`git fetch --unshallow\` or \`fetch-depth: 0\`.`
-        : `${quoted(ref)} is no commit, branch or tag of this repository.`,
-    );
-  }
-  const commit = Buffer.from(resolved.stdout).toString().trim();
-  const [diff, untracked] = await Promise.all([
-    output([
-      'diff',
-      '--raw',
-      '-z',
-      '--no-abbrev',
-      '--no-renames',
-      '--no-ext-diff',
-      '--ignore-submodules',
-      commit,
-      '--',
-    ]),
-    output(['ls-files', '--others', '--exclude-standard', '-z']),
-  ]);
-  const former = new Map<string, Replacement>();
-  const blobs: { path: string; id: string }[] = [];
-  for (const path of String(untracked).split('\0')) if (RELEVANT.test(path)) former.set(join(root, path), undefined);
-  for (const [, mode = '', id = '', path = ''] of String(diff).matchAll(/:(\d+) \d+ (\w+) [^\0]*\0([^\0]*)\0/g)) {
-    if (!RELEVANT.test(path)) continue;
-    if (mode === '000000') former.set(join(root, path), undefined);
-    if (mode.startsWith('100')) blobs.push({ path, id });
-  }
-  const batch = await output(['cat-file', '--batch'], blobs.map(({ id }) => `${id}\n`).join(''));
-  let offset = 0;
-  for (const { path } of blobs) {
-    const start = batch.indexOf('\n', offset) + 1;
-    const size = Number(batch.toString('latin1', offset, start).split(' ')[2]);
-    if (Number.isNaN(size)) throw new UsageError(`This clone lacks ${quoted(path)} at ${quoted(ref)}. Fetch it first.`);
-    former.set(join(root, path), batch.subarray(start, start + size));
-    offset = start + size + 1;
-  }
-  return baselineOf(host.disk, ref, commit, former);
+}
+
+/** The nearest repository. A submodule counts as part of its superproject, where that is at or below `within`. */
+export function findGitRoot(files: Files, folder: string, within?: string): string | undefined {
+  const root = foldersUpFrom(folder).find((candidate) => files.kind(join(candidate, '.git')));
+  if (root === undefined || within === undefined || root === within || !isInside(within, root)) return root;
+  const outer = findGitRoot(files, dirname(root), within);
+  const isSubmodule =
+    files.kind(join(root, '.git')) === 'file' && outer !== undefined && files.kind(join(outer, '.gitmodules'));
+  return isSubmodule ? outer : root;
+}
+
+export interface Revision {
+  /** As it is named to the user. */
+  readonly ref: string;
+  readonly commit: string;
+}
+
+export async function resolveRevision(git: Git, ref: string): Promise<Revision> {
+  const commit = await git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`);
+  if (commit) return { ref, commit };
+  throw new UsageError(
+    (await isShallow(git))
+      ? `${quoted(ref)} is not in this shallow clone. Fetch it first, with \`git fetch --unshallow\` or \`fetch-depth: 0\`.`
+      : `${quoted(ref)} is no commit, branch or tag of this repository.`,
+  );
+}
+
+/**
+ * Where this branch left the default branch; on that branch, where it left its upstream. Undefined where there is no
+ * such branch.
+ */
+export async function findMergeBase(git: Git): Promise<Revision | undefined> {
+  const format = '--format=%(refname:short) %(symref:short) %(HEAD) %(upstream:short)';
+  const listed = String(await git.read(['for-each-ref', format, 'refs/heads', 'refs/remotes'])).split('\n');
+  const refs = listed
+    .map((line) => /^(\S+) (\S*) (.) (\S*)$/.exec(line) ?? [])
+    .map(([, name = '', target, head, upstream]) => ({ name, target, isCurrent: head === '*', upstream }));
+  const exists = (name: string | undefined): boolean => refs.some((ref) => ref.name === name);
+  const current = refs.find(({ isCurrent }) => isCurrent);
+  const remoteHeads = refs
+    .flatMap(({ target }) => target || [])
+    .sort((a, b) => Number(b.startsWith('origin/')) - Number(a.startsWith('origin/')));
+  const branch = [...remoteHeads, 'origin/main', 'origin/master', 'main', 'master'].find(exists);
+  const isOnIt =
+    branch === undefined || branch === current?.name || branch.slice(branch.indexOf('/') + 1) === current?.name;
+  const ref = isOnIt && exists(current?.upstream) ? current?.upstream : branch;
+  if (ref === undefined) return undefined;
+  const commit = await git.ask('merge-base', '--end-of-options', 'HEAD', ref);
+  if (commit) return { ref, commit };
+  const remedy = (await isShallow(git)) ? 'Fetch more with `git fetch --unshallow`' : 'Set `mergelint.baseline`';
+  throw new UsageError(`This branch has no commit in common with ${quoted(ref)} here. ${remedy}.`);
+}
+
+async function isShallow(git: Git): Promise<boolean> {
+  return (await git.ask('rev-parse', '--is-shallow-repository')) === 'true';
 }

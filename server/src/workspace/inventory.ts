@@ -1,127 +1,163 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dirname, join } from 'pathe';
-import type { Deploy } from '../kube/deploy';
-import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
-import { traceToFile } from '../kube/manifest';
-import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import { addTo } from '../base/group';
-import { foldersUpFrom, nearestTo } from '../base/paths';
+import { nearestTo, PathSet } from '../base/paths';
+import { textOf, type Context, type RepositoryIndex } from '../deployment/context';
 import { crdAmong } from '../deployment/crds';
-import type { Facts } from './scan';
+import { CHART_FILE } from '../helm/chart/layout';
+import { traceToFile } from '../kube/manifest';
+import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
+import { KUSTOMIZATION_NAMES, type Kustomization } from '../kustomize/kustomization';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { scanFile, type FileFacts } from './scan';
 
-interface Roots {
-  /** The git root, else the checked folder. No overlay may reach outside it. */
-  readonly root: string;
-  /** Where the paths in GitOps objects may count from: `root`, then the checked folders. */
-  readonly bases: readonly string[];
+/** A lookup depends on files that it did not find too, so it is recorded among the reads under one of these. */
+const Key = {
+  files: 'index: files',
+  charts: 'index: charts',
+  kustomizations: 'index: kustomizations',
+  crds: 'index: CRDs',
+  object: (kindAndName: string): string => `index: ${kindAndName}`,
+};
+
+interface Indexes {
+  readonly files: readonly string[];
+  readonly charts: ReadonlyMap<string, readonly string[]>;
+  readonly objects: ReadonlyMap<string, readonly string[]>;
+  readonly declaring: Record<NonNullable<FileFacts['deploys']>, PathSet>;
 }
 
-/** What a repository holds that bears on files other than its own. */
-export class Inventory {
-  private readonly charts = new Map<string, string[]>();
-  private readonly includers = new Map<string, string[]>();
-  private readonly patchers = new Map<string, string[]>();
-  private readonly releasers = new Map<string, string[]>();
-  private readonly deploys = new Map<string, Deploy[]>();
+/** The files of a repository, and what each means for the others. */
+export class Inventory implements RepositoryIndex {
+  /** Counts the changes to its facts. */
+  version = 0;
+  private built: Indexes | undefined;
   private readonly crds = new Map<string, Resource[]>();
 
   constructor(
     private readonly documents: DocumentCache,
-    readonly roots: Roots,
-    readonly facts: ReadonlyMap<string, Facts>,
-  ) {
-    for (const [file, { chartName, kustomization, syncedPaths, valuesFiles }] of facts) {
-      if (chartName !== undefined) addTo(this.charts, chartName, dirname(file));
-      for (const path of kustomization?.resources ?? []) addTo(this.includers, path, file);
-      for (const path of kustomization?.patches ?? []) addTo(this.patchers, path, file);
-      for (const path of valuesFiles ?? [])
-        for (const base of roots.bases) addTo(this.releasers, join(base, path), file);
-      for (const { path, deploy } of syncedPaths ?? []) {
-        for (const base of roots.bases) addTo(this.deploys, join(base, path, '.').replace(/(.)\/$/, '$1'), deploy);
-      }
-    }
+    private readonly facts = new Map<string, FileFacts>(),
+  ) {}
+
+  copy(): Inventory {
+    return new Inventory(this.documents, new Map(this.facts));
   }
 
-  findChart(name: string, near: string): string | undefined {
-    const others = (this.charts.get(name) ?? []).filter((chart) => chart !== near);
+  get files(): readonly string[] {
+    return this.indexes.files;
+  }
+
+  factsOf(file: string): FileFacts | undefined {
+    return this.facts.get(file);
+  }
+
+  scan(files: Files, file: string): FileFacts | undefined {
+    return files.kind(file) === 'file' ? scanFile(this.documents, files, file) : undefined;
+  }
+
+  /** Undefined removes the file. Gives the keys of the lookups that may now have another answer. */
+  update(file: string, facts: FileFacts | undefined): string[] {
+    const old = this.facts.get(file);
+    if (isDeepStrictEqual(old, facts)) return [];
+    if (facts) this.facts.set(file, facts);
+    else this.facts.delete(file);
+    this.built = undefined;
+    this.version++;
+    const differs = (name: keyof FileFacts): boolean => !isDeepStrictEqual(old?.[name], facts?.[name]);
+    if (differs('crds')) this.crds.clear();
+    return [
+      ...(old && facts ? [] : [Key.files]),
+      ...(differs('chartName') || differs('dependencies') ? [Key.charts] : []),
+      ...(differs('kustomization') ? [Key.kustomizations] : []),
+      ...(differs('crds') ? [Key.crds] : []),
+      ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
+    ];
+  }
+
+  /** What the GitOps objects in some files and folders can deploy. */
+  findDeclaring(paths: readonly string[]): FileFacts['deploys'] {
+    const { anything, charts } = this.indexes.declaring;
+    if (anything.overlaps(paths)) return 'anything';
+    return charts.overlaps(paths) ? 'charts' : undefined;
+  }
+
+  listFiles({ reads }: Context): readonly string[] {
+    reads?.contents.add(Key.files);
+    return this.files;
+  }
+
+  findChart({ reads }: Context, name: string, near: string): string | undefined {
+    reads?.contents.add(Key.charts);
+    const others = (this.indexes.charts.get(name) ?? []).filter((chart) => chart !== near);
     return nearestTo(near, others, (chart) => chart);
   }
 
-  /** The kustomization files that list a file or folder among their resources or components. */
-  includersOf(path: string): readonly string[] {
-    return this.includers.get(path) ?? [];
+  dependenciesOf(context: Context, chart: string): NonNullable<FileFacts['dependencies']> {
+    context.reads?.contents.add(Key.charts);
+    return [CHART_FILE, 'requirements.yaml'].flatMap(
+      (name) => this.lookUp(context, join(chart, name))?.dependencies ?? [],
+    );
   }
 
-  /** Those, the ones that include them, and so on upwards. */
-  allIncludersOf(path: string): string[] {
-    const above = new Set(this.includersOf(path));
-    for (const includer of above) this.includersOf(dirname(includer)).forEach((next) => above.add(next));
-    return [...above];
+  kustomizationOf(context: Context, file: string): Kustomization | undefined {
+    if (!KUSTOMIZATION_NAMES.some((name) => file.endsWith(`/${name}`))) return undefined;
+    context.reads?.contents.add(Key.kustomizations);
+    return this.lookUp(context, file)?.kustomization;
   }
 
-  /** The folders of the outermost kustomizations that a file is a resource of. */
-  overlaysOf(file: string): string[] {
-    return this.allIncludersOf(file)
-      .map(dirname)
-      .filter((folder) => this.includersOf(folder).length === 0);
-  }
-
-  /** The kustomization files that use a file as a patch. */
-  patchersOf(file: string): readonly string[] {
-    return this.patchers.get(file) ?? [];
-  }
-
-  /** The files whose GitOps objects name a values file. */
-  releasersOf(file: string): readonly string[] {
-    return this.releasers.get(file) ?? [];
-  }
-
-  /** What the GitOps objects that sync a file's folder, or the overlays that include it, state, as far as they agree. */
-  deployOf(file: string): Deploy {
-    const users = new Set([file]);
-    const stated: Deploy[] = [];
-    for (const user of users) {
-      const synced = foldersUpFrom(dirname(user)).find((folder) => this.deploys.has(folder));
-      const includers = this.includersOf(this.facts.get(user)?.kustomization ? dirname(user) : user);
-      if (synced === undefined && includers.length > 0) includers.forEach((includer) => users.add(includer));
-      else stated.push(...(this.deploys.get(synced ?? '') ?? [{}]));
-    }
-    const [first = {}, ...others] = stated;
-    if (others.every((other) => isDeepStrictEqual(other, first))) return first;
-    return others.every(({ tool }) => tool === first.tool) ? { tool: first.tool } : {};
-  }
-
-  /** Of several copies, the one nearest to `near`. */
-  findCrd(files: Files, group: string, kind: string, near: string): Resource | undefined {
+  findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined {
+    context.reads?.contents.add(Key.crds);
     const name = `${kind}.${group}`;
     let found = this.crds.get(name);
     if (!found) {
-      found = this.resourcesWhere(files, ({ hasCrds }) => hasCrds, mayDefine(group, kind)).filter((crd) =>
-        crdAmong([crd], group, kind),
-      );
+      // The key stands for these files, so that an edit beside a CRD makes nothing else stale.
+      const unrecorded = { ...context, files: context.unrecordedFiles ?? context.files };
+      const files = this.files.filter((file) => this.facts.get(file)?.crds);
+      found = this.readObjects(unrecorded, files, mayDefine(group, kind)).filter((crd) => crdAmong([crd], group, kind));
       this.crds.set(name, found);
     }
     return nearestTo(near, found, ({ source, root }) => source.originOf(root).file);
   }
 
-  configMaps(files: Files, name: string): Resource[] {
-    return this.resourcesWhere(
-      files,
-      ({ hasConfigMaps }) => hasConfigMaps,
-      (text) => text.includes(name),
-    ).filter((resource) => resource.kind === 'ConfigMap' && resource.name === name);
+  findObjects(context: Context, kind: string, name: string): Resource[] {
+    context.reads?.contents.add(Key.object(`${kind}/${name}`));
+    const files = this.indexes.objects.get(`${kind}/${name}`) ?? [];
+    return this.readObjects(context, files, (text) => text.includes(name)).filter(
+      (resource) => resource.kind === kind && resource.name === name && resource.source.document.faults.length === 0,
+    );
+  }
+
+  /** A path that leads out of what was walked is read on the spot. */
+  private lookUp({ files }: Context, file: string): FileFacts | undefined {
+    return this.facts.get(file) ?? this.scan(files, file);
   }
 
   /** Parses only the documents whose text passes `mentions`. */
-  private resourcesWhere(
-    files: Files,
-    applies: (facts: Facts) => boolean | undefined,
-    mentions: (text: string) => boolean,
-  ): Resource[] {
-    return [...this.facts].flatMap(([file, facts]) => {
-      const text = applies(facts) ? (files.text(file) ?? '') : '';
-      return this.documents.parseWhere(text, mentions).flatMap((placed) => resourcesIn(traceToFile(file, placed)));
+  private readObjects(context: Context, files: readonly string[], mentions: (text: string) => boolean): Resource[] {
+    return files.flatMap((file) =>
+      this.documents
+        .parseWhere(textOf(context, file), mentions)
+        .flatMap((placed) => resourcesIn(traceToFile(file, placed))),
+    );
+  }
+
+  private get indexes(): Indexes {
+    if (this.built) return this.built;
+    const files = [...this.facts.keys()].sort();
+    const [charts, objects] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    for (const file of files) {
+      const facts = this.facts.get(file);
+      if (facts?.chartName !== undefined) addTo(charts, facts.chartName, dirname(file));
+      for (const object of new Set(facts?.objects)) addTo(objects, object, file);
+    }
+    const deploying = (what: FileFacts['deploys']): PathSet =>
+      new PathSet(files.filter((file) => this.facts.get(file)?.deploys === what));
+    return (this.built = {
+      files,
+      charts,
+      objects,
+      declaring: { anything: deploying('anything'), charts: deploying('charts') },
     });
   }
 }

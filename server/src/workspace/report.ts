@@ -1,32 +1,71 @@
-import { availableParallelism } from 'node:os';
-import { groupBy } from '../base/group';
-import type { Problem } from '../base/problem';
-import { applySettings, checkTarget, type Outcome } from '../check/check';
-import type { Context, Place } from '../deployment/context';
+import { isInside, type PathSet } from '../base/paths';
+import type { Need, Problem } from '../base/problem';
+import { printable } from '../base/quote';
+import { startOfFile } from '../base/span';
+import { applySettings } from '../check/apply-settings';
+import type { Inspection } from '../check/check';
 import type { Finding } from '../check/finding';
-import { fixesFor, type OfferedFix } from '../check/fix/fixes';
-import { releaseFindings, releasePartsOf, type ReleasePart } from '../check/live';
+import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
 import { mergeFindings } from '../check/merge';
-import type { Job } from '../cli/selection';
-import { standingFindings, verdictOf, type Verdict } from '../check/verdict';
+import { leavesGap, type CheckResult, type DeploymentState } from '../check/result';
+import { notChecked } from '../check/wording';
+import { placeOf, type Context, type Place } from '../deployment/context';
+import type { Tool } from '../deployment/deployment';
+import type { WorkItem } from './work-items';
+import type { OnProgress, Worklist } from './worklist';
+
+/** A repository, and the paths in it that a command was given. */
+export interface Workspace {
+  readonly worklist: Worklist;
+  readonly scope: PathSet;
+}
 
 export interface Report {
   /** Sorted by place. */
   readonly findings: readonly Finding[];
-  /** What is broken or out of reach, also where its finding is silenced. */
-  readonly skipped: readonly { readonly at: Place; readonly reason: string; readonly kind: Problem['kind'] }[];
-  readonly counts: Counts;
+  /** What is broken or not available, also where its finding is silenced. */
+  readonly skipped: readonly SkippedPart[];
+  /** Parents first. */
+  readonly deployments: readonly ListedDeployment[];
+  readonly counts: ReportCounts;
   /** How many findings are left out because they are accepted. */
   readonly accepted: number;
-  /** The findings of each target, with the file that stands for it. */
-  readonly unmerged: readonly { readonly foundBy: string; readonly findings: readonly Finding[] }[];
+  readonly checked: readonly CheckedItem[];
   /** Confirming a fix takes a new check, so it is done only on request. */
   fixesFor(finding: Finding): Promise<OfferedFix[]>;
   /** The view that a finding was made in. */
   contextOf(finding: Finding): Context;
 }
 
-interface Counts {
+export interface SkippedPart {
+  readonly at: Place;
+  readonly reason: string;
+  readonly kind: Problem['kind'];
+  readonly need: Need | undefined;
+  /** False for a plain file, which no deployment accounts for. */
+  readonly isInDeployment: boolean;
+}
+
+export interface ListedDeployment {
+  readonly id: string;
+  readonly name: string;
+  readonly tool: Tool;
+  readonly parent: string | undefined;
+  readonly at: Place;
+  readonly state: DeploymentState;
+  /** Unless it is checked: the gravest cause, and what to do. */
+  readonly gap?: Pick<Problem, 'kind' | 'need' | 'reason'> & { readonly at: Place };
+  /** Set where all that keeps it from being checked is silenced. */
+  readonly isAccepted: boolean;
+}
+
+export interface CheckedItem {
+  readonly worklist: Worklist;
+  readonly item: WorkItem;
+  readonly result: CheckResult;
+}
+
+interface ReportCounts {
   readonly objects: number;
   /** Plain files that hold Kubernetes objects. */
   readonly manifests: number;
@@ -37,88 +76,110 @@ interface Counts {
   readonly looseValues: number;
 }
 
-export type OnProgress = (done: number, total: number, file: string) => void;
-
-/** Past this much text, `fixesFor` gives no more fixes for a target: each costs a new parse of its document. */
-const FIX_BUDGET_CHARACTERS = 4_000_000;
-/** Each such check also makes all of the target's findings again. */
-const CHARACTERS_PER_FINDING = 1000;
-
-export async function runCheck(jobs: readonly Job[], onProgress?: OnProgress): Promise<Report> {
-  const verdicts: Verdict[] = [];
-  const sources = new Map<Place, { context: Context; outcome: Outcome; budget: { left: number } }>();
-  const releaseParts: ReleasePart[] = [];
-  const counts = { objects: 0, manifests: 0, renders: 0, overlays: 0, looseValues: 0 };
-  const charts = new Set<string>();
-  const outcomeAt = lookingAhead(jobs);
-  for (const [index, { context, target }] of jobs.entries()) {
-    onProgress?.(index, jobs.length, target.file);
-    const outcome = await outcomeAt(index);
-    const source = { context, outcome, budget: { left: FIX_BUDGET_CHARACTERS } };
-    for (const { at } of outcome.findings) sources.set(at, source);
-    verdicts.push(verdictOf(outcome));
-    for (const part of releasePartsOf(target, outcome.renderings)) releaseParts.push(part);
-    for (const { subject, resources } of outcome.renderings) {
-      if (resources.length === 0) continue;
-      counts[COUNTED_AS[subject.kind]]++;
-      if (subject.kind !== 'values') counts.objects += resources.length;
-      if (subject.kind === 'chart') charts.add(subject.request.chart);
-    }
+/** Checks what has no result yet, in one workspace or more. */
+export async function buildReport(
+  workspaces: readonly Workspace[],
+  tasks: 'all' | 'no-searches',
+  onProgress?: OnProgress,
+): Promise<Report> {
+  const checked: CheckedItem[] = [];
+  const unrendered: Finding[] = [];
+  for (const { worklist, scope } of workspaces) {
+    const items = await worklist.checkAll(scope, ({ task }) => tasks === 'all' || task !== 'search', onProgress);
+    const own = items.map((item) => ({ worklist, item, result: worklist.resultOf(item) as CheckResult }));
+    for (const each of own) checked.push(each);
+    for (const path of scope.paths) unrendered.push(...reportUnrendered(worklist.context, path, own));
   }
-  const first = jobs[0]?.context;
-  // Standard input is in the view of every job, so any context can place these.
-  const ofReleases = first ? applySettings(first, releaseFindings(first, releaseParts)) : [];
-  const all = mergeFindings(first?.workingFolder ?? '', [...standingFindings(verdicts), ...ofReleases]);
+  const first = (workspaces[0] as Workspace).worklist.context;
+  const all = mergeFindings(first.workingFolder, [...checked.flatMap(({ result }) => result.findings), ...unrendered]);
+  const sources = new Map(checked.flatMap((each) => each.result.findings.map(({ at }) => [at, each] as const)));
   return {
     findings: all.filter(({ isHidden }) => !isHidden),
-    skipped: all.flatMap(({ at, message, problem }) =>
-      problem && problem.kind !== 'assumed' ? [{ at, reason: message, kind: problem.kind }] : [],
+    skipped: all.flatMap(({ at, message, problem, deployments }) =>
+      problem && problem.kind !== 'assumed'
+        ? { at, reason: message, kind: problem.kind, need: problem.need, isInDeployment: deployments.length > 0 }
+        : [],
     ),
-    counts: { ...counts, charts: charts.size },
-    accepted: all.filter(({ isAccepted }) => isAccepted).length,
-    unmerged: [
-      ...jobs.map(({ target }, index) => ({ foundBy: target.file, findings: verdicts[index]?.findings ?? [] })),
-      ...[...groupBy(ofReleases, ({ at }) => at.file)].map(([foundBy, findings]) => ({ foundBy, findings })),
-    ],
-    async fixesFor(finding) {
-      const source = sources.get(finding.at);
-      if (!source || source.budget.left <= CHARACTERS_PER_FINDING * source.outcome.findings.length) return [];
-      source.budget.left -= costOfFixes(finding);
-      return fixesFor(source.context, source.outcome, finding);
-    },
-    contextOf(finding) {
-      const context = sources.get(finding.at)?.context ?? first;
-      if (!context) throw new Error('A report with no job has no finding.');
-      return context;
-    },
+    deployments: checked.flatMap(listDeployment),
+    counts: count(checked),
+    accepted: all.filter(({ isAccepted, problem }) => isAccepted && problem?.kind !== 'out-of-reach').length,
+    checked,
+    fixesFor: fixesWithinBudget(sources),
+    contextOf: ({ at }) => sources.get(at)?.worklist.context ?? first,
   };
 }
 
-/** In characters. A finding has about three fixes, and each is a new parse of its document. */
-function costOfFixes({ evidence }: Finding): number {
-  const LEAST_COST = 2000;
-  return LEAST_COST + 3 * (evidence?.resource.source.document.text.length ?? 0);
+/** Why a template was in no render, where that is so. Passing it would say that it is clean. */
+export function whyUnrendered(
+  file: string,
+  checked: readonly Pick<CheckedItem, 'item' | 'result'>[],
+): Problem | undefined {
+  if (!file.includes('/templates/')) return undefined;
+  const renders = checked.filter(
+    ({ item }) => item.task === 'check' && item.node.inputs.shared.some((path) => isInside(path, file)),
+  );
+  const isOff = ({ result }: (typeof renders)[number]): boolean =>
+    result.disabledSubcharts.some((folder) => isInside(folder, file));
+  if (renders.length === 0 || !renders.every(isOff)) return undefined;
+  const reason =
+    "No values turn this subchart on, so this file was not rendered. Name the subchart's folder to check it alone.";
+  return { at: startOfFile(file), kind: 'out-of-reach', reason };
 }
 
-/** An overlay waits for kustomize, so the next few are started early. Each index is asked for once, in order. */
-function lookingAhead(jobs: readonly Job[]): (index: number) => Promise<Outcome> {
-  const started = new Map<Job, Promise<Outcome>>();
-  const start = (job: Job): Promise<Outcome> => started.get(job) ?? checkTarget(job.context, job.target);
-  const width = Math.min(availableParallelism(), MOST_BUILDS_AT_ONCE);
-  return (index) => {
-    const [job, ...next] = jobs.slice(index, index + width) as [Job, ...Job[]];
-    const outcome = start(job);
-    started.delete(job);
-    for (const overlay of next.filter(({ target }) => target.kind === 'overlay')) {
-      const early = start(overlay);
-      // Its failure is thrown when its turn comes.
-      early.catch(() => undefined);
-      started.set(overlay, early);
-    }
-    return outcome;
-  };
+function reportUnrendered(context: Context, file: string, checked: readonly CheckedItem[]): Finding[] {
+  const [problem, deployment] = [whyUnrendered(file, checked), checked[0]?.item.deployment];
+  return problem && deployment
+    ? applySettings(context, deployment, [], [notChecked(context, deployment.id, problem)])
+    : [];
 }
 
-const MOST_BUILDS_AT_ONCE = 8;
+function listDeployment({ worklist, item: { task, deployment }, result }: CheckedItem): ListedDeployment[] {
+  const { id, name, tool, parent, declaredAt } = deployment;
+  const { state, problems, findings } = result;
+  if (task !== 'check' || !tool || !state) return [];
+  const { context } = worklist;
+  const [problem] = problems;
+  const gap = problem && { ...problem, at: placeOf(context, problem.at), reason: printable(problem.reason) };
+  const isAccepted = gap !== undefined && !findings.some((finding) => finding.problem && leavesGap(finding.problem));
+  return [{ id, name, tool, parent, at: placeOf(context, declaredAt), state, gap, isAccepted }];
+}
 
 const COUNTED_AS = { file: 'manifests', chart: 'renders', overlay: 'overlays', values: 'looseValues' } as const;
+
+function count(checked: readonly CheckedItem[]): ReportCounts {
+  const counts = { objects: 0, manifests: 0, renders: 0, overlays: 0, looseValues: 0 };
+  const charts = new Set<string | undefined>();
+  for (const { item, result } of checked) {
+    const { source } = item.deployment;
+    for (const { kind, objects } of result.rendered) {
+      counts[COUNTED_AS[kind]]++;
+      counts.objects += objects;
+      if (kind === 'chart' && source.kind === 'chart') charts.add(source.chart);
+    }
+  }
+  return { ...counts, charts: charts.size };
+}
+
+/** Past this much text, no more fixes are given for one file or render: each costs a new parse of its document. */
+const FIX_BUDGET_CHARACTERS = 4_000_000;
+/** Each such check also makes all of its findings again. */
+const CHARACTERS_PER_FINDING = 1000;
+const LEAST_COST = 2000;
+
+function fixesWithinBudget(sources: ReadonlyMap<Place, CheckedItem>): Report['fixesFor'] {
+  const spent = new Map<CheckedItem, number>();
+  // Findings come sorted by place, so those of one check mostly come together.
+  let last: { source: CheckedItem; inspection: Inspection } | undefined;
+  return async (finding) => {
+    const source = sources.get(finding.at);
+    if (!source || !finding.hasFixes) return [];
+    const { worklist, item, result } = source;
+    const cost = spent.get(source) ?? 0;
+    if (FIX_BUDGET_CHARACTERS - cost <= CHARACTERS_PER_FINDING * result.findings.length) return [];
+    if (last?.source !== source) last = { source, inspection: await worklist.inspect(item) };
+    const document = traceFinding(last.inspection, finding)?.evidence?.resource.source.document;
+    // A finding has about three fixes.
+    spent.set(source, cost + LEAST_COST + 3 * (document?.text.length ?? 0));
+    return offerFixes(worklist.fixScope(), last.inspection, finding);
+  };
+}

@@ -1,51 +1,45 @@
-import { basename } from 'pathe';
-import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
-import { readManifest } from '../kube/manifest';
-import type { DocumentCache } from '../syntax/yaml/documents';
-import { itemsAt, stringAt } from '../syntax/yaml/tree';
+import { createHash } from 'node:crypto';
+import { basename, dirname, resolve } from 'pathe';
 import { UnreadableFile, type Files } from '../base/files';
+import type { DeclaringKind } from '../deployment/tools/adapter';
+import { ADAPTERS } from '../deployment/tools/registry';
 import { CHART_FILE } from '../helm/chart/layout';
-import { syncedPathsOf, type SyncedPath } from '../deployment/tools/synced-paths';
-import { namedValuesFiles } from '../deployment/tools/values-files';
+import { mayHoldResources } from '../kube/manifest';
+import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { splitDocuments } from '../syntax/yaml/split';
+import { itemsAt, stringAt } from '../syntax/yaml/tree';
 
-/** What one file means for the checking of others. Plain data, so that two versions can be compared. */
-export interface Facts {
+/** What one file means for the checking of others. It goes by the text where it can, so it may claim too much. */
+export interface FileFacts {
+  /** Unset for a wrapper, which often takes the name of the chart that it wraps and cannot stand in for it. */
   readonly chartName?: string;
+  readonly dependencies?: readonly { readonly name: string; readonly folder?: string }[];
   readonly kustomization?: Kustomization;
-  readonly syncedPaths?: readonly SyncedPath[];
-  /** Those that its GitOps objects name, from the repository's root. */
-  readonly valuesFiles?: readonly string[];
-  /** CRDs are large, so they are parsed only when a custom resource asks for one. */
-  readonly hasCrds?: boolean;
-  readonly hasConfigMaps?: boolean;
+  readonly isManifest?: boolean;
+  /** What the GitOps objects in it can deploy. */
+  readonly deploys?: DeclaringKind['deploys'];
+  /** `Kind/name` of each object that an adapter may look up. */
+  readonly objects?: readonly string[];
+  /** A digest of its CRDs. They are large, so they are parsed only when a custom resource asks for one. */
+  readonly crds?: string;
+  /** Whether it holds objects from a cluster, or what Helm printed. */
+  readonly isLive?: boolean;
+  readonly isHelmOutput?: boolean;
 }
 
-export function factsOf(documents: DocumentCache, files: Files, file: string): Facts {
+const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
+const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);
+const CRD = 'CustomResourceDefinition';
+const NOTABLE_KINDS = [CRD, ...DECLARING_KINDS.map(({ kind }) => kind), ...LOOKED_UP_KINDS];
+const NOTABLE_KIND = new RegExp(`kind["']?\\s*:\\s*["']?(${NOTABLE_KINDS.join('|')})\\b`, 'g');
+
+export function scanFile(documents: DocumentCache, files: Files, file: string): FileFacts {
   try {
     const text = files.text(file) ?? '';
-    if (basename(file) === CHART_FILE) {
-      const roots = documents.parseStream(text).map(({ document }) => document.root);
-      const chart = roots.find(Boolean);
-      const name = stringAt(chart, 'name');
-      // A wrapper often takes the name of the chart that it wraps, and cannot stand in for it.
-      const isWrapper = itemsAt(chart, 'dependencies').some((dependency) => stringAt(dependency, 'name') === name);
-      return isWrapper ? {} : { chartName: name };
-    }
+    if (/^(Chart|requirements)\.yaml$/.test(basename(file))) return scanChart(documents, file, text);
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
-    if (kustomization) return { kustomization };
-    const kinds = new Set(Array.from(text.matchAll(/kind"?: *["']?(\w+)/g), ([, kind]) => kind));
-    const maySync =
-      (kinds.has('Application') || kinds.has('ApplicationSet') || kinds.has('Kustomization')) &&
-      !kinds.has('CustomResourceDefinition');
-    const mayNameValues =
-      kinds.has('HelmRelease') && text.includes('valuesFiles') && !kinds.has('CustomResourceDefinition');
-    const resources = maySync || mayNameValues ? readManifest(documents, file, text).resources : [];
-    return {
-      hasCrds: kinds.has('CustomResourceDefinition'),
-      hasConfigMaps: kinds.has('ConfigMap'),
-      syncedPaths: resources.flatMap(syncedPathsOf),
-      valuesFiles: resources.flatMap(namedValuesFiles),
-    };
+    return kustomization ? { kustomization } : scanManifest(text);
   } catch (error) {
     // It is reported when the file itself is checked.
     if (error instanceof UnreadableFile) return {};
@@ -53,7 +47,42 @@ export function factsOf(documents: DocumentCache, files: Files, file: string): F
   }
 }
 
-/** False for a file that has no facts, as most have not. */
-export function bearsOnOthers(facts: Facts): boolean {
-  return Object.values(facts).some((fact) => (Array.isArray(fact) ? fact.length > 0 : Boolean(fact)));
+function scanChart(documents: DocumentCache, file: string, text: string): FileFacts {
+  const chart = documents.parseStream(text).find(({ document }) => document.root)?.document.root;
+  const name = basename(file) === CHART_FILE ? stringAt(chart, 'name') : undefined;
+  const dependencies = itemsAt(chart, 'dependencies').map((dependency) => {
+    const path = /^file:\/\/(.*)/.exec(stringAt(dependency, 'repository') ?? '')?.[1];
+    return { name: stringAt(dependency, 'name') ?? '', folder: path && resolve(dirname(file), path) };
+  });
+  return { chartName: dependencies.some((dependency) => dependency.name === name) ? undefined : name, dependencies };
+}
+
+function scanManifest(text: string): FileFacts {
+  if (!mayHoldResources(text)) return {};
+  const kindsIn = (part: string): Set<string | undefined> =>
+    new Set(Array.from(part.matchAll(NOTABLE_KIND), ([, kind]) => kind));
+  const [objects, crds, declaring]: [string[], string[], DeclaringKind[]] = [[], [], []];
+  for (const { text: part } of kindsIn(text).size > 0 ? splitDocuments(text) : []) {
+    const kinds = kindsIn(part);
+    if (kinds.has(CRD)) crds.push(part);
+    // A CRD names the kind that it defines.
+    if (kinds.has(CRD) && /^kind: *["']?CustomResourceDefinition/m.test(part)) continue;
+    declaring.push(...DECLARING_KINDS.filter(({ group, kind }) => kinds.has(kind) && part.includes(`${group}/`)));
+    for (const kind of LOOKED_UP_KINDS.filter((each) => kinds.has(each))) {
+      for (const name of listNames(part)) objects.push(`${kind}/${name}`);
+    }
+  }
+  return {
+    isManifest: true,
+    deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
+    objects: objects.length > 0 ? objects : undefined,
+    crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,
+    isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && text.includes('Helm'),
+    isHelmOutput: text.includes('# Source: '),
+  };
+}
+
+/** Each value of a field called `name`, which takes in the names of the objects. */
+export function listNames(text: string): Set<string> {
+  return new Set(Array.from(text.matchAll(/\bname["']?\s*:\s*(?:&\S+ +)?["']?([\w.:-]+)/g), ([, name = '']) => name));
 }

@@ -1,4 +1,4 @@
-import { basename, dirname, join, relative, resolve } from 'pathe';
+import { basename, dirname, join, relative } from 'pathe';
 import { editsFor } from '../edit/apply-intent';
 import { printYaml } from '../syntax/yaml/print';
 import { pairOf } from '../syntax/yaml/tree';
@@ -11,9 +11,11 @@ import { SETTINGS_FILE } from '../settings/schema';
 import { readSettingsFile, settingsFilesAbove } from '../settings/file';
 import type { SettingsSources } from '../settings/settings-in-force';
 import { placesById } from '../check/accepted';
-import { runCheck, type OnProgress, type Report } from './report';
-import type { Caches } from '../deployment/context';
-import { planJobs, STANDARD_INPUT, withSearches, type Selection } from '../cli/selection';
+import { mainFileOf, STANDARD_INPUT } from '../deployment/deployment';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { findGitRoot } from './git';
+import type { CheckedItem, Report } from './report';
+import { listClaims } from './tree';
 
 export interface Acceptance {
   readonly file: string;
@@ -23,42 +25,46 @@ export interface Acceptance {
   readonly notNamedIn: readonly string[];
 }
 
-/** Records today's findings, and names the record in the settings. Throws `BadSettings` and `UnreadableFile`. */
+/** What a file of accepted findings holds, if there is one. Reading it keeps a mistyped name from overwriting another. */
+export function readEarlierAccepted({ disk }: Host, file: string): ReadonlyMap<string, AcceptedEntry> {
+  return disk.kind(file) === 'file' && disk.bytes(file)?.length ? readAccepted(disk, file) : new Map();
+}
+
+/** Records the findings of a report, and names the record in the settings. Throws `BadSettings` and `UnreadableFile`. */
 export async function writeAccepted(
   host: Host,
-  caches: Caches,
-  selection: Selection,
-  path: string,
-  onProgress?: OnProgress,
+  documents: DocumentCache,
+  file: string,
+  named: readonly string[],
+  report: Report,
 ): Promise<Acceptance> {
-  const { disk, workingFolder } = host;
-  const file = resolve(workingFolder, path);
-  // Reading it first also keeps a mistyped name from overwriting some other file.
-  const old = disk.kind(file) === 'file' && disk.bytes(file)?.length ? readAccepted(disk, file) : new Map();
-  const report = await runCheck(
-    withSearches(await planJobs(host, caches, { ...selection, accepted: false })),
-    onProgress,
-  );
-  const entries = withFindings(entriesOfOthers(host, old, report), report);
-  await host.write(file, printAccepted(file, entries));
-
-  const named = selection.paths.map((each) => resolve(workingFolder, each));
+  const { disk } = host;
+  const entries = withFindings(entriesOfOthers(host, readEarlierAccepted(host, file), report), report);
+  await write(host, file, printAccepted(file, entries));
   const places = [
     ...named.map((each) => (disk.kind(each) === 'folder' ? join(each, SETTINGS_FILE) : each)),
     ...report.findings.map(({ at }) => at.file),
   ];
-  return { file, ...(await nameInSettings(host, { documents: caches.documents, files: disk }, file, places)) };
+  return { file, ...(await nameInSettings(host, { documents, files: disk }, file, places)) };
 }
 
-/** The entries that this run knows nothing of: something finds them that was not checked now, or is broken. */
+function write(host: Host, file: string, text: string): Promise<void> {
+  const { disk, workingFolder } = host;
+  return host.write(file, text, { was: disk.text(file), within: findGitRoot(disk, workingFolder) ?? workingFolder });
+}
+
+/** The entries that this run knows nothing of: something finds them that was not checked now, or not rendered. */
 function entriesOfOthers(
   { disk }: Host,
   old: ReadonlyMap<string, AcceptedEntry>,
-  { unmerged }: Report,
+  report: Report,
 ): Map<string, AcceptedEntry> {
-  const checked = new Set(unmerged.map(({ foundBy }) => foundBy));
-  for (const { foundBy, findings } of unmerged) {
-    if (findings.some(({ problem }) => problem?.kind === 'broken')) checked.delete(foundBy);
+  const filesOf = ({ item, worklist }: CheckedItem): string[] =>
+    item.task === 'check' ? [mainFileOf(item.deployment), ...listClaims(worklist.inventory, item.node)] : [];
+  const checked = new Set(report.checked.flatMap(filesOf));
+  for (const each of report.checked) {
+    if (each.result.problems.some(({ kind }) => kind === 'broken'))
+      filesOf(each).forEach((file) => checked.delete(file));
   }
   const exists = (path: string): boolean => disk.kind(path) !== undefined || basename(path) === STANDARD_INPUT;
   return new Map(
@@ -69,11 +75,12 @@ function entriesOfOthers(
   );
 }
 
-function withFindings(entries: Map<string, AcceptedEntry>, { unmerged }: Report): AcceptedEntry[] {
-  for (const { foundBy, findings } of unmerged) {
-    for (const [id, { identity, starts }] of placesById(findings)) {
+function withFindings(entries: Map<string, AcceptedEntry>, { checked }: Report): AcceptedEntry[] {
+  for (const { item, result } of checked) {
+    for (const [id, { identity, starts }] of placesById(result.findings)) {
       const known = entries.get(id);
       const count = Math.max(starts.length, known?.count ?? 0);
+      const foundBy = item.task === 'releases' ? identity.file : mainFileOf(item.deployment);
       entries.set(id, { ...identity, count, foundBy: [...new Set([...(known?.foundBy ?? []), foundBy])] });
     }
   }
@@ -102,7 +109,7 @@ async function nameInSettings(
 
 async function tryWriting(host: Host, file: string, text: string): Promise<boolean> {
   try {
-    await host.write(file, text);
+    await write(host, file, text);
     return true;
   } catch (error) {
     if (error instanceof UnreadableFile) return false;

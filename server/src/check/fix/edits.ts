@@ -7,17 +7,21 @@ import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import { groupBy } from '../../base/group';
 import type { FileEdit } from '../../base/span';
 import { textOf, type Context } from '../../deployment/context';
-import type { Evidence, Finding } from '../finding';
+import type { Evidence, TracedFinding } from '../finding';
 import { areInseparable } from '../placement';
 
 /** A fix as a rule proposes it. */
-export interface Proposal {
-  readonly finding: Finding;
+export interface ProposedFix {
+  readonly finding: TracedFinding;
   readonly evidence: Evidence;
   readonly fix: Fix;
 }
 
-export function* proposalsFor(context: Context, finding: Finding, wanted: 'all' | 'automatic'): Generator<Proposal> {
+export function* proposeFixes(
+  context: Context,
+  finding: TracedFinding,
+  wanted: 'all' | 'automatic',
+): Generator<ProposedFix> {
   const { evidence } = finding;
   if (!evidence?.hazard.fixes) return;
   const isAlwaysTogether = areInseparable(context, evidence, evidence.hazard);
@@ -33,7 +37,7 @@ export function* proposalsFor(context: Context, finding: Finding, wanted: 'all' 
 }
 
 /** Leaves out each proposal that changes an entry which an earlier one removes, or the reverse. */
-export function independent(proposals: readonly Proposal[]): Proposal[] {
+export function independent(proposals: readonly ProposedFix[]): ProposedFix[] {
   const [changed, removed] = [new Set<YamlNode>(), new Set<YamlNode>()];
   return proposals.filter(({ fix: { intents } }) => {
     const changes = intents.flatMap((intent): YamlNode[] => {
@@ -49,7 +53,7 @@ export function independent(proposals: readonly Proposal[]): Proposal[] {
 }
 
 /** The edits for some proposals together. Each edits only the file that its finding is in. */
-export function editsOf(context: Context, proposals: readonly Proposal[]): FileEdit[] | undefined {
+export function editsForFixes(context: Context, proposals: readonly ProposedFix[]): FileEdit[] | undefined {
   const located = proposals.map((proposal) => inSource(context, proposal));
   const found = located.filter((each) => each !== undefined);
   if (found.length < located.length) return undefined;
@@ -79,12 +83,12 @@ function removedBy(intent: Intent): object | undefined {
 
 function inSource(
   context: Context,
-  { finding, evidence, fix }: Proposal,
+  { finding, evidence, fix }: ProposedFix,
 ): (SourceIntents & { file: string }) | undefined {
   const { file } = finding.at;
   const { source, root } = evidence.resource;
   if (fix.intents.length === 0) return undefined;
-  if (evidence.rendering.subject.kind === 'file') {
+  if (evidence.rendering.from.kind === 'file') {
     const origin = source.originOf(root);
     const placed = { document: source.document, start: origin.start - root.start };
     return origin.precision === 'exact' ? { file, placed, intents: fix.intents } : undefined;

@@ -1,63 +1,142 @@
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../base/group';
+import { resolveDeploy } from '../../deployment/method';
+import { listsOf, type Rendering } from '../../deployment/rendering';
+import type { Deploy } from '../../kube/deploy';
+import { hookHandling } from '../../kube/hooks';
 import { repeatsBy, type KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import { predict } from '../../predict/predict';
 import { workingRollouts, type Rollout } from '../../predict/rollout';
 import { changeOf } from '../../rules/common/change';
-import type { Intent } from '../../syntax/yaml/intent';
-import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
-import type { Context } from '../../deployment/context';
-import type { Evidence } from '../finding';
-import type { Proposal } from './edits';
-import { listsOf } from '../../deployment/rendering';
+import { toData } from '../../syntax/yaml/tree';
+import type { FormerObject } from '../former-output';
+import { deployOver, readHistory, type History } from '../history';
 import { rolloutStep, type RolloutStep } from '../rollout-step';
+import type { ProposedFix } from './edits';
+import type { Effect, FixScope } from './effects';
+import type { FixTrial } from './trial';
 
-/** Whether a client-side deploy would get the fix wrong, were the repeat already in the cluster. */
-export function isRisky({ evidence: { deploy, rendering, resource }, fix }: Proposal): boolean {
-  if (deploy.method === 'server-side' || deploy.method === 'replace') return false;
-  const confusable = confusableNodes(listsOf(rendering, resource));
-  return fix.intents.some((intent) => confusable.has(nodeOf(intent)));
+/** An object that the usual deploy may store wrongly after a fix. */
+export interface UnsafeChange {
+  readonly deployment: string;
+  /** Undefined where its chart is not here. */
+  readonly resource: Resource | undefined;
+  readonly rollout: RolloutStep;
 }
 
-/** Whether the baseline shows that deploying the fixed object is right after all. */
-export function isSafeFromBaseline(context: Context, evidence: Evidence, fixed: Resource | undefined): boolean {
-  const { rendering, resource, deploy, before } = evidence;
-  if (!context.baseline || !fixed || rendering.subject.kind === 'values') return false;
-  if (!before) return true;
-  const schema = rendering.table(resource.apiVersion, resource.kind);
-  // A repeat that no fresh install accepts can still have got in as an update, which the baseline does not show.
-  const couldBeInstalled = predict(changeOf(schema, deploy, undefined, before)).verdict === 'ok';
-  return couldBeInstalled && predict(changeOf(schema, deploy, before, fixed)).verdict === 'ok';
+const ANY_ROLLOUT: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace'];
+
+/** A fix is safe only where this gives nothing: in every deployment that reads the file, and from every baseline. */
+export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<UnsafeChange> {
+  const { context } = trial.scope;
+  for (const reader of trial.readers) {
+    const effect = await trial.effectOn(reader);
+    if (!effect) continue;
+    const { deployment, formers } = effect.job;
+    const histories: History[] = [];
+    for (const former of formers)
+      histories.push(await readHistory(context, former, deployment, effect.before, effect.reads));
+    const unsafe = (
+      rendering: Rendering,
+      resource: Resource,
+      deploy: Deploy,
+      rollouts: readonly Rollout[],
+    ): UnsafeChange => ({
+      deployment: deployment.id,
+      resource: rendering.from.kind === 'values' ? undefined : resource,
+      rollout: rolloutStep({ workingFolder: context.workingFolder, from: rendering.from, resource, deploy }, rollouts),
+    });
+    for (const { rendering, before, after } of effect.changed) {
+      if (!before || !after) continue;
+      const deploy = resolveDeploy(context, deployment, rendering)(before);
+      const rollouts = await findRollouts(trial.scope, histories, { rendering, before, after, deploy });
+      if (rollouts) yield unsafe(rendering, before, deploy, rollouts);
+    }
+    for (const { rendering, resource } of changedValuesWithNoChart(effect)) {
+      const deploy = resolveDeploy(context, deployment, rendering)(resource);
+      // With no chart, a baseline cannot show what is deployed either.
+      const isTrusted = deploy.method === 'replace' || (deploy.method === 'server-side' && formers.length === 0);
+      if (!isTrusted) yield unsafe(rendering, resource, deploy, ANY_ROLLOUT);
+    }
+  }
 }
 
-/** How to deploy an unsafe fix. */
-export function rolloutFor(context: Context, evidence: Evidence, fixed: Resource | undefined): RolloutStep {
-  const { rendering, resource, deploy, before } = evidence;
-  const { subject, table } = rendering;
-  const rollouts: readonly Rollout[] =
-    subject.kind === 'values' || !fixed
-      ? ['server-side-forced', 'helm-server-side', 'replace']
-      : workingRollouts(changeOf(table(resource.apiVersion, resource.kind), deploy, before ?? resource, fixed));
-  return rolloutStep({ workingFolder: context.workingFolder, subject, resource, deploy }, rollouts);
+/** True for a fix that is unsafe whatever the other deployments say, which spares its trial. */
+export function isPlainlyUnsafe(hasBaseline: boolean, { evidence, finding }: ProposedFix): boolean {
+  const { rendering, resource, deploy } = evidence;
+  if (hasBaseline || overwritesLists(deploy) || hookHandling(resource, deploy.tool) !== 'updated') return false;
+  const list = listsOf(rendering, resource).find(({ path }) => path === finding.list);
+  return list !== undefined && isPatched(list) && finding.code !== 'overlay-diverges';
 }
 
-function nodeOf(intent: Intent): YamlNode {
-  if (intent.do === 'set') return intent.scalar;
-  if (intent.do === 'remove-item') return intent.item;
-  return intent.do === 'copy-items' ? intent.to : intent.mapping;
+interface EditedObject {
+  readonly rendering: Rendering;
+  readonly before: Resource;
+  readonly after: Resource;
+  readonly deploy: Deploy;
 }
 
-const confusableByLists = new WeakMap<readonly KeyedList[], Set<YamlNode>>();
+/** The ways that deploy the fixed object rightly; undefined where the usual one does. */
+async function findRollouts(
+  { isBaselineMissing }: FixScope,
+  histories: readonly History[],
+  { rendering, before, after, deploy }: EditedObject,
+): Promise<readonly Rollout[] | undefined> {
+  if (hookHandling(before, deploy.tool) !== 'updated') return undefined;
+  const schema = rendering.table(before.apiVersion, before.kind);
+  const asItStands: FormerObject = { rendering, resource: before, deploy: () => ({}) };
+  const rolloutsOver = (version: FormerObject): Rollout[] =>
+    workingRollouts(changeOf(schema, deployOver(version, deploy), version.resource, after));
+  const isRisky = changesTwins(listsOf(rendering, before), listsOf(rendering, after));
+  if (histories.length === 0 || isBaselineMissing) {
+    // With no baseline the stated method is trusted.
+    const isTrusted = !isRisky || (overwritesLists(deploy) && !isBaselineMissing);
+    return isTrusted ? undefined : rolloutsOver(asItStands);
+  }
+  const isRightOver = (version: FormerObject): boolean => {
+    const over = deployOver(version, deploy);
+    // A repeat that no fresh install accepts can still have got in as an update, which the baseline does not show.
+    const isKnown =
+      overwritesLists(deploy) || predict(changeOf(schema, over, undefined, version.resource)).verdict === 'ok';
+    return isKnown && predict(changeOf(schema, over, version.resource, after)).verdict === 'ok';
+  };
+  for (const history of histories) {
+    const past = await history.find(rendering, before);
+    if (history.unseenCause || past.kind === 'unseen') return rolloutsOver(asItStands);
+    if (past.kind === 'new' || !isRisky) continue;
+    const wrong = (past.kind === 'known' ? [past.version] : past.versions).find((version) => !isRightOver(version));
+    if (wrong) return rolloutsOver(wrong);
+  }
+  return undefined;
+}
 
-/** The entries that share a patch merge key with another, and their fields. */
-function confusableNodes(lists: readonly KeyedList[]): Set<YamlNode> {
-  const nodes =
-    confusableByLists.get(lists) ??
-    new Set(
-      lists
-        .filter(({ keys }) => keys.patchMerges && !keys.isEmbedded)
-        .flatMap(({ entries }) => repeatsBy(entries, ({ key }) => key).flat())
-        .flatMap(({ node }) => [node, node.aliasOf ?? node, ...writtenChildren(node.aliasOf ?? node)]),
+function overwritesLists({ method }: Deploy): boolean {
+  return method === 'server-side' || method === 'replace';
+}
+
+function isPatched({ keys }: KeyedList): boolean {
+  return keys.patchMerges === true && !keys.isEmbedded;
+}
+
+/** Whether an edit touches entries that share a patch merge key, which a client-side deploy cannot tell apart. */
+function changesTwins(before: readonly KeyedList[], after: readonly KeyedList[]): boolean {
+  const edited = new Map(after.map((list) => [list.path, list]));
+  return before.filter(isPatched).some(({ path, entries }) => {
+    const groups = repeatsBy(entries, ({ key }) => key);
+    const now = groupBy(groups.length > 0 ? (edited.get(path)?.entries ?? []) : [], ({ key }) => key);
+    const dataOf = (twins: KeyedList['entries'] = []): unknown => twins.map(({ node }) => toData(node));
+    return groups.some((twins) => !isDeepStrictEqual(dataOf(twins), dataOf(now.get(twins[0]?.key ?? ''))));
+  });
+}
+
+function changedValuesWithNoChart({ before, after }: Effect): { rendering: Rendering; resource: Resource }[] {
+  return before.renderings.flatMap((rendering, index) => {
+    const [{ from }, edited] = [rendering, after.renderings[index]?.from];
+    if (from.kind !== 'values') return [];
+    const now = edited?.kind === 'values' ? [...edited.lists.values()] : [];
+    return [...from.lists].flatMap(([resource, lists], position) =>
+      changesTwins(lists, now[position] ?? []) ? { rendering, resource } : [],
     );
-  confusableByLists.set(lists, nodes);
-  return nodes;
+  });
 }

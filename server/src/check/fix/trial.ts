@@ -1,73 +1,76 @@
 import { isDeepStrictEqual } from 'node:util';
+import { EditedFiles } from '../../base/edited-files';
+import { groupBy } from '../../base/group';
+import { applyEdits, type FileEdit } from '../../base/span';
+import { textOf } from '../../deployment/context';
+import { needsKustomize } from '../../deployment/deployment';
 import { editsFor } from '../../edit/apply-intent';
 import { isMap, type Data } from '../../kube/data';
 import type { Resource } from '../../kube/resource';
 import { parseDocument } from '../../syntax/yaml/parse';
 import { toData } from '../../syntax/yaml/tree';
-import { overlayFiles } from '../../base/files';
-import { groupBy } from '../../base/group';
-import { applyEdits, type FileEdit } from '../../base/span';
-import { checkTarget, type Outcome } from '../check';
-import { textOf, type Context } from '../../deployment/context';
+import { runJob, type Inspection } from '../check';
 import type { Evidence, Finding } from '../finding';
-import { editsOf, type Proposal } from './edits';
-import { harmsOtherRenders } from './other-renders';
-import { listsOf } from '../../deployment/rendering';
+import { editsForFixes, type ProposedFix } from './edits';
+import { findEffect, type Effect, type FixScope, type Reader } from './effects';
 
-export interface Trial {
+/** Some fixes, applied to a copy of the files. */
+export interface FixTrial {
+  readonly scope: FixScope;
+  readonly proposals: readonly ProposedFix[];
   readonly edits: readonly FileEdit[];
   /** The new text of each edited file. */
   readonly texts: ReadonlyMap<string, string>;
+  /** The fixes' own deployment first, and the slow ones last. */
+  readonly readers: readonly Reader[];
+  /** Rendered on the first call. */
+  effectOn(reader: Reader): Promise<Effect | undefined>;
   /** The resource of a finding, as it is after the edits. */
   fixedResource(evidence: Evidence): Resource | undefined;
 }
 
-/** Applies proposals to a copy of the files and checks again. They pass if they clear their findings and add none. */
+/** Undefined unless a new check shows that the fixes clear their findings, and add none. */
 export async function tryFixes(
-  context: Context,
-  before: Outcome,
-  proposals: readonly Proposal[],
-): Promise<Trial | undefined> {
-  const edits = editsOf(context, proposals);
+  scope: FixScope,
+  before: Inspection,
+  proposals: readonly ProposedFix[],
+): Promise<FixTrial | undefined> {
+  const { context } = scope;
+  const edits = editsForFixes(context, proposals);
   if (!edits) return undefined;
   const byFile = groupBy(edits, ({ file }) => file);
   const texts = new Map([...byFile].map(([file, own]) => [file, applyEdits(textOf(context, file), own)]));
-  const edited = { ...context, files: overlayFiles(context.files, texts), baseline: undefined };
-  const after = await checkTarget(edited, before.target);
+  const edited = { ...context, files: new EditedFiles(context.files, texts) };
+  const files = [...texts.keys()];
+  const isOwn = ({ job }: Reader): boolean => job.deployment.id === before.job.deployment.id;
+  const rank = (reader: Reader): number => (isOwn(reader) ? 0 : 1 + Number(needsKustomize(reader.job.deployment)));
+  const readers = (await scope.findReaders(files, edited.files)).sort((a, b) => rank(a) - rank(b));
+  const deployment = readers.find(isOwn)?.after;
+  if (!deployment) return undefined;
+
+  const after = await runJob(edited, { ...before.job, deployment, formers: [] });
   const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
   if (after.findings.filter(tellsAgainstFix).some((finding) => !allowed.get(signatureOf(finding))?.pop()))
     return undefined;
 
   const fixedResource = ({ rendering, resource }: Evidence): Resource | undefined => {
-    const index = rendering.resources.indexOf(resource);
-    const fixed = after.renderings.find(({ name }) => name === rendering.name)?.resources[index];
+    const fixed =
+      after.renderings[before.renderings.indexOf(rendering)]?.resources[rendering.resources.indexOf(resource)];
     return fixed?.kind === resource.kind ? fixed : undefined;
   };
-  const inCharts = proposals.filter(({ evidence }) => evidence.rendering.subject.kind === 'chart');
+  const inCharts = proposals.filter(({ evidence }) => evidence.rendering.from.kind === 'chart');
   const isAsMeant = [...groupBy(inCharts, ({ evidence }) => evidence.resource).values()].every((group) =>
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
-  if (!isAsMeant || losesSharedEntry(before, after, inCharts)) return undefined;
-  // Any other fix is meant to change what is deployed.
-  const effectless = proposals.filter(
-    ({ fix, finding }) => fix.isAutomatic && finding.code !== 'overlay-diverges' && finding.code !== 'key-before-merge',
-  );
-  const edit = { before: context, after: edited, files: [...texts.keys()] };
-  return (await harmsOtherRenders(edit, after, effectless)) ? undefined : { edits, texts, fixedResource };
-}
-
-/** One entry of the values may feed several lists, and be a repeat in only some of them. */
-function losesSharedEntry(before: Outcome, after: Outcome, proposals: readonly Proposal[]): boolean {
-  const removals = proposals.filter(
-    ({ finding, fix }) => finding.code !== 'port-conflict' && fix.intents.some((intent) => intent.do === 'remove-item'),
-  );
-  const keys = new Set(removals.map(({ finding }) => finding.key));
-  const uses = ({ renderings }: Outcome): number =>
-    renderings
-      .flatMap((rendering) => rendering.resources.flatMap((resource) => listsOf(rendering, resource)))
-      .flatMap(({ entries }) => [...new Set(entries.map(({ key }) => key))].filter((key) => keys.has(key))).length;
-  return keys.size > 0 && uses(after) < uses(before);
+  if (!isAsMeant) return undefined;
+  const effects = new Map<Reader, Promise<Effect | undefined>>();
+  const effectOn = (reader: Reader): Promise<Effect | undefined> => {
+    const effect = effects.get(reader) ?? findEffect(scope, edited, files, reader);
+    effects.set(reader, effect);
+    return effect;
+  };
+  return { scope, proposals, edits, texts, readers, effectOn, fixedResource };
 }
 
 /** A fix may leave a valid pair, and what its deploy does is graded apart. */
@@ -80,7 +83,7 @@ function signatureOf({ code, resource, key, problem, at }: Finding): string {
 }
 
 /** An edit to a template can clear a finding and still spoil its neighbour. The rest of the object may change with it. */
-function rendersAsMeant(proposals: readonly [Proposal, ...Proposal[]], fixed: Resource | undefined): boolean {
+function rendersAsMeant(proposals: readonly [ProposedFix, ...ProposedFix[]], fixed: Resource | undefined): boolean {
   const { root, source } = proposals[0].evidence.resource;
   if (root !== source.document.root) return fixed !== undefined;
   const edits = editsFor(

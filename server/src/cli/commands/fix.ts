@@ -1,6 +1,6 @@
 import type { Report } from '../../workspace/report';
-import type { FileChange } from '../../check/fix/fix';
-import type { AppliedFix } from '../../check/fix/fixes';
+import type { FileChange } from '../../workspace/fix-all';
+import type { AppliedFix } from '../../check/fix/fix-step';
 import { UnreadableFile } from '../../base/files';
 import { groupBy } from '../../base/group';
 import { UsageError } from '../../base/problem';

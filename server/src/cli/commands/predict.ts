@@ -1,4 +1,4 @@
-import type { Version } from '../predict/sides';
+import type { PredictInput } from '../predict/sides';
 import { decodeText } from '../../base/encoding';
 import { UsageError } from '../../base/problem';
 import { predictionAsJson, predictionAsText } from '../formats/prediction';
@@ -23,7 +23,7 @@ export async function predict(
   if (before === STANDARD_INPUT_ARGUMENT && after === before) {
     throw new UsageError('Only one of BEFORE and AFTER can be standard input.');
   }
-  const versionAt = async (path: string): Promise<Version> =>
+  const versionAt = async (path: string): Promise<PredictInput> =>
     path === STANDARD_INPUT_ARGUMENT ? { input: decodeText(await terminal.read()) } : { path };
   const report = await service.predict({
     before: await versionAt(before),

@@ -16,7 +16,13 @@ const MOST_SUMMARY_BYTES = 1_000_000;
 /** Workflow commands that annotate the pull request. A step shows only ten of a kind, so the job summary has all. */
 export async function reportToGitHub(invocation: Invocation, report: Report): Promise<string> {
   const findings = worstFirst(report);
-  await addToJobSummary(invocation, (room) => jobSummary(invocation, report, findings, room));
+  await addToJobSummary(invocation, (room) => {
+    // The table of deployments has these already.
+    const own = findings.filter(
+      ({ problem, deployments }) => !problem || problem.kind === 'broken' || deployments.length === 0,
+    );
+    return jobSummary(invocation, report, own, room);
+  });
   return [...findings.map((finding) => annotationOf(invocation, finding)), summaryOf(report), ''].join('\n');
 }
 
@@ -41,18 +47,29 @@ function placeAsText(invocation: Invocation, { file, range }: Place): string {
 }
 
 function jobSummary(invocation: Invocation, report: Report, findings: readonly Finding[], room: number): string {
+  const asRow = (cells: readonly string[]): string =>
+    // A bar ends a cell even inside a code span.
+    `| ${cells.map((cell) => cell.replace(/\\?\|/g, '\\|')).join(' | ')} |\n`;
   const rows: string[] = [];
   for (const { at, severity, code, message } of findings) {
     const cells = [severity, asCode(placeAsText(invocation, at)), asCode(code), messageAsMarkdown(printable(message))];
-    // A bar ends a cell even inside a code span.
-    const row = `| ${cells.map((cell) => cell.replace(/\\?\|/g, '\\|')).join(' | ')} |\n`;
+    const row = asRow(cells);
     if ((room -= Buffer.byteLength(row)) < 0) break;
     rows.push(row);
   }
   const table = rows.length > 0 ? `\n| Severity | Place | Rule | Finding |\n|---|---|---|---|\n${rows.join('')}` : '';
   const leftOut = findings.length - rows.length;
   const rest = leftOut > 0 ? `\nThe log has ${counted(leftOut, 'more finding')}, which did not fit here.\n` : '';
-  return `## mergelint\n\n${summaryOf(report)}\n${table}${rest}`;
+  const gaps = report.deployments
+    .flatMap(({ name, tool, at, state, gap }) =>
+      gap ? asRow([asCode(name), tool, asCode(placeAsText(invocation, at)), state, messageAsMarkdown(gap.reason)]) : [],
+    )
+    .filter((row) => (room -= Buffer.byteLength(row)) >= 0);
+  const coverage =
+    gaps.length > 0
+      ? `\n| Deployment | Tool | Place | State | What to do |\n|---|---|---|---|---|\n${gaps.join('')}`
+      : '';
+  return `## mergelint\n\n${summaryOf(report)}\n${table}${rest}${coverage}`;
 }
 
 async function addToJobSummary({ host, terminal }: Invocation, within: (room: number) => string): Promise<void> {

@@ -10,7 +10,7 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
   const startOf = (place: Place): object => startAsJson(invocation, place);
   const findings = [];
   for (const finding of report.findings) {
-    const { code, severity, message, at, resource, list, key, related, when, template, rollout } = finding;
+    const { code, severity, message, at, resource, list, key, related, when, template, rollout, deployments } = finding;
     const fixes = await report.fixesFor(finding);
     findings.push({
       code,
@@ -25,12 +25,28 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
       related: related.map((note) => ({ ...startOf(note.at), message: note.message })),
       when: when && { valuesFiles: when.valuesFiles.map(pathOf), set: when.set },
       template,
+      deployments,
       rollout: rolloutAsJson(rollout),
       fixes: fixes.map((fix) => ({ title: fix.title, safe: fix.isSafe, rollout: rolloutAsJson(fix.rollout) })),
     });
   }
   const skipped = report.skipped.map(({ at, reason, kind }) => ({ ...startOf(at), reason, kind }));
-  return asJson({ version: 1, findings, skipped, checked: report.counts, accepted: report.accepted });
+  const deployments = deploymentsAsJson(invocation, report);
+  return asJson({ version: 1, findings, skipped, deployments, checked: report.counts, accepted: report.accepted });
+}
+
+export function deploymentsAsJson({ pathOf }: Invocation, { deployments }: Report): object[] {
+  return deployments.map(({ id, name, tool, parent, at, state, gap, isAccepted }) => ({
+    id,
+    name,
+    tool,
+    parent,
+    file: pathOf(at.file),
+    line: at.range.start.line + 1,
+    state,
+    reason: gap?.reason,
+    accepted: isAccepted || undefined,
+  }));
 }
 
 export function startAsJson({ pathOf }: Invocation, { file, range: { start } }: Place): object {

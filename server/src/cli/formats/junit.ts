@@ -1,4 +1,4 @@
-import type { Report } from '../../workspace/report';
+import type { ListedDeployment, Report } from '../../workspace/report';
 import type { Finding } from '../../check/finding';
 import { groupBy } from '../../base/group';
 import { printable } from '../../base/quote';
@@ -8,37 +8,66 @@ import { findingsAndSkipped } from './review';
 import { summaryOf } from './summary';
 import { locationOf } from './text';
 
-type Outcome = 'error' | 'failure' | 'skipped' | 'system-out';
+type CaseOutcome = 'error' | 'failure' | 'skipped' | 'system-out';
 
-/** A suite for each file and a case for each finding. A case fails exactly where it would fail the command. */
+/** A suite of findings for each file, and one of all deployments. A case fails exactly where it would fail the command. */
 export function reportAsJunit(invocation: Invocation, report: Report, threshold: Threshold): string {
-  const outcomeOf = (finding: Finding): Outcome => {
+  const outcomeOf = (finding: Finding): CaseOutcome => {
     const kind = finding.problem?.kind;
     if (kind === 'broken' || (kind === 'out-of-reach' && threshold.strict)) return 'error';
     if (fails(finding, threshold) && !finding.isHidden) return 'failure';
     return kind === 'out-of-reach' ? 'skipped' : 'system-out';
   };
-  const totals = (findings: readonly Finding[]): string => {
-    const count = (outcome: Outcome): number => findings.filter((finding) => outcomeOf(finding) === outcome).length;
-    const tests = Math.max(findings.length, 1);
-    return attributes({ tests, failures: count('failure'), errors: count('error'), skipped: count('skipped') });
-  };
-  const suite = (name: string, findings: readonly Finding[], cases: string): string =>
-    `  <testsuite ${attributes({ name })} ${totals(findings)}>\n${cases}  </testsuite>\n`;
-
-  const findings = findingsAndSkipped(report);
-  const suites = [...groupBy(findings, ({ at }) => invocation.pathOf(at.file))].map(([path, own]) =>
-    suite(path, own, own.map((finding) => caseOf(invocation, finding, outcomeOf(finding))).join('')),
-  );
+  const findings = findingsAndSkipped(report).map((finding): TestCase => {
+    const outcome = outcomeOf(finding);
+    return { suite: invocation.pathOf(finding.at.file), outcome, xml: caseOf(invocation, finding, outcome) };
+  });
+  const deployments = report.deployments.map((deployment) => deploymentCase(invocation, deployment, threshold));
   // Some CI systems fail on a report with no case.
   const passed = `    <testcase ${attributes({ name: summaryOf(report), classname: 'mergelint' })}/>\n`;
-  return (
-    `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="mergelint" ${totals(findings)}>\n` +
-    `${suites.join('') || suite('mergelint', [], passed)}</testsuites>\n`
+  const cases =
+    findings.length + deployments.length > 0 ? [...findings, ...deployments] : [{ suite: 'mergelint', xml: passed }];
+  const suites = [...groupBy<TestCase, string>(cases, ({ suite }) => suite)].map(
+    ([name, own]) =>
+      `  <testsuite ${attributes({ name })} ${totals(own)}>\n${own.map(({ xml }) => xml).join('')}  </testsuite>\n`,
   );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites name="mergelint" ${totals(cases)}>\n${suites.join('')}</testsuites>\n`;
 }
 
-function caseOf(invocation: Invocation, { at, code, severity, message, related }: Finding, outcome: Outcome): string {
+interface TestCase {
+  readonly suite: string;
+  readonly outcome?: CaseOutcome;
+  readonly xml: string;
+}
+
+function totals(cases: readonly TestCase[]): string {
+  const count = (wanted: CaseOutcome): number => cases.filter(({ outcome }) => outcome === wanted).length;
+  return attributes({
+    tests: cases.length,
+    failures: count('failure'),
+    errors: count('error'),
+    skipped: count('skipped'),
+  });
+}
+
+/** It passes where the deployment was checked, whatever was found in it. */
+function deploymentCase(
+  { pathOf }: Invocation,
+  { id, at, state, gap, isAccepted }: ListedDeployment,
+  { strict }: Threshold,
+): TestCase {
+  const opening = `    <testcase ${attributes({ name: id, classname: 'deployments', file: pathOf(at.file), line: at.range.start.line + 1 })}`;
+  if (!gap) return { suite: 'deployments', xml: `${opening}/>\n` };
+  const outcome = !isAccepted && (strict || gap.kind === 'broken') ? 'error' : 'skipped';
+  const xml = `${opening}>\n      <${outcome} ${attributes({ message: `${state}: ${gap.reason}` })}/>\n    </testcase>\n`;
+  return { suite: 'deployments', outcome, xml };
+}
+
+function caseOf(
+  invocation: Invocation,
+  { at, code, severity, message, related }: Finding,
+  outcome: CaseOutcome,
+): string {
   const file = invocation.pathOf(at.file);
   const name = `${code} at ${locationOf(invocation, at)}`;
   const body = [{ at, message }, ...related].map((note) =>

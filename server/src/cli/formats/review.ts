@@ -1,13 +1,13 @@
 import { dirname, relative } from 'pathe';
 import type { Report } from '../../workspace/report';
 import type { Finding } from '../../check/finding';
-import { gitRootOf } from '../../workspace/git';
+import { findGitRoot } from '../../workspace/git';
 import { SEVERITIES } from '../../base/codes';
 import type { Invocation } from '../invocation';
 
 /** A path as a code host knows it: from the root of the repository, wherever the command ran. */
 export function repositoryPath({ host }: Invocation, file: string): string {
-  return relative(gitRootOf(host.disk, dirname(file)) ?? host.workingFolder, file);
+  return relative(findGitRoot(host.disk, dirname(file), host.workingFolder) ?? host.workingFolder, file);
 }
 
 /** The findings, and what was skipped with its finding silenced: that still bears on the exit status. */
@@ -18,7 +18,17 @@ export function findingsAndSkipped({ findings, skipped }: Report): Finding[] {
     ...findings,
     ...silenced.map((problem): Finding => {
       const { at, reason: message } = problem;
-      return { code: 'not-checked', severity: 'info', message, at, related: [], problem, isHidden: true };
+      return {
+        code: 'not-checked',
+        severity: 'info',
+        message,
+        at,
+        related: [],
+        foundBy: '',
+        deployments: [],
+        problem,
+        isHidden: true,
+      };
     }),
   ];
 }

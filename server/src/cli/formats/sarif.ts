@@ -8,7 +8,8 @@ import type { Finding } from '../../check/finding';
 import { RULE_CODES } from '../../base/codes';
 import { counted } from '../../base/quote';
 import type { Invocation } from '../invocation';
-import { asJson } from './json';
+import { asJson, deploymentsAsJson } from './json';
+import { summaryOf } from './summary';
 import { repositoryPath, worstFirst } from './review';
 
 /** GitHub refuses a run with more. */
@@ -47,10 +48,16 @@ export function reportAsSarif(invocation: Invocation, report: Report): string {
     invocations: [
       {
         executionSuccessful: true,
-        toolExecutionNotifications: leftOut > 0 ? [{ level: 'warning', message: { text: cut } }] : [],
+        toolExecutionNotifications: [
+          ...(leftOut > 0 ? [{ level: 'warning', message: { text: cut } }] : []),
+          ...(report.deployments.some(({ gap }) => gap)
+            ? [{ level: 'warning', message: messageOf(summaryOf(report)) }]
+            : []),
+        ],
       },
     ],
     results,
+    properties: { deployments: deploymentsAsJson(invocation, report) },
   };
   return asJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] });
 }

@@ -1,9 +1,11 @@
-import type { Report } from '../../workspace/report';
+import { groupBy } from '../../base/group';
+import type { Need } from '../../base/problem';
+import type { ListedDeployment, Report } from '../../workspace/report';
 import { SEVERITIES } from '../../base/codes';
 import { counted, listed } from '../../base/quote';
 
 /** One line that counts what was checked, found and not checked. */
-export function summaryOf({ findings, skipped, counts, accepted }: Report): string {
+export function summaryOf({ findings, skipped, counts, accepted, deployments }: Report): string {
   const some = (count: number, noun: string): string[] => (count > 0 ? [counted(count, noun)] : []);
   const renders = counts.renders > counts.charts ? ` (${counted(counts.renders, 'render')})` : '';
   const sources = [
@@ -19,16 +21,55 @@ export function summaryOf({ findings, skipped, counts, accepted }: Report): stri
   const found = SEVERITIES.flatMap((level) =>
     some(hazards.filter(({ severity }) => severity === level).length, level === 'info' ? 'info finding' : level),
   );
-  const broken = skipped.filter(({ kind }) => kind === 'broken').length;
+  const gaps = describeGaps(deployments);
+  const ofFiles = skipped.filter(({ isInDeployment }) => gaps.length === 0 || !isInDeployment);
+  const broken = ofFiles.filter(({ kind }) => kind === 'broken').length;
   const unchecked = [
     ...(broken > 0 ? [`${broken} broken`] : []),
-    ...(skipped.length > broken ? [`${skipped.length - broken} out of reach`] : []),
+    ...(ofFiles.length > broken ? [`${ofFiles.length - broken} not available`] : []),
   ];
+  const whole = deployments.filter(({ state }) => state === 'checked').length;
+  const extent = gaps.length > 0 ? `${whole} of ${counted(deployments.length, 'deployment')}` : checked.join(', and ');
   return [
-    checked.length + found.length + accepted > 0
-      ? `Checked ${checked.join(', and ') || '0 objects'}: ${listed(found) || (accepted > 0 ? 'no new findings' : 'no findings')}.`
+    extent !== '' || found.length + accepted > 0
+      ? `Checked ${extent || '0 objects'}: ${listed(found) || (accepted > 0 ? 'no new findings' : 'no findings')}.`
       : 'Checked no Kubernetes objects.',
     ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
+    ...gaps,
     ...(unchecked.length > 0 ? [`Not checked: ${listed(unchecked)}.`] : []),
   ].join(' ');
+}
+
+export const NEEDS: Record<Need, string> = {
+  chart: 'a chart that is not here',
+  repository: 'a folder that is not in this repository',
+  values: 'values that are not here',
+  transform: 'patches that were not applied',
+  substitution: 'variables that were not substituted',
+  generator: 'generators that were not run',
+  baseline: 'an old version that could not be seen',
+};
+
+/** A sentence for each reason why some deployments are not checked, the commonest first. */
+export function describeGaps(deployments: readonly ListedDeployment[]): string[] {
+  const groups = groupBy(
+    deployments.filter(({ gap }) => gap),
+    ({ gap, isAccepted }) => {
+      if (isAccepted) return 'accepted';
+      return gap?.kind === 'broken' ? 'broken' : (gap?.need ?? 'other');
+    },
+  );
+  return [...groups]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([cause, group]) => {
+      const [is, need] = group.length === 1 ? ['is', 'needs'] : ['are', 'need'];
+      const others = {
+        accepted: `${is} accepted as not checked`,
+        broken: `${is} broken`,
+        other: `${need} something else`,
+      };
+      const phrase =
+        cause === 'accepted' || cause === 'broken' || cause === 'other' ? others[cause] : `${need} ${NEEDS[cause]}`;
+      return `${group.length} ${phrase}.`;
+    });
 }

@@ -9,12 +9,14 @@ import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';
 import { maskedLine, type MaskedLine } from './mask';
 import { findingsAndSkipped } from './review';
-import { summaryOf } from './summary';
+import { groupBy } from '../../base/group';
+import { NEEDS, summaryOf } from './summary';
 
 const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<Severity, keyof Colors>;
 
 /** Nobody reads more, and a frame costs more than its finding. */
 const MOST_FRAMED = 1000;
+const MOST_ALIKE = 3;
 
 export function reportAsText(invocation: Invocation, report: Report): string {
   return `${findingsAsText(invocation, report)}${invocation.terminal.colors.bold(summaryOf(report))}\n`;
@@ -23,9 +25,10 @@ export function reportAsText(invocation: Invocation, report: Report): string {
 /** Each finding with its code frames, then what was not checked. Every block ends with an empty line. */
 export function findingsAsText(invocation: Invocation, report: Report): string {
   const framed = report.findings.filter(({ problem }) => !problem);
-  const unchecked = findingsAndSkipped(report)
-    .filter(({ problem }) => problem)
-    .map((finding) => headline(invocation, finding));
+  const unchecked = uncheckedAsText(
+    invocation,
+    findingsAndSkipped(report).filter(({ problem }) => problem),
+  );
   return [
     ...framed.map((finding, index) =>
       index < MOST_FRAMED ? blockOf(invocation, report, finding) : [headline(invocation, finding)],
@@ -34,6 +37,24 @@ export function findingsAsText(invocation: Invocation, report: Report): string {
   ]
     .map((lines) => `${lines.join('\n')}\n\n`)
     .join('');
+}
+
+/** Of many with a like reason, the first few. What is broken is always printed, since it fails the run. */
+function uncheckedAsText(invocation: Invocation, findings: readonly Finding[]): string[] {
+  const groups = groupBy(findings, (finding) =>
+    finding.problem?.kind === 'broken' ? finding : (finding.problem?.need ?? finding.message.replace(/`[^`]*`/g, '')),
+  );
+  return [...groups.values()].flatMap((group) => {
+    const lines = group.slice(0, MOST_ALIKE + 1).map((finding) => headline(invocation, finding));
+    if (group.length <= MOST_ALIKE + 1) return lines;
+    const need = group[0].problem?.need;
+    const rest = `${group.length - MOST_ALIKE} more ${need ? `need ${NEEDS[need]}` : 'are like these'}.`;
+    const { colors } = invocation.terminal;
+    return [
+      ...lines.slice(0, MOST_ALIKE),
+      `  ${colors.dim('=')} ${styled(colors, `${rest} \`mergelint list\` and \`--format json\` name them.`)}`,
+    ];
+  });
 }
 
 export function locationOf({ pathOf }: Invocation, { file, range: { start } }: Place): string {
@@ -72,7 +93,7 @@ function blockOf(invocation: Invocation, report: Report, finding: Finding): stri
   const here = [{ at }, ...related.filter((note) => note.at.file === at.file)];
   const elsewhere = related.filter((note) => note.at.file !== at.file);
   // The message of the search holds its arguments already.
-  const valuesArguments = when && finding.enablingValues === undefined ? argumentsOf(invocation, when) : '';
+  const valuesArguments = when && finding.enablingSet === undefined ? argumentsOf(invocation, when) : '';
   return [
     headline(invocation, finding),
     ...here.sort((a, b) => a.at.start - b.at.start).map(frameAt),
@@ -101,12 +122,9 @@ function frameOf(
     .join('\n');
 }
 
-/** A value of `--set` may be a secret, so only a switch keeps its own. */
 function argumentsOf({ pathOf }: Invocation, { valuesFiles, set }: NonNullable<Finding['when']>): string {
-  const masked = (argument: string): string =>
-    /^[^=]*=(true|false)$/.test(argument) ? shellWord(argument) : `${shellWord(argument.replace(/=.*/s, '='))}…`;
   return [
     ...valuesFiles.map((file) => `-f ${shellWord(pathOf(file))}`),
-    ...set.map((argument) => `--set ${masked(argument)}`),
+    ...set.map((argument) => `--set ${shellWord(argument.replace(/…$/, ''))}…`),
   ].join(' ');
 }

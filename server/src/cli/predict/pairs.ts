@@ -3,11 +3,14 @@ import { groupBy } from '../../base/group';
 import { UsageError } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import { pathLikeness } from '../../check/baseline';
-import type { Placed } from './sides';
+import type { SideObject } from './sides';
 
 /** Finds the earlier version of each object. Throws `UsageError` where several could be it. */
-export function pairUp(before: readonly Placed[], after: readonly Placed[]): Map<Placed, Placed | undefined> {
-  const nameOf = ({ resource }: Placed): string => `${groupOf(resource.apiVersion)}/${labelOf(resource)}`;
+export function pairUp(
+  before: readonly SideObject[],
+  after: readonly SideObject[],
+): Map<SideObject, SideObject | undefined> {
+  const nameOf = ({ resource }: SideObject): string => `${groupOf(resource.apiVersion)}/${labelOf(resource)}`;
   const [earlier, later] = [groupBy(before, nameOf), groupBy(after, nameOf)];
   return new Map(
     after.map((object) => {
@@ -20,8 +23,12 @@ export function pairUp(before: readonly Placed[], after: readonly Placed[]): Map
 }
 
 /** An omitted namespace matches a stated one, unless that is matched by an object that states it too. */
-function inNamespaceOf(object: Placed, earlier: readonly Placed[], later: readonly Placed[]): readonly Placed[] {
-  const namespaceOf = ({ resource }: Placed): string | undefined => resource.namespace || undefined;
+function inNamespaceOf(
+  object: SideObject,
+  earlier: readonly SideObject[],
+  later: readonly SideObject[],
+): readonly SideObject[] {
+  const namespaceOf = ({ resource }: SideObject): string | undefined => resource.namespace || undefined;
   const own = namespaceOf(object);
   const same = earlier.filter((each) => namespaceOf(each) === own);
   if (same.length > 0) return same;
@@ -41,18 +48,25 @@ function inNamespaceOf(object: Placed, earlier: readonly Placed[], later: readon
 }
 
 /** Of several copies, the one in the same file or overlay; within one file, the one at the same position. */
-function nearestCopy(object: Placed, copies: readonly Placed[], later: readonly Placed[] = []): Placed | undefined {
-  const inPlace = (each: Placed): boolean => each.place === object.place;
+function nearestCopy(
+  object: SideObject,
+  copies: readonly SideObject[],
+  later: readonly SideObject[] = [],
+): SideObject | undefined {
+  const inPlace = (each: SideObject): boolean => each.place === object.place;
   const alike = copies.filter(inPlace);
   if (alike.length > 0) return alike[later.filter(inPlace).indexOf(object)] ?? alike.at(-1);
-  const likeness = ({ place }: Placed): number => pathLikeness(place, object.place);
+  const likeness = ({ place }: SideObject): number => pathLikeness(place, object.place);
   return copies.toSorted((a, b) => likeness(a) - likeness(b)).at(-1);
 }
 
 /** Under Helm's stand-in for a release name, a chart's objects would all look new, and so pass. Throws `UsageError`. */
-export function requireReleaseName(pairs: ReadonlyMap<Placed, Placed | undefined>, departed: readonly Placed[]): void {
-  const hasStandIn = ({ resource }: Placed): boolean => resource.name.includes('release-name');
-  const kindOf = ({ resource }: Placed): string => resource.kind;
+export function requireReleaseName(
+  pairs: ReadonlyMap<SideObject, SideObject | undefined>,
+  departed: readonly SideObject[],
+): void {
+  const hasStandIn = ({ resource }: SideObject): boolean => resource.name.includes('release-name');
+  const kindOf = ({ resource }: SideObject): string => resource.kind;
   const kinds = new Set(departed.filter((object) => !hasStandIn(object)).map(kindOf));
   const unnamed = [...pairs].find(([later, earlier]) => !earlier && hasStandIn(later) && kinds.has(kindOf(later)));
   if (!unnamed) return;

@@ -11,18 +11,18 @@ import type { Host } from '../../base/host';
 import { UsageError } from '../../base/problem';
 import { placeOf, type Caches, type Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
-import { deployIn } from '../../check/run-rules';
+import { resolveDeploy, statedDeploy } from '../../deployment/method';
 import { mergeFindings } from '../../check/merge';
 import { notChecked as notCheckedFinding } from '../../check/wording';
 import { pairUp, requireReleaseName } from './pairs';
-import { readSide, releaseOf, type Placed, type SideOptions, type Version } from './sides';
+import { readSide, guessRelease, type SideObject, type SideOptions, type PredictInput } from './sides';
 import type { Rendering } from '../../deployment/rendering';
-import { rolloutStep, type RolloutScene, type RolloutStep } from '../../check/rollout-step';
+import { rolloutStep, type RolloutContext, type RolloutStep } from '../../check/rollout-step';
 import { tableFor } from '../../deployment/schema';
 
 export interface PredictRequest extends SideOptions {
-  readonly before: Version;
-  readonly after: Version;
+  readonly before: PredictInput;
+  readonly after: PredictInput;
   readonly forceConflicts?: boolean;
 }
 
@@ -49,7 +49,7 @@ export interface PredictReport {
 /** What deploying one version over another leaves in each object. Throws `UsageError` and `BadSettings`. */
 export async function runPredict(host: Host, caches: Caches, request: PredictRequest): Promise<PredictReport> {
   const before = await readSide(host, caches, request.before, request);
-  const after = await readSide(host, caches, request.after, request, releaseOf(before));
+  const after = await readSide(host, caches, request.after, request, guessRelease(before));
   if ((request.valuesFiles ?? request.set) && !before.hasChart && !after.hasChart) {
     throw new UsageError('-f and --set give values to a chart, and neither side holds one.');
   }
@@ -75,7 +75,7 @@ export function entriesAsYaml(entries: readonly Data[]): string {
 }
 
 /** Helm patches from the manifest of its last release, of which a live object may show only a part. */
-function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
+function unknownReleases(deployed: readonly (SideObject | undefined)[]): Finding[] {
   const object = deployed.find((placed) => {
     const data = placed && dataOf(placed.resource);
     return data && isLiveObject(data) && isHelmManaged(data) && deployedWith(data) !== 'server-side';
@@ -84,21 +84,21 @@ function unknownReleases(deployed: readonly (Placed | undefined)[]): Finding[] {
   const { context, resource } = object;
   const reason =
     'Helm deployed this object, and its release may hold a duplicate that the object does not show. ' +
-    'Predict from the output of `helm get manifest` as well.';
+    'Predict from the output of `helm get all` as well.';
   const at = originOfName(resource);
-  return [notCheckedFinding(context, { at, kind: 'out-of-reach', reason })];
+  return [notCheckedFinding(context, '', { at, kind: 'out-of-reach', reason })];
 }
 
 /** A CRD on either side counts for both. */
-function tablesAmong(objects: readonly Placed[]): (object: Placed) => SchemaTable {
+function tablesAmong(objects: readonly SideObject[]): (object: SideObject) => SchemaTable {
   const resources = objects.map(({ resource }) => resource);
   const chartCrds = (group: string, kind: string): TracedDocument[] =>
-    [...new Set(objects.map(({ rendering }) => rendering.subject))].flatMap((subject) =>
-      subject.kind === 'chart' ? subject.render.crds(group, kind) : [],
+    [...new Set(objects.map(({ rendering }) => rendering.from))].flatMap((from) =>
+      from.kind === 'chart' ? from.render.crds(group, kind) : [],
     );
   const tables = new Map<Rendering, SchemaTable>();
-  return ({ context, target, rendering }) => {
-    const table = tables.get(rendering) ?? tableFor(context, target.file, resources, chartCrds);
+  return ({ context, rendering }) => {
+    const table = tables.get(rendering) ?? tableFor(context, rendering.file, resources, chartCrds);
     tables.set(rendering, table);
     return table;
   };
@@ -106,17 +106,23 @@ function tablesAmong(objects: readonly Placed[]): (object: Placed) => SchemaTabl
 
 function predictObject(
   table: SchemaTable,
-  earlier: Placed | undefined,
-  later: Placed,
+  earlier: SideObject | undefined,
+  later: SideObject,
   { forceConflicts }: PredictRequest,
 ): PredictedObject {
-  const { context, rendering, resource } = later;
+  const { context, rendering } = later;
+  const resource = (earlier && later.onUpgrade) ?? later.resource;
   const deploy = deployOf(earlier, later);
-  const usual = changeOf(table(resource.apiVersion, resource.kind), deploy, earlier?.resource, resource);
+  const usual = changeOf(
+    table(resource.apiVersion, resource.kind),
+    deploy,
+    earlier?.onUpgrade ?? earlier?.resource,
+    resource,
+  );
   // Left open, it is decided by the field manager of a live object.
   const change = { ...usual, forceConflicts: forceConflicts || usual.forceConflicts || undefined };
   const prediction = predict(change);
-  const scene = { workingFolder: context.workingFolder, subject: rendering.subject, resource, deploy };
+  const rolloutContext = { workingFolder: context.workingFolder, from: rendering.from, resource, deploy };
   return {
     ...prediction,
     resource: labelOf(resource),
@@ -125,25 +131,27 @@ function predictObject(
     isNew: earlier === undefined,
     method: change.method,
     deployedWith: change.deployedWith,
-    rollout: prediction.verdict === 'ok' ? undefined : rolloutOf(scene, change, prediction),
+    rollout: prediction.verdict === 'ok' ? undefined : rolloutOf(rolloutContext, change, prediction),
   };
 }
 
-function rolloutOf(scene: RolloutScene, change: Change, { refusal }: Prediction): RolloutStep {
+function rolloutOf(rolloutContext: RolloutContext, change: Change, { refusal }: Prediction): RolloutStep {
   const rollouts = refusal?.isInManifest ? [] : workingRollouts(change);
-  if (rollouts.length > 0 || refusal?.cause === 'immutable') return rolloutStep(scene, rollouts);
+  if (rollouts.length > 0 || refusal?.cause === 'immutable') return rolloutStep(rolloutContext, rollouts);
   const text = 'The new version itself must change first. `mergelint check` shows any collision in it.';
   return { text, brief: 'change the file first' };
 }
 
 /** A live object tells how it was deployed; that is also how it will be, where nothing else says. */
-function deployOf(earlier: Placed | undefined, { context, target, rendering, resource }: Placed): Deploy {
-  const stated = deployIn(context, target, rendering)(resource);
+function deployOf(earlier: SideObject | undefined, { context, deployment, rendering, resource }: SideObject): Deploy {
+  const stated = resolveDeploy(context, deployment, rendering)(resource, !earlier);
   const data = earlier && dataOf(earlier.resource);
-  if (!data || !isLiveObject(data)) return { ...stated, tool: stated.tool ?? earlier?.rendering.deploy.tool };
+  const earlierTool = earlier && statedDeploy(earlier.deployment, earlier.rendering, earlier.resource).tool;
+  if (!data || !isLiveObject(data)) return { ...stated, tool: stated.tool ?? earlierTool };
   const told = deployedWith(data);
   const isPipedToKubectl = stated.tool === 'helm' && lastApplied(data) !== undefined && !isHelmManaged(data);
   return {
+    ...stated,
     method: stated.method ?? (told === 'create' ? undefined : told),
     deployedWith: context.flags.deployedWith ?? told ?? stated.deployedWith,
     tool: isPipedToKubectl ? undefined : (stated.tool ?? (isHelmManaged(data) ? 'helm' : undefined)),

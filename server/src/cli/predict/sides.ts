@@ -1,34 +1,51 @@
 import { dirname, relative } from 'pathe';
-import type { Resource } from '../../kube/resource';
-import { stringAt } from '../../syntax/yaml/tree';
 import { groupBy } from '../../base/group';
 import type { Host } from '../../base/host';
-import type { ReleaseSettings } from '../../settings/schema';
-import { merged, settingsFor } from '../../settings/settings-in-force';
-import { chartTarget, type ChartTarget, type ChartValues } from '../../workspace/targets';
-import type { Caches } from '../../deployment/context';
+import { isInside } from '../../base/paths';
 import type { Finding } from '../../check/finding';
 import { notChecked } from '../../check/wording';
-import { existingPath, planJobs, type Job, type Selection } from '../selection';
-import { renderTarget } from '../../deployment/render';
-import type { Rendering } from '../../deployment/rendering';
+import { upgradeRendering } from '../../deployment/chart';
+import type { Caches, Context } from '../../deployment/context';
+import {
+  mainFileOf,
+  needsKustomize,
+  valuesFilesIn,
+  type ChartValues,
+  type Declaration,
+  type Deployment,
+} from '../../deployment/deployment';
+import { renderDeployment } from '../../deployment/render';
+import { identityOf, objectsIn, type Rendering } from '../../deployment/rendering';
+import { declareChart } from '../../deployment/tools/helm/helm';
+import { chartOwning } from '../../helm/chart/layout';
+import type { Resource } from '../../kube/resource';
+import type { ReleaseSettings } from '../../settings/schema';
+import { merged, settingsFor } from '../../settings/settings-in-force';
+import { stringAt } from '../../syntax/yaml/tree';
+import type { Workspace } from '../../workspace/report';
+import { selectByDeclaration } from '../../workspace/selection';
+import { existingPath, openWorkspaces, type Selection } from '../selection';
 
 /** One version of what is deployed: a path, or the text of standard input. */
-export type Version = { readonly path: string } | { readonly input: string };
+export type PredictInput = { readonly path: string } | { readonly input: string };
 
 export interface SideOptions extends Partial<ChartValues>, Pick<Selection, 'method' | 'deployedWith'> {
   readonly release?: ReleaseSettings;
 }
 
-export interface Placed extends Job {
+export interface SideObject {
+  readonly context: Context;
+  readonly deployment: Declaration;
   readonly rendering: Rendering;
   readonly resource: Resource;
-  /** Tells copies of one object apart: where its target lies within the version. */
+  /** The same object as `helm upgrade` renders it, where that differs. */
+  readonly onUpgrade?: Resource;
+  /** Tells copies of one object apart: where its deployment lies within the version. */
   readonly place: string;
 }
 
 interface Side {
-  readonly objects: readonly Placed[];
+  readonly objects: readonly SideObject[];
   /** What could not be read or rendered. */
   readonly problems: readonly Finding[];
   readonly hasChart: boolean;
@@ -38,67 +55,123 @@ interface Side {
 export async function readSide(
   host: Host,
   caches: Caches,
-  version: Version,
+  version: PredictInput,
   options: SideOptions,
   guessed?: ReleaseSettings,
 ): Promise<Side> {
   const { method, deployedWith } = options;
   const source = 'path' in version ? { paths: [version.path] } : { paths: [], input: version.input };
-  const planned = await planJobs(host, caches, { ...source, method, deployedWith });
-  const named = 'path' in version ? existingPath(host, version.path) : host.workingFolder;
+  const [workspace] = await openWorkspaces(host, caches, { ...source, method, deployedWith });
+  const { context } = workspace.worklist;
+  const [named = ''] = workspace.scope.paths;
   const folder = host.disk.kind(named) === 'folder' ? named : dirname(named);
-  const valuesFiles = (options.valuesFiles ?? []).map((path) => existingPath(host, path));
-  const values = { valuesFiles, set: options.set ?? [] };
+  const values = {
+    valuesFiles: (options.valuesFiles ?? []).map((path) => existingPath(host, path)),
+    set: options.set ?? [],
+  };
 
-  const jobs = deployedJobs(planned, named, values).map(({ context, target }): Job => {
-    if (target.kind === 'manifest' && target.file === named) return { context, target: { ...target, mustParse: true } };
-    if (target.kind !== 'chart') return { context, target };
-    const release = merged([guessed, settingsFor(context, target.file).helm, target.release, options.release]);
-    return { context, target: { ...target, release } };
+  const deployments = (await listDeployed(workspace, named, values)).map((deployment): Declaration => {
+    const { source: own, tool } = deployment;
+    if (own.kind === 'manifests')
+      return own.files[0] === named ? { ...deployment, source: { ...own, mustParse: true } } : deployment;
+    if (tool !== 'helm') return deployment;
+    const release = merged([guessed, settingsFor(context, mainFileOf(deployment)).helm, own.release, options.release]);
+    return { ...deployment, source: { ...own, release, alternatives: undefined, mayLackValues: undefined } };
   });
   const rendered = [];
-  for (const job of jobs) rendered.push({ ...job, renderings: await renderTarget(job.context, job.target) });
+  for (const deployment of deployments) rendered.push({ deployment, ...(await renderDeployment(context, deployment)) });
   // The files of an overlay are deployed through it, unless it could not be built.
-  const isBuilt = rendered.some(({ target, renderings }) => target.kind === 'overlay' && renderings[0]?.resources[0]);
+  const isBuilt = rendered.some(
+    ({ deployment, renderings }) => needsKustomize(deployment) && objectsIn(renderings).length > 0,
+  );
   const deployed = rendered.filter(
-    ({ context, target }) => !isBuilt || context.inventory.includersOf(target.file).length === 0,
+    ({ deployment: { source: own } }) => !(isBuilt && own.kind === 'manifests' && own.partOf),
   );
   return {
-    objects: deployed.flatMap(({ context, target, renderings }) =>
-      renderings
-        .filter(({ subject }) => subject.kind !== 'values')
-        .flatMap((rendering) => {
-          const place = `${relative(folder, target.file)}/${rendering.name}`;
-          return rendering.resources.map((resource) => ({ context, target, rendering, resource, place }));
-        }),
+    objects: deployed.flatMap(({ deployment, renderings }) =>
+      renderings.flatMap((rendering) => {
+        if (rendering.from.kind === 'values') return [];
+        const upgraded = groupBy(upgradeRendering(context, deployment, rendering)?.resources ?? [], identityOf);
+        const place = `${relative(folder, rendering.file)}/${rendering.from.kind === 'chart' ? deployment.localId : ''}`;
+        return rendering.resources.map((resource) => {
+          const onUpgrade = upgraded.get(identityOf(resource))?.[0];
+          return { context, deployment, rendering, resource, onUpgrade, place };
+        });
+      }),
     ),
-    problems: deployed.flatMap(({ context, renderings }) =>
-      renderings.flatMap(({ problems }) => problems.map((problem) => notChecked(context, problem))),
-    ),
-    hasChart: jobs.some(({ target }) => target.kind === 'chart'),
+    problems: deployed.flatMap(({ problems }) => problems.map((problem) => notChecked(context, '', problem))),
+    hasChart: deployments.some(({ tool }) => tool === 'helm'),
   };
 }
 
-/** `check` tries each values file that lies beside a chart. A deploy uses those named, or the stacks, or none. */
-function deployedJobs(jobs: readonly Job[], named: string, values: ChartValues): Job[] {
-  const isChart = (job: Job): job is Job & { target: ChartTarget } => job.target.kind === 'chart';
-  const ofCharts = [...groupBy(jobs.filter(isChart), ({ target }) => target.chart)].flatMap(([chart, renders]) => {
-    const { context } = renders[0];
-    const withNamed = renders.filter(({ target }) => target.valuesFiles.includes(named));
-    if (chart !== undefined && values.valuesFiles.length + values.set.length > 0) {
-      const valuesFiles = [...(withNamed.length > 0 ? [named] : []), ...values.valuesFiles];
-      return [{ context, target: chartTarget(chart, { ...values, valuesFiles }) }];
-    }
-    const stacks = renders.filter(({ target }) => target.release);
-    const defaults = renders.filter(({ target }) => target.valuesFiles.length === 0);
-    const choices = [withNamed.filter((job) => stacks.includes(job)), withNamed, stacks, defaults];
-    return choices.find((choice) => choice.length > 0) ?? [];
+/** What the path itself holds or declares. `check` would add all else that reads it. */
+async function listDeployed(
+  { worklist, scope }: Workspace,
+  named: string,
+  values: ChartValues,
+): Promise<Declaration[]> {
+  await worklist.discoverAll(scope);
+  const declared = selectByDeclaration(worklist.graph.nodes, scope);
+  const items = worklist.listItems(scope).filter(({ task }) => task === 'check');
+  const isPatch = !items.some(
+    ({ deployment: { source } }) => source.kind === 'manifests' && source.files.includes(named),
+  );
+  const others = items.flatMap(({ id, deployment }): Deployment[] => {
+    const { source, tool } = deployment;
+    if (source.kind === 'chart') return tool !== 'helm' && declared.has(id) ? [deployment] : [];
+    if (declared.has(id)) return [deployment];
+    const files = source.files.filter((file) => scope.contains(file));
+    const isNamed = (file: string): boolean =>
+      scope.contains(file) || (isPatch && worklist.context.files.kind(named) === 'file');
+    const kustomizations = source.kustomizations.filter(isNamed);
+    return files.length + kustomizations.length > 0
+      ? [{ ...deployment, source: { ...source, files, kustomizations } }]
+      : [];
   });
-  return [...jobs.filter((job) => !isChart(job)), ...ofCharts];
+  const charts = items
+    .map(({ deployment }) => deployment)
+    .filter(({ id, tool, source }) => source.kind === 'chart' && (tool === 'helm' || !declared.has(id)));
+  const once = groupBy(others, ({ source, id }) =>
+    source.kind === 'manifests' ? JSON.stringify([source.files, source.kustomizations]) : id,
+  );
+  return [...[...once.values()].map(([first]) => first), ...chooseRenders(worklist.context, charts, named, values)];
+}
+
+/** `check` tries each values file that lies beside a chart. A deploy uses those named, or the stacks, or none. */
+function chooseRenders(
+  context: Context,
+  releases: readonly Deployment[],
+  named: string,
+  values: ChartValues,
+): Declaration[] {
+  const valuesFilesOf = ({ source }: Declaration): string[] => (source.kind === 'chart' ? valuesFilesIn(source) : []);
+  return [...groupBy(releases, ({ source }) => (source.kind === 'chart' ? source.chart : undefined))].flatMap(
+    ([chart, renders]) => {
+      const withNamed = renders.filter((render) => valuesFilesOf(render).includes(named));
+      const isNamed = chart !== undefined && (isInside(named, chart) || chartOwning(context.files, named) === chart);
+      if (
+        chart !== undefined &&
+        (isNamed || withNamed.length > 0) &&
+        values.valuesFiles.length + values.set.length > 0
+      ) {
+        const valuesFiles = [...(withNamed.length > 0 ? [named] : []), ...values.valuesFiles];
+        return [declareChart(context, chart, { ...values, valuesFiles })];
+      }
+      const stacks = renders.filter(
+        ({ tool, basis, declaredAt }) =>
+          tool === 'helm' &&
+          basis === 'declared' &&
+          (isNamed || isInside(named, declaredAt.file) || withNamed.length > 0),
+      );
+      const defaults = isNamed ? [declareChart(context, chart, { valuesFiles: [], set: [] })] : [];
+      const choices = [withNamed.filter((render) => stacks.includes(render)), withNamed, stacks, defaults];
+      return choices.find((choice) => choice.length > 0) ?? [];
+    },
+  );
 }
 
 /** The release that live objects or Helm's output belong to, where all agree. A chart's names depend on it. */
-export function releaseOf({ objects, hasChart }: Side): ReleaseSettings {
+export function guessRelease({ objects, hasChart }: Side): ReleaseSettings {
   const agreed = (...path: readonly string[]): string | undefined => {
     const stated = new Set(objects.flatMap(({ resource }) => stringAt(resource.root, 'metadata', ...path) ?? []));
     return stated.size === 1 && !hasChart ? [...stated][0] : undefined;

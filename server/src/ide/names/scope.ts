@@ -13,14 +13,14 @@ import type { FileView, Session } from '../session/session';
 
 /** Only what the open file's own check has read, so it costs nothing on a move of the cursor. */
 export function fileScope(view: FileView): SymbolScope {
-  const isPatch = view.targets.some(({ kind }) => kind === 'overlay');
-  return scopeOf(view, isPatch ? [resourcesInFile(view.context, view.file)] : groupsOf(view, 'file'));
+  const isPlain = view.items.some(({ deployment }) => deployment.source.kind === 'manifests');
+  return scopeOf(view, isPlain ? [resourcesInFile(view.context, view.file)] : []);
 }
 
 /** For a plain manifest or a patch, all those of the workspace; for a chart's file, each render of its chart. */
 export async function workspaceScope(session: Session, view: FileView, offset: number): Promise<SymbolScope> {
   const { file, context } = view;
-  const isPlain = view.targets.length > 0 && isPlainFile(context, file);
+  const isPlain = view.items.length > 0 && isPlainFile(context, file);
   // A buffer that has no file is often a copy of one that has.
   const hasFile = (path: string): boolean => /^\.\w+$/.test(extname(path));
   if (!isPlain || !hasFile(file) || !mayBeOnName(view, offset)) return fileScope(view);
@@ -28,7 +28,7 @@ export async function workspaceScope(session: Session, view: FileView, offset: n
   const resources: Resource[] = [];
   for (const each of new Set([file, ...others])) {
     await context.pause();
-    if (!isPlainFile(session.views.contextFor(each), each)) continue;
+    if (!isPlainFile(context, each)) continue;
     for (const resource of resourcesInFile(context, each)) resources.push(resource);
   }
   return scopeOf(view, [resources]);
@@ -43,18 +43,20 @@ function mayBeOnName({ file, context }: FileView, offset: number): boolean {
 }
 
 function scopeOf(view: FileView, plain: SymbolScope['groups']): SymbolScope {
-  const { file, context, outcomes } = view;
+  const { file, context, inspections } = view;
   return {
-    table: outcomes[0]?.renderings[0]?.table ?? tableFor(context, file, []),
+    table: inspections[0]?.renderings[0]?.table ?? tableFor(context, file, []),
     textOf: (path) => textOf(context, path),
-    groups: [...plain, ...groupsOf(view, 'chart')],
+    groups: [...plain, ...listChartRenders(view)],
     chartFilesOf: (path) => chartFilesOf(context.files, path),
   };
 }
 
-function groupsOf({ outcomes }: FileView, kind: 'file' | 'chart'): SymbolScope['groups'] {
-  const renderings = outcomes.flatMap((outcome) => outcome.renderings);
-  return renderings.filter(({ subject }) => subject.kind === kind).map(({ resources }) => resources);
+function listChartRenders({ inspections }: FileView): SymbolScope['groups'] {
+  const renderings = inspections.flatMap((inspection) => inspection.renderings);
+  return renderings
+    .filter(({ from }) => from.kind === 'chart' && !from.request.isUpgrade)
+    .map(({ resources }) => resources);
 }
 
 function isPlainFile(context: Context, file: string): boolean {

@@ -1,26 +1,26 @@
 import { createTwoFilesPatch } from 'diff';
-import { labelOf } from '../../kube/resource';
+import { UsageError } from '../../base/problem';
+import { printable } from '../../base/quote';
+import type { Finding } from '../../check/finding';
+import { traceFinding } from '../../check/fix/fixes';
+import { deployOver, readHistory } from '../../check/history';
+import { resolveDeploy } from '../../deployment/method';
+import { identityOf } from '../../deployment/rendering';
+import { labelOf, type Resource } from '../../kube/resource';
 import { predict } from '../../predict/predict';
 import { changeOf } from '../../rules/common/change';
 import { printYaml } from '../../syntax/yaml/print';
-import { recordingFiles } from '../../base/files';
-import { UsageError } from '../../base/problem';
-import { printable } from '../../base/quote';
-import type { Target } from '../../workspace/targets';
-import type { Context } from '../../deployment/context';
-import type { Finding } from '../../check/finding';
-import { formerVersions } from '../../check/former';
-import { deployIn } from '../../check/run-rules';
-import { renderTarget } from '../../deployment/render';
-import { identityOf } from '../../deployment/rendering';
+import type { FileView } from '../session/session';
 import type { Preview } from './preview';
 
-export interface DeployRequest {
+export interface DeployPreviewRequest {
   readonly kind: 'deploy';
   readonly file: string;
-  readonly target: Target;
-  readonly rendering: string;
+  /** The id of the deployment or plain file. */
+  readonly foundBy: string;
   readonly identity: string;
+  /** The revision that it is deployed over. */
+  readonly baseline: string;
   /** `Deployment/api`. */
   readonly label: string;
   /** `both` is a unified diff of the other two. */
@@ -28,25 +28,44 @@ export interface DeployRequest {
 }
 
 /** Undefined for a finding that is not about a change. */
-export function deployPreviewOf({ code, evidence }: Finding): DeployRequest | undefined {
-  if (!evidence || (code !== 'deploy-diverges' && code !== 'deploy-rejected')) return undefined;
-  const { target, rendering, resource } = evidence;
-  const object = { rendering: rendering.name, identity: identityOf(resource), label: printable(labelOf(resource)) };
-  return { kind: 'deploy', file: target.file, target, ...object, side: 'both' };
+export async function requestDeployPreview(
+  view: FileView,
+  finding: Finding,
+): Promise<DeployPreviewRequest | undefined> {
+  const { baseline, foundBy } = finding;
+  const inspection = baseline === undefined ? undefined : await view.inspect(finding);
+  const resource = inspection && traceFinding(inspection, finding)?.evidence?.resource;
+  if (!resource || baseline === undefined) return undefined;
+  const object = { identity: identityOf(resource), label: printable(labelOf(resource)) };
+  return { kind: 'deploy', file: view.file, foundBy, baseline, ...object, side: 'both' };
 }
 
 /** One object as it is written, and as a deploy over the baseline will store it. Both have the server's defaults. */
-export async function deployPreview(context: Context, request: DeployRequest): Promise<Preview> {
-  const { target, label, side } = request;
-  const reads = new Set<string>();
-  const renderings = await renderTarget({ ...context, files: recordingFiles(context.files, reads) }, target);
-  const rendering = renderings.find(({ name }) => name === request.rendering);
-  const resource = rendering?.resources.find((each) => identityOf(each) === request.identity);
-  if (!rendering || !resource) throw new UsageError(`${label} is no longer here.`);
-  if (!context.baseline) throw new UsageError('There is no baseline to deploy over.');
-  const before = (await formerVersions(context, context.baseline, target, reads))(rendering, resource);
-  const schema = rendering.table(resource.apiVersion, resource.kind);
-  const prediction = predict(changeOf(schema, deployIn(context, target, rendering)(resource), before, resource));
+export async function deployPreview(view: FileView, request: DeployPreviewRequest): Promise<Preview> {
+  const { context } = view;
+  const { label, side } = request;
+  const inspection = await view.inspect(request);
+  const isWanted = (each: Resource): boolean => identityOf(each) === request.identity;
+  // What an upgrade renders comes last.
+  const rendering = inspection?.renderings.findLast(({ resources }) => resources.some(isWanted));
+  const resource = rendering?.resources.find(isWanted);
+  if (!inspection || !rendering || !resource) throw new UsageError(`${label} is no longer here.`);
+  const { job, renderings, result } = inspection;
+  const former = job.formers.find(({ baseline }) => baseline.ref === request.baseline) ?? job.formers.at(-1);
+  if (!former) throw new UsageError('There is no baseline to deploy over.');
+  const history = await readHistory(
+    context,
+    former,
+    job.deployment,
+    { renderings, problems: result.problems },
+    result.reads,
+  );
+  const past = await history.find(rendering, resource);
+  if (past.kind === 'unseen' || past.kind === 'ambiguous')
+    throw new UsageError(`What is deployed of ${label} cannot be seen.`);
+  const usual = resolveDeploy(context, job.deployment, rendering)(resource);
+  const [deploy, before] = past.kind === 'known' ? [deployOver(past.version, usual), past.version.resource] : [usual];
+  const prediction = predict(changeOf(rendering.table(resource.apiVersion, resource.kind), deploy, before, resource));
   const written = printYaml(prediction.written);
   const refusal = prediction.error
     ? `# The deploy is refused, and changes nothing: ${printable(prediction.error)}\n`

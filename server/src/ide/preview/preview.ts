@@ -7,11 +7,12 @@ import { BadSettings } from '../../settings/file';
 import type { Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import type { Session } from '../session/session';
-import { deployPreview, type DeployRequest } from './deploy';
-import { renderPreview, type RenderRequest } from './render';
+import { deployPreview, type DeployPreviewRequest } from './deploy';
+import { renderPreview, type RenderPreviewRequest } from './render';
 
 /** Plain data, which names a preview for as long as its tab is open. */
-export type PreviewRequest = RenderRequest | DeployRequest | { readonly kind: 'archived'; readonly file: string };
+export type PreviewRequest =
+  RenderPreviewRequest | DeployPreviewRequest | { readonly kind: 'archived'; readonly file: string };
 
 /** A read-only document. */
 export interface Preview {
@@ -26,10 +27,11 @@ export interface Preview {
 
 /** From the buffers as they are now. What stands in the way is said in the text. */
 export async function previewOf(session: Session, request: PreviewRequest, former?: Preview): Promise<Preview> {
-  const { context } = await session.view(request.file);
+  const view = await session.view(request.file);
+  const { context } = view;
   try {
-    if (request.kind === 'render') return await renderPreview(context, request, former);
-    if (request.kind === 'deploy') return await deployPreview(context, request);
+    if (request.kind === 'render') return await renderPreview(view, request, former);
+    if (request.kind === 'deploy') return await deployPreview(view, request);
     return { text: archivedText(context.helm, context.files, request.file) ?? '' };
   } catch (error) {
     if (!(error instanceof BadSettings || error instanceof UsageError)) throw error;

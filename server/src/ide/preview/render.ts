@@ -1,17 +1,20 @@
 import { basename, relative } from 'pathe';
 import { printManifests, type HelmDocument } from '../../helm/render';
 import { nodesAround } from '../../syntax/yaml/tree';
+import { PathSet } from '../../base/paths';
 import { UsageError } from '../../base/problem';
 import { printable, shellWord } from '../../base/quote';
 import type { SourceSpan } from '../../base/span';
-import { targetsOf, type Target } from '../../workspace/targets';
-import { checkTarget } from '../../check/check';
+import { valuesFilesIn, type Deployment } from '../../deployment/deployment';
+import { declaredValues } from '../../deployment/values';
+import type { FileView } from '../session/session';
+import { runJob } from '../../check/check';
 import { placeOf, type Context } from '../../deployment/context';
-import type { Finding } from '../../check/finding';
-import type { Rendering, Subject } from '../../deployment/rendering';
+import type { TracedFinding } from '../../check/finding';
+import type { Rendering, RenderedFrom } from '../../deployment/rendering';
 import type { Preview } from './preview';
 
-export interface RenderRequest {
+export interface RenderPreviewRequest {
   readonly kind: 'render';
   /** A template, a helper, a values file, or a manifest with a GitOps object. */
   readonly file: string;
@@ -20,20 +23,21 @@ export interface RenderRequest {
   readonly set: readonly string[];
 }
 
-interface Render {
+interface PreviewedRender {
   readonly rendering: Rendering;
-  readonly chart: Extract<Subject, { kind: 'chart' }>;
+  readonly chart: Extract<RenderedFrom, { kind: 'chart' }>;
   readonly documents: readonly HelmDocument[];
-  readonly findings: readonly Finding[];
+  readonly findings: readonly TracedFinding[];
 }
 
 /** What a template prints; beside any other file, the whole chart. Of several renders, the first that has something. */
-export async function renderPreview(context: Context, request: RenderRequest, former?: Preview): Promise<Preview> {
-  let first: Render | undefined;
-  for (const target of await targetsFor(context, request)) {
-    const { renderings, findings } = await checkTarget(context, target);
+export async function renderPreview(view: FileView, request: RenderPreviewRequest, former?: Preview): Promise<Preview> {
+  const { context } = view;
+  let first: PreviewedRender | undefined;
+  for (const deployment of listDeployments(view, request)) {
+    const { renderings, findings } = await runJob(context, { task: 'check', deployment, shownIn: [], formers: [] });
     for (const rendering of renderings) {
-      const { subject: chart } = rendering;
+      const { from: chart } = rendering;
       if (chart.kind !== 'chart') continue;
       const documents = chart.render.documents.filter((document) => isShownBeside(request.file, document));
       const render = { rendering, chart, documents, findings };
@@ -49,18 +53,23 @@ export async function renderPreview(context: Context, request: RenderRequest, fo
   return { text: `${headerOf(context, first)}# ${note}\n${body ?? ''}`, body };
 }
 
-/** A values file's own render comes first. */
-async function targetsFor(context: Context, { file, valuesFiles, set }: RenderRequest): Promise<Target[]> {
-  const found = await targetsOf({ ...context, named: new Set([file]) }, [file]);
-  const isOwn = (target: Target): boolean =>
-    target.kind === 'chart' &&
-    (valuesFiles ? target.valuesFiles.join() === valuesFiles.join() : target.valuesFiles.includes(file));
-  const own = found.filter(isOwn);
-  return (own.length > 0 ? own : found).map((target) =>
-    target.kind === 'chart'
-      ? { ...target, valuesFiles: valuesFiles ?? target.valuesFiles, set: [...new Set([...target.set, ...set])] }
-      : target,
+/** A values file's own render comes first. The file need not be open, nor be checked. */
+function listDeployments({ repository }: FileView, { file, valuesFiles, set }: RenderPreviewRequest): Deployment[] {
+  const scope = new PathSet([file]);
+  const charts = repository.worklist.graph.nodes
+    .filter(({ inputs }) => scope.overlaps(inputs.all))
+    .sort((a, b) => Number(a.isLeftOut) - Number(b.isLeftOut))
+    .flatMap(({ deployment }) => (deployment.source.kind === 'chart' ? { deployment, source: deployment.source } : []));
+  const own = charts.filter(({ source }) =>
+    valuesFiles ? valuesFilesIn(source).join() === valuesFiles.join() : valuesFilesIn(source).includes(file),
   );
+  return (own.length > 0 ? own : charts).map(({ deployment, source }) => {
+    const values = own.length === 0 && valuesFiles ? declaredValues({ valuesFiles, set: [] }) : source.values;
+    return {
+      ...deployment,
+      source: { ...source, alternatives: undefined, values: [...values, ...declaredValues({ valuesFiles: [], set })] },
+    };
+  });
 }
 
 function isShownBeside(file: string, { templatePath }: HelmDocument): boolean {
@@ -69,7 +78,7 @@ function isShownBeside(file: string, { templatePath }: HelmDocument): boolean {
   return !isTemplate || templatePath.endsWith(file.slice(folder));
 }
 
-function headerOf(context: Context, { rendering, chart }: Render): string {
+function headerOf(context: Context, { rendering, chart }: PreviewedRender): string {
   const local = (path: string): string => relative(context.workingFolder, path) || '.';
   const words = [
     local(chart.request.chart),
@@ -85,7 +94,7 @@ function headerOf(context: Context, { rendering, chart }: Render): string {
   return notes.map((note) => `# ${printable(note)}\n`).join('');
 }
 
-function print(context: Context, render: Render): Preview {
+function print(context: Context, render: PreviewedRender): Preview {
   const { documents, findings } = render;
   const header = headerOf(context, render);
   const printed = printManifests(documents);

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 
-export type Step = () => Promise<void>;
+export type LaneStep = () => Promise<void>;
 
 interface LaneWork {
   /** Undefined when nothing is left to do. */
-  next(): Step | undefined;
+  next(): LaneStep | undefined;
   finished(): void;
   failed(error: unknown): void;
 }

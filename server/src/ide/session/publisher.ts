@@ -1,6 +1,6 @@
 import type { Finding } from '../../check/finding';
 
-interface Source {
+interface FindingSource {
   findingsIn(file: string): readonly Finding[];
   merge(file: string, findings: readonly Finding[]): Finding[];
   send(file: string, findings: readonly Finding[]): void;
@@ -12,7 +12,7 @@ export class Publisher {
   private readonly owed = new Set<string>();
   private readonly suspected = new Set<string>();
 
-  constructor(private readonly source: Source) {}
+  constructor(private readonly source: FindingSource) {}
 
   sentFor(file: string): readonly Finding[] {
     return this.sent.get(file)?.merged ?? [];

@@ -1,125 +1,186 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { DocumentCache } from '../../syntax/yaml/documents';
-import { splitDocuments } from '../../syntax/yaml/split';
-import type { Files } from '../../base/files';
+import { dirname, join } from 'pathe';
 import type { Host } from '../../base/host';
-import { isInside } from '../../base/paths';
+import { isInside, PathSet } from '../../base/paths';
 import { UsageError } from '../../base/problem';
 import type { Baseline } from '../../check/baseline';
-import { bearsOnOthers, factsOf, type Facts } from '../../workspace/scan';
+import type { Context } from '../../deployment/context';
+import { mainFileOf } from '../../deployment/deployment';
+import { findGitRoot, findMergeBase, gitIn, resolveRevision, type Revision } from '../../workspace/git';
 import { Inventory } from '../../workspace/inventory';
-import { gitRootOf, loadBaseline } from '../../workspace/git';
+import { loadBaseline } from '../../workspace/load-baseline';
+import type { FileFacts } from '../../workspace/scan';
+import { listSurroundingFiles } from '../../workspace/surroundings';
+import type { WorkItem } from '../../workspace/work-items';
+import { Worklist } from '../../workspace/worklist';
 
-/** What the editor knows of one repository: its files, its inventory and its baseline. */
+export interface RepositoryView {
+  context(): Omit<Context, 'inventory'>;
+  /** Its own. */
+  openFiles(): readonly string[];
+  /** Whether unopened files are checked too. */
+  isCheckedWhole(): boolean;
+}
+
+/** A template can be in hundreds of releases. A keystroke waits for so many, and the rest is background work. */
+const MOST_FOR_A_FILE = 32;
+
+/** A repository as one workspace folder sees it. It keeps its worklist in step with the disk and with git. */
 export class Repository {
-  inventory: Inventory;
-  baseline: Baseline | undefined;
-  /** Why there is no baseline, where the user would expect one. */
+  readonly worklist: Worklist;
+  baselines: readonly Baseline[] = [];
+  /** Why a baseline is missing, where the user would expect one. */
   baselineFault: string | undefined;
-  private facts = new Map<string, Facts>();
-  /** For each file that has been edited since the scan, the text of its CRDs. */
-  private readonly crdTexts = new Map<string, readonly string[]>();
+  private walked = new Set<string>();
+  private openScope = new PathSet([]);
+  private readonly wholeScope: PathSet;
+  private itemsByFile: { items: readonly WorkItem[]; byFile: Map<string, WorkItem[]> } | undefined;
   private stopWatching: (() => void) | undefined;
 
   constructor(
     private readonly host: Host,
-    private readonly documents: DocumentCache,
     readonly root: string,
-    /** The workspace folders inside it. With none, it is never walked. */
-    readonly folders: readonly string[],
+    /** The workspace folder, or the part of it that is in this repository. With none, nothing is walked. */
+    readonly folder: string | undefined,
+    private readonly view: RepositoryView,
   ) {
-    this.inventory = this.newInventory();
+    const inventory = new Inventory(view.context().documents);
+    this.worklist = new Worklist(
+      { context: view.context, unsaved: view.openFiles, onBadSettings: 'report' },
+      inventory,
+    );
+    this.wholeScope = new PathSet(folder === undefined ? [] : [folder]);
   }
 
-  /** The YAML and JSON files of its workspace folders, as last scanned. */
+  /** What is kept checked. */
+  get scope(): PathSet {
+    return this.folder !== undefined && this.view.isCheckedWhole() ? this.wholeScope : this.openScope;
+  }
+
+  /** The YAML and JSON files of its workspace folder, as last walked. */
   get workspaceFiles(): string[] {
-    return [...this.facts.keys()].filter((file) => this.folders.some((folder) => isInside(folder, file)));
+    return [...this.walked].filter((file) => this.wholeScope.contains(file));
   }
 
-  knows(file: string): boolean {
-    return this.facts.has(file);
+  /** The items that read a file or are declared in it, its own first. */
+  itemsFor(file: string): readonly WorkItem[] {
+    const items = this.worklist.listItems(this.scope);
+    if (this.itemsByFile?.items !== items) this.itemsByFile = { items, byFile: new Map() };
+    let found = this.itemsByFile.byFile.get(file);
+    if (!found) {
+      const paths = [file, this.view.context().files.realPath(file)];
+      const reads = (input: string): boolean => paths.some((path) => isInside(input, path));
+      const isOwn = ({ deployment }: WorkItem): number => Number(mainFileOf(deployment) === file);
+      found = items
+        .filter(({ task, node }) => task === 'check' && node.inputs.all.some(reads))
+        .sort((a, b) => isOwn(b) - isOwn(a))
+        .slice(0, MOST_FOR_A_FILE);
+      this.itemsByFile.byFile.set(file, found);
+    }
+    return found;
   }
 
-  /** Whether a path that was made, changed or deleted calls for a new scan. A build's output does not. */
+  /** Open files are in the inventory before the walk, and whether or not git ignores them. */
+  followOpenFiles(): void {
+    const { files } = this.view.context();
+    const { inventory } = this.worklist;
+    const open = this.view.openFiles();
+    if (!isDeepStrictEqual(open, this.openScope.paths)) this.openScope = new PathSet(open);
+    const wanted = new Set(open.flatMap((file) => [file, ...listSurroundingFiles(files, file)]));
+    const isGone = (file: string): boolean =>
+      !wanted.has(file) && (!this.walked.has(file) || files.kind(file) !== 'file');
+    this.worklist.setFacts([
+      ...inventory.files.filter(isGone).map((file) => [file, undefined] as const),
+      ...[...wanted]
+        .filter((file) => !inventory.factsOf(file))
+        .map((file) => [file, inventory.scan(files, file)] as const),
+    ]);
+  }
+
+  /** Whether a path that was made, changed or deleted calls for a new walk. A build's output does not. */
   mayBeChangedBy(path: string): boolean {
     const kind = this.host.disk.kind(path);
     if (kind === 'folder' || /(\.(k?ya?ml|json|gitignore)|\/Kustomization)$/.test(path)) return true;
-    return kind === undefined && [...this.facts.keys()].some((file) => isInside(path, file));
+    return kind === undefined && [...this.walked].some((file) => isInside(path, file));
   }
 
-  /** Walks it. True if that changed anything which bears on other files. */
-  async scan(files: () => Files, pause: () => Promise<void>): Promise<boolean> {
-    const found = new Set(this.folders.length > 0 ? await this.host.walk(this.root) : []);
-    for (const folder of this.folders) {
-      const isIgnored = ![...found].some((file) => isInside(folder, file));
-      if (isIgnored && folder !== this.root) for (const file of await this.host.walk(folder)) found.add(file);
-    }
-    const facts = new Map<string, Facts>();
+  /** Walks it, and gives a file of each repository that lies inside its folder. */
+  async walk(pause: () => Promise<void>): Promise<string[]> {
+    const { folder, host, root } = this;
+    if (folder === undefined) return [];
+    const found = await host.walk(root);
+    if (folder !== root && !found.some((file) => isInside(folder, file))) found.push(...(await host.walk(folder)));
+    const roots = new Map<string, string>();
+    const nested = new Map<string, string>();
+    const scanned = new Map<string, FileFacts | undefined>();
+    const { inventory } = this.worklist;
     for (const file of found) {
       await pause();
-      if (files().kind(file) === 'file') facts.set(file, factsOf(this.documents, files(), file));
+      const own = roots.get(dirname(file)) ?? findGitRoot(host.disk, dirname(file), folder) ?? root;
+      roots.set(dirname(file), own);
+      if (own === root) scanned.set(file, inventory.scan(this.view.context().files, file));
+      else if (isInside(folder, file)) nested.set(own, file);
     }
-    const bearing = (all: Map<string, Facts>): [string, Facts][] => [...all].filter(([, each]) => bearsOnOthers(each));
-    const isChanged = !isDeepStrictEqual(bearing(this.facts), bearing(facts));
-    this.facts = facts;
-    this.crdTexts.clear();
-    if (isChanged) this.inventory = this.newInventory();
-    return isChanged;
+    this.walked = new Set(scanned.keys());
+    const { files } = this.view.context();
+    // An open file may have been edited since its turn.
+    for (const file of this.view.openFiles()) scanned.set(file, inventory.scan(files, file));
+    this.worklist.setFacts(scanned);
+    this.followOpenFiles();
+    return [...nested.values()];
   }
 
-  /** Reads one known file again. True if that changed anything which bears on other files. */
-  refresh(files: Files, file: string): boolean {
-    const known = this.facts.get(file);
-    if (!known) return false;
-    const facts = factsOf(this.documents, files, file);
-    // An installer's file holds CRDs beside workloads, and an edit to those says nothing about other files.
-    const crds = facts.hasCrds ? crdTextsIn(files.text(file) ?? '') : [];
-    const hasSameCrds = isDeepStrictEqual(this.crdTexts.get(file) ?? [], crds);
-    this.crdTexts.set(file, crds);
-    if (isDeepStrictEqual(known, facts) && hasSameCrds) return false;
-    this.facts.set(file, facts);
-    this.inventory = this.newInventory();
-    return true;
-  }
-
-  /** Reads the baseline again, and gives the files for which it may now differ. */
-  async refreshBaseline(ref: string | undefined, onGitChange: () => void): Promise<string[]> {
-    const old = this.baseline;
-    let fresh: Baseline | undefined;
-    this.baselineFault = undefined;
-    if (ref && gitRootOf(this.host.disk, this.root) === this.root) {
+  /** Reads the baselines again. True if `HEAD` or another of them has moved. */
+  async refreshBaselines(setting: string, onGitChange: () => void): Promise<boolean> {
+    const { host, root } = this;
+    const [old, oldFault] = [this.baselines, this.baselineFault];
+    const fresh: Baseline[] = [];
+    let fault: string | undefined;
+    if (setting !== '' && host.disk.kind(join(root, '.git'))) {
       await this.watchGit(onGitChange);
       try {
-        fresh = await loadBaseline(this.host, this.root, ref);
+        for await (const revision of this.listRevisions(setting)) {
+          fresh.push(await loadBaseline(host, this.view.context().documents, root, revision));
+        }
       } catch (error) {
         if (!(error instanceof UsageError)) throw error;
-        this.baselineFault = error.message;
+        fault = error.message;
       }
     }
-    const [was, is] = [[...(old?.former.keys() ?? [])], [...(fresh?.former.keys() ?? [])]];
-    if (old?.commit === fresh?.commit && isDeepStrictEqual(was, is)) return [];
-    this.baseline = fresh;
-    return [this.root, ...was, ...is];
+    const describe = ({ ref, commit, former, ignored }: Baseline): unknown => [
+      ref,
+      commit,
+      [...former.keys()],
+      ignored.paths,
+    ];
+    if (fault === oldFault && isDeepStrictEqual(old.map(describe), fresh.map(describe))) return false;
+    [this.baselines, this.baselineFault] = [fresh, fault];
+    // In a repository with no commit yet, nothing can have been deployed from one.
+    const isUnborn = setting === 'auto' && fresh.length === 0;
+    this.worklist.setBaselines(fresh, { isOneMissing: fault !== undefined && !isUnborn });
+    return old.length > 0 && old[0]?.commit !== fresh[0]?.commit;
   }
 
   dispose(): void {
     this.stopWatching?.();
   }
 
-  /** Every commit, checkout and fetch writes a file directly in git's own folder. */
+  /** By default both the last commit and the default branch may be what runs. */
+  private async *listRevisions(setting: string): AsyncGenerator<Revision> {
+    const git = gitIn(this.host, this.root);
+    const first = await resolveRevision(git, setting === 'auto' ? 'HEAD' : setting);
+    yield first;
+    const mergeBase = setting === 'auto' ? await findMergeBase(git) : undefined;
+    if (mergeBase && mergeBase.commit !== first.commit) yield mergeBase;
+  }
+
+  /** Every commit, checkout and fetch writes a file directly in git's own folder. A push moves only a remote branch. */
   private async watchGit(onChange: () => void): Promise<void> {
     if (this.stopWatching) return;
     const result = await this.host.run('git', ['rev-parse', '--absolute-git-dir'], this.root);
-    if (result?.status === 0)
-      this.stopWatching ??= this.host.watch(Buffer.from(result.stdout).toString().trim(), onChange);
+    if (result?.status !== 0 || this.stopWatching) return;
+    const folder = Buffer.from(result.stdout).toString().trim();
+    const stops = [folder, join(folder, 'refs/remotes/origin')].map((each) => this.host.watch(each, onChange));
+    this.stopWatching = () => stops.forEach((stop) => stop());
   }
-
-  private newInventory(): Inventory {
-    const roots = { root: this.root, bases: [...new Set([this.root, ...this.folders])] };
-    return new Inventory(this.documents, roots, new Map(this.facts));
-  }
-}
-
-function crdTextsIn(stream: string): string[] {
-  return splitDocuments(stream).flatMap(({ text }) => (text.includes('CustomResourceDefinition') ? text : []));
 }

@@ -1,64 +1,54 @@
-import type { Files } from '../../base/files';
-import { isAffected } from '../../check/baseline';
-import type { Checks } from './checks';
 import type { Views } from './views';
 
-interface Scheduler {
-  /** With no argument, it only starts the checks that have gone stale. */
-  schedule(...work: readonly ('open' | 'baseline')[]): void;
+interface SurveyScheduler {
+  baselineMoved(): void;
   changedOnDisk(paths: readonly string[]): void;
   giveWay(): Promise<void>;
 }
 
-/** Looks at the disk and at git in the background, and marks the checks that what it finds makes stale. */
+/** Walks the disk and asks git, in the background. */
 export class Survey {
   /** Whether the editor reports changes on disk. */
   isWatched = false;
-  isScanning = false;
+  readonly due = new Set<'walk' | 'baselines'>();
+  private isRunning = false;
 
   constructor(
     private readonly views: Views,
-    private readonly checks: Checks,
-    private readonly scheduler: Scheduler,
+    private readonly scheduler: SurveyScheduler,
   ) {}
 
-  async refreshBaselines(): Promise<void> {
-    const { views, checks, scheduler } = this;
-    for (const repository of views.repositories) {
-      const ref = views.settingsOf(repository.folders[0] ?? repository.root).baseline;
-      const commit = repository.baseline?.commit;
-      const changed = await repository.refreshBaseline(ref, () => scheduler.schedule('baseline'));
-      // Where nobody reports changes on disk, a checkout is at least seen this way.
-      if (!this.isWatched && commit && commit !== repository.baseline?.commit)
-        scheduler.changedOnDisk([repository.root]);
-      if (changed.length === 0) continue;
-      checks.invalidate(
-        ({ root, isOpen, reads }) => root === repository.root && (isOpen || isAffected(reads, changed)),
-      );
-      scheduler.schedule();
+  get isDone(): boolean {
+    return this.due.size === 0 && !this.isRunning;
+  }
+
+  /** Does one of the things that are due. */
+  async step(): Promise<void> {
+    this.isRunning = true;
+    try {
+      if (this.due.delete('walk')) await this.walk();
+      else if (this.due.delete('baselines')) await this.refreshBaselines();
+    } finally {
+      this.isRunning = false;
     }
   }
 
-  async scan(): Promise<void> {
-    const { views, checks, scheduler } = this;
-    const files = (): Files => views.files;
-    this.isScanning = true;
-    try {
-      const repositories = new Set(views.repositories);
-      for (const repository of repositories) {
-        if (await repository.scan(files, scheduler.giveWay)) {
-          checks.invalidate(({ root }) => root === repository.root);
-          scheduler.schedule('open');
-        }
-        // A folder may hold other repositories, each with an inventory and a baseline of its own.
-        for (const file of repository.workspaceFiles) {
-          await scheduler.giveWay();
-          repositories.add(views.repositoryOf(file));
-        }
-        if (!repository.baseline) scheduler.schedule('baseline');
-      }
-    } finally {
-      this.isScanning = false;
+  private async walk(): Promise<void> {
+    const repositories = new Set(this.views.repositories);
+    for (const repository of repositories) {
+      // A folder may hold other repositories, each with a worklist and baselines of its own.
+      for (const file of await repository.walk(this.scheduler.giveWay)) repositories.add(this.views.repositoryOf(file));
+    }
+    this.due.add('baselines');
+  }
+
+  private async refreshBaselines(): Promise<void> {
+    const { views, scheduler } = this;
+    for (const repository of views.repositories) {
+      const { baseline } = views.settingsOf(repository.folder ?? repository.root);
+      const hasMoved = await repository.refreshBaselines(baseline, scheduler.baselineMoved);
+      // Where nobody reports changes on disk, a checkout is at least seen this way.
+      if (hasMoved && !this.isWatched) scheduler.changedOnDisk([repository.root]);
     }
   }
 }

@@ -1,16 +1,16 @@
 import { dirname, resolve } from 'pathe';
-import { splitDocuments } from '../../syntax/yaml/split';
-import { overlayFiles, type Files } from '../../base/files';
-import { groupBy } from '../../base/group';
+import { EditedFiles } from '../../base/edited-files';
+import type { Files } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside } from '../../base/paths';
+import { createCaches, textOf, type Caches, type Context } from '../../deployment/context';
 import { readEditorSettings, type EditorSettings } from '../../settings/editor';
-import { createCaches, type Caches, type Context } from '../../deployment/context';
-import { gitRootOf } from '../../workspace/git';
+import { splitDocuments } from '../../syntax/yaml/split';
+import { findGitRoot } from '../../workspace/git';
 import { createPace } from './pace';
 import { Repository } from './repository';
 
-export interface Configuration {
+export interface EditorConfiguration {
   /** Each workspace folder with its `mergelint.*` settings, as the editor sends them. */
   readonly folders: ReadonlyMap<string, unknown>;
   /** The settings for a file that is in no folder. */
@@ -25,11 +25,11 @@ const PASSING_MS = 30_000;
 export class Views {
   readonly caches: Caches;
   readonly pause = createPace();
-  private readonly buffers = new Map<string, string>();
+  private readonly buffers = new Map<string, { text: string; repository: Repository }>();
   private snapshot: Files | undefined;
   private settingsByFolder = new Map<string, EditorSettings>();
   private fallback = readEditorSettings({});
-  private repositoriesByRoot = new Map<string, Repository>();
+  private repositoriesByKey = new Map<string, Repository>();
   private passing: { readonly caches: Caches; readonly expiry: NodeJS.Timeout } | undefined;
 
   constructor(readonly host: Host) {
@@ -37,15 +37,25 @@ export class Views {
   }
 
   get files(): Files {
-    return (this.snapshot ??= overlayFiles(this.host.disk, new Map(this.buffers)));
+    return (this.snapshot ??= new EditedFiles(
+      this.host.disk,
+      [...this.buffers].map(([file, { text }]) => [file, text]),
+    ));
   }
 
   get openFiles(): string[] {
     return [...this.buffers.keys()];
   }
 
+  /** The open files whose text is not what a deploy command would read. */
+  get unsavedFiles(): string[] {
+    const { disk } = this.host;
+    const isSaved = (file: string, text: string): boolean => textOf({ ...this.caches, files: disk }, file) === text;
+    return [...this.buffers].flatMap(([file, { text }]) => (isSaved(file, text) ? [] : file));
+  }
+
   get repositories(): Repository[] {
-    return [...this.repositoriesByRoot.values()];
+    return [...this.repositoriesByKey.values()];
   }
 
   get settingsFaults(): string[] {
@@ -68,75 +78,78 @@ export class Views {
 
   /** Undefined closes the buffer. */
   setBuffer(file: string, text: string | undefined): void {
-    const former = this.buffers.get(file);
+    const former = this.buffers.get(file)?.text;
     if (former !== undefined && text !== undefined && former !== text) {
       this.caches.documents.forgetReplaced(splitDocuments(former), splitDocuments(text));
       this.caches.helm.forget(former);
     }
     if (text === undefined) this.buffers.delete(file);
-    else this.buffers.set(file, text);
+    else this.buffers.set(file, { text, repository: this.repositoryOf(file) });
     this.snapshot = undefined;
   }
 
-  configure({ folders, fallback }: Configuration): void {
+  configure({ folders, fallback }: EditorConfiguration): void {
     this.settingsByFolder = new Map([...folders].map(([folder, sent]) => [folder, readEditorSettings(sent)]));
     this.fallback = readEditorSettings(fallback);
-    const old = this.repositoriesByRoot;
-    const byRoot = groupBy(folders.keys(), (folder) => gitRootOf(this.host.disk, folder) ?? folder);
-    this.repositoriesByRoot = new Map(
-      [...byRoot].map(([root, inside]) => {
-        const known = old.get(root);
-        return [root, known?.folders.join() === inside.join() ? known : this.newRepository(root, inside)];
-      }),
-    );
-    for (const [root, repository] of old) if (this.repositoriesByRoot.get(root) !== repository) repository.dispose();
+    const old = this.repositoriesByKey;
+    this.repositoriesByKey = new Map();
+    for (const folder of folders.keys()) this.findRepository(folder, old);
+    for (const [file, buffer] of this.buffers) buffer.repository = this.findRepository(dirname(file), old);
+    for (const [key, repository] of old) if (!this.repositoriesByKey.has(key)) repository.dispose();
   }
 
-  folderOf(file: string): string | undefined {
+  folderOf(path: string): string | undefined {
     return [...this.settingsByFolder.keys()]
-      .filter((folder) => isInside(folder, file))
+      .filter((folder) => isInside(folder, path))
       .sort()
       .at(-1);
   }
 
-  settingsOf(file: string): EditorSettings {
-    return this.settingsByFolder.get(this.folderOf(file) ?? '') ?? this.fallback;
+  settingsOf(path: string): EditorSettings {
+    return this.settingsByFolder.get(this.folderOf(path) ?? '') ?? this.fallback;
   }
 
-  /** The repository of a file outside the workspace is never walked. */
   repositoryOf(file: string): Repository {
-    const folder = this.folderOf(file);
-    const root = gitRootOf(this.host.disk, dirname(file)) ?? folder ?? dirname(file);
-    const repository =
-      this.repositoriesByRoot.get(root) ?? this.newRepository(root, folder && isInside(folder, root) ? [root] : []);
-    this.repositoriesByRoot.set(root, repository);
-    return repository;
+    return this.buffers.get(file)?.repository ?? this.findRepository(dirname(file));
   }
 
   contextFor(file: string): Context {
-    const { inventory, baseline, root } = this.repositoryOf(file);
-    const folder = this.folderOf(file) ?? root;
-    const { shared, values } = this.settingsOf(file);
-    return {
-      ...this.caches,
-      host: this.host,
-      files: this.files,
-      helmCacheFolder: this.host.helmCacheFolder,
-      workingFolder: folder,
-      inventory,
-      baseline,
-      unsaved: this.openFiles,
-      flags: {},
-      editorSettings: { settings: shared, folder },
-      pause: this.pause,
-      chosenValues(chart) {
-        const chosen = Object.entries(values).find(([path]) => resolve(folder, path) === chart)?.[1];
-        return chosen && { valuesFiles: chosen.map((path) => resolve(folder, path)), set: [] };
-      },
-    };
+    return this.repositoryOf(file).worklist.context;
   }
 
-  private newRepository(root: string, folders: readonly string[]): Repository {
-    return new Repository(this.host, this.caches.documents, root, folders);
+  /** The repository of a file outside the workspace is never walked. */
+  private findRepository(path: string, reusable?: ReadonlyMap<string, Repository>): Repository {
+    const folder = this.folderOf(path);
+    const root = findGitRoot(this.host.disk, path, folder) ?? folder ?? path;
+    const key = `${root}\0${folder}`;
+    const repository = this.repositoriesByKey.get(key) ?? reusable?.get(key) ?? this.createRepository(root, folder);
+    this.repositoriesByKey.set(key, repository);
+    return repository;
+  }
+
+  private createRepository(root: string, workspaceFolder: string | undefined): Repository {
+    const folder = workspaceFolder ?? root;
+    const settings = (): EditorSettings => this.settingsByFolder.get(workspaceFolder ?? '') ?? this.fallback;
+    const walked = workspaceFolder !== undefined && isInside(workspaceFolder, root) ? root : workspaceFolder;
+    const repository: Repository = new Repository(this.host, root, walked, {
+      openFiles: () => [...this.buffers].flatMap(([file, buffer]) => (buffer.repository === repository ? file : [])),
+      isCheckedWhole: () => settings().scope === 'workspace',
+      context: () => ({
+        ...this.caches,
+        files: this.files,
+        root,
+        bases: [...new Set([root, walked ?? root])],
+        helmCacheFolder: this.host.helmCacheFolder,
+        workingFolder: folder,
+        flags: {},
+        editorSettings: { settings: settings().shared, folder },
+        pause: this.pause,
+        chosenValues(chart) {
+          const chosen = Object.entries(settings().values).find(([path]) => resolve(folder, path) === chart)?.[1];
+          return chosen && { valuesFiles: chosen.map((path) => resolve(folder, path)), set: [] };
+        },
+      }),
+    });
+    return repository;
   }
 }

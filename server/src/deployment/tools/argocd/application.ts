@@ -1,131 +1,120 @@
-import { basename, join } from 'pathe';
-import type { Deploy } from '../../../kube/deploy';
+import { basename } from 'pathe';
+import type { Problem } from '../../../base/problem';
+import { isChartFolder } from '../../../helm/chart/layout';
 import { groupOf, type Resource } from '../../../kube/resource';
-import { fieldOf, itemsAt, pairOf, pairsAt, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
-import { methodOfSyncOptions } from './sync-options';
-import type { GitOpsContext, GitOpsRelease, ReleaseValues } from '../release';
-import {
-  fileValues,
-  helmName,
-  inlineValues,
-  joinValues,
-  NO_VALUES,
-  notApplied,
-  setValue,
-  stringValues,
-} from '../values';
+import { kustomizationFileOf } from '../../../kustomize/kustomization';
+import { isThisRepository } from '../../../remote/this-repository';
+import { fieldOf, itemsAt, pairOf, pairsAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { textAt } from '../../../helm/chart/metadata';
+import type { Context } from '../../context';
+import { NO_MANIFESTS, type Declaration } from '../../deployment';
+import type { Adapter } from '../adapter';
+import { findLocalFolder, findNamedChart, type NamedChart } from '../chart-location';
+import { declaredBy } from '../declaring-object';
+import { inOtherRepository, noSuchFolder, patchesIn } from '../synced-folder';
+import { listDirectory } from './directory';
+import { helmSource } from './helm-source';
+import { applySyncOptions, methodOfSyncOptions } from './sync-options';
 
-interface Application {
-  readonly root: YamlNode | undefined;
-  readonly sources: readonly YamlNode[];
-  readonly deploy: Deploy;
-  /** True for the parts of an ApplicationSet's template that its generators fill in. */
-  isGenerated(node: YamlNode | undefined): boolean;
-}
+const GROUP = 'argoproj.io';
+const KINDS = ['Application', 'ApplicationSet'];
 
-/** An Application, or the template of an ApplicationSet. */
-export function applicationOf({ apiVersion, kind, root: object }: Resource): Application | undefined {
-  if (groupOf(apiVersion) !== 'argoproj.io' || (kind !== 'Application' && kind !== 'ApplicationSet')) return undefined;
-  const root = kind === 'Application' ? object : fieldOf(object, 'spec', 'template');
-  const several = itemsAt(root, 'spec', 'sources');
-  const isGenerated = (node: YamlNode | undefined): boolean => kind === 'ApplicationSet' && hasPlaceholder(node);
-  const options = fieldOf(root, 'spec', 'syncPolicy', 'syncOptions');
-  const isStated = !isGenerated(options) && !fieldOf(object, 'spec', 'templatePatch');
-  const method = isStated ? methodOfSyncOptions(stringsIn(options), 'client-side') : undefined;
-  return {
-    root,
-    sources: several.length > 0 ? several : [fieldOf(root, 'spec', 'source') ?? []].flat(),
-    deploy: { tool: 'argo-cd', ...(method && { method }) },
-    isGenerated,
-  };
-}
+export const argocd: Adapter = {
+  declaringKinds: KINDS.map((kind) => ({ group: GROUP, kind, deploys: 'anything' })),
+  declare,
+  overrideDeploy: applySyncOptions,
+};
 
-export function argoReleases(context: GitOpsContext, resource: Resource): GitOpsRelease[] {
-  const application = applicationOf(resource);
-  if (!application) return [];
-  const { root, sources, deploy, isGenerated } = application;
-  return sources.flatMap((source): GitOpsRelease[] => {
-    const helm = pairOf(source, 'helm');
-    const place = fieldOf(source, 'chart') ?? fieldOf(source, 'path') ?? helm?.key;
-    const isOtherTool = ['kustomize', 'directory', 'plugin'].some((tool) => fieldOf(source, tool));
-    if (!place || (isOtherTool && !helm)) return [];
-    const at = resource.source.originOf(place);
-    if (isGenerated(place) || isGenerated(helm?.value)) {
-      const reason = "These values were not applied: the ApplicationSet's generators fill in this source.";
-      return helm ? [{ resource, at, deploy, chart: {}, values: () => notApplied(resource, helm.key, reason) }] : [];
-    }
-    const apiVersions = stringsIn(fieldOf(helm?.value, 'apiVersions'));
-    return [
-      {
-        resource,
-        at,
-        deploy,
-        chart: chartOf(source),
-        release: helmName(stringAt(helm?.value, 'releaseName') ?? stringAt(root, 'metadata', 'name')),
-        namespace: helmName(stringAt(helm?.value, 'namespace') ?? stringAt(root, 'spec', 'destination', 'namespace')),
-        kubeVersion: scalarAt(helm?.value, 'kubeVersion')?.toString(),
-        apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
-        values: (chartFolder, repository) => valuesOf(context, resource, helm?.value, chartFolder, repository),
-      },
-    ];
-  });
-}
+type DeclaredSource = Pick<Declaration, 'source' | 'transforms' | 'problems'>;
 
-function chartOf(source: YamlNode): GitOpsRelease['chart'] {
-  const name = stringAt(source, 'chart');
-  const url = stringAt(source, 'repoURL') ?? '';
-  if (name) return { name };
-  // The path of an OCI source is inside the artifact.
-  return url.startsWith('oci://') ? { name: basename(url) } : { path: stringAt(source, 'path') };
-}
-
-function valuesOf(
-  context: GitOpsContext,
-  resource: Resource,
-  helm: YamlNode | undefined,
-  chartFolder: string | undefined,
-  root: string,
-): ReleaseValues {
-  const { source } = resource;
-  const isOptional = scalarAt(helm, 'ignoreMissingValueFiles') === true;
-  const files = itemsAt(helm, 'valueFiles').map((node, index) => {
-    const file = valueFileOf(stringAt(node) ?? '', chartFolder, root);
-    // A chart starts from its defaults anyway.
-    if (index === 0 && stringAt(node) === 'values.yaml') return NO_VALUES;
-    return fileValues(context, resource, { node, file, root, isOptional });
-  });
-  // With `valuesObject`, Argo CD does not read `values` at all.
-  const object = fieldOf(helm, 'valuesObject');
-  const text = object?.kind === 'mapping' ? undefined : fieldOf(helm, 'values');
-  const inline = text?.kind === 'scalar' ? stringValues(context, source, text) : inlineValues(source, object);
-  const parameters = itemsAt(helm, 'parameters').map((parameter) => {
-    const [name, value] = [stringAt(parameter, 'name'), fieldOf(parameter, 'value')];
-    const isString = scalarAt(parameter, 'forceString') === true;
-    return name
-      ? setValue(name, String(scalarAt(value) ?? ''), isString, source.originOf(value ?? parameter))
-      : NO_VALUES;
-  });
-  const unapplied = [
-    pairOf(helm, 'fileParameters'),
-    helm && pairOf(fieldOf(resource.root, 'spec'), 'templatePatch'),
-  ].map((pair) =>
-    pair && (stringAt(pair.value) || itemsAt(pair.value).length > 0)
-      ? notApplied(resource, pair.key, `The release was checked without its \`${pair.name}\`.`)
-      : NO_VALUES,
+/** A deployment for each source of an Application, or of an ApplicationSet's template. */
+function declare(context: Context, resource: Resource): Declaration[] {
+  if (groupOf(resource.apiVersion) !== GROUP || !KINDS.includes(resource.kind)) return [];
+  const isSet = resource.kind === 'ApplicationSet';
+  const application = isSet ? fieldOf(resource.root, 'spec', 'template') : resource.root;
+  const templatePatch = isSet ? pairOf(fieldOf(resource.root, 'spec'), 'templatePatch') : undefined;
+  const options = fieldOf(application, 'spec', 'syncPolicy', 'syncOptions');
+  const stated = itemsAt(options).flatMap((item) => stringAt(item) ?? []);
+  const isStated = !templatePatch && !(isSet && hasPlaceholder(options));
+  const method = isStated ? methodOfSyncOptions(stated, 'client-side') : undefined;
+  const several = itemsAt(application, 'spec', 'sources');
+  const sources = (several.length > 0 ? several : [fieldOf(application, 'spec', 'source') ?? []].flat()).filter(
+    // One with only a `ref` lends its files to the others.
+    (source) => !fieldOf(source, 'ref') || fieldOf(source, 'path') || fieldOf(source, 'chart'),
   );
-  return joinValues([...files, inline, ...parameters, ...unapplied]);
+  const common = declaredBy(resource);
+  const generated = (node: YamlNode): Problem => ({
+    at: resource.source.originOf(node),
+    kind: 'out-of-reach',
+    need: 'generator',
+    reason:
+      "This ApplicationSet's generators were not run. Pipe `argocd appset generate -o yaml` to `mergelint check -`.",
+  });
+  const nothing: DeclaredSource = { source: NO_MANIFESTS, transforms: [], problems: [] };
+  const declared = sources.map((source): DeclaredSource => {
+    const used = ['path', 'chart', 'helm', 'directory'].flatMap((name) => pairOf(source, name) ?? []);
+    const filledIn = isSet ? used.find(({ value }) => hasPlaceholder(value)) : undefined;
+    return filledIn
+      ? { ...nothing, problems: [generated(filledIn.key)] }
+      : readSource(context, resource, application, source);
+  });
+  const noSource: Problem = {
+    at: common.declaredAt,
+    kind: 'out-of-reach',
+    reason: 'This object has no `source` or `sources`, so what it deploys is not known. Add one.',
+  };
+  if (declared.length === 0) declared.push({ ...nothing, problems: [noSource] });
+  return declared.map((each, index) => ({
+    ...common,
+    ...each,
+    localId: index === 0 ? common.localId : `${common.localId}/${index + 1}`,
+    tool: 'argocd',
+    deploy: { tool: 'argo-cd', method, application: isSet ? undefined : resource.name },
+    problems: [...each.problems, ...(templatePatch ? [generated(templatePatch.key)] : [])],
+  }));
 }
 
-/** `$name/` stands for the root of another source's repository, which is taken to be this one. */
-export function valueFileOf(written: string, chartFolder: string | undefined, root: string): string | undefined {
-  const fromRoot = /^(?:\$[\w-]+)?\/(.*)/.exec(written)?.[1];
-  if (written.includes('://')) return undefined;
-  if (fromRoot !== undefined) return join(root, fromRoot);
-  return chartFolder === undefined ? undefined : join(chartFolder, written);
-}
-
-function stringsIn(list: YamlNode | undefined): string[] {
-  return itemsAt(list).flatMap((item) => stringAt(item) ?? []);
+function readSource(
+  context: Context,
+  resource: Resource,
+  application: YamlNode | undefined,
+  source: YamlNode,
+): DeclaredSource {
+  const { files, root } = context;
+  const [url = '', name, path = '.'] = ['repoURL', 'chart', 'path'].map((field) => stringAt(source, field));
+  const at = resource.source.originOf(fieldOf(source, 'chart') ?? fieldOf(source, 'path') ?? source);
+  const unavailable = (problem: Problem): DeclaredSource => ({
+    source: NO_MANIFESTS,
+    transforms: [],
+    problems: [problem],
+  });
+  if (fieldOf(source, 'plugin')) {
+    const reason = 'A plugin renders this source, and mergelint runs none. Pipe its output to `mergelint check -`.';
+    return unavailable({ at, kind: 'out-of-reach', reason });
+  }
+  // The path of an OCI source is inside the artifact.
+  const packaged = name ?? (url.startsWith('oci://') ? basename(url) : undefined);
+  const isHere = packaged === undefined && isThisRepository(files, root, url);
+  const named: NamedChart =
+    packaged === undefined
+      ? { at, names: [path], localPath: isHere ? path : undefined }
+      : { at, names: [packaged], version: textAt(source, 'targetRevision') };
+  const location = findNamedChart(context, named);
+  const folder = isHere ? findLocalFolder(context, path)?.folder : undefined;
+  const isOtherTool = fieldOf(source, 'directory') ?? fieldOf(source, 'kustomize');
+  const isChart =
+    folder === undefined ? (packaged ?? fieldOf(source, 'helm') ?? location.chart) : isChartFolder(files, folder);
+  if (isChart && (!isOtherTool || fieldOf(source, 'helm'))) {
+    return { transforms: [], ...helmSource(context, resource, { application, source, at, location }) };
+  }
+  if (folder === undefined) return unavailable(isHere ? noSuchFolder(at, path) : inOtherRepository(at));
+  const kustomization = fieldOf(source, 'directory') ? undefined : kustomizationFileOf(files, folder);
+  if (kustomization === undefined) return { transforms: [], ...listDirectory(context, at, source, folder) };
+  return {
+    source: { ...NO_MANIFESTS, kustomizations: [kustomization] },
+    transforms: patchesIn(context, resource, fieldOf(source, 'kustomize'), folder),
+    problems: [],
+  };
 }
 
 function hasPlaceholder(node: YamlNode | undefined): boolean {

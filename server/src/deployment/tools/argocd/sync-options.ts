@@ -3,7 +3,7 @@ import type { Resource } from '../../../kube/resource';
 import { stringAt } from '../../../syntax/yaml/tree';
 
 /** The method that a resource's own Argo CD annotation states, over the one that it inherits. */
-export function deployOf(resource: Resource, inherited: Deploy): Deploy {
+export function applySyncOptions(resource: Resource, inherited: Deploy): Deploy {
   const annotation = stringAt(resource.root, 'metadata', 'annotations', 'argocd.argoproj.io/sync-options');
   // Flux pays no heed to Argo CD's annotation.
   if (annotation === undefined || inherited.tool?.startsWith('flux')) return inherited;

@@ -1,104 +1,143 @@
 import { join } from 'pathe';
-import type { DeployMethod } from '../../../kube/deploy';
-import { groupOf, type Resource } from '../../../kube/resource';
-import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import { quoted } from '../../../base/quote';
-import type { GitOpsContext, GitOpsRelease, ReleaseValues } from '../release';
+import { textAt } from '../../../helm/chart/metadata';
+import type { Resource } from '../../../kube/resource';
+import { repositoryName } from '../../../remote/this-repository';
+import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import type { Context } from '../../context';
+import type { Declaration, DeclaredDeploy } from '../../deployment';
+import { findNamedChart, type ChartLocation, type NamedChart } from '../chart-location';
+import { declaredBy } from '../declaring-object';
 import {
   fileValues,
   helmName,
-  inlineValues,
   joinValues,
+  mappingValues,
   NO_VALUES,
   notApplied,
   setValue,
   stringValues,
-} from '../values';
+  type ReleaseValues,
+} from '../release-values';
+import { findReferenced, isLocalSource } from './references';
 
-export function fluxReleases(context: GitOpsContext, resource: Resource): GitOpsRelease[] {
-  if (resource.kind !== 'HelmRelease' || groupOf(resource.apiVersion) !== 'helm.toolkit.fluxcd.io') return [];
+export function declareHelmRelease(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
   const spec = fieldOf(resource.root, 'spec');
-  const template = fieldOf(spec, 'chart', 'spec');
-  const chart = fieldOf(template, 'chart') ?? fieldOf(spec, 'chartRef', 'name');
-  const isPath = ['GitRepository', 'Bucket'].includes(stringAt(template, 'sourceRef', 'kind') ?? '');
+  const named = readChartName(context, resource, siblings);
+  const location = findNamedChart(context, named);
   const target = stringAt(spec, 'targetNamespace');
-  const method = methodOf(spec);
-  const values = (chartFolder: string | undefined, root: string): ReleaseValues => {
-    const references = itemsAt(spec, 'valuesFrom');
-    const hasTarget = (reference: YamlNode): boolean => Boolean(stringAt(reference, 'targetPath'));
-    // One scalar can change what a chart renders, but it cannot repeat an entry by itself.
-    const single = chartFolder === undefined ? [] : references.filter(hasTarget);
-    const renderers = pairOf(spec, 'postRenderers');
-    const files = chartFileValues(context, resource, { chartFolder, root, isPath });
-    const joined = joinValues([
-      files,
-      ...references.filter((item) => !hasTarget(item)).map((item) => referencedValues(context, resource, item)),
-      inlineValues(resource.source, fieldOf(spec, 'values')),
-      ...single.map((item) => referencedValues(context, resource, item)),
-      renderers && itemsAt(renderers.value).length > 0
-        ? notApplied(resource, renderers.key, 'The release was checked without its `postRenderers`.')
-        : NO_VALUES,
-    ]);
-    return { ...joined, omitsDefaults: files.omitsDefaults };
+  const release = {
+    release: helmName(stringAt(spec, 'releaseName') ?? (target ? `${target}-${resource.name}` : resource.name)),
+    namespace: helmName(target ?? resource.namespace),
   };
-  return [
-    {
-      resource,
-      at: resource.source.originOf(chart ?? fieldOf(resource.root, 'kind') ?? resource.root),
-      chart: isPath ? { path: stringAt(chart) } : { name: stringAt(chart) },
-      release: helmName(stringAt(spec, 'releaseName') ?? (target ? `${target}-${resource.name}` : resource.name)),
-      namespace: helmName(target ?? resource.namespace),
-      deploy: { tool: 'flux-helm', ...(method && { method }) },
-      values,
-    },
-  ];
+  const references = itemsAt(spec, 'valuesFrom');
+  const hasTarget = (reference: YamlNode): boolean => Boolean(stringAt(reference, 'targetPath'));
+  const referenced = (reference: YamlNode): ReleaseValues => referencedValues(context, resource, siblings, reference);
+  const { omitsDefaults, ...files } = chartFileValues(context, resource, named, location);
+  const { layers, problems } = joinValues([
+    files,
+    ...references.filter((reference) => !hasTarget(reference)).map(referenced),
+    mappingValues(resource.source, fieldOf(spec, 'values')),
+    // One scalar can change what a chart renders, but it cannot repeat an entry by itself.
+    ...(location.chart === undefined ? [] : references.filter(hasTarget).map(referenced)),
+  ]);
+  const renderers = pairOf(spec, 'postRenderers');
+  const isPatched = renderers && itemsAt(renderers.value).length > 0;
+  return {
+    ...declaredBy(resource),
+    tool: 'flux',
+    source: { kind: 'chart', chart: location.chart, namedAt: named.at, values: layers, omitsDefaults, release },
+    transforms: isPatched ? [{ kind: 'patches', at: resource.source.originOf(renderers.key) }] : [],
+    deploy: readDeploy(spec),
+    problems: [...location.problems, ...problems],
+  };
+}
+
+/** From the release's own template of a HelmChart, or from the object that `chartRef` names. */
+function readChartName(context: Context, resource: Resource, siblings: readonly Resource[]): NamedChart {
+  const { root } = resource;
+  const reference = fieldOf(root, 'spec', 'chartRef');
+  const written = fieldOf(root, 'spec', 'chart', 'spec', 'chart') ?? fieldOf(reference, 'name');
+  const at = resource.source.originOf(written ?? fieldOf(root, 'kind') ?? root);
+  const [referenced] = reference ? findReferenced(context, resource, siblings, reference) : [];
+  const spec = referenced ? fieldOf(referenced.root, 'spec') : fieldOf(root, 'spec', 'chart', 'spec');
+  const url = stringAt(spec, 'url');
+  const names = [...new Set([url ? repositoryName(url) : stringAt(spec, 'chart'), stringAt(written)])].filter(
+    (name) => name !== undefined,
+  );
+  const source = fieldOf(spec, 'sourceRef');
+  if (!['GitRepository', 'Bucket'].includes(stringAt(source, 'kind') ?? '')) {
+    // An OCI tag cannot hold a plus sign.
+    const version =
+      textAt(spec, 'version') || textAt(spec, 'ref', 'semver') || textAt(spec, 'ref', 'tag').replace('_', '+');
+    return { at, names, version };
+  }
+  const isHere = isLocalSource(context, findReferenced(context, referenced ?? resource, siblings, source));
+  return { at, names, localPath: isHere ? names[0] : undefined };
 }
 
 /** Flux makes a chart's defaults of the `valuesFiles` alone, so `values.yaml` counts only if it is among them. */
 function chartFileValues(
-  context: GitOpsContext,
+  context: Context,
   resource: Resource,
-  { chartFolder, root, isPath }: { chartFolder: string | undefined; root: string; isPath: boolean },
-): ReleaseValues {
+  { localPath }: NamedChart,
+  { chart, base }: ChartLocation,
+): ReleaseValues & { omitsDefaults: boolean } {
   const template = fieldOf(resource.root, 'spec', 'chart', 'spec');
-  const folder = isPath ? root : chartFolder;
+  const folder = localPath === undefined ? chart : base;
+  if (folder === undefined) return { ...NO_VALUES, omitsDefaults: false };
   const isOptional = scalarAt(template, 'ignoreMissingValuesFiles') === true;
-  const listed = itemsAt(template, 'valuesFiles').map((node) => {
-    const file = folder === undefined ? undefined : join(folder, stringAt(node) ?? '');
-    return { node, file, root, isOptional };
-  });
-  const startsWithDefaults = chartFolder !== undefined && listed[0]?.file === join(chartFolder, 'values.yaml');
+  const listed = itemsAt(template, 'valuesFiles').map((node) => ({
+    node,
+    file: join(folder, stringAt(node) ?? ''),
+    root: base,
+    isOptional,
+  }));
+  const startsWithDefaults = chart !== undefined && listed[0]?.file === join(chart, 'values.yaml');
   const found = joinValues(listed.slice(startsWithDefaults ? 1 : 0).map((file) => fileValues(context, resource, file)));
-  // Where a file is out of reach, the defaults are the best guess at what it holds.
+  // Where a file is not here, the defaults are the best guess at what it holds.
   return { ...found, omitsDefaults: !startsWithDefaults && found.layers.length > 0 && found.problems.length === 0 };
 }
 
-/** Without one of these settings the method depends on the controller's version, and on the release's history. */
-function methodOf(spec: YamlNode | undefined): DeployMethod | undefined {
-  const onUpgrade = scalarAt(spec, 'upgrade', 'serverSideApply');
-  const onInstall = scalarAt(spec, 'install', 'serverSideApply');
-  if (onUpgrade === 'enabled' || (onUpgrade !== 'disabled' && onInstall === true)) return 'server-side';
-  if (scalarAt(spec, 'upgrade', 'force') === true) return 'replace';
-  return onUpgrade === 'disabled' || onInstall === false ? 'client-side' : undefined;
+/** Unless `upgrade` states a method, an upgrade keeps that of the last release, which no file shows. */
+function readDeploy(spec: YamlNode | undefined): DeclaredDeploy {
+  const methodOf = (setting: unknown): DeclaredDeploy['method'] => {
+    if (setting === true || setting === 'enabled') return 'server-side';
+    return setting === false || setting === 'disabled' ? 'client-side' : undefined;
+  };
+  return {
+    tool: 'flux-helm',
+    method: methodOf(scalarAt(spec, 'upgrade', 'serverSideApply')),
+    installMethod: methodOf(scalarAt(spec, 'install', 'serverSideApply')),
+    isForced: scalarAt(spec, 'upgrade', 'force') === true,
+  };
 }
 
-function referencedValues(context: GitOpsContext, resource: Resource, reference: YamlNode): ReleaseValues {
+function referencedValues(
+  context: Context,
+  resource: Resource,
+  siblings: readonly Resource[],
+  reference: YamlNode,
+): ReleaseValues {
   const name = stringAt(reference, 'name') ?? '';
   const key = stringAt(reference, 'valuesKey') ?? 'values.yaml';
   const at = fieldOf(reference, 'name') ?? reference;
   const skipped = (kind: string, cause: string): ReleaseValues =>
     notApplied(resource, at, `The values in ${kind} ${quoted(name)} were not applied: ${cause}.`);
-  if (stringAt(reference, 'kind') === 'Secret') return skipped('Secret', 'mergelint reads no Secrets');
-  const found = context
-    .configMaps(name)
-    .filter(({ namespace }) => !namespace || !resource.namespace || namespace === resource.namespace);
+  if (stringAt(reference, 'kind') === 'Secret') {
+    return skipped('Secret', 'mergelint reads no Secrets. If they hold no list entries, silence this line');
+  }
+  const found = findReferenced(context, resource, siblings, reference);
   const [configMap] = found;
-  if (!configMap)
-    return scalarAt(reference, 'optional') === true ? NO_VALUES : skipped('ConfigMap', 'it is not in this repository');
-  if (new Set(found.map(({ root }) => stringAt(root, 'data', key))).size > 1)
-    return skipped('ConfigMap', 'the repository has several of that name');
+  if (!configMap) {
+    const isOptional = scalarAt(reference, 'optional') === true;
+    return isOptional ? NO_VALUES : skipped('ConfigMap', 'it is not in this repository. Add it, or silence this line');
+  }
+  if (new Set(found.map(({ root }) => stringAt(root, 'data', key))).size > 1) {
+    return skipped('ConfigMap', 'the repository has several of that name. Deploy it together with this release');
+  }
   const data = fieldOf(configMap.root, 'data', key);
-  if (data?.kind !== 'scalar') return skipped('ConfigMap', `it has no key ${quoted(key)}`);
+  if (data?.kind !== 'scalar') return skipped('ConfigMap', `it has no key ${quoted(key)}. Correct \`valuesKey\``);
   const path = stringAt(reference, 'targetPath');
   if (!path) return stringValues(context, configMap.source, data);
   const text = String(data.value ?? '');

@@ -1,11 +1,19 @@
 import type { Resource, TracedDocument } from '../../kube/resource';
 import { embeddedDocuments, type Reader } from '../../helm/embedded';
-import { isRendered, type ValuesLayer } from '../../helm/render';
+import { isRendered } from '../../helm/render';
 import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
-import { Ownership, type Origin } from '../../base/origin';
+import type { Origin } from '../../base/origin';
 import { isInside } from '../../base/paths';
 import { quoted } from '../../base/quote';
-import type { ReleaseValues } from './release';
+import type { Problem } from '../../base/problem';
+import type { DeclaredValues } from '../deployment';
+import { inlineValues, ownedByUser } from '../values';
+
+/** Some of the values that a GitOps object gives its chart. */
+export interface ReleaseValues {
+  readonly layers: readonly DeclaredValues[];
+  readonly problems: readonly Problem[];
+}
 
 export const NO_VALUES: ReleaseValues = { layers: [], problems: [] };
 
@@ -14,12 +22,12 @@ export function joinValues(parts: readonly ReleaseValues[]): ReleaseValues {
 }
 
 export function notApplied({ source }: Resource, node: YamlNode, reason: string): ReleaseValues {
-  return { layers: [], problems: [{ at: source.originOf(node), reason, kind: 'out-of-reach' }] };
+  return { layers: [], problems: [{ at: source.originOf(node), reason, kind: 'out-of-reach', need: 'values' }] };
 }
 
-export function inlineValues(source: TracedDocument, root: YamlNode | undefined): ReleaseValues {
+export function mappingValues(source: TracedDocument, root: YamlNode | undefined): ReleaseValues {
   if (root?.kind !== 'mapping') return NO_VALUES;
-  return { layers: [{ kind: 'node', root, originOf: (node) => asUsers(source.originOf(node)) }], problems: [] };
+  return { layers: [inlineValues(source, root)], problems: [] };
 }
 
 /** Values that are YAML inside a string. */
@@ -28,11 +36,11 @@ export function stringValues(reader: Reader, holder: TracedDocument, scalar: Sca
     embeddedDocuments(reader, holder, scalar).map((source): ReleaseValues => {
       const { root, faults, text } = source.document;
       const [fault] = faults;
-      if (!fault && (!root || root.kind === 'mapping')) return inlineValues(source, root);
+      if (!fault && (!root || root.kind === 'mapping')) return mappingValues(source, root);
       const at = fault ? source.originOf({ ...scalar, start: fault.start, end: fault.end }) : holder.originOf(scalar);
       if (/\$\{|\{\{|^ENC\[/.test(text)) {
         const reason = 'These values were not applied: another tool has to fill them in or decrypt them first.';
-        return { layers: [], problems: [{ at, reason, kind: 'out-of-reach' }] };
+        return { layers: [], problems: [{ at, reason, kind: 'out-of-reach', need: 'values' }] };
       }
       const reason = fault ? `These values are not valid YAML: ${fault.message}.` : 'These values are not a mapping.';
       // A chart that prints such values may only lack some of its own.
@@ -44,7 +52,7 @@ export function stringValues(reader: Reader, holder: TracedDocument, scalar: Sca
 /** One value at a path in the syntax of `--set`. */
 export function setValue(path: string, value: string, isString: boolean, origin: Origin): ReleaseValues {
   const escaped = /^\{.*\}$/.test(value) ? value : value.replace(/(?<!\\),/g, '\\,');
-  const layer: ValuesLayer = { kind: 'set', argument: `${path}=${escaped}`, isString, origin: asUsers(origin) };
+  const layer: DeclaredValues = { kind: 'set', argument: `${path}=${escaped}`, isString, origin: ownedByUser(origin) };
   return { layers: [layer], problems: [] };
 }
 
@@ -68,15 +76,14 @@ export function fileValues(
   const written = stringAt(node) ?? '';
   // A URL may hold a token.
   const name = written.includes('://') ? 'at this URL' : quoted(written);
-  return notApplied(resource, node, `The values file ${name} is not in this repository, so it was not applied.`);
+  return notApplied(
+    resource,
+    node,
+    `The values file ${name} is not in this repository, so it was not applied. Add it, or correct its path.`,
+  );
 }
 
 /** A name for Helm; undefined where a placeholder or the like would make Helm refuse it. */
 export function helmName(name: string | undefined): string | undefined {
   return name !== undefined && /^[a-z\d][a-z\d.-]{0,52}$/.test(name) ? name : undefined;
-}
-
-/** Whatever wrote the object, its values are where the user of the chart would edit. */
-function asUsers(origin: Origin): Origin {
-  return origin.ownership === Ownership.archive ? origin : { ...origin, ownership: Ownership.user };
 }

@@ -1,0 +1,55 @@
+import type { Problem } from '../base/problem';
+import { quoted } from '../base/quote';
+import type { Context } from '../deployment/context';
+import { listsOf } from '../deployment/rendering';
+import { labelOf, originOfName } from '../kube/resource';
+import { RULES } from '../rules/registry';
+import type { FindingContext, TracedFinding } from './finding';
+import type { FormerObject } from './former-output';
+import { deployOver, type History } from './history';
+import { homeOf } from './placement';
+import { runRules } from './run-rules';
+
+const CHANGE_RULES = [RULES['deploy-diverges'], RULES['deploy-rejected']];
+
+const NEXT_STEP = 'Give `mergelint predict` the live object, or compare with another revision.';
+
+/** What deploying some objects over a baseline gets wrong, and why that cannot be told for some of them. */
+export async function checkChanges(
+  context: Context,
+  history: History,
+  objects: readonly FindingContext[],
+): Promise<{ findings: TracedFinding[]; problems: Problem[] }> {
+  const { ref } = history.baseline;
+  const findings: TracedFinding[] = [];
+  const problems = new Map<string, Problem>();
+  for (const object of history.isChanged || history.unseenCause ? objects : []) {
+    const { deployment, rendering, resource } = object;
+    if (rendering.from.kind === 'values' || listsOf(rendering, resource).length === 0) continue;
+    const predict = (version: FormerObject): TracedFinding[] =>
+      version.resource.root === resource.root
+        ? []
+        : runRules(context, { ...object, deploy: deployOver(version, object.deploy) }, CHANGE_RULES, {
+            baseline: version.resource,
+          });
+    const report = (reason: string): void => {
+      const at = rendering.from.kind === 'file' ? originOfName(resource) : homeOf(deployment);
+      if (!problems.has(reason)) problems.set(reason, { at, kind: 'out-of-reach', need: 'baseline', reason });
+    };
+    const past = await history.find(rendering, resource);
+    const cause = history.unseenCause ?? (past.kind === 'unseen' ? past.cause : undefined);
+    if (cause) report(`This could not be compared with ${quoted(ref)}: ${cause}. ${NEXT_STEP}`);
+    if (past.kind === 'known') {
+      for (const finding of predict(past.version)) findings.push({ ...finding, baseline: ref });
+    } else if (
+      past.kind === 'ambiguous' &&
+      past.versions.flatMap(predict).some(({ severity }) => severity !== 'info')
+    ) {
+      report(
+        `${quoted(labelOf(resource))} stood in another place too at ${quoted(ref)}, and a deploy over that version ` +
+          'goes wrong. If that is what runs, give `mergelint predict` the two versions.',
+      );
+    }
+  }
+  return { findings, problems: [...problems.values()] };
+}

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Problem } from '../../base/problem';
+import { isAboutDependency } from '../../deployment/chart';
+import { textOf } from '../../deployment/context';
+import { needsKustomize } from '../../deployment/deployment';
+import { ADAPTERS } from '../../deployment/tools/registry';
+import type { Resource } from '../../kube/resource';
+import { isSameData } from '../../syntax/yaml/compare';
+import { scalarAt, toData } from '../../syntax/yaml/tree';
+import type { ProposedFix } from './edits';
+import type { ChangedObject, Effect } from './effects';
+import { covers, meaningOf, type FieldTest } from './meaning';
+import { isTemplateFile, removesDistinctTemplateLine } from './template-twins';
+import type { FixTrial } from './trial';
+import { mayBeNeededElsewhere } from './value-twins';
+
+/**
+ * - `harmless`: every render gives the same objects as before, but for the repeat, and nothing that was written is lost.
+ * - `harmful`: some render does not.
+ * - `unproven`: neither could be shown.
+ */
+export type Harm = 'harmless' | 'harmful' | 'unproven';
+
+/** The one check that a fix must pass to be applied without the user choosing it. */
+export async function assessHarm(trial: FixTrial): Promise<Harm> {
+  const { scope, proposals, readers } = trial;
+  const { context } = scope;
+  const keepsData = hasSameData(trial);
+  let isProven = proposals.every(
+    (proposal) =>
+      !deletesInformation(proposal) &&
+      !removesDistinctTemplateLine(context, proposal, trial.edits) &&
+      (keepsData || proposal.evidence.rendering.from.kind !== 'values'),
+  );
+  const isIgnored = ignoredFields(proposals);
+  for (const reader of readers) {
+    // Only a chart can read a file as text.
+    if (keepsData && needsKustomize(reader.job.deployment)) continue;
+    const effect = await trial.effectOn(reader);
+    if (!effect) continue;
+    if (!effect.changed.every((object) => meansTheSame(object, isIgnored))) return 'harmful';
+    isProven &&= keepsData || (!hasGap(trial, effect) && !mayBeNeededElsewhere(context, effect, proposals));
+  }
+  return isProven ? 'harmless' : 'unproven';
+}
+
+/** Whether the edited files are plain YAML that reads as before, as after the removal of a key that is overridden. */
+function hasSameData({ scope: { context }, texts }: FixTrial): boolean {
+  return [...texts].every(([file, text]) => {
+    if (isTemplateFile(file)) return false;
+    const [before, after] = [context.documents.parseStream(textOf(context, file)), context.documents.parseStream(text)];
+    return before.every(({ document }, index) => isSameData(document.root, after[index]?.document.root));
+  });
+}
+
+/** What a repeated key overrides is often what the user meant: a second block, or an entry that lacks its `-`. */
+function deletesInformation({ fix, finding }: ProposedFix): boolean {
+  return fix.intents.some((intent) => {
+    if (intent.do !== 'remove-pair') return false;
+    const { mapping, pair } = intent;
+    const others = mapping.written.filter((other) => other !== pair && other.name === pair.name);
+    if (others.some(({ value }) => covers(toData(value), toData(pair.value)))) return false;
+    return pair.value.kind !== 'scalar' || finding.list?.endsWith(']') === true;
+  });
+}
+
+/** A patch that sets an inherited field to null removes the field that repeats another in its entry. */
+function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
+  const cleared = new Set(
+    proposals.flatMap(({ fix, finding }) =>
+      fix.intents.flatMap((intent) =>
+        intent.do === 'insert-pair' && intent.value === null ? `${finding.key} ${intent.name}` : [],
+      ),
+    ),
+  );
+  return (name, mapping) => cleared.size > 0 && cleared.has(`${scalarAt(mapping, 'name')} ${name}`);
+}
+
+const DECLARING_KINDS = new Set(ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds.map(({ kind }) => kind)));
+
+function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: FieldTest): boolean {
+  if (!before || !after) return false;
+  const { shape } = rendering.table(before.apiVersion, before.kind);
+  // The values in a GitOps object are judged by the render of its release, which is a reader too.
+  const isValues = (name: string): boolean => DECLARING_KINDS.has(before.kind) && /^values(Object)?$/.test(name);
+  const meaning = ({ root }: Resource): unknown =>
+    meaningOf(root, shape, (name, mapping) => isValues(name) || isIgnored(name, mapping));
+  return isDeepStrictEqual(meaning(before), meaning(after));
+}
+
+/** Whether something that was not rendered, or not applied, could make the edit matter. */
+function hasGap({ texts }: FixTrial, { after }: Effect): boolean {
+  const isInTemplate = [...texts.keys()].every(isTemplateFile);
+  const ofPlainFiles = new Set(
+    after.renderings.flatMap(({ from, problems }) => (from.kind === 'file' ? problems : [])),
+  );
+  const isChart = after.renderings.some(({ from }) => from.kind === 'chart');
+  const matters = (problem: Problem): boolean => {
+    if (problem.kind === 'assumed' || ofPlainFiles.has(problem) || isAboutDependency(problem)) return false;
+    // Substitution goes by text, and a template's twins are twins under any values. Only a patch can count entries.
+    if (problem.need === 'substitution') return false;
+    return problem.need === 'transform' || !(isChart && isInTemplate);
+  };
+  return after.problems.some(matters);
+}

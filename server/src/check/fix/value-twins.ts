@@ -1,0 +1,73 @@
+import { join } from 'pathe';
+import type { SourceSpan } from '../../base/span';
+import type { Context } from '../../deployment/context';
+import { valuesDocuments } from '../../deployment/values';
+import { isReadByIdleTemplate } from '../../helm/render';
+import type { TracedDocument } from '../../kube/resource';
+import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
+import type { ProposedFix } from './edits';
+import type { Effect } from './effects';
+import { findTwins, isTemplateFile } from './template-twins';
+
+/**
+ * An entry of the values that repeats what is written elsewhere may be all that a workload has which is switched off
+ * today. One that repeats another in its own list is a repeat for whatever reads that list.
+ */
+export function mayBeNeededElsewhere(
+  context: Context,
+  { job, before }: Effect,
+  proposals: readonly ProposedFix[],
+): boolean {
+  const { source } = job.deployment;
+  const from = before.renderings[0]?.from;
+  if (source.kind !== 'chart' || from?.kind !== 'chart' || before.renderings.length < 2) return false;
+  const removals = proposals.flatMap((proposal) => {
+    const isInValues = proposal.evidence.rendering.from.kind === 'chart' && !isTemplateFile(proposal.finding.at.file);
+    const twins = isInValues && findTwins(proposal);
+    return twins ? { twins, proposal } : [];
+  });
+  if (removals.length === 0) return false;
+  const layers = [{ kind: 'file' as const, file: join(from.request.chart, 'values.yaml') }, ...source.values];
+  const holders = indexHolders(layers.flatMap((layer) => valuesDocuments(context, layer)));
+  const isIdle = new Map<string, boolean>();
+  return removals.some(({ twins, proposal: { evidence } }) => {
+    const [removed, kept] = [twins.removedKey, twins.keptKey].map((key) =>
+      holders.get(placeKey(evidence.resource.source.originOf(key))),
+    );
+    // What these layers do not hold is among a subchart's defaults, or is not a value of this release.
+    if (!removed) return evidence.deployment.id === job.deployment.id;
+    if (removed === kept) return false;
+    const { path } = removed;
+    if (path[0] === 'global' && from.render.absent.length > 0) return true;
+    const answer = isIdle.get(path.join('.')) ?? isReadByIdleTemplate(context.helm, context.files, from.request, path);
+    isIdle.set(path.join('.'), answer);
+    return answer;
+  });
+}
+
+/** A list or a mapping of the values, with the keys that lead to it, or to the outermost list around it. */
+interface Holder {
+  readonly path: readonly string[];
+}
+
+/** For each key and each list entry's field, by its place, the mapping or list that it is an entry of. */
+function indexHolders(documents: readonly TracedDocument[]): Map<string, Holder> {
+  const holders = new Map<string, Holder>();
+  for (const source of documents) {
+    const visit = (node: YamlNode, path: readonly string[], list?: Holder): void => {
+      if (node.kind === 'scalar' || node.aliasOf) return;
+      const own = node.kind === 'mapping' && list ? list : { path };
+      for (const child of writtenChildren(node)) {
+        if (child.kind === 'scalar' || child.aliasOf) holders.set(placeKey(source.originOf(child)), own);
+      }
+      if (node.kind === 'sequence') node.items.forEach((item) => visit(item, path, own));
+      else for (const { name, value } of node.written) visit(value, list ? path : [...path, name], list && { path });
+    };
+    if (source.document.root) visit(source.document.root, []);
+  }
+  return holders;
+}
+
+function placeKey({ file, start }: SourceSpan): string {
+  return `${start} ${file}`;
+}

@@ -1,0 +1,21 @@
+import { asJson, deploymentsAsJson } from '../formats/json';
+import { deploymentsAsTree } from '../formats/tree';
+import { selectionOf, type Invocation } from '../invocation';
+import { withProgress } from '../progress';
+import { Status } from '../status';
+
+export async function list(
+  invocation: Invocation,
+  paths: string[],
+  { format }: { format: 'text' | 'json' },
+): Promise<Status> {
+  const { terminal, service } = invocation;
+  const selection = await selectionOf(terminal, paths, {});
+  const report = await withProgress(terminal, 'Rendering', (onProgress) => service.list(selection, onProgress));
+  terminal.print(
+    format === 'json'
+      ? asJson({ version: 1, deployments: deploymentsAsJson(invocation, report) })
+      : deploymentsAsTree(invocation, report),
+  );
+  return Status.clean;
+}

@@ -1,0 +1,43 @@
+import { UsageError } from '../base/problem';
+import { quoted } from '../base/quote';
+import type { Finding } from '../check/finding';
+import { leavesGap } from '../check/result';
+import { notChecked } from '../check/wording';
+import { renderDeployment } from '../deployment/render';
+import type { Rendering } from '../deployment/rendering';
+import { printManifests } from '../helm/render';
+import type { Workspace } from '../workspace/report';
+
+export interface PrintedDeployment {
+  readonly text: string;
+  /** Why that is not all that its tool would render. */
+  readonly gaps: readonly Finding[];
+}
+
+/** The objects of the deployment with an id, or with a name that no other has. Throws `UsageError`. */
+export async function printDeployment({ worklist, scope }: Workspace, wanted: string): Promise<PrintedDeployment> {
+  await worklist.discoverAll(scope);
+  const all = worklist
+    .listItems(scope)
+    .flatMap(({ task, deployment }) => (task === 'check' && deployment.tool ? deployment : []));
+  const byId = all.filter(({ id }) => id === wanted);
+  const [deployment, another] = byId.length > 0 ? byId : all.filter(({ name }) => name === wanted);
+  if (!deployment || another) {
+    const fault = deployment ? 'Several deployments are named' : 'No deployment has the id or name';
+    throw new UsageError(`${fault} ${quoted(wanted)}. \`mergelint list --format json\` has the ids.`);
+  }
+  const { context } = worklist;
+  const { renderings, problems } = await renderDeployment(context, deployment);
+  return {
+    text: renderings.map(print).join(''),
+    gaps: problems.filter(leavesGap).map((problem) => notChecked(context, deployment.id, problem)),
+  };
+}
+
+function print({ from, resources }: Rendering): string {
+  if (from.kind === 'values' || resources.length === 0) return '';
+  if (from.kind === 'chart') return printManifests(from.render.documents).text;
+  const texts =
+    from.kind === 'overlay' ? [from.text ?? ''] : new Set(resources.map(({ source }) => source.document.text));
+  return [...texts].map((text) => `${text.startsWith('---') ? '' : '---\n'}${text.replace(/[^\n]$/, '$&\n')}`).join('');
+}

@@ -1,0 +1,44 @@
+import type { Problem } from '../base/problem';
+import type { Resource } from '../kube/resource';
+import { resourcesInFile, type Context } from './context';
+import type { Declaration, Transform } from './deployment';
+import { listOverlayFiles } from './inputs';
+import type { DeploymentOutput } from './render';
+import { objectsIn } from './rendering';
+import { ADAPTERS } from './tools/registry';
+
+/** The deployments that the objects of another one declare. Throws `BadSettings`. */
+export function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Declaration[] {
+  if (output.isIncomplete || (parent.source.kind === 'manifests' && parent.source.partOf)) return [];
+  const namespace = parent.transforms.find((transform) => transform.kind === 'namespace')?.namespace;
+  const unbuilt = output.renderings.filter(({ from }) => from.kind === 'overlay' && from.text === undefined);
+  // An overlay that cannot be built still deploys what its files declare.
+  const { resources: files } = listOverlayFiles(
+    context,
+    unbuilt.map(({ file }) => file),
+  );
+  const built = objectsIn(output.renderings);
+  const objects = [...built, ...files.flatMap((file) => resourcesInFile(context, file))].map((resource) =>
+    namespace === undefined ? resource : { ...resource, namespace },
+  );
+  return objects.flatMap((resource, index) =>
+    ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resource, objects) ?? []).map((child) => ({
+      ...child,
+      transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource))],
+      problems: [...child.problems, ...(index < built.length ? [] : [readAsWritten(child)])],
+    })),
+  );
+}
+
+/** What was not applied to the declaration of a child leaves that child's objects in doubt too. */
+function inherited(transform: Transform, { kind, source }: Resource): Transform[] {
+  if (transform.kind === 'namespace') return [];
+  if (transform.kind === 'substitution') return source.document.text.includes('${') ? [transform] : [];
+  return (transform.targetKinds?.includes(kind) ?? true) ? [{ kind: 'patches', at: transform.at }] : [];
+}
+
+function readAsWritten({ declaredAt }: Declaration): Problem {
+  const reason =
+    'This object was read without the patches of its overlay, which was not built. See why at the overlay.';
+  return { at: declaredAt, kind: 'out-of-reach', need: 'transform', reason };
+}

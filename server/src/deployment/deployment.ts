@@ -1,0 +1,112 @@
+import type { Origin } from '../base/origin';
+import type { Problem } from '../base/problem';
+import type { SourceSpan } from '../base/span';
+import type { ValuesLayer } from '../helm/render';
+import type { Deploy, DeployMethod } from '../kube/deploy';
+import type { ReleaseSettings } from '../settings/schema';
+import type { YamlNode } from '../syntax/yaml/tree';
+
+export type Tool = 'helm' | 'kustomize' | 'argocd' | 'flux';
+
+/** A source, what is done to its output, and how the result is applied. It is plain data. */
+export interface Deployment extends Declaration {
+  /** Stable across edits and machines. */
+  readonly id: string;
+  /** The deployment whose output declares this one. */
+  readonly parent?: string;
+}
+
+/** A deployment as its adapter gives it, before it has a place in the tree. */
+export interface Declaration {
+  readonly name: string;
+  /** Tells it from the others of its tool that one file declares, such as `HelmRelease/shop/api`. */
+  readonly localId: string;
+  /** Undefined for a plain file. */
+  readonly tool: Tool | undefined;
+  readonly declaredAt: SourceSpan;
+  readonly source: ManifestsSource | ChartSource;
+  readonly transforms: readonly Transform[];
+  readonly deploy: DeclaredDeploy;
+  /** Inferred: a chart's own values files, or an overlay or a file that nothing names. */
+  readonly basis: 'declared' | 'inferred';
+  /** What the declaration asks for, and is not here. */
+  readonly problems: readonly Problem[];
+}
+
+export interface DeclaredDeploy extends Deploy {
+  /** The method of the first deploy, where that is stated apart. */
+  readonly installMethod?: DeployMethod;
+  /** Set where a client-side deploy replaces its objects. */
+  readonly isForced?: boolean;
+}
+
+/** Files that are applied as they are, and kustomizations that are built. Flux can deploy both from one folder. */
+export interface ManifestsSource {
+  readonly kind: 'manifests';
+  readonly files: readonly string[];
+  readonly kustomizations: readonly string[];
+  /** Set for a file that is a resource of overlays: their folders. It is checked as written, and they deploy it. */
+  readonly partOf?: readonly string[];
+  /** Set where the text was handed over as a manifest, so that any syntax error in it counts. */
+  readonly mustParse?: boolean;
+}
+
+export interface ChartSource {
+  readonly kind: 'chart';
+  /** A folder or an archive; undefined where it is not here. */
+  readonly chart: string | undefined;
+  /** Where the chart is named. A finding goes there if the user can edit neither of its entries. */
+  readonly namedAt: SourceSpan;
+  /** The weakest first. */
+  readonly values: readonly DeclaredValues[];
+  /** Set where the first values stand in for the chart's own `values.yaml`. */
+  readonly omitsDefaults?: boolean;
+  readonly release: ReleaseSettings;
+  /** For a chart's defaults: other ways to render it. If one works, the defaults are not meant to be deployed alone. */
+  readonly alternatives?: readonly { readonly chart: string; readonly valuesFiles: readonly string[] }[];
+  /** Set for a values file that nothing names, beside a chart whose declared releases may add what it lacks. */
+  readonly mayLackValues?: boolean;
+  /** Set where the user chose these values, with flags or in the editor. */
+  readonly isChosen?: boolean;
+}
+
+export type DeclaredValues = Exclude<ValuesLayer, { kind: 'node' }> | InlineValues;
+
+/** Values that are written inside another object. */
+export interface InlineValues {
+  readonly kind: 'inline';
+  readonly root: YamlNode;
+  /** By `originKey` of each node. */
+  readonly origins: Readonly<Record<string, Origin>>;
+}
+
+/** What a GitOps tool does to the output of a source. Only the namespace is applied; the others are reported. */
+export type Transform =
+  | { readonly kind: 'namespace'; readonly namespace: string }
+  /** `targetKinds` is undefined where they may reach an object of any kind. */
+  | { readonly kind: 'patches'; readonly at: SourceSpan; readonly targetKinds?: readonly string[] }
+  | { readonly kind: 'substitution'; readonly at: SourceSpan };
+
+/** What `-f` and `--set` say. */
+export interface ChartValues {
+  readonly valuesFiles: readonly string[];
+  readonly set: readonly string[];
+}
+
+/** The name under which standard input appears, as if it were a file of the working folder. */
+export const STANDARD_INPUT = '<stdin>';
+
+export const NO_MANIFESTS: ManifestsSource = { kind: 'manifests', files: [], kustomizations: [] };
+
+export function valuesFilesIn({ values }: Pick<ChartSource, 'values'>): string[] {
+  return values.flatMap((layer) => (layer.kind === 'file' ? layer.file : []));
+}
+
+/** The file that stands for a deployment, and whose settings apply to it. */
+export function mainFileOf({ tool, source, declaredAt }: Declaration): string {
+  return (tool === 'helm' && source.kind === 'chart' ? valuesFilesIn(source).at(-1) : undefined) ?? declaredAt.file;
+}
+
+export function needsKustomize({ source }: Declaration): boolean {
+  return source.kind === 'manifests' && source.kustomizations.length > 0;
+}

@@ -1,0 +1,34 @@
+import type { Deploy } from '../kube/deploy';
+import type { Resource } from '../kube/resource';
+import { settingsFor } from '../settings/settings-in-force';
+import type { Context } from './context';
+import type { Declaration } from './deployment';
+import type { Rendering } from './rendering';
+import { ADAPTERS } from './tools/registry';
+
+/** How each object of a rendering is deployed. Flags win, then what a GitOps object states, then the settings. */
+export function resolveDeploy(
+  context: Context,
+  deployment: Declaration,
+  rendering: Rendering,
+): (resource: Resource, isInstall?: boolean) => Deploy {
+  const { flags } = context;
+  const settings = settingsFor(context, rendering.file);
+  return (resource, isInstall) => {
+    const { tool, application, method, installMethod, isForced } = statedDeploy(deployment, rendering, resource);
+    const usual = (isInstall ? installMethod : undefined) ?? method ?? settings.deploy;
+    return {
+      tool,
+      application,
+      method: flags.method ?? (isForced && usual === 'client-side' ? 'replace' : usual),
+      deployedWith: flags.deployedWith ?? settings.deployedWith,
+    };
+  };
+}
+
+/** What the declaration and the object itself say. */
+export function statedDeploy({ deploy }: Declaration, { from }: Rendering, resource: Resource): Declaration['deploy'] {
+  const isHelms = from.kind === 'values' || resource.source.template !== undefined;
+  const stated = deploy.tool === undefined && isHelms ? { ...deploy, tool: 'helm' as const } : deploy;
+  return ADAPTERS.reduce((current, adapter) => adapter.overrideDeploy?.(resource, current) ?? current, stated);
+}

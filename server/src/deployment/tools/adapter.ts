@@ -1,0 +1,24 @@
+import type { Resource } from '../../kube/resource';
+import type { Context } from '../context';
+import type { Declaration, DeclaredDeploy } from '../deployment';
+
+/** Turns one tool's declarations into deployments. It knows nothing of rules. */
+export interface Adapter {
+  /** The deployments that the tool's own files declare, or that can be inferred from them. */
+  findRoots?(context: Context): Declaration[];
+  /** The deployments that an object declares. `siblings` are deployed with it. Throws `BadSettings`. */
+  declare?(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration[];
+  /** The objects for which `declare` may give something. */
+  readonly declaringKinds?: readonly DeclaringKind[];
+  /** The kinds that `declare` looks up by name in the whole repository. */
+  readonly lookedUpKinds?: readonly string[];
+  /** What an object's own annotations make of the method of its deployment. */
+  overrideDeploy?(resource: Resource, deploy: DeclaredDeploy): DeclaredDeploy;
+}
+
+export interface DeclaringKind {
+  readonly group: string;
+  readonly kind: string;
+  /** One that deploys only charts need not be rendered to find out who deploys a manifest. */
+  readonly deploys: 'anything' | 'charts';
+}

@@ -1,0 +1,37 @@
+import { dirname, relative } from 'pathe';
+import picomatch from 'picomatch';
+import { filesBelow } from '../../../base/files';
+import type { Problem } from '../../../base/problem';
+import type { SourceSpan } from '../../../base/span';
+import { scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import type { Context } from '../../context';
+import { NO_MANIFESTS, type Declaration } from '../../deployment';
+import { listSyncedFiles } from '../synced-folder';
+
+/** The files that a source with no chart and no kustomization deploys. */
+export function listDirectory(
+  context: Context,
+  at: SourceSpan,
+  source: YamlNode,
+  folder: string,
+): Pick<Declaration, 'source' | 'problems'> {
+  const isRecursive = scalarAt(source, 'directory', 'recurse') === true;
+  const [include, exclude] = ['include', 'exclude'].map((name) => {
+    const glob = stringAt(source, 'directory', name);
+    // In Argo CD's globs `*` crosses folders, and `{a}` is as good as `a`.
+    return glob
+      ? picomatch(glob.replace(/\{([^{},]*)\}/g, '$1'), { bash: true, dot: true, nonegate: true })
+      : undefined;
+  });
+  const isSynced = (file: string): boolean => {
+    const path = relative(folder, file);
+    return (isRecursive || dirname(file) === folder) && (include?.(path) ?? true) && !exclude?.(path);
+  };
+  const files = listSyncedFiles(context, folder).filter((file) => !file.endsWith('/Kustomization') && isSynced(file));
+  const hasJsonnet = filesBelow(context.files, folder, isRecursive ? 3 : 1).some(
+    (file) => file.endsWith('.jsonnet') && isSynced(file),
+  );
+  const reason = 'The Jsonnet files of this folder were not evaluated. Pipe their output to `mergelint check -`.';
+  const problems: Problem[] = hasJsonnet ? [{ at, kind: 'out-of-reach', reason }] : [];
+  return { source: { ...NO_MANIFESTS, files }, problems };
+}

@@ -1,0 +1,74 @@
+import { join } from 'pathe';
+import { isInside } from '../../base/paths';
+import type { Problem } from '../../base/problem';
+import { quoted } from '../../base/quote';
+import type { SourceSpan } from '../../base/span';
+import { isChartFolder } from '../../helm/chart/layout';
+import { chartVersion, fitsVersion, locateChart } from '../../remote/locate-chart';
+import { settingsFor } from '../../settings/settings-in-force';
+import type { Context } from '../context';
+
+/** A chart as a GitOps object names it: by its name in a chart repository, or by its path in a git repository. */
+export interface NamedChart {
+  readonly at: SourceSpan;
+  /** Its name or path first, then whatever else the `charts` setting may call it. */
+  readonly names: readonly string[];
+  /** A version or a range. */
+  readonly version?: string;
+  /** Set where it is in this repository, from the root. */
+  readonly localPath?: string;
+}
+
+export interface ChartLocation {
+  readonly chart: string | undefined;
+  /** The folder that the object takes for the root of this repository. */
+  readonly base: string;
+  readonly problems: readonly Problem[];
+}
+
+/** By the `charts` setting, or else by its path. Throws `BadSettings`. */
+export function findNamedChart(context: Context, { at, names, version, localPath }: NamedChart): ChartLocation {
+  const { files, root } = context;
+  for (const { settings, folder } of settingsFor(context, at.file).layers.toReversed()) {
+    const mapped = new Map(Object.entries(settings.charts ?? {}));
+    const reference = names.map((name) => mapped.get(name)).find(Boolean);
+    const chart =
+      reference &&
+      (locateChart(context, { chart: reference, version, folder }) ??
+        locateChart(context, { chart: reference, folder }));
+    if (!chart) continue;
+    const mismatch = otherVersion(context, chart, version, at);
+    return { chart: mismatch ? undefined : chart, base: root, problems: mismatch ? [mismatch] : [] };
+  }
+  const local = localPath === undefined ? undefined : findLocalFolder(context, localPath);
+  if (local && isChartFolder(files, local.folder)) return { chart: local.folder, base: local.base, problems: [] };
+  const reason =
+    `Chart ${quoted(names[0] ?? '')} is not in this repository, so its values were checked only for repeats within ` +
+    'one list. Download it, and name it under `charts` in `.mergelint.yaml`.';
+  return { chart: undefined, base: root, problems: [{ at, kind: 'out-of-reach', need: 'chart', reason }] };
+}
+
+/** The folder that a path from the repository's root means. It never leads out of the repository. */
+export function findLocalFolder(
+  { files, root, bases }: Context,
+  path: string,
+): { folder: string; base: string } | undefined {
+  return bases
+    .map((base) => ({ folder: join(base, path, '.').replace(/(?<=[^:])\/$/, ''), base }))
+    .find(({ folder }) => files.kind(folder) === 'folder' && isInside(files.realPath(root), files.realPath(folder)));
+}
+
+/** Why a local chart cannot stand in for a pinned one, if it cannot. */
+export function otherVersion(
+  context: Context,
+  chart: string,
+  wanted: string | undefined,
+  at: SourceSpan,
+): Problem | undefined {
+  const version = wanted ? chartVersion(context, chart) : undefined;
+  if (!wanted || version === undefined || fitsVersion(version, wanted)) return undefined;
+  const reason =
+    `The local copy of this chart has version ${quoted(version)}, and ${quoted(wanted)} is asked for, so it was not ` +
+    'rendered. Update the copy.';
+  return { at, kind: 'out-of-reach', need: 'chart', reason };
+}

@@ -1,0 +1,27 @@
+import type { Resource } from '../../../kube/resource';
+import { isThisRepository } from '../../../remote/this-repository';
+import { stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import type { Context } from '../../context';
+
+/** The objects that a reference may mean: those deployed with its holder, or else those of the repository. */
+export function findReferenced(
+  context: Context,
+  holder: Resource,
+  siblings: readonly Resource[],
+  reference: YamlNode | undefined,
+): Resource[] {
+  const [kind = '', name = ''] = [stringAt(reference, 'kind'), stringAt(reference, 'name')];
+  const wanted = stringAt(reference, 'namespace') ?? holder.namespace;
+  const fits = (each: Resource): boolean =>
+    each.kind === kind && each.name === name && (!each.namespace || !wanted || each.namespace === wanted);
+  const own = siblings.filter(fits);
+  return own.length > 0 ? own : context.inventory.findObjects(context, kind, name).filter(fits);
+}
+
+/** Where the source is not declared, a path that exists here is taken to be meant. */
+export function isLocalSource({ files, root }: Context, sources: readonly Resource[]): boolean {
+  return (
+    sources.length === 0 ||
+    sources.some((source) => isThisRepository(files, root, stringAt(source.root, 'spec', 'url')))
+  );
+}

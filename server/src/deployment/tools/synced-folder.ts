@@ -1,0 +1,69 @@
+import { filesBelow } from '../../base/files';
+import type { Problem } from '../../base/problem';
+import { quoted } from '../../base/quote';
+import type { SourceSpan } from '../../base/span';
+import { isInside } from '../../base/paths';
+import { join } from 'pathe';
+import { kustomizationFileOf, kustomizationIn } from '../../kustomize/kustomization';
+import type { Resource } from '../../kube/resource';
+import { itemsAt, pairsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import type { Context } from '../context';
+import type { Transform } from '../deployment';
+
+/** The YAML and JSON files below a folder, less those that git ignores. */
+export function listSyncedFiles(context: Context, folder: string): string[] {
+  const known = context.inventory.listFiles(context).filter((file) => isInside(folder, file));
+  // Outside git only the checked paths are walked.
+  return (known.length > 0 ? known : filesBelow(context.files, folder)).filter((file) =>
+    /\.(ya?ml|json)$|\/Kustomization$/.test(file),
+  );
+}
+
+export function inOtherRepository(at: SourceSpan): Problem {
+  const reason = 'This deploys a folder of another repository. Run mergelint in that one.';
+  return { at, kind: 'out-of-reach', need: 'repository', reason };
+}
+
+export function noSuchFolder(at: SourceSpan, path: string): Problem {
+  if (path.includes('${')) {
+    const reason =
+      'A variable in this path was not substituted, so the folders that it may mean were checked on their own.';
+    return { at, kind: 'out-of-reach', need: 'substitution', reason };
+  }
+  const reason = `This repository has no folder ${quoted(path)}. Correct the path, or run mergelint where the folder is.`;
+  return { at, kind: 'out-of-reach', need: 'repository', reason };
+}
+
+/** The patches and components that a block of a GitOps object adds to the kustomization in a folder. */
+export function patchesIn(
+  context: Context,
+  { source }: Resource,
+  block: YamlNode | undefined,
+  folder: string,
+): Transform[] {
+  const patches = pairsAt(block)
+    .filter(({ name, value }) => name.startsWith('patches') && itemsAt(value).length > 0)
+    .map(({ key, value }): Transform => {
+      const kinds = itemsAt(value).map((patch) => stringAt(patch, 'target', 'kind') ?? '');
+      // A target's kind may be a regular expression.
+      const targetKinds = kinds.every((kind) => /^\w+$/.test(kind)) ? kinds : undefined;
+      return { kind: 'patches', at: source.originOf(key), targetKinds };
+    });
+  const components = itemsAt(block, 'components')
+    .filter((item) => !onlyAddsObjects(context, join(folder, stringAt(item) ?? '')))
+    .map((item): Transform => ({ kind: 'patches', at: source.originOf(item) }));
+  return [...patches, ...components];
+}
+
+/** Such a component's files are checked one by one, so nothing is missed. */
+function onlyAddsObjects(context: Context, folder: string, within: readonly string[] = []): boolean {
+  const file = isInside(context.root, folder) && !within.includes(folder) && kustomizationFileOf(context.files, folder);
+  if (!file) return false;
+  const component = kustomizationIn(context, file)?.document.root;
+  const isNested = (item: YamlNode): boolean =>
+    onlyAddsObjects(context, join(folder, stringAt(item) ?? ''), [...within, folder]);
+  return (
+    !pairsAt(component).some(({ name }) => /^(patches|transformers|replacements)/.test(name)) &&
+    itemsAt(component, 'components').every(isNested)
+  );
+}

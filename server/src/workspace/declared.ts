@@ -1,0 +1,124 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'pathe';
+import { startOfFile } from '../base/span';
+import type { Context } from '../deployment/context';
+import {
+  NO_MANIFESTS,
+  STANDARD_INPUT,
+  valuesFilesIn,
+  type ChartValues,
+  type Declaration,
+  type DeclaredValues,
+} from '../deployment/deployment';
+import { listInputs, type DeploymentInputs } from '../deployment/inputs';
+import { declareChart } from '../deployment/tools/helm/helm';
+import { ADAPTERS } from '../deployment/tools/registry';
+import { chartOwning } from '../helm/chart/layout';
+import { isExcluded } from '../settings/settings-in-force';
+import { toData } from '../syntax/yaml/tree';
+
+/** A declaration with what the tree needs to know of it. */
+export interface Declared {
+  readonly declaration: Declaration;
+  /** Equal for two that give the same result. */
+  readonly key: string;
+  /** Equal for two that give the same output with the same origins, wherever they are declared. */
+  readonly sourceKey: string;
+  /** Equal for two that render the same chart and values, or the same files, wherever any of that is written. */
+  readonly contentKey: string;
+  readonly inputs: DeploymentInputs;
+  /** Set where the settings or the chosen values leave it out. It is not checked, but a fix must not harm it. */
+  readonly isLeftOut: boolean;
+}
+
+export function describeDeclaration(context: Context, declaration: Declaration): Declared {
+  const { source, transforms, ...rest } = declaration;
+  const sourceKey = digestOf([source, transforms, declaration.tool === undefined]);
+  return {
+    declaration,
+    key: digestOf([sourceKey, rest]),
+    sourceKey,
+    contentKey:
+      source.kind === 'manifests'
+        ? digestOf(source)
+        : digestOf([source.chart, source.release, source.values.map(contentOf)]),
+    inputs: listInputs(context, declaration),
+    isLeftOut: isLeftOut(context, declaration),
+  };
+}
+
+/** All that may be deployed without another deployment declaring it. The tree drops those that one does declare. */
+export function findRoots(context: Context): Declared[] {
+  const { inventory, files, named } = context;
+  const ofTools = ADAPTERS.flatMap((adapter) => adapter.findRoots?.(context) ?? []);
+  const chosen = new Map(
+    ofTools.flatMap((declaration) => {
+      const [values, { source }] = [chosenInPlaceOf(context, declaration), declaration];
+      const chart = source.kind === 'chart' ? source.chart : undefined;
+      if (!values || !chart || isExcludedBySettings(context, declaration)) return [];
+      return [[chart, { ...declareChart(context, chart, values, { isChosen: true }), basis: 'declared' }] as const];
+    }),
+  );
+  const all = inventory.listFiles(context);
+  const kustomizations = new Map(
+    all.flatMap((file) => {
+      const kustomization = inventory.kustomizationOf(context, file);
+      return kustomization ? [[file, kustomization] as const] : [];
+    }),
+  );
+  // A patch is not a complete object.
+  const patches = new Set([...kustomizations.values()].flatMap((kustomization) => kustomization.patches));
+  const plain = all.filter(
+    (file) => !kustomizations.has(file) && !patches.has(file) && !chartOwning(files, file, named),
+  );
+  return [...ofTools, ...chosen.values(), ...plain.map(declareFile)].map((declaration) =>
+    describeDeclaration(context, declaration),
+  );
+}
+
+export function declareFile(file: string): Declaration {
+  const name = basename(file);
+  return {
+    name,
+    localId: '',
+    tool: undefined,
+    declaredAt: startOfFile(file),
+    source: { ...NO_MANIFESTS, files: [file], mustParse: name === STANDARD_INPUT },
+    transforms: [],
+    deploy: {},
+    basis: 'inferred',
+    problems: [],
+  };
+}
+
+function isLeftOut(context: Context, declaration: Declaration): boolean {
+  const { source } = declaration;
+  if (source.kind === 'chart' && source.isChosen) return false;
+  return chosenInPlaceOf(context, declaration) !== undefined || isExcludedBySettings(context, declaration);
+}
+
+function isExcludedBySettings(context: Context, { source, basis, declaredAt }: Declaration): boolean {
+  if (source.kind !== 'chart' || basis === 'declared') return isExcluded(context, declaredAt.file);
+  // Naming one file of an excluded chart has the chart checked.
+  const isNamed = [...(context.neverExcluded ?? [])].some((path) => path.startsWith(`${source.chart}/`));
+  const chartFile = source.namedAt.file;
+  return [chartFile, declaredAt.file].some((file) => !(isNamed && file === chartFile) && isExcluded(context, file));
+}
+
+function chosenInPlaceOf(context: Context, { tool, source, declaredAt }: Declaration): ChartValues | undefined {
+  if (tool !== 'helm' || source.kind !== 'chart' || source.chart === undefined) return undefined;
+  return context.chosenValues?.(source.chart, [declaredAt.file, ...valuesFilesIn(source)]);
+}
+
+function contentOf(values: DeclaredValues): unknown {
+  if (values.kind === 'inline') return JSON.stringify(toData(values.root));
+  return values.kind === 'set' ? [values.argument, values.isString] : values.file;
+}
+
+/** The pairs in effect of a YAML mapping follow from those that are written. Both would double the text at each level. */
+function digestOf(data: unknown): string {
+  const text = JSON.stringify(data, (name, value: unknown) =>
+    name === 'pairs' || name === 'aliasOf' ? undefined : value,
+  );
+  return createHash('sha1').update(text).digest('base64');
+}

@@ -1,0 +1,79 @@
+import { noReads, type Reads } from '../base/reads';
+
+/** Says which results a change makes stale. */
+export interface Invalidation {
+  affects(reads: Reads): boolean;
+}
+
+export const EVERYTHING: Invalidation = { affects: () => true };
+
+export interface Stored<Value> {
+  readonly value: Value;
+  readonly reads: Reads;
+  isStale: boolean;
+}
+
+/** Values that are worked out from files. One is stale when a path that it read changes, and by nothing else. */
+export class Results<Value> {
+  private readonly stored = new Map<string, Stored<Value> & { readonly order: number }>();
+  /** For each running computation, what has changed since it began. */
+  private readonly running = new Set<Invalidation[]>();
+  private started = 0;
+
+  /** A stale one too. */
+  latest(id: string): Stored<Value> | undefined {
+    return this.stored.get(id);
+  }
+
+  fresh(id: string): Value | undefined {
+    const stored = this.stored.get(id);
+    return stored && !stored.isStale ? stored.value : undefined;
+  }
+
+  set(id: string, value: Value, reads: Reads): void {
+    this.stored.set(id, { value, reads, isStale: false, order: this.started++ });
+  }
+
+  /** Stores nothing, and gives undefined, where a change overtakes the work. `isOutdated` lets that end early. */
+  async compute(
+    id: string,
+    work: (reads: Reads, isOutdated: () => boolean) => Promise<Value>,
+  ): Promise<Value | undefined> {
+    const [reads, order] = [noReads(), this.started++];
+    const changes: Invalidation[] = [];
+    const isOutdated = (): boolean =>
+      changes.some((change) => change.affects(reads)) || (this.stored.get(id)?.order ?? -1) > order;
+    this.running.add(changes);
+    try {
+      const value = await work(reads, isOutdated);
+      if (isOutdated()) return undefined;
+      this.stored.set(id, { value, reads, isStale: false, order });
+      return value;
+    } finally {
+      this.running.delete(changes);
+    }
+  }
+
+  /** Gives the ids that it affects. */
+  invalidate(change: Invalidation): string[] {
+    for (const changes of this.running) changes.push(change);
+    const ids: string[] = [];
+    for (const [id, stored] of this.stored) {
+      if (!change.affects(stored.reads)) continue;
+      stored.isStale = true;
+      ids.push(id);
+    }
+    return ids;
+  }
+
+  /** Gives the ids that it drops. */
+  retain(isWanted: (id: string) => boolean): string[] {
+    const dropped = [...this.stored.keys()].filter((id) => !isWanted(id));
+    for (const id of dropped) this.stored.delete(id);
+    return dropped;
+  }
+
+  get size(): number {
+    return this.stored.size;
+  }
+}
