@@ -4,13 +4,13 @@ import { pairOf } from '../syntax/yaml/tree';
 import type { TextEdit } from '../base/span';
 import { disturbsAliases } from './aliases';
 import { blockEdits } from './block';
-import { entryCount, Unfaithful, type Change, type Collection } from './change';
+import { entryCount, InexactEdit, type CollectionChange, type Collection } from './change';
 import { flowEdits } from './flow';
 import { lineBreakOf, previousLineEnd } from './layout';
 import { copiedItems, newPair, writtenEntry } from './new-entries';
 import { joinEdits } from './pieces';
 import { scalarEdit } from './set-scalar';
-import { styleOf } from './style';
+import { detectStyle } from './style';
 
 /**
  * The edits that carry out the intents in the style of the document, sorted and not touching each other.
@@ -25,14 +25,14 @@ export function editsFor(document: YamlDocument, intents: readonly Intent[]): Te
     const edits = joinEdits(looseEdits({ ...document, text }, intents));
     return edits.map((edit) => (edit.end > document.text.length ? withoutLastBreak(document.text, edit) : edit));
   } catch (error) {
-    if (error instanceof Unfaithful) return undefined;
+    if (error instanceof InexactEdit) return undefined;
     throw error;
   }
 }
 
 function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdit[] {
   const edits: TextEdit[] = [];
-  const changes = new Map<Collection, Change>();
+  const changes = new Map<Collection, CollectionChange>();
   for (const intent of intents) {
     if (intent.do === 'set') {
       const { placeholder, ...edit } = scalarEdit(document, intent.scalar, intent.value);
@@ -40,7 +40,7 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
       continue;
     }
     const collection = collectionOf(intent);
-    if (collection.aliasOf) throw new Unfaithful();
+    if (collection.aliasOf) throw new InexactEdit();
     const change = changes.get(collection) ?? { collection, removed: new Set(), inserted: [] };
     changes.set(collection, change);
     addToChange(document, change, intent);
@@ -50,7 +50,7 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
   return edits.concat(
     innerFirst.flatMap((change) =>
       change.collection.isFlow
-        ? flowEdits(document.text, change, styleOf(document, change.collection).comma)
+        ? flowEdits(document.text, change, detectStyle(document, change.collection).comma)
         : blockEdits(document.text, change),
     ),
   );
@@ -61,7 +61,7 @@ function collectionOf(intent: Exclude<Intent, { do: 'set' }>): Collection {
   return intent.do === 'copy-items' ? intent.to : intent.mapping;
 }
 
-function addToChange(document: YamlDocument, change: Change, intent: Exclude<Intent, { do: 'set' }>): void {
+function addToChange(document: YamlDocument, change: CollectionChange, intent: Exclude<Intent, { do: 'set' }>): void {
   const { collection, removed, inserted } = change;
   const last = entryCount(collection) - 1;
   switch (intent.do) {
@@ -80,7 +80,7 @@ function addToChange(document: YamlDocument, change: Change, intent: Exclude<Int
     }
     case 'insert-pair': {
       const { mapping, name, value, isInvented } = intent;
-      if (mapping.written.some((pair) => pair.name === name)) throw new Unfaithful();
+      if (mapping.written.some((pair) => pair.name === name)) throw new InexactEdit();
       const { placeholder, ...entry } = newPair(document, mapping, name, value);
       // Above a `<<` that brings a name too, the new one would lose.
       const after = name === 'name' && !pairOf(mapping, name) ? -1 : last;
@@ -97,7 +97,7 @@ function addToChange(document: YamlDocument, change: Change, intent: Exclude<Int
 
 function indexIn<Element>(written: readonly Element[], element: Element): number {
   const index = written.indexOf(element);
-  if (index < 0) throw new Unfaithful();
+  if (index < 0) throw new InexactEdit();
   return index;
 }
 

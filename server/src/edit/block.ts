@@ -1,6 +1,14 @@
 import type { Scalar, YamlNode } from '../syntax/yaml/tree';
 import type { TextEdit } from '../base/span';
-import { entryAt, insertionsOf, keptFrom, Unfaithful, type Change, type Collection, type Entry } from './change';
+import {
+  entryAt,
+  groupInsertions,
+  keptFrom,
+  InexactEdit,
+  type CollectionChange,
+  type Collection,
+  type EntrySpan,
+} from './change';
 import {
   commentsStart,
   indentationAt,
@@ -12,14 +20,14 @@ import {
   skipSpacesBack,
   startsLine,
 } from './layout';
-import { deletion, entryLines, insertion, joinPieces, type Piece } from './pieces';
+import { deletion, entryLines, insertion, joinPieces, type EditText } from './pieces';
 
 /** The edits of a block list or mapping, in a text that ends with a line break. */
-export function blockEdits(text: string, change: Change): TextEdit[] {
+export function blockEdits(text: string, change: CollectionChange): TextEdit[] {
   const { collection, removed } = change;
   const indentation = blockIndentation(text, collection);
-  const insertions = insertionsOf(change);
-  const linesAfter = (index: number): Piece =>
+  const insertions = groupInsertions(change);
+  const linesAfter = (index: number): EditText =>
     (insertions.get(index) ?? [])
       .map((entry) => entryLines(entry, indentation, '', lineBreakOf(text)))
       .reduce((all, lines) => joinPieces(all, lines), { text: '' });
@@ -28,7 +36,7 @@ export function blockEdits(text: string, change: Change): TextEdit[] {
   for (const index of removed) {
     if (index === 0) continue;
     const entry = entryAt(collection, index);
-    if (!startsLine(text, entry.start)) throw new Unfaithful();
+    if (!startsLine(text, entry.start)) throw new InexactEdit();
     edits.push(deletion(lineStart(text, entry.start), endOfLines(text, entry)));
   }
   for (const index of insertions.keys()) {
@@ -38,7 +46,7 @@ export function blockEdits(text: string, change: Change): TextEdit[] {
   for (const kept of new Set([...insertions.keys(), ...aboveRemoved])) {
     const above = insertions.get(kept)?.at(-1) ?? (kept < 0 ? undefined : { last: entryAt(collection, kept).value });
     if (above?.last && joinsBlockScalar(text, above.last, textResumes(text, change, kept), indentation)) {
-      throw new Unfaithful();
+      throw new InexactEdit();
     }
   }
   return edits;
@@ -48,12 +56,12 @@ export function blockEdits(text: string, change: Change): TextEdit[] {
 export function blockIndentation(text: string, collection: Collection): string {
   const { start } = entryAt(collection, 0);
   const lead = text.slice(lineStart(text, start), start);
-  if (!/^[- ]*$/.test(lead)) throw new Unfaithful();
+  if (!/^[- ]*$/.test(lead)) throw new InexactEdit();
   return ' '.repeat(lead.length);
 }
 
 /** Removes the first entry, or writes before it, or both. A dash on its line has to stay. */
-function frontEdits(text: string, change: Change, lines: Piece): TextEdit[] {
+function frontEdits(text: string, change: CollectionChange, lines: EditText): TextEdit[] {
   const { collection, removed } = change;
   const first = entryAt(collection, 0);
   const isOnDashLine = !startsLine(text, first.start);
@@ -83,7 +91,7 @@ function frontEdits(text: string, change: Change, lines: Piece): TextEdit[] {
 }
 
 /** With no entry left, the collection would read as null, so it is written `[]` or `{}`. */
-function emptyingEdits(text: string, collection: Collection, first: Entry): TextEdit[] {
+function emptyingEdits(text: string, collection: Collection, first: EntrySpan): TextEdit[] {
   const empty = collection.kind === 'sequence' ? '[]' : '{}';
   const start = lineStart(text, first.start);
   const end = endOfLines(text, first);
@@ -97,7 +105,7 @@ function emptyingEdits(text: string, collection: Collection, first: Entry): Text
   ];
 }
 
-function unindented({ text, placeholder }: Piece): Piece {
+function unindented({ text, placeholder }: EditText): EditText {
   const width = skipSpaces(text, 0);
   return {
     text: text.slice(width),
@@ -106,7 +114,7 @@ function unindented({ text, placeholder }: Piece): Piece {
 }
 
 /** The start of the line after an entry. The blank lines after a `|+` scalar are part of its value. */
-export function endOfLines(text: string, entry: Entry): number {
+export function endOfLines(text: string, entry: EntrySpan): number {
   let end = nextLineStart(text, entry.end);
   if (!keepsBlankLines(text, lastBlockScalar(entry.value))) return end;
   while (end < text.length && skipSpaces(text, end) === lineEnd(text, end)) end = nextLineStart(text, end);
@@ -114,7 +122,7 @@ export function endOfLines(text: string, entry: Entry): number {
 }
 
 /** The first line that stays after an entry; undefined where that is the next entry's. */
-function textResumes(text: string, { collection, removed }: Change, index: number): number | undefined {
+function textResumes(text: string, { collection, removed }: CollectionChange, index: number): number | undefined {
   let end = index < 0 ? lineStart(text, collection.start) : endOfLines(text, entryAt(collection, index));
   while (removed.has(++index)) {
     const entry = entryAt(collection, index);

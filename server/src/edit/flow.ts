@@ -2,12 +2,12 @@ import type { TextEdit } from '../base/span';
 import {
   entryAt,
   entryCount,
-  insertionsOf,
+  groupInsertions,
   keptFrom,
-  Unfaithful,
-  type Change,
+  InexactEdit,
+  type CollectionChange,
   type Collection,
-  type Entry,
+  type EntrySpan,
   type NewEntry,
 } from './change';
 import {
@@ -22,19 +22,19 @@ import {
   skipSpacesBack,
   startsLine,
 } from './layout';
-import { deletion, entryLines, entryPiece, insertion, type Piece } from './pieces';
+import { deletion, entryLines, entryPiece, insertion, type EditText } from './pieces';
 
 /** The edits of a collection in brackets: flow style, KYAML or JSON. `comma` parts two entries on one line. */
-export function flowEdits(text: string, change: Change, comma: string): TextEdit[] {
+export function flowEdits(text: string, change: CollectionChange, comma: string): TextEdit[] {
   const { collection, removed } = change;
   // `[a: 1]` holds a mapping with no braces, and a half-typed collection may lack one.
   const brackets = text.charAt(collection.start) + text.charAt(collection.end - 1);
-  if (brackets !== (collection.kind === 'mapping' ? '{}' : '[]')) throw new Unfaithful();
+  if (brackets !== (collection.kind === 'mapping' ? '{}' : '[]')) throw new InexactEdit();
 
   const last = entryCount(collection) - 1;
   const hasTrailingComma = last >= 0 && commaAfter(text, entryAt(collection, last)) !== undefined;
   const lastKept = keptFrom(change, last, -1);
-  const insertions = insertionsOf(change);
+  const insertions = groupInsertions(change);
   const edits = [...removed].flatMap((index) => removal(text, entryAt(collection, index), index < lastKept));
 
   const front = insertions.get(-1);
@@ -47,23 +47,23 @@ export function flowEdits(text: string, change: Change, comma: string): TextEdit
   return edits;
 }
 
-function commaAfter(text: string, entry: Entry): number | undefined {
+function commaAfter(text: string, entry: EntrySpan): number | undefined {
   const next = nextToken(text, entry.end);
   return text[next] === ',' ? next : undefined;
 }
 
 /** Past the entry's comma, if that is on its line. */
-export function endWithComma(text: string, entry: Entry): number {
+export function endWithComma(text: string, entry: EntrySpan): number {
   const next = skipSpaces(text, entry.end);
   return text[next] === ',' ? next + 1 : entry.end;
 }
 
-function hasOwnLines(text: string, entry: Entry): boolean {
+function hasOwnLines(text: string, entry: EntrySpan): boolean {
   return startsLine(text, entry.start) && endsLine(text, endWithComma(text, entry));
 }
 
 /** Deletes an entry with the comma after it, and the spaces on one side. */
-function removal(text: string, entry: Entry, isBeforeKept: boolean): TextEdit[] {
+function removal(text: string, entry: EntrySpan, isBeforeKept: boolean): TextEdit[] {
   const comma = commaAfter(text, entry);
   const edits = comma === undefined ? [] : [deletion(comma, comma + 1)];
   const end = endWithComma(text, entry);
@@ -91,7 +91,13 @@ function frontInsertion(
 }
 
 /** Writes entries after one that stays, and adds or deletes its comma. */
-function editsAfter(text: string, kept: Entry, added: NewEntry[], endsWithComma: boolean, comma: string): TextEdit[] {
+function editsAfter(
+  text: string,
+  kept: EntrySpan,
+  added: NewEntry[],
+  endsWithComma: boolean,
+  comma: string,
+): TextEdit[] {
   const written = commaAfter(text, kept);
   const isCommaOnLaterLine = written !== undefined && written >= endWithComma(text, kept);
   if (added.length > 0 && hasOwnLines(text, kept) && !isCommaOnLaterLine) {
@@ -107,7 +113,7 @@ function editsAfter(text: string, kept: Entry, added: NewEntry[], endsWithComma:
 }
 
 /** Each entry with a comma before it. There is no room for comments. */
-function onOneLine(text: string, offset: number, added: NewEntry[], comma: string): (Piece | string)[] {
-  if (added.some((entry) => entry.commentAfter || entry.commentsAbove?.some(Boolean))) throw new Unfaithful();
+function onOneLine(text: string, offset: number, added: NewEntry[], comma: string): (EditText | string)[] {
+  if (added.some((entry) => entry.commentAfter || entry.commentsAbove?.some(Boolean))) throw new InexactEdit();
   return added.flatMap((entry) => [comma, entryPiece(entry, indentationAt(text, offset))]);
 }

@@ -2,7 +2,7 @@ import type { YamlDocument } from '../syntax/yaml/parse';
 import { toData, writtenChildren, type Data, type Mapping, type Sequence, type YamlNode } from '../syntax/yaml/tree';
 import type { Span } from '../base/span';
 import { blockIndentation, endOfLines } from './block';
-import { entryAt, Unfaithful, type Collection, type NewEntry } from './change';
+import { entryAt, InexactEdit, type Collection, type NewEntry } from './change';
 import { endWithComma } from './flow';
 import {
   commentsStart,
@@ -15,7 +15,7 @@ import {
   previousLineEnd,
   startsLine,
 } from './layout';
-import { blockPairLines, indentationStep, inlineText, keyText, styleOf } from './style';
+import { blockPairLines, indentationStep, inlineText, keyText, detectStyle } from './style';
 
 export function newPair(
   document: YamlDocument,
@@ -23,7 +23,7 @@ export function newPair(
   name: string,
   value: Data,
 ): Required<Pick<NewEntry, 'text' | 'indentation' | 'placeholder'>> {
-  const style = styleOf(document, mapping);
+  const style = detectStyle(document, mapping);
   const key = keyText(style, name);
   const lines = mapping.isFlow
     ? [key + inlineText(style, value)]
@@ -58,8 +58,8 @@ export function writtenEntry(text: string, collection: Collection, index: number
 export function copiedItems(document: YamlDocument, from: Sequence, to: Sequence): NewEntry[] {
   const { text } = document;
   if (to.isFlow && !from.isFlow) {
-    if (!isBareData(text, from)) throw new Unfaithful();
-    return from.items.map((item) => ({ text: inlineText(styleOf(document, to), toData(item)), indentation: '' }));
+    if (!isBareData(text, from)) throw new InexactEdit();
+    return from.items.map((item) => ({ text: inlineText(detectStyle(document, to), toData(item)), indentation: '' }));
   }
   return from.items.map((_, index) => {
     const entry = { ...writtenEntry(text, from, index), commentsAbove: linesAbove(text, from, index) };

@@ -1,16 +1,16 @@
 import type { TextEdit } from '../base/span';
-import { Unfaithful, type NewEntry } from './change';
+import { InexactEdit, type NewEntry } from './change';
 import { reindent } from './layout';
 
 /** Text that is not yet placed. */
-export type Piece = Pick<TextEdit, 'text' | 'placeholder'>;
+export type EditText = Pick<TextEdit, 'text' | 'placeholder'>;
 
 /** Keeps the first placeholder. */
-export function joinPieces(...pieces: readonly (Piece | string)[]): Piece {
-  return pieces.reduce<Piece>(append, { text: '' });
+export function joinPieces(...pieces: readonly (EditText | string)[]): EditText {
+  return pieces.reduce<EditText>(append, { text: '' });
 }
 
-function append(head: Piece, tail: Piece | string): Piece {
+function append(head: EditText, tail: EditText | string): EditText {
   const { text, placeholder: inTail } = typeof tail === 'string' ? { text: tail, placeholder: undefined } : tail;
   const shift = head.text.length;
   const placeholder = head.placeholder ?? (inTail && { start: inTail.start + shift, end: inTail.end + shift });
@@ -18,17 +18,17 @@ function append(head: Piece, tail: Piece | string): Piece {
 }
 
 /** An entry for a line that has the given indentation, without its comments. */
-export function entryPiece(entry: NewEntry, indentation: string): Piece {
+export function entryPiece(entry: NewEntry, indentation: string): EditText {
   return { text: reindent(entry.text, entry.indentation, indentation), placeholder: entry.placeholder };
 }
 
 /** An entry with its comments, as whole lines. */
-export function entryLines(entry: NewEntry, indentation: string, comma: string, lineBreak: string): Piece {
+export function entryLines(entry: NewEntry, indentation: string, comma: string, lineBreak: string): EditText {
   const above = (entry.commentsAbove ?? []).map((comment) => (comment && indentation + comment) + lineBreak).join('');
   return joinPieces(above, indentation, entryPiece(entry, indentation), comma, entry.commentAfter ?? '', lineBreak);
 }
 
-export function insertion(offset: number, ...pieces: readonly (Piece | string)[]): TextEdit {
+export function insertion(offset: number, ...pieces: readonly (EditText | string)[]): TextEdit {
   return { start: offset, end: offset, ...joinPieces(...pieces) };
 }
 
@@ -42,7 +42,7 @@ export function joinEdits(edits: readonly TextEdit[]): TextEdit[] {
   let deletedUpTo = 0;
   let replacedUpTo = 0;
   for (const edit of edits.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-    if (edit.start < replacedUpTo || (edit.text && edit.start < deletedUpTo)) throw new Unfaithful();
+    if (edit.start < replacedUpTo || (edit.text && edit.start < deletedUpTo)) throw new InexactEdit();
     if (edit.text) replacedUpTo = edit.end;
     else deletedUpTo = Math.max(deletedUpTo, edit.end);
     const last = joined.at(-1);

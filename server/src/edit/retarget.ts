@@ -20,7 +20,7 @@ class NotInSource extends Error {}
 export function retarget(locate: Locate, intents: readonly Intent[]): SourceIntents | undefined {
   const documents = new Map<number, PlacedDocument>();
   const find = (node: YamlNode): readonly YamlNode[] => {
-    const found = sourceOf(locate, node);
+    const found = findInSource(locate, node);
     if (!found) throw new NotInSource();
     documents.set(found.placed.start, found.placed);
     return found.around;
@@ -36,7 +36,7 @@ export function retarget(locate: Locate, intents: readonly Intent[]): SourceInte
 }
 
 /** A collection that has no exact origin of its own is found through a child that has. */
-function sourceOf(locate: Locate, node: YamlNode): SourceNode | undefined {
+function findInSource(locate: Locate, node: YamlNode): SourceNode | undefined {
   const direct = locate(node);
   if (direct || node.kind === 'scalar') return direct;
   const children =
@@ -45,7 +45,7 @@ function sourceOf(locate: Locate, node: YamlNode): SourceNode | undefined {
       : [...node.written.map(({ key }) => key), ...node.written.map(({ value }) => value)];
   for (const child of children) {
     const found: SourceNode | undefined =
-      child.kind === 'scalar' || node.kind === 'sequence' ? sourceOf(locate, child) : undefined;
+      child.kind === 'scalar' || node.kind === 'sequence' ? findInSource(locate, child) : undefined;
     if (found?.around.at(-2)?.kind === node.kind) return { ...found, around: found.around.slice(0, -1) };
   }
   return undefined;

@@ -1,11 +1,11 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
 import { nodesAround, type Scalar } from '../syntax/yaml/tree';
 import type { TextEdit } from '../base/span';
-import { Unfaithful } from './change';
+import { InexactEdit } from './change';
 import { lineEnd, skipSpacesBack } from './layout';
 import { insideQuotes } from './new-entries';
 import { joinPieces } from './pieces';
-import { quotesOf, scalarText, styleOf } from './style';
+import { quotesOf, scalarText, detectStyle } from './style';
 
 /** Replaces a scalar, in the quotes that it has. The placeholder is the new value. */
 export function scalarEdit(document: YamlDocument, scalar: Scalar, value: string | number): TextEdit {
@@ -16,10 +16,10 @@ export function scalarEdit(document: YamlDocument, scalar: Scalar, value: string
     hasTag &&
     (typeof value !== typeof scalar.value || /!!binary/.test(text.slice(properties.start, properties.end)))
   ) {
-    throw new Unfaithful();
+    throw new InexactEdit();
   }
   const parent = root && nodesAround(root, start).findLast((node) => node.kind !== 'scalar');
-  const style = parent && styleOf(document, parent);
+  const style = parent && detectStyle(document, parent);
   const hadString = typeof scalar.value === 'string' && !scalar.aliasOf;
   const quotes = hadString ? quotesOf(scalar) : (style?.strings ?? 'plain');
   const written = scalarText(value, quotes, style ?? { isFlow: false });

@@ -14,13 +14,13 @@ interface Style {
 }
 
 type Quotes = 'plain' | 'single' | 'double';
-type Place = Pick<Style, 'isFlow'>;
+type ScalarContext = Pick<Style, 'isFlow'>;
 
 /** The stricter place: what may stand unquoted inside brackets may do so anywhere. */
-export const IN_FLOW: Place = { isFlow: true };
+export const IN_FLOW: ScalarContext = { isFlow: true };
 
 /** The style of a collection's own entries, or else of the document: JSON and KYAML quote every string. */
-export function styleOf({ text, root }: YamlDocument, collection: Collection): Style {
+export function detectStyle({ text, root }: YamlDocument, collection: Collection): Style {
   const top = root?.kind === 'sequence' ? root.items[0] : root;
   const isInBrackets = root !== undefined && root.kind !== 'scalar' && root.isFlow;
   const pairs = collection.kind === 'mapping' ? collection.written : [];
@@ -87,7 +87,7 @@ export function indentationStep({ text, root }: YamlDocument): string {
   return ' '.repeat(root && nested ? Math.max(1, columnOf(nested) - columnOf(root)) : 2);
 }
 
-export function scalarText(value: ScalarValue, quotes: Quotes, place: Place): string {
+export function scalarText(value: ScalarValue, quotes: Quotes, place: ScalarContext): string {
   if (typeof value !== 'string') return String(value);
   if (quotes === 'plain' && canBePlain(value, place)) return value;
   if (quotes === 'single' && !NEEDS_ESCAPE.test(value)) return `'${value.replaceAll("'", "''")}'`;
@@ -99,11 +99,11 @@ export function scalarText(value: ScalarValue, quotes: Quotes, place: Place): st
 
 const NEEDS_ESCAPE = /[\p{Cc}\u2028\u2029\uFEFF\uFFFE\uFFFF]/u;
 
-function canBePlain(value: string, { isFlow }: Place): boolean {
+function canBePlain(value: string, { isFlow }: ScalarContext): boolean {
   if (readsAsAnotherType(value) || NEEDS_ESCAPE.test(value) || (isFlow && /[,:?[\]{}]/.test(value))) return false;
   return !/^[ ,?:[\]{}#&*!|>'"%@`]|^(?:-|---|\.\.\.)(?: |$)|: | #|[: ]$/.test(value);
 }
 
-function canBePlainNode(node: YamlNode, place: Place): node is Scalar {
+function canBePlainNode(node: YamlNode, place: ScalarContext): node is Scalar {
   return node.kind === 'scalar' && !node.aliasOf && typeof node.value === 'string' && canBePlain(node.value, place);
 }

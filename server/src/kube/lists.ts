@@ -72,7 +72,7 @@ export function keyedList(
 ): KeyedList | undefined {
   const sequence = place.field.value;
   if (!keys || sequence.kind !== 'sequence') return undefined;
-  const entries = sequence.items.flatMap((node, index) => entryOf(keys, items?.type, node, index) ?? []);
+  const entries = sequence.items.flatMap((node, index) => readEntry(keys, items?.type, node, index) ?? []);
   return { sequence, keys, entryType: items?.type, entries, ...place };
 }
 
@@ -89,7 +89,7 @@ const VALID_KEYS: Readonly<Record<string, (values: readonly KeyValue[]) => boole
   TopologySpreadConstraint: ([, action]) => action === 'DoNotSchedule' || action === 'ScheduleAnyway',
 };
 
-function entryOf(keys: ListKeys, type: string | undefined, node: YamlNode, index: number): Entry | undefined {
+function readEntry(keys: ListKeys, type: string | undefined, node: YamlNode, index: number): Entry | undefined {
   const withDefault = (name: string): KeyValue | undefined => {
     const written = scalarAt(node, name);
     return written === undefined || written === '' ? (keys.keyDefaults?.[name] ?? written) : written;

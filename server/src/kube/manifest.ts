@@ -7,7 +7,7 @@ import { manifestPart, sourceComment } from './helm-output';
 
 interface Manifest {
   readonly resources: Resource[];
-  /** The sound documents that are no Kubernetes objects. */
+  /** The valid documents that are not Kubernetes objects. */
   readonly others: TracedDocument[];
   readonly problems: Problem[];
 }
@@ -28,7 +28,7 @@ export function readManifest(
   for (const one of placed) {
     const traced = traceToFile(file, one);
     const [fault] = one.document.faults;
-    const problem = fault && problemOf(file, one, fault);
+    const problem = fault && describeFault(file, one, fault);
     if (problem && isKubernetes) manifest.problems.push(problem);
     // Read as YAML, the branches of a template would look like repeats.
     if (problem?.kind === 'out-of-reach') continue;
@@ -64,7 +64,7 @@ function looksLikeResource({ document: { text } }: PlacedDocument): boolean {
 
 const TEMPLATE_MARK = /\{\{.*\}\}|\{%.*%\}|%\{.*\}|<%.*%>|^\s*\$\{?\w+\}?\s*$/;
 
-function problemOf(file: string, { document, start }: PlacedDocument, fault: YamlFault): Problem {
+function describeFault(file: string, { document, start }: PlacedDocument, fault: YamlFault): Problem {
   const at = { file, start: start + fault.start, end: start + fault.start };
   if (fault.isLimit) return { at, kind: 'broken', reason: `This document was not checked: ${fault.message}.` };
   const { text } = document;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
-import { failureOf } from './failure';
+import { explainFailure } from './failure';
 import { gatherBuild, type BuildPlan } from './gather';
 import { traceOutput } from './trace';
 import type { DocumentCache } from '../syntax/yaml/documents';
@@ -42,7 +42,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
     if (plan.copy.size === 1) return { documents: [], problems: [] };
 
-    const digest = digestOf(plan);
+    const digest = hashCopy(plan);
     const result = results.get(digest) ?? (await runKustomize(host, plan));
     if (!result) return unbuilt([{ at: startOfFile(kustomizationFile), reason: NO_PROGRAM, kind: 'out-of-reach' }]);
     results.set(digest, result);
@@ -50,7 +50,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       const reason = `The overlay was not built: ${result.stderr}.`;
       return unbuilt([{ at: startOfFile(kustomizationFile), reason, kind: 'broken' }]);
     }
-    if (result.status !== 0) return unbuilt([failureOf(plan, result.stderr)]);
+    if (result.status !== 0) return unbuilt([explainFailure(plan, result.stderr)]);
     const output = traceOutput(reader, table, plan, decodeText(result.stdout));
     return { documents: output, problems: plan.problems };
   };
@@ -65,7 +65,7 @@ async function runKustomize(host: Host, { folder, copy }: BuildPlan): Promise<Pr
   );
 }
 
-function digestOf({ folder, copy }: BuildPlan): string {
+function hashCopy({ folder, copy }: BuildPlan): string {
   const hash = createHash('sha256').update(folder);
   for (const [path, bytes] of copy) hash.update(`\0${path}\0${bytes.length}\0`).update(bytes);
   return hash.digest('hex');

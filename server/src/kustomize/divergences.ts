@@ -6,7 +6,10 @@ import type { MergedList } from './merged-list';
 import { spoiledEntries } from './spoiled-entries';
 
 /** Compares each list that kustomize merges by key with the entries that went into it. */
-export function divergencesOf(root: Layered, standIn: (layer: WrittenLayer, node: YamlNode) => YamlNode): Divergence[] {
+export function findDivergences(
+  root: Layered,
+  standIn: (layer: WrittenLayer, node: YamlNode) => YamlNode,
+): Divergence[] {
   const patches = root.layers.filter(({ input }) => input.role === 'merge-patch');
   const found: Divergence[] = [];
   const visit = (layered: Layered, path: string): void => {

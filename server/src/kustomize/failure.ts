@@ -6,7 +6,7 @@ import { startOfFile, type SourceSpan } from '../base/span';
 import type { BuildPlan } from './gather';
 import type { Input } from './marks';
 
-interface Cause {
+interface FailureCause {
   readonly clause: string;
   readonly at?: SourceSpan;
 }
@@ -32,18 +32,18 @@ const CLAUSES: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** Why a build failed, at the best line. */
-export function failureOf(plan: BuildPlan, stderr: string): Problem {
+export function explainFailure(plan: BuildPlan, stderr: string): Problem {
   const error = stderr.replace(/^# Warning.*\n/gm, '');
   const listing = lastListing(plan, error);
   const suspects = plan.inputs.toSorted((a, b) => Number(b.listedAt === listing) - Number(a.listedAt === listing));
-  const cause: Cause = yamlFault(suspects, error) ??
+  const cause: FailureCause = yamlFault(suspects, error) ??
     repeatedKey(suspects, error) ??
     missingTarget(suspects, error) ??
     missingPath(suspects, error) ?? {
       clause: CLAUSES.find(([pattern]) => pattern.test(error))?.[1] ?? 'run `kustomize build` on it to see why',
     };
   const at = cause.at ?? listing ?? startOfFile(plan.kustomization);
-  const excuse = excuseOf(plan, error, listing);
+  const excuse = findMissingInput(plan, error, listing);
   if (!excuse) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
   return {
     at,
@@ -53,7 +53,7 @@ export function failureOf(plan: BuildPlan, stderr: string): Problem {
 }
 
 /** What a deploy may supply before it builds. */
-function excuseOf(plan: BuildPlan, error: string, listing: SourceSpan | undefined): string | undefined {
+function findMissingInput(plan: BuildPlan, error: string, listing: SourceSpan | undefined): string | undefined {
   if (/replacement|fieldPath|field specified in var/.test(error) && plan.problems.length > 0)
     return "it reads a generator's file that is not here";
   if (/unknown flag|unknown field "(components|replacements|labels)"/.test(error))
@@ -76,13 +76,13 @@ function lastListing({ listings }: BuildPlan, error: string): SourceSpan | undef
   return named.sort(([a], [b]) => place(a) - place(b)).at(-1)?.[1];
 }
 
-function yamlFault(inputs: readonly Input[], error: string): Cause | undefined {
+function yamlFault(inputs: readonly Input[], error: string): FailureCause | undefined {
   const input = inputs.find(({ source }) => source.document.faults.length > 0);
   if (!input || !/yaml|SM or JSON patch/i.test(error)) return undefined;
   return { at: input.listedAt, clause: `this entry holds invalid YAML (${input.source.document.faults[0]!.message})` };
 }
 
-function repeatedKey(inputs: readonly Input[], error: string): Cause | undefined {
+function repeatedKey(inputs: readonly Input[], error: string): FailureCause | undefined {
   const name = /mapping key \\?"(.*?)\\?" already defined/.exec(error)?.[1];
   if (name === undefined) return undefined;
   const repeats = (node: YamlNode): YamlNode[] => [
@@ -95,7 +95,7 @@ function repeatedKey(inputs: readonly Input[], error: string): Cause | undefined
   return { at, clause: `a mapping has the key ${quoted(name)} twice` };
 }
 
-function missingTarget(inputs: readonly Input[], error: string): Cause | undefined {
+function missingTarget(inputs: readonly Input[], error: string): FailureCause | undefined {
   const [, kind, id] =
     /(?:unique target for patch|strategic merge patch) "?(\w+)\.[^/\s]*\/([^\s":]+)/.exec(error) ?? [];
   if (id === undefined) return undefined;
@@ -108,7 +108,7 @@ function missingTarget(inputs: readonly Input[], error: string): Cause | undefin
   return { at: patch?.listedAt, clause: `the patch for ${quoted(`${kind}/${name}`)} matches ${count}` };
 }
 
-function missingPath(inputs: readonly Input[], error: string): Cause | undefined {
+function missingPath(inputs: readonly Input[], error: string): FailureCause | undefined {
   if (!/operation does not apply|error in (add|remove|replace|move|copy) for path|testing value/.test(error))
     return undefined;
   const named = new Set(error.split(/[\s"':]+/));

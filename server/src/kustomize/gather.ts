@@ -7,7 +7,7 @@ import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
 import { startOfFile, type SourceSpan } from '../base/span';
 import { embeddedDocuments, fileDocuments, type PlacedSource, type Reader } from '../helm/embedded';
-import { excuseForAbsent } from './absent';
+import { explainAbsence } from './absent';
 import { kustomizationFileOf, kustomizationIn } from './kustomization';
 import { markInputs, type Input } from './marks';
 import {
@@ -18,7 +18,7 @@ import {
   pathOf,
   referencesOf,
   referencesOfPlugin,
-  type Reference,
+  type FileReference,
 } from './references';
 
 /**
@@ -47,7 +47,7 @@ interface Gathering extends Reader {
 }
 
 /** A reference, the document that holds it, and the folder that it is relative to. */
-interface Site extends Reference {
+interface ReferenceSite extends FileReference {
   readonly holder: TracedDocument;
   readonly folder: string;
   readonly at: SourceSpan;
@@ -106,7 +106,12 @@ function isReadable(state: Gathering, { document, start }: PlacedSource, file: s
 }
 
 /** Gathers what a document refers to, and prints the document for the copy. */
-function gatherReferences(state: Gathering, holder: TracedDocument, references: Reference[], folder: string): string {
+function gatherReferences(
+  state: Gathering,
+  holder: TracedDocument,
+  references: FileReference[],
+  folder: string,
+): string {
   const rewritten = new Map<YamlNode, string>();
   for (const reference of references) {
     const site = { ...reference, holder, folder, at: holder.originOf(reference.scalar) };
@@ -122,7 +127,7 @@ function gatherReferences(state: Gathering, holder: TracedDocument, references: 
 }
 
 /** What stands for the reference in the copy; undefined after a problem. */
-function gatherReference(state: Gathering, site: Site): string | undefined {
+function gatherReference(state: Gathering, site: ReferenceSite): string | undefined {
   if (site.role === 'configurations')
     return addFile(state, site, gatherPlugins(state, site, site.folder).join('\n---\n'));
   if (isInline(site)) {
@@ -147,29 +152,29 @@ function gatherReference(state: Gathering, site: Site): string | undefined {
 }
 
 /** kustomize has no such limits, and would take all the memory that there is. */
-function areWithinLimits(state: Gathering, { at }: Site, sources: readonly PlacedSource[]): boolean {
+function areWithinLimits(state: Gathering, { at }: ReferenceSite, sources: readonly PlacedSource[]): boolean {
   const fault = sources.flatMap(({ document }) => document.faults).find(({ isLimit }) => isLimit);
   const reason = `The overlay was not built, since a document of this entry cannot be read: ${fault?.message}.`;
   if (fault) state.plan.problems.push({ at, reason, kind: 'broken' });
   return !fault;
 }
 
-function gatherFolder(state: Gathering, site: Site, folder: string): string | undefined {
-  const file = kustomizationOf(state, site, folder);
+function gatherFolder(state: Gathering, site: ReferenceSite, folder: string): string | undefined {
+  const file = locateKustomization(state, site, folder);
   if (file === undefined) return undefined;
   state.plan.listings.set(inCopy(state, folder), site.at);
   gatherKustomization(state, file);
   return `./${relative(site.folder, folder)}`;
 }
 
-function kustomizationOf(state: Gathering, site: Site, folder: string): string | undefined {
+function locateKustomization(state: Gathering, site: ReferenceSite, folder: string): string | undefined {
   const file = kustomizationFileOf(state.files, folder);
   if (file === undefined) return absent(state, site, join(folder, 'kustomization.yaml'), 'holds no kustomization');
   return withinRoot(state, state.root, file) ? file : outOfReach(state, site.at, 'this path leaves the workspace');
 }
 
 /** A generator's data is in no keyed list, so the build can go on without it. */
-function gatherGeneratorFile(state: Gathering, site: Site, path: string | undefined): string {
+function gatherGeneratorFile(state: Gathering, site: ReferenceSite, path: string | undefined): string {
   const bytes = path === undefined ? undefined : state.files.bytes(path);
   const name = addFile(state, site, bytes ?? '');
   if (site.role === 'generator-env') return name;
@@ -179,7 +184,7 @@ function gatherGeneratorFile(state: Gathering, site: Site, path: string | undefi
 }
 
 /** The printed configurations that a `transformers`, `generators` or `validators` entry leads to. */
-function gatherPlugins(state: Gathering, site: Site, user: string, within: readonly string[] = []): string[] {
+function gatherPlugins(state: Gathering, site: ReferenceSite, user: string, within: readonly string[] = []): string[] {
   const path = isInline(site) ? undefined : locate(state, site);
   if (path !== undefined && state.files.kind(path) === 'folder')
     return gatherPluginFolder(state, site, path, user, within);
@@ -197,26 +202,26 @@ function gatherPlugins(state: Gathering, site: Site, user: string, within: reado
 /** A kustomization that did more than list configurations could put any path into them. */
 function gatherPluginFolder(
   state: Gathering,
-  site: Site,
+  site: ReferenceSite,
   folder: string,
   user: string,
   within: readonly string[],
 ): string[] {
   if (within.includes(folder)) return broken(state, site.at, 'this folder includes itself') ?? [];
-  const file = kustomizationOf(state, site, folder);
+  const file = locateKustomization(state, site, folder);
   const holder = file === undefined ? undefined : kustomizationIn(state, file);
   if (!holder || !isReadable(state, holder, file!)) return [];
   const { root } = holder.document;
   if (pairsAt(root).some(({ name }) => !['apiVersion', 'kind', 'resources'].includes(name)))
     return outOfReach(state, site.at, 'this entry builds the configuration of a plugin') ?? [];
   return referencesOf(root).flatMap(({ scalar }) => {
-    const inner: Site = { role: 'configurations', scalar, holder, folder, at: holder.originOf(scalar) };
+    const inner: ReferenceSite = { role: 'configurations', scalar, holder, folder, at: holder.originOf(scalar) };
     return gatherPlugins(state, inner, user, [...within, folder]);
   });
 }
 
 /** The file or folder of the workspace that a reference names; undefined after a problem. */
-function locate(state: Gathering, site: Site): string | undefined {
+function locate(state: Gathering, site: ReferenceSite): string | undefined {
   const written = pathOf(site);
   if (isRemote(written)) return outOfReach(state, site.at, REMOTE);
   const path = withinRoot(state, state.root, resolve(site.folder, written));
@@ -228,12 +233,12 @@ function locate(state: Gathering, site: Site): string | undefined {
   return absent(state, site, path, kind ? 'is a folder' : 'does not exist');
 }
 
-function absent(state: Gathering, site: Site, path: string, fault: string): undefined {
+function absent(state: Gathering, site: ReferenceSite, path: string, fault: string): undefined {
   // A patch or a literal that is typed in the place of a path may hold a secret.
   const written = pathOf(site);
   if (/\n|: /.test(written)) return broken(state, site.at, 'a path is expected here');
   const name = written === site.scalar.value && !written.includes('=') ? quoted(written) : 'the file of this entry';
-  const excuse = excuseForAbsent(state.files, state.root, path);
+  const excuse = explainAbsence(state.files, state.root, path);
   if (excuse === undefined) return broken(state, site.at, `${name} ${fault}`);
   if (!site.role.startsWith('generator')) return outOfReach(state, site.at, `${name} is not here (${excuse})`);
   const reason = `The overlay was built with an empty file, since ${name} is not here (${excuse}).`;
@@ -252,7 +257,7 @@ function inCopy(state: Gathering, folder: string): string {
 }
 
 /** Each reference gets a file of its own, so one patch that is listed twice has two marks. */
-function addFile(state: Gathering, site: Site, content: string | Uint8Array): string {
+function addFile(state: Gathering, site: ReferenceSite, content: string | Uint8Array): string {
   const name = `mergelint-file-${state.plan.copy.size}.yaml`;
   const path = join(inCopy(state, site.folder), name);
   state.plan.copy.set(path, typeof content === 'string' ? Buffer.from(content) : content);

@@ -4,7 +4,7 @@ import { stringAt } from '../syntax/yaml/tree';
 import type { Files } from '../base/files';
 import { Ownership } from '../base/origin';
 import { fileDocuments, type PlacedSource, type Reader } from '../helm/embedded';
-import { isInline, isRemote, pathOf, referencesOf, referencesOfPlugin, type Reference } from './references';
+import { isInline, isRemote, pathOf, referencesOf, referencesOfPlugin, type FileReference } from './references';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
@@ -21,12 +21,12 @@ export function readKustomization(documents: DocumentCache, files: Files, file: 
   const reader = { documents, files };
   const root = kustomizationIn(reader, file)?.document.root;
   if (stringAt(root, 'apiVersion')?.startsWith('kustomize.toolkit.fluxcd.io/')) return undefined;
-  const paths = (references: readonly Reference[]): string[] =>
+  const paths = (references: readonly FileReference[]): string[] =>
     references
       .filter((reference) => !isInline(reference) && !isRemote(pathOf(reference)))
       .map((reference) => resolve(dirname(file), pathOf(reference)));
   const references = referencesOf(root);
-  const withRole = (...roles: Reference['role'][]): string[] =>
+  const withRole = (...roles: FileReference['role'][]): string[] =>
     paths(references.filter(({ role }) => roles.includes(role)));
   const configurations = withRole('configurations');
   const ofPlugins = configurations

@@ -90,7 +90,7 @@ export function layeredList(list: Layered): LayeredList {
     const items = layer.path.length === 0 ? itemsAt(layer.node).filter((item) => !isListDirective(item)) : [];
     return items.map((node) => ({ ...layer, node, key: undefined, operation: undefined }));
   });
-  const places = placesOf(list, outputs, written);
+  const places = matchEntriesToOutput(list, outputs, written);
   const layers = outputs.map((): Layer[] => []);
   for (const [entry, place] of places) layers[place]!.push(entry);
   const merges = list.layers.filter(({ input }) => input.role === 'merge-patch');
@@ -120,7 +120,11 @@ export function groupOfEntry({ input, operation, node }: WrittenLayer): unknown 
 /** Entries with one key keep about their order, so each is compared only with so many before and after its rank. */
 const REACH = 8;
 
-function placesOf(list: Layered, outputs: readonly YamlNode[], written: WrittenLayer[]): Map<WrittenLayer, number> {
+function matchEntriesToOutput(
+  list: Layered,
+  outputs: readonly YamlNode[],
+  written: WrittenLayer[],
+): Map<WrittenLayer, number> {
   const isUntouched = !list.shape?.keys?.patchKey && list.layers.filter(({ path }) => path.length < 2).length === 1;
   if (isUntouched && written.length === outputs.length) return new Map(written.map((entry, place) => [entry, place]));
   const keyField = list.shape?.keys?.patchKey ?? list.shape?.keys?.mapKeys[0] ?? 'name';

@@ -27,7 +27,7 @@ export function* lostEntries(list: MergedList): Generator<Divergence> {
 }
 
 type Collapse = Extract<Divergence, { kind: 'collapsed' }>;
-type Cause = Extract<Divergence, { kind: 'ignored' }>['cause'];
+type IgnoredEntryCause = Extract<Divergence, { kind: 'ignored' }>['cause'];
 
 /** All that went in and came out under one key. */
 interface Group {
@@ -36,12 +36,13 @@ interface Group {
   readonly outputs: readonly Layered[];
 }
 
-type Entry = { readonly node: YamlNode };
+type ComparedEntry = { readonly node: YamlNode };
 
-const isDelete = ({ node }: Entry): boolean => directiveOf(node) === 'delete';
-const protocolOf = ({ node }: Entry): string | undefined => stringAt(node, 'protocol');
-/** True also for any two entries that are no ports. */
-const isSameProtocol = (a: Entry, b: Entry): boolean => (protocolOf(a) ?? 'TCP') === (protocolOf(b) ?? 'TCP');
+const isDelete = ({ node }: ComparedEntry): boolean => directiveOf(node) === 'delete';
+const protocolOf = ({ node }: ComparedEntry): string | undefined => stringAt(node, 'protocol');
+/** True also for any two entries that are not ports. */
+const isSameProtocol = (a: ComparedEntry, b: ComparedEntry): boolean =>
+  (protocolOf(a) ?? 'TCP') === (protocolOf(b) ?? 'TCP');
 
 function* collapsed(list: MergedList, { key, entries, outputs }: Group): Generator<Collapse> {
   const inOutput = new Set(outputs.flatMap(({ layers }) => layers));
@@ -102,13 +103,13 @@ function* ignored(list: MergedList, { key, entries, outputs }: Group, patch: Wri
     yield { kind: 'ignored', cause, list: list.path, key, at: keyPlace(list, patch), other: keyPlace(list, other) };
 }
 
-/** One of the causes that have been seen on kustomize, and the entry that brings it about. */
+/** One of the causes that have been seen on kustomize, and the entry that causes it. */
 function causeOfIgnoring(
   list: MergedList,
   patch: WrittenLayer,
   earlier: WrittenLayer[],
   output: Layered | undefined,
-): [Cause, WrittenLayer | undefined] | undefined {
+): [IgnoredEntryCause, WrittenLayer | undefined] | undefined {
   const same = earlier.filter((entry) => isSameProtocol(entry, patch));
   const built = same.findLast((entry) => output?.layers.includes(entry));
   const deletion = same.find((entry) => entry.input === patch.input && isDelete(entry));

@@ -31,7 +31,8 @@ export function markInputs(
     for (const root of objectsIn(source.document.root)) {
       const patchRole = root.kind === 'sequence' ? 'json-patch' : 'merge-patch';
       const role = listing.as === 'resource' ? 'resource' : patchRole;
-      const edit = source.document.faults.length === 0 && markOf(source.document.text, root, MARK + inputs.length);
+      const edit =
+        source.document.faults.length === 0 && markInsertion(source.document.text, root, MARK + inputs.length);
       if (edit) edits.push({ start: source.start + edit.offset, end: source.start + edit.offset, text: edit.text });
       inputs.push({ role, root, source, listedAt: listing.at });
     }
@@ -59,7 +60,7 @@ function objectsIn(root: YamlNode | undefined): YamlNode[] {
 }
 
 /** Written as JSON, which is right in a JSON file and in either style of YAML. An empty root stays empty. */
-function markOf(text: string, root: YamlNode, name: string): { offset: number; text: string } | undefined {
+function markInsertion(text: string, root: YamlNode, name: string): { offset: number; text: string } | undefined {
   if (root.kind === 'scalar' || (root.kind === 'mapping' ? root.pairs : root.items).length === 0) return undefined;
   const mark = root.kind === 'mapping' ? `"${name}": 0` : `{"op": "add", "path": "/${name}", "value": 0}`;
   if (root.isFlow) return { offset: root.start + 1, text: `${mark}, ` };

@@ -15,22 +15,22 @@ type Role =
   | 'data';
 
 /** A string of a kustomization, or of a built-in plugin's configuration, that kustomize loads. */
-export interface Reference {
+export interface FileReference {
   readonly role: Role;
   readonly scalar: Scalar & { readonly value: string };
 }
 
 /** Field paths, where `*` is each item of a list. */
-type Fields = Readonly<Record<string, Role>>;
+type RolesByPath = Readonly<Record<string, Role>>;
 
-const GENERATOR: Fields = { 'files.*': 'generator-file', 'envs.*': 'generator-env', env: 'generator-env' };
-const PATCH: Fields = { path: 'patch-file', patch: 'patch-text' };
+const GENERATOR: RolesByPath = { 'files.*': 'generator-file', 'envs.*': 'generator-env', env: 'generator-env' };
+const PATCH: RolesByPath = { path: 'patch-file', patch: 'patch-text' };
 
-const inEach = (list: string, fields: Fields): Fields =>
+const inEach = (list: string, fields: RolesByPath): RolesByPath =>
   Object.fromEntries(Object.entries(fields).map(([path, role]) => [`${list}.*.${path}`, role]));
 
 /** In the order in which kustomize applies them. */
-const KUSTOMIZATION: Fields = {
+const KUSTOMIZATION: RolesByPath = {
   'resources.*': 'resource',
   'bases.*': 'resource',
   'crds.*': 'data',
@@ -54,7 +54,7 @@ const FIELDS_WITHOUT_PATHS = `apiVersion kind metadata namePrefix nameSuffix nam
 const HELM_FIELDS = ['helmCharts', 'helmChartInflationGenerator'];
 
 /** The plugins inside kustomize that run no program. */
-const BUILT_IN = new Map<string, Fields>([
+const BUILT_IN = new Map<string, RolesByPath>([
   ['ConfigMapGenerator', GENERATOR],
   ['SecretGenerator', GENERATOR],
   ['PatchTransformer', PATCH],
@@ -64,15 +64,15 @@ const BUILT_IN = new Map<string, Fields>([
   ['ValueAddTransformer', { targetFilePath: 'data' }],
   ...'Annotations Hash ImageTag Label Namespace Prefix PrefixSuffix ReplicaCount SortOrder Suffix'
     .split(' ')
-    .map((name): [string, Fields] => [`${name}Transformer`, {}]),
+    .map((name): [string, RolesByPath] => [`${name}Transformer`, {}]),
 ]);
 
-export function referencesOf(kustomization: YamlNode | undefined): Reference[] {
+export function referencesOf(kustomization: YamlNode | undefined): FileReference[] {
   return collect(kustomization, KUSTOMIZATION);
 }
 
 /** Undefined for a plugin that would run a program, or that is not known. */
-export function referencesOfPlugin(configuration: YamlNode): Reference[] | undefined {
+export function referencesOfPlugin(configuration: YamlNode): FileReference[] | undefined {
   const fields = BUILT_IN.get(stringAt(configuration, 'kind') ?? '');
   return fields && stringAt(configuration, 'apiVersion') === 'builtin' ? collect(configuration, fields) : undefined;
 }
@@ -92,13 +92,13 @@ function isSameField(a: string, b: string): boolean {
 }
 
 /** A path has neither a line break nor braces around it. */
-export function isInline({ role, scalar }: Reference): boolean {
+export function isInline({ role, scalar }: FileReference): boolean {
   if (role === 'patch-text') return true;
   return (role === 'patch-file-or-text' || role === 'configurations') && /\n|^\s*\{/.test(scalar.value);
 }
 
 /** The path that a reference names, as it is written. */
-export function pathOf({ role, scalar: { value } }: Reference): string {
+export function pathOf({ role, scalar: { value } }: FileReference): string {
   return role === 'generator-file' ? value.slice(value.indexOf('=') + 1) : value;
 }
 
@@ -106,14 +106,14 @@ export function isRemote(path: string): boolean {
   return /^(?:[a-z][\w+.-]+:\/\/|git::|[\w-]+@[\w.-]+[:/]|github\.com[:/])|\?(?:ref|version)=/i.test(path);
 }
 
-function collect(root: YamlNode | undefined, fields: Fields): Reference[] {
+function collect(root: YamlNode | undefined, fields: RolesByPath): FileReference[] {
   const step = (node: YamlNode, name: string): readonly YamlNode[] =>
     name === '*' ? itemsAt(node) : pairsAt(node).flatMap((pair) => (isSameField(pair.name, name) ? [pair.value] : []));
   return Object.entries(fields).flatMap(([path, role]) =>
     path
       .split('.')
       .reduce((nodes, name) => nodes.flatMap((node) => step(node, name)), root ? [root] : [])
-      .filter((node): node is Reference['scalar'] => Boolean(stringAt(node)))
+      .filter((node): node is FileReference['scalar'] => Boolean(stringAt(node)))
       .map((scalar) => ({ role, scalar })),
   );
 }

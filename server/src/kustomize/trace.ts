@@ -6,7 +6,7 @@ import { countWhile } from '../base/order';
 import { Ownership, type Origin } from '../base/origin';
 import { encloses, startOfFile } from '../base/span';
 import type { Reader } from '../helm/embedded';
-import { divergencesOf } from './divergences';
+import { findDivergences } from './divergences';
 import type { BuildPlan } from './gather';
 import { layeredField, layeredList, layeredRoot, writtenLayers, type Layered, type WrittenLayer } from './layers';
 import { unmark } from './marks';
@@ -32,10 +32,10 @@ export function traceOutput(reader: Reader, table: SchemaTable, plan: BuildPlan,
     const fieldsOf = new Map<YamlNode, Layered>();
     const originOf = (node: YamlNode): Origin =>
       standIns.get(node) ??
-      (isGenerated ? generatorFileOf(reader, plan, node) : undefined) ??
+      (isGenerated ? findGeneratorFile(reader, plan, node) : undefined) ??
       originIn({ itemsOf, fieldsOf }, layered, node) ??
-      generatorOf(plan, root);
-    const divergences = schema.isCustom || inputs.length < 2 ? [] : divergencesOf(layered, standIn);
+      findGenerator(plan, root);
+    const divergences = schema.isCustom || inputs.length < 2 ? [] : findDivergences(layered, standIn);
     return { document, originOf, divergences };
   });
 }
@@ -71,19 +71,19 @@ function originIn(steps: Steps, layered: Layered, target: YamlNode): Origin | un
 
 /** Exact only where one input alone gives the node, so that an edit there is all that it takes. */
 function originOfNode(layered: Layered): Origin | undefined {
-  const { layer, isSole } = authorOf(layered);
+  const { layer, isSole } = findAuthoringLayer(layered);
   const origin = layer?.input.source.originOf(layer.node);
   return origin && !isSole ? { ...origin, precision: 'approximate' } : origin;
 }
 
 function originOfKey(layered: Layered): Origin | undefined {
-  const { layer } = authorOf(layered);
+  const { layer } = findAuthoringLayer(layered);
   const origin = layer?.input.source.originOf(layer.key ?? layer.node);
   return origin && (layered.layers.length > 1 || !layer?.key) ? { ...origin, precision: 'approximate' } : origin;
 }
 
 /** A patch repeats a key only to find its entry, so a value belongs to the first input that gives it. */
-function authorOf(layered: Layered): { layer: WrittenLayer | undefined; isSole: boolean } {
+function findAuthoringLayer(layered: Layered): { layer: WrittenLayer | undefined; isSole: boolean } {
   const { node, layers } = layered;
   const written = writtenLayers(layered);
   if (node.kind !== 'scalar') {
@@ -95,14 +95,14 @@ function authorOf(layered: Layered): { layer: WrittenLayer | undefined; isSole: 
 }
 
 /** A generated ConfigMap holds whole files, such as the values of a Flux HelmRelease. */
-function generatorFileOf({ files }: Reader, plan: BuildPlan, node: YamlNode): Origin | undefined {
+function findGeneratorFile({ files }: Reader, plan: BuildPlan, node: YamlNode): Origin | undefined {
   const text = stringAt(node);
   const file = text ? plan.generatorFiles.find((candidate) => files.text(candidate) === text) : undefined;
   if (text === undefined || file === undefined) return undefined;
   return { file, start: 0, end: text.length, precision: 'exact', ownership: Ownership.user };
 }
 
-function generatorOf(plan: BuildPlan, root: YamlNode): Origin {
+function findGenerator(plan: BuildPlan, root: YamlNode): Origin {
   const field = stringAt(root, 'kind') === 'Secret' ? 'secretGenerator' : 'configMapGenerator';
   const name = stringAt(root, 'metadata', 'name') ?? '';
   for (const holder of plan.kustomizations) {

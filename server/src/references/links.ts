@@ -3,7 +3,7 @@ import { addTo } from '../base/group';
 import { selects, type Labels, type Selector } from './selector';
 
 /** A pod or a Service, as something that other objects pick. */
-export interface Target {
+export interface LinkTarget {
   readonly resource: Resource;
   readonly labels: Labels;
 }
@@ -15,7 +15,7 @@ export interface Query {
   readonly wants: Selector | { readonly name: string };
 }
 
-interface Link<Picked extends Target> {
+interface Link<Picked extends LinkTarget> {
   readonly query: Query;
   readonly target: Picked;
 }
@@ -26,13 +26,13 @@ interface Link<Picked extends Target> {
  * A workspace can hold an object several times, as for staging and production. Copies that are nearest to each other
  * pair off, and any other copy takes its nearest partner, so that none is cut off from the only object that names it.
  */
-export function link<Picked extends Target>(
+export function link<Picked extends LinkTarget>(
   queries: readonly Query[],
   targets: readonly Picked[],
 ): Map<Query, Picked[]> {
   const links = matchingLinks(queries, targets);
-  const nearestTargets = nearestOf(links, ({ query, target }) => [query, target.resource]);
-  const nearestQueries = nearestOf(links, ({ query, target }) => [target, query.from]);
+  const nearestTargets = keepNearest(links, ({ query, target }) => [query, target.resource]);
+  const nearestQueries = keepNearest(links, ({ query, target }) => [target, query.from]);
   const isNearestTarget = new Set(nearestTargets.flat());
   const mutual = new Set(nearestQueries.flat().filter((one) => isNearestTarget.has(one)));
   const lopsided = [...nearestTargets, ...nearestQueries].filter((nearest) => !nearest.some((one) => mutual.has(one)));
@@ -40,14 +40,14 @@ export function link<Picked extends Target>(
 }
 
 /** As `link`, where a copy needs no partner: each query picks only the nearest. */
-export function linkNearest<Picked extends Target>(
+export function linkNearest<Picked extends LinkTarget>(
   queries: readonly Query[],
   targets: readonly Picked[],
 ): Map<Query, Picked[]> {
-  return byQuery(nearestOf(matchingLinks(queries, targets), ({ query, target }) => [query, target.resource]).flat());
+  return byQuery(keepNearest(matchingLinks(queries, targets), ({ query, target }) => [query, target.resource]).flat());
 }
 
-function byQuery<Picked extends Target>(links: Iterable<Link<Picked>>): Map<Query, Picked[]> {
+function byQuery<Picked extends LinkTarget>(links: Iterable<Link<Picked>>): Map<Query, Picked[]> {
   const picked = new Map<Query, Picked[]>();
   for (const { query, target } of links) addTo(picked, query, target);
   return picked;
@@ -57,9 +57,12 @@ function byQuery<Picked extends Target>(links: Iterable<Link<Picked>>): Map<Quer
  * An absent namespace is `default`. But kustomize, Helm or `kubectl -n` may fill in another, so it stands for any
  * namespace between two objects that would otherwise both have no partner.
  */
-function matchingLinks<Picked extends Target>(queries: readonly Query[], targets: readonly Picked[]): Link<Picked>[] {
+function matchingLinks<Picked extends LinkTarget>(
+  queries: readonly Query[],
+  targets: readonly Picked[],
+): Link<Picked>[] {
   if (queries.length === 0) return [];
-  const find = finderOf(targets);
+  const find = createFinder(targets);
   const strict = queries.flatMap((query) => {
     const namespaces = query.namespaces === 'own' ? [namespaceOf(query.from)] : query.namespaces;
     return (namespaces === 'any' ? [ANY] : [...new Set(namespaces)]).flatMap((namespace) => find(query, namespace));
@@ -81,7 +84,7 @@ const ANY = '*';
 const ABSENT = '?';
 
 /** Indexes targets by namespace and by each label, and searches the fewest. */
-function finderOf<Picked extends Target>(
+function createFinder<Picked extends LinkTarget>(
   targets: readonly Picked[],
 ): (query: Query, namespace: string) => Link<Picked>[] {
   const index = new Map<string, Picked[]>();
@@ -104,7 +107,7 @@ function finderOf<Picked extends Target>(
 }
 
 /** For each end and each object that it is linked to, the links to the nearest copies of that object. */
-function nearestOf<One extends Link<Target>>(
+function keepNearest<One extends Link<LinkTarget>>(
   links: readonly One[],
   endsOf: (link: One) => [object, Resource],
 ): One[][] {

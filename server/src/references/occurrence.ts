@@ -6,9 +6,9 @@ import { addTo } from '../base/group';
 export type SymbolKind = 'container-port' | 'service-port' | 'env' | 'volume';
 
 /** A place where a port, a variable or a volume is named. With aliases, one written scalar can be several. */
-export type Occurrence = Definition | Reference;
+export type Occurrence = NameDefinition | NameReference;
 
-interface Named {
+interface WrittenName {
   readonly name: string;
   readonly resource: Resource;
   readonly scalar: Scalar;
@@ -16,9 +16,9 @@ interface Named {
   readonly embedded?: { readonly index: number; readonly count: number };
 }
 
-export interface Definition extends Named {
+export interface NameDefinition extends WrittenName {
   readonly role: 'definition';
-  readonly scope: Scope;
+  readonly scope: NameScope;
   /** The list entry that has the name. */
   readonly entry: YamlNode;
   /** Counts the definitions of the scope, in the order in which Kubernetes reads them. */
@@ -26,7 +26,7 @@ export interface Definition extends Named {
   readonly container?: YamlNode;
 }
 
-export interface Reference extends Named {
+export interface NameReference extends WrittenName {
   readonly role: 'reference';
   /** One for each place in which the name is looked up, such as each pod that a Service selects. */
   readonly lookups: readonly Lookup[];
@@ -35,21 +35,21 @@ export interface Reference extends Named {
 }
 
 /** Definitions whose names should differ: a container's variables, a pod's ports or volumes, a Service's ports. */
-export interface Scope {
+export interface NameScope {
   readonly kind: SymbolKind;
-  readonly byName: ReadonlyMap<string, readonly Definition[]>;
+  readonly byName: ReadonlyMap<string, readonly NameDefinition[]>;
   /** The same list in a kustomize patch of this object, or in the object that this one patches. */
-  readonly mergedWith: Scope[];
+  readonly mergedWith: NameScope[];
 }
 
 export interface Lookup {
-  readonly scope: Scope;
+  readonly scope: NameScope;
   readonly takes: 'first' | 'last' | 'all';
-  readonly admits?: (definition: Definition) => boolean;
+  readonly admits?: (definition: NameDefinition) => boolean;
 }
 
 /** What a reference resolves to, or would with another name. */
-export function resolve({ lookups, name: own }: Reference, name = own): Definition[] {
+export function resolve({ lookups, name: own }: NameReference, name = own): NameDefinition[] {
   return lookups.flatMap(({ scope, takes, admits = () => true }) =>
     withMerged(scope).flatMap(({ byName }) => {
       const named = byName.get(name) ?? [];
@@ -59,7 +59,7 @@ export function resolve({ lookups, name: own }: Reference, name = own): Definiti
   );
 }
 
-export function withMerged(scope: Scope): Scope[] {
+export function withMerged(scope: NameScope): NameScope[] {
   return [scope, ...scope.mergedWith];
 }
 
@@ -69,9 +69,9 @@ interface ScopeEntry {
 }
 
 /** The scope of some list entries, each of which has its name in `name`. */
-export function scopeOf(kind: SymbolKind, resource: Resource, entries: readonly ScopeEntry[]): Scope {
-  const byName = new Map<string, Definition[]>();
-  const scope: Scope = { kind, byName, mergedWith: [] };
+export function createScope(kind: SymbolKind, resource: Resource, entries: readonly ScopeEntry[]): NameScope {
+  const byName = new Map<string, NameDefinition[]>();
+  const scope: NameScope = { kind, byName, mergedWith: [] };
   for (const [position, { entry, container }] of entries.entries()) {
     const [named] = nameIn(resource, fieldOf(entry, 'name'));
     if (named) addTo(byName, named.name, { ...named, role: 'definition', scope, entry, position, container });
@@ -79,17 +79,21 @@ export function scopeOf(kind: SymbolKind, resource: Resource, entries: readonly 
   return scope;
 }
 
-export function definitionsIn({ byName }: Scope): Definition[] {
+export function definitionsIn({ byName }: NameScope): NameDefinition[] {
   return [...byName.values()].flat();
 }
 
 /** The reference that a node is, if it is a name and not a number. */
-export function referenceAt(resource: Resource, node: YamlNode | undefined, lookups: readonly Lookup[]): Reference[] {
+export function referenceAt(
+  resource: Resource,
+  node: YamlNode | undefined,
+  lookups: readonly Lookup[],
+): NameReference[] {
   return nameIn(resource, node).map((named) => ({ ...named, role: 'reference', lookups }));
 }
 
 /** Each `$(NAME)` in a string. */
-export function variablesAt(resource: Resource, node: YamlNode | undefined, lookup: Lookup): Reference[] {
+export function variablesAt(resource: Resource, node: YamlNode | undefined, lookup: Lookup): NameReference[] {
   return nameIn(resource, node).flatMap(({ name: text, scalar }) => {
     const counts = new Map<string, number>();
     for (const { name } of variableUses(text)) counts.set(name, (counts.get(name) ?? 0) + 1);
@@ -100,7 +104,7 @@ export function variablesAt(resource: Resource, node: YamlNode | undefined, look
   });
 }
 
-function nameIn(resource: Resource, scalar: YamlNode | undefined): Named[] {
+function nameIn(resource: Resource, scalar: YamlNode | undefined): WrittenName[] {
   const isName = scalar?.kind === 'scalar' && typeof scalar.value === 'string' && scalar.value !== '';
   return isName ? [{ name: scalar.value, resource, scalar }] : [];
 }

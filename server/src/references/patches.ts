@@ -1,20 +1,20 @@
 import { fieldOf, stringAt } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
-import { linkNearest, type Query, type Target } from './links';
-import type { Scope } from './occurrence';
+import { linkNearest, type Query, type LinkTarget } from './links';
+import type { NameScope } from './occurrence';
 import type { Pod } from './pods';
-import type { Service } from './services';
+import type { IndexedService } from './services';
 
 /**
  * A kustomize patch is an incomplete object beside a complete one of the same name. The two end up as one, so each
- * may use the names of the other. These functions join their scopes, and give the objects that are no patches.
+ * may use the names of the other. These functions join their scopes, and give the objects that are not patches.
  */
 export function mergePodPatches(pods: readonly Pod[]): Pod[] {
   const isIncomplete = ({ resource: { apiVersion, root }, containers }: Pod): boolean =>
     containers.length === 0 ||
     containers.some(({ node }) => !fieldOf(node, 'image')) ||
     (apiVersion === 'apps/v1' && !fieldOf(root, 'spec', 'selector'));
-  const bases = basesOf(pods, isIncomplete);
+  const bases = findBases(pods, isIncomplete);
   for (const [patch, base] of pairsOf(bases)) {
     merge(patch.ports, base.ports);
     merge(patch.volumes, base.volumes);
@@ -27,13 +27,13 @@ export function mergePodPatches(pods: readonly Pod[]): Pod[] {
 }
 
 /** Gives each patch with the Services that it patches. */
-export function mergeServicePatches(services: readonly Service[]): Map<Service, Service[]> {
-  const bases = basesOf(services, ({ selector }) => selector.size === 0);
+export function mergeServicePatches(services: readonly IndexedService[]): Map<IndexedService, IndexedService[]> {
+  const bases = findBases(services, ({ selector }) => selector.size === 0);
   for (const [patch, base] of pairsOf(bases)) merge(patch.ports, base.ports);
   return bases;
 }
 
-function basesOf<Patched extends Target>(
+function findBases<Patched extends LinkTarget>(
   all: readonly Patched[],
   isIncomplete: (one: Patched) => boolean,
 ): Map<Patched, Patched[]> {
@@ -59,7 +59,7 @@ function pairsOf<Patched>(bases: ReadonlyMap<Patched, readonly Patched[]>): [Pat
   return [...bases].flatMap(([patch, patched]) => patched.map((base): [Patched, Patched] => [patch, base]));
 }
 
-function merge(one: Scope, other: Scope): void {
+function merge(one: NameScope, other: NameScope): void {
   one.mergedWith.push(other);
   other.mergedWith.push(one);
 }

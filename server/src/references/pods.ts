@@ -1,29 +1,29 @@
 import type { Resource } from '../kube/resource';
 import type { SchemaTable, Shape } from '../kube/shape';
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
-import type { Target } from './links';
+import type { LinkTarget } from './links';
 import {
   definitionsIn,
   referenceAt,
-  scopeOf,
+  createScope,
   variablesAt,
-  type Definition,
+  type NameDefinition,
   type Occurrence,
-  type Scope,
+  type NameScope,
 } from './occurrence';
 import { labelsIn } from './selector';
 
 /** A pod or a pod template. */
-export interface Pod extends Target {
+export interface Pod extends LinkTarget {
   readonly spec: YamlNode;
-  readonly ports: Scope;
-  readonly volumes: Scope;
+  readonly ports: NameScope;
+  readonly volumes: NameScope;
   readonly containers: readonly Container[];
 }
 
 interface Container {
   readonly node: YamlNode;
-  readonly env: Scope;
+  readonly env: NameScope;
 }
 
 export function podsIn(table: SchemaTable, resource: Resource): Pod[] {
@@ -35,14 +35,14 @@ export function podsIn(table: SchemaTable, resource: Resource): Pod[] {
   ): Pod[] => {
     if (!shape || node.kind === 'scalar') return [];
     if (node.kind === 'sequence') return node.items.flatMap((item) => walk(item, shape.items, undefined, claims));
-    if (shape.type === 'PodSpec') return [podOf(resource, node, shape, parent, claims)];
+    if (shape.type === 'PodSpec') return [indexPod(resource, node, shape, parent, claims)];
     if (shape.type === 'StatefulSetSpec') claims = itemsAt(node, 'volumeClaimTemplates');
     return node.pairs.flatMap(({ name, value }) => walk(value, shape.fields?.get(name) ?? shape.values, node, claims));
   };
   return walk(resource.root, table(resource.apiVersion, resource.kind).shape, undefined, []);
 }
 
-function podOf(
+function indexPod(
   resource: Resource,
   spec: YamlNode,
   shape: Shape,
@@ -63,15 +63,15 @@ function podOf(
     resource,
     spec,
     labels: labelsIn(isOperated ? fieldOf(spec, 'podMetadata', 'labels') : fieldOf(template, 'metadata', 'labels')),
-    ports: scopeOf('container-port', resource, ports),
-    volumes: scopeOf(
+    ports: createScope('container-port', resource, ports),
+    volumes: createScope(
       'volume',
       resource,
       volumes.map((entry) => ({ entry })),
     ),
     containers: nodes.map((node) => ({
       node,
-      env: scopeOf(
+      env: createScope(
         'env',
         resource,
         itemsAt(node, 'env').map((entry) => ({ entry })),
@@ -98,7 +98,7 @@ const PROBES = ['startupProbe', 'livenessProbe', 'readinessProbe'];
 
 /** A probe or a hook names a port of its own container. */
 function portUses({ resource, ports }: Pod, container: YamlNode): Occurrence[] {
-  const admits = (port: Definition): boolean =>
+  const admits = (port: NameDefinition): boolean =>
     port.scope === ports
       ? port.container === container
       : stringAt(port.container, 'name') === stringAt(container, 'name');
@@ -111,7 +111,7 @@ function portUses({ resource, ports }: Pod, container: YamlNode): Occurrence[] {
 /** A variable's value sees the variables above it. Everything else sees them all, and the last of a name wins. */
 function variables(resource: Resource, { node, env }: Container): Occurrence[] {
   const inValues = itemsAt(node, 'env').flatMap((entry, index) => {
-    const admits = ({ scope, position }: Definition): boolean => scope !== env || position < index;
+    const admits = ({ scope, position }: NameDefinition): boolean => scope !== env || position < index;
     return variablesAt(resource, fieldOf(entry, 'value'), { scope: env, takes: 'last', admits });
   });
   const elsewhere = [

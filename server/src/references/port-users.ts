@@ -32,7 +32,7 @@ const USERS = new Map<string, (resource: Resource, findNamespaces: NamespaceFind
 
 /** The uses among some resources, in one list for each kind of user. */
 export function portUsesIn(resources: readonly Resource[]): PortUse[][] {
-  const findNamespaces = namespaceFinderOf(resources);
+  const findNamespaces = createNamespaceFinder(resources);
   return [...new Set(USERS.values())].map((usesIn) =>
     resources
       .filter(({ apiVersion, kind }) => USERS.get(`${groupOf(apiVersion)}/${kind}`) === usesIn)
@@ -137,7 +137,7 @@ export function protocolOf(port: YamlNode): string {
 }
 
 /** Every namespace has its name as a label, and those with a Namespace object here have more. */
-function namespaceFinderOf(resources: readonly Resource[]): NamespaceFinder {
+function createNamespaceFinder(resources: readonly Resource[]): NamespaceFinder {
   const labelsByName = new Map(resources.map((resource) => [namespaceOf(resource), labelsIn(undefined)]));
   for (const { kind, name, root } of resources) {
     if (kind === 'Namespace') labelsByName.set(name, labelsIn(fieldOf(root, 'metadata', 'labels')));

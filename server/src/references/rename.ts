@@ -1,11 +1,11 @@
 import { labelOf } from '../kube/resource';
 import { addTo } from '../base/group';
-import { resolve, withMerged, type Definition, type Occurrence, type Reference } from './occurrence';
+import { resolve, withMerged, type NameDefinition, type Occurrence, type NameReference } from './occurrence';
 import type { SymbolIndex } from './symbols';
 import { objectionTo } from './valid-names';
 
 /** A sentence without its full stop, and the occurrence that it is about. */
-export interface Refusal {
+export interface RenameRefusal {
   readonly refusal: string;
   readonly at: Occurrence;
 }
@@ -22,7 +22,7 @@ export function planRename(
   chosen: readonly Occurrence[],
   newName: string,
   placeOf: PlaceOf,
-): { occurrences: Occurrence[] } | Refusal {
+): { occurrences: Occurrence[] } | RenameRefusal {
   const name = chosen[0]?.name ?? '';
   const namesakes = indexes.map((index) => index.get(name) ?? []);
   const renamed = tiedTo(chosen, namesakes.flat(), placeOf);
@@ -58,14 +58,14 @@ function tiedTo(chosen: readonly Occurrence[], namesakes: readonly Occurrence[],
   return tied;
 }
 
-function patchedBy({ scope, name }: Definition): Definition[] {
+function patchedBy({ scope, name }: NameDefinition): NameDefinition[] {
   return scope.mergedWith.flatMap(({ byName }) => byName.get(name) ?? []);
 }
 
 function firstRefusal<Some extends Occurrence>(
   all: readonly Some[],
   why: (one: Some) => string | undefined,
-): Refusal | undefined {
+): RenameRefusal | undefined {
   for (const at of all) {
     const refusal = why(at);
     if (refusal) return { refusal, at };
@@ -81,7 +81,7 @@ function whyTooWide(occurrence: Occurrence): string | undefined {
 }
 
 /** The new name is taken beside a definition, or in something else that a renamed reference looks into. */
-function collision(occurrences: readonly Occurrence[], newName: string): Refusal | undefined {
+function collision(occurrences: readonly Occurrence[], newName: string): RenameRefusal | undefined {
   for (const occurrence of occurrences) {
     const [at] =
       occurrence.role === 'reference'
@@ -98,7 +98,7 @@ function capture(
   renamed: ReadonlySet<Occurrence>,
   name: string,
   newName: string,
-): Refusal | undefined {
+): RenameRefusal | undefined {
   return firstRefusal(indexes.flatMap((index) => index.get(newName) ?? []).filter(isReference), (reference) => {
     const lookups = reference.lookups.map((lookup) => ({ ...lookup, takes: 'all' as const }));
     if (!resolve({ ...reference, lookups }, name).some((definition) => renamed.has(definition))) return undefined;
@@ -111,7 +111,7 @@ function strandedUse(
   namesakes: readonly Occurrence[],
   renamed: ReadonlySet<Occurrence>,
   placeOf: PlaceOf,
-): Refusal | undefined {
+): RenameRefusal | undefined {
   const places = new Set(namesakes.filter((occurrence) => renamed.has(occurrence)).map(placeOf));
   places.delete(undefined);
   return firstRefusal(namesakes, (occurrence) =>
@@ -121,6 +121,6 @@ function strandedUse(
   );
 }
 
-function isReference(occurrence: Occurrence): occurrence is Reference {
+function isReference(occurrence: Occurrence): occurrence is NameReference {
   return occurrence.role === 'reference';
 }

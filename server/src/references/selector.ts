@@ -5,10 +5,10 @@ export type Labels = ReadonlyMap<string, string>;
 /** With no requirement, it selects everything. */
 export interface Selector {
   readonly equal: Labels;
-  readonly expressions: readonly Expression[];
+  readonly expressions: readonly LabelRequirement[];
 }
 
-interface Expression {
+interface LabelRequirement {
   readonly key: string;
   readonly operator: string | undefined;
   readonly values: readonly string[];

@@ -3,12 +3,12 @@ import type { SchemaTable } from '../kube/shape';
 import { fieldOf, itemsAt, stringAt } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
 import { link, type Query } from './links';
-import { definitionsIn, referenceAt, type Definition, type Lookup, type Occurrence } from './occurrence';
+import { definitionsIn, referenceAt, type NameDefinition, type Lookup, type Occurrence } from './occurrence';
 import { mergePodPatches, mergeServicePatches } from './patches';
 import { occurrencesInPod, podsIn, type Pod } from './pods';
 import { portUsesIn, protocolOf, type PortUse } from './port-users';
 import { selectorOf, selectsAll } from './selector';
-import { servicesIn, type Service } from './services';
+import { servicesIn, type IndexedService } from './services';
 
 /** The definitions and references of each name, among resources that deploy together. */
 export type SymbolIndex = ReadonlyMap<string, readonly Occurrence[]>;
@@ -26,19 +26,19 @@ export function symbolsIn(table: SchemaTable, resources: readonly Resource[]): S
     ...allServices.flatMap((service) =>
       occurrencesInService(service, (patched.get(service) ?? [service]).flatMap(podsBehind)),
     ),
-    ...portUsesIn(resources).flatMap((uses) => referencesOf(uses, { pods, services, podsBehind })),
+    ...portUsesIn(resources).flatMap((uses) => collectReferences(uses, { pods, services, podsBehind })),
   ];
   return groupBy(occurrences, ({ name }) => name);
 }
 
 interface Targets {
   readonly pods: readonly Pod[];
-  readonly services: readonly Service[];
-  podsBehind(service: Service): Pod[];
+  readonly services: readonly IndexedService[];
+  podsBehind(service: IndexedService): Pod[];
 }
 
-function podsByService(services: readonly Service[], pods: readonly Pod[]): Targets['podsBehind'] {
-  const queries = new Map<Service, Query>();
+function podsByService(services: readonly IndexedService[], pods: readonly Pod[]): Targets['podsBehind'] {
+  const queries = new Map<IndexedService, Query>();
   for (const service of services) {
     const { resource: from, selector } = service;
     if (selector.size > 0) queries.set(service, { from, namespaces: 'own', wants: selectorOf(selector) });
@@ -50,7 +50,7 @@ function podsByService(services: readonly Service[], pods: readonly Pod[]): Targ
   };
 }
 
-function occurrencesInService({ resource, ports }: Service, pods: readonly Pod[]): Occurrence[] {
+function occurrencesInService({ resource, ports }: IndexedService, pods: readonly Pod[]): Occurrence[] {
   const targetPorts = itemsAt(resource.root, 'spec', 'ports').flatMap((port) =>
     referenceAt(
       resource,
@@ -63,14 +63,14 @@ function occurrencesInService({ resource, ports }: Service, pods: readonly Pod[]
 
 /** Traffic goes to the first port of its name and protocol, in a main container or else in a sidecar. */
 function trafficLookup({ spec, ports }: Pod, protocol: string): Lookup {
-  const admits = ({ entry, container, scope }: Definition): boolean => {
+  const admits = ({ entry, container, scope }: NameDefinition): boolean => {
     const isInit = scope === ports && itemsAt(spec, 'initContainers').some((init) => init === container);
     return protocolOf(entry) === protocol && (!isInit || stringAt(container, 'restartPolicy') === 'Always');
   };
   return { scope: ports, takes: 'first', admits };
 }
 
-function referencesOf(all: readonly PortUse[], { pods, services, podsBehind }: Targets): Occurrence[] {
+function collectReferences(all: readonly PortUse[], { pods, services, podsBehind }: Targets): Occurrence[] {
   const uses = all.filter(({ port }) => stringAt(port));
   const queriesOf = (some: readonly PortUse[]): Query[] => [...new Set(some.flatMap(({ queries }) => queries))];
   const pickedPods = link(queriesOf(uses.filter(({ of }) => of === 'pod')), pods);

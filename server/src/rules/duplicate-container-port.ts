@@ -2,7 +2,7 @@ import { eachRepeat } from '../kube/lists';
 import { entriesOf, listsByPod, numberAt, protocolOf } from '../kube/pod';
 import { scalarAt } from '../syntax/yaml/tree';
 import { repeatedPortFixes } from './common/port-fixes';
-import { consequenceOf, holderOf, repeatHazard, times } from './common/repeats';
+import { describeConsequence, holderOf, repeatHazard, times } from './common/repeats';
 import type { Rule } from './rule';
 
 export const duplicateContainerPort: Rule = {
@@ -30,12 +30,12 @@ export const duplicateContainerPort: Rule = {
           const isRefused = isSameAddress && (isOnHost || (first !== undefined && first === second));
           const list = isRefused ? { ...written, keys: { ...written.keys, repeatRefusedBy: 'all' as const } } : written;
           const hostPorts =
-            first && second && first !== second ? ', and its host port is no part of the merge key' : '';
+            first && second && first !== second ? ', and its host port is not part of the merge key' : '';
           yield {
             ...repeatHazard(list, deploy, repeat),
             message: () =>
               `Port ${later.key}/${protocolOf(later)} is listed ${times(repeat)} in ${holderOf(list)}${hostPorts}. ` +
-              consequenceOf(list.keys, deploy, repeat),
+              describeConsequence(list.keys, deploy, repeat),
             fixes: (at) => repeatedPortFixes(list, () => entriesOf(podLists).map(({ entry }) => entry), repeat, at),
           };
         }

@@ -5,7 +5,14 @@ import { isSameData } from '../syntax/yaml/compare';
 import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../base/quote';
 import { freeName, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
-import { consequenceOf, refusalOf, refusalOutcomes, refusalSeverity, repeatHazard, times } from './common/repeats';
+import {
+  describeConsequence,
+  describeRefusal,
+  refusalOutcomes,
+  refusalSeverity,
+  repeatHazard,
+  times,
+} from './common/repeats';
 import type { Fix, Hazard, InventedFix, Rule } from './rule';
 
 /** These have rules of their own. */
@@ -39,7 +46,7 @@ export const duplicateEntry: Rule = {
           ...repeatHazard({ ...list, keys }, deploy, repeat),
           message: () =>
             `${repeat.later.keyValues.map((value) => quoted(String(value))).join(' with ')} is listed ${times(repeat)} ` +
-            `in ${holder}. ${consequenceOf(keys, deploy, repeat)}`,
+            `in ${holder}. ${describeConsequence(keys, deploy, repeat)}`,
           fixes: (at) => fixesFor(list, lists, repeat, at),
         };
       }
@@ -103,7 +110,8 @@ function* containerNameClashes(lists: readonly KeyedList[]): Generator<Hazard> {
         severity: refusalSeverity(keys),
         list: path,
         key,
-        message: () => `${quoted(key)} names both a container and an init container. ${refusalOf(keys, 'rename one')}`,
+        message: () =>
+          `${quoted(key)} names both a container and an init container. ${describeRefusal(keys, 'rename one')}`,
         outcomes: refusalOutcomes(keys),
         fixes: (place) => [
           () => {

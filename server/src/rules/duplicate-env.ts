@@ -4,7 +4,7 @@ import type { YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../base/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
 import { freeName, removal, renameFix, sidesOf } from './common/fixes';
-import { consequenceOf, holderOf, repeatHazard, times } from './common/repeats';
+import { describeConsequence, holderOf, repeatHazard, times } from './common/repeats';
 import type { Fix, InventedFix, Rule } from './rule';
 
 export const duplicateEnv: Rule = {
@@ -30,7 +30,7 @@ export const duplicateEnv: Rule = {
         ...repeatHazard(list, deploy, repeat),
         message: ({ where }) =>
           `${quoted(later.key)} is set ${times(repeat)} in ${holderOf(list)}` +
-          `${list.keys.isEmbedded ? '' : `; ${where(winner.keyNode)} wins`}. ${consequenceOf(list.keys, deploy, repeat)}`,
+          `${list.keys.isEmbedded ? '' : `; ${where(winner.keyNode)} wins`}. ${describeConsequence(list.keys, deploy, repeat)}`,
         unused: repeat.isReadBetween || list.keys.isEmbedded ? undefined : { from: earlier.node, to: earlier.node },
         fixes: (at) => fixesFor(repeat, at),
       };

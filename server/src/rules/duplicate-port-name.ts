@@ -2,7 +2,7 @@ import { eachRepeat, placeOfField, type KeyedList } from '../kube/lists';
 import { entriesOf, listsByPod, portName, type ListedEntry } from '../kube/pod';
 import { quoted } from '../base/quote';
 import { freeName, renameFix } from './common/fixes';
-import { everywhere, holderOf, refusalOf, refusalOutcomes, refusalSeverity, times } from './common/repeats';
+import { everywhere, holderOf, describeRefusal, refusalOutcomes, refusalSeverity, times } from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
 const LONGEST_CONTAINER_PORT_NAME = 15;
@@ -24,19 +24,19 @@ export const duplicatePortName: Rule = {
       for (const list of scope) {
         for (const repeat of eachRepeat(entriesOf([list]), ({ entry }) => portName(entry))) {
           const holder = list.entryType === 'ServicePort' ? 'this Service' : holderOf(list);
-          const clash = clashOf(scope, repeat.earlier, repeat.later);
+          const clash = describeNameClash(scope, repeat.earlier, repeat.later);
           yield {
             ...clash,
             severity: refusalSeverity(list.keys),
             message: () =>
-              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${refusalOf(list.keys, 'rename one')}`,
+              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${describeRefusal(list.keys, 'rename one')}`,
             outcomes: refusalOutcomes(list.keys),
           };
         }
       }
       for (const { earlier, later } of eachRepeat(entriesOf(scope), ({ entry }) => portName(entry))) {
         if (earlier.list === later.list) continue;
-        const clash = clashOf(scope, earlier, later);
+        const clash = describeNameClash(scope, earlier, later);
         yield {
           ...clash,
           severity: 'warning',
@@ -50,7 +50,7 @@ export const duplicatePortName: Rule = {
   },
 };
 
-function clashOf(
+function describeNameClash(
   scope: readonly KeyedList[],
   earlier: ListedEntry,
   later: ListedEntry,

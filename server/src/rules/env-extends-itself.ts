@@ -6,7 +6,7 @@ import { countWhile } from '../base/order';
 import { quoted } from '../base/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
 import { freeName, invent, removal } from './common/fixes';
-import { consequenceOf, holderOf, repeatHazard } from './common/repeats';
+import { describeConsequence, holderOf, repeatHazard } from './common/repeats';
 import type { Fix, Rule } from './rule';
 
 export const envExtendsItself: Rule = {
@@ -29,7 +29,9 @@ export const envExtendsItself: Rule = {
         ...repeatHazard(list, deploy, repeat),
         message: ({ where }) =>
           `${quoted(later.key)} extends its own value from ${where(earlier.keyNode)}, so ${holderOf(list)} lists it twice. ` +
-          (list.keys.isEmbedded ? consequenceOf(list.keys, deploy, repeat) : CONSEQUENCES[deploy.method ?? 'unknown']),
+          (list.keys.isEmbedded
+            ? describeConsequence(list.keys, deploy, repeat)
+            : CONSEQUENCES[deploy.method ?? 'unknown']),
         fixes: () => [...combineFix(repeat), () => renameBaseFix(repeat)],
       };
     }

@@ -22,19 +22,19 @@ export const overlayDiverges: Rule = {
   *check({ resource: { source } }) {
     for (const divergence of source.divergences ?? []) {
       const { at, list, key, other } = divergence;
-      const { note, related = [], ...wording } = wordingOf(divergence);
+      const { note, related = [], ...wording } = describeDivergence(divergence);
       yield { at, list, key, related: [{ at: source.originOf(other), message: note }, ...related], ...wording };
     }
   },
 };
 
-type Wording = Pick<Hazard, 'severity' | 'message' | 'related' | 'fixes'> & {
+type DivergenceWording = Pick<Hazard, 'severity' | 'message' | 'related' | 'fixes'> & {
   /** About the divergence's `other` side. */
   readonly note: string;
 };
-type Of<Kind extends Divergence['kind']> = Extract<Divergence, { kind: Kind }>;
+type DivergenceOfKind<Kind extends Divergence['kind']> = Extract<Divergence, { kind: Kind }>;
 
-function wordingOf(divergence: Divergence): Wording {
+function describeDivergence(divergence: Divergence): DivergenceWording {
   const key = quoted(divergence.key);
   switch (divergence.kind) {
     case 'collapsed':
@@ -68,7 +68,7 @@ function listNameOf({ list }: Divergence): string {
   return quoted(list.slice(list.lastIndexOf('.') + 1));
 }
 
-function collapsed(divergence: Of<'collapsed'>): Wording {
+function collapsed(divergence: DivergenceOfKind<'collapsed'>): DivergenceWording {
   const { key, kept, patch, withoutProtocol: mapping, isIdentical } = divergence;
   const related: Note[] = patch ? [{ at: patch, message: 'This patch makes kustomize merge the two.' }] : [];
   const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} twice`;
@@ -91,7 +91,7 @@ function collapsed(divergence: Of<'collapsed'>): Wording {
   };
 }
 
-function ignored(divergence: Of<'ignored'>): Wording {
+function ignored(divergence: DivergenceOfKind<'ignored'>): DivergenceWording {
   const entry = `this patch's entry for ${quoted(divergence.key)}`;
   const messages: Record<typeof divergence.cause, (other: string) => string> = {
     'repeated-in-base': (other) =>
@@ -112,7 +112,7 @@ function ignored(divergence: Of<'ignored'>): Wording {
   };
 }
 
-function mixed({ key, other, added, inherited, holder: mapping }: Of<'mixed'>): Wording {
+function mixed({ key, other, added, inherited, holder: mapping }: DivergenceOfKind<'mixed'>): DivergenceWording {
   const cleared = quoted(`${inherited}: null`);
   return {
     severity: 'error',
@@ -133,7 +133,7 @@ function mixed({ key, other, added, inherited, holder: mapping }: Of<'mixed'>): 
   };
 }
 
-function unresolved({ key, other, isOwnName }: Of<'unresolved'>): Wording {
+function unresolved({ key, other, isOwnName }: DivergenceOfKind<'unresolved'>): DivergenceWording {
   const use = quoted(`$(${key})`);
   return {
     severity: 'warning',

@@ -3,7 +3,7 @@ import { entriesOf, isInit, listsByPod, numberAt, protocolOf, type ListedEntry }
 import type { Resource } from '../kube/resource';
 import { scalarAt, stringAt } from '../syntax/yaml/tree';
 import { renumberFix, renumberOuterFix } from './common/port-fixes';
-import { everywhere, holderOf, refusalOf, refusalOutcomes, refusalSeverity } from './common/repeats';
+import { everywhere, holderOf, describeRefusal, refusalOutcomes, refusalSeverity } from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
 export const portConflict: Rule = {
@@ -67,7 +67,7 @@ function outerConflict(
     key: String(number),
     message: () =>
       `\`${field}\` ${number} is claimed twice, for ports ${earlier.entry.key} and ${later.entry.key}. ` +
-      refusalOf(keys, 'change one'),
+      describeRefusal(keys, 'change one'),
     outcomes: refusalOutcomes(keys),
     fixes: (place) => [
       () => {

@@ -2,7 +2,7 @@ import { IN_FLOW, scalarText } from '../../edit/style';
 import type { Resource } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { resolve, type Occurrence } from '../../references/occurrence';
-import { planRename, type Refusal } from '../../references/rename';
+import { planRename, type RenameRefusal } from '../../references/rename';
 import { symbolsIn, type SymbolIndex } from '../../references/symbols';
 import { isRendered } from '../../helm/render';
 import { LineIndex } from '../../base/lines';
@@ -65,7 +65,7 @@ export function renameAt(
   }
   const name = chosen[0]?.name ?? '';
   if (name === newName) return { edits: [] };
-  const refuse = ({ refusal, at }: Refusal): { refusal: string } => ({
+  const refuse = ({ refusal, at }: RenameRefusal): { refusal: string } => ({
     refusal: `${refusal} (${describe(scope, placeOf(at).at)}).`,
   });
 

@@ -24,13 +24,16 @@ export function shapeOf(outline: Outline, dialect: Dialect, field = ''): Shape {
       mapKeys,
       patchKey,
       patchMerges,
-      keyDefaults: keyDefaultsOf(itemShape, mapKeys),
+      keyDefaults: collectKeyDefaults(itemShape, mapKeys),
       ...dialect.repeatPolicy(field),
     },
   };
 }
 
-function keyDefaultsOf(entry: Shape | undefined, mapKeys: readonly string[]): Record<string, ScalarValue> | undefined {
+function collectKeyDefaults(
+  entry: Shape | undefined,
+  mapKeys: readonly string[],
+): Record<string, ScalarValue> | undefined {
   const defaults = Object.entries(entry?.defaults ?? {}).flatMap(([name, value]) =>
     mapKeys.includes(name) && typeof value !== 'object' ? [[name, value] as const] : [],
   );

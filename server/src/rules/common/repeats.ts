@@ -19,7 +19,7 @@ export function repeatHazard(
     severity: severityOf(list.keys, deploy),
     list: list.path,
     key: later.key,
-    outcomes: outcomesOf(list.keys, repeat),
+    outcomes: describeOutcomes(list.keys, repeat),
   };
 }
 
@@ -28,22 +28,22 @@ function severityOf({ repeatRefusedBy, isEmbedded }: ListKeys, { method }: Deplo
 }
 
 /** The second sentence of a repeat's message. */
-export function consequenceOf(keys: ListKeys, { method }: Deploy, repeat: Repeat<unknown>): string {
+export function describeConsequence(keys: ListKeys, { method }: Deploy, repeat: Repeat<unknown>): string {
   if (keys.isEmbedded) return `${EMBEDDED}; keep one.`;
   if (keys.repeatRefusedBy === 'all')
     return 'The API server refuses to create this object; keep one, or change its key.';
   if (method === 'server-side') return 'Server-side apply refuses this; keep one.';
   if (method === undefined) {
-    const patch = keys.patchMerges ? `, and \`kubectl apply\` ${lossOf(repeat)}` : '; keep one';
+    const patch = keys.patchMerges ? `, and \`kubectl apply\` ${describeLoss(repeat)}` : '; keep one';
     return `Server-side apply (Helm 4's default) refuses this${patch}.`;
   }
   if (keys.patchMerges && method === 'client-side') {
-    return `A client-side deploy cannot tell them apart, and ${lossOf(repeat)}.`;
+    return `A client-side deploy cannot tell them apart, and ${describeLoss(repeat)}.`;
   }
   return 'The deploy accepts this, though the key is meant to be unique; keep one.';
 }
 
-function lossOf({ group }: Repeat<unknown>): string {
+function describeLoss({ group }: Repeat<unknown>): string {
   return `deletes ${group.length === 2 ? 'both' : 'them all'} when you remove one`;
 }
 
@@ -51,7 +51,7 @@ const EMBEDDED =
   'Unless its CRD keys this list, the custom resource stores both and leaves it to its controller what the pod gets';
 
 /** The second sentence for what every method refuses, unless a custom resource only embeds the list. */
-export function refusalOf({ isEmbedded }: ListKeys, nextStep: string): string {
+export function describeRefusal({ isEmbedded }: ListKeys, nextStep: string): string {
   return `${isEmbedded ? `${EMBEDDED}, though a pod with both is refused` : 'The API server refuses this'}; ${nextStep}.`;
 }
 
@@ -67,7 +67,7 @@ export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
   return everywhere(isEmbedded ? 'Stores both, unless the CRD keys this list' : 'Refuses the object');
 }
 
-function outcomesOf(keys: ListKeys, repeat: Repeat<unknown>): Outcomes {
+function describeOutcomes(keys: ListKeys, repeat: Repeat<unknown>): Outcomes {
   if (keys.isEmbedded) return refusalOutcomes(keys);
   const refused = 'Refuses the object';
   if (keys.repeatRefusedBy === 'all') {
@@ -75,7 +75,7 @@ function outcomesOf(keys: ListKeys, repeat: Repeat<unknown>): Outcomes {
     return { ...everywhere(refused), 'client-side': patch };
   }
   return {
-    'client-side': keys.patchMerges ? `Accepts it, then ${lossOf(repeat)}` : 'Stores both',
+    'client-side': keys.patchMerges ? `Accepts it, then ${describeLoss(repeat)}` : 'Stores both',
     'server-side': refused,
     replace: 'Stores both',
   };
