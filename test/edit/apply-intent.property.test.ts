@@ -77,6 +77,21 @@ const STEPS = {
     data.env[at] = { ...others, [key]: moved };
     return [{ do: 'move-pair', mapping, pair: pairOf(mapping, key), below: mapping.written.at(-1) }];
   },
+  split(data, root, { at, key }) {
+    const sequence = fieldOf(root, 'env');
+    const mapping = sequence.items[at];
+    const pairs = Object.entries(data.env[at]);
+    const index = pairs.findIndex(([name]) => name === key);
+    fc.pre(index > 0);
+    data.env.splice(at, 1, Object.fromEntries(pairs.slice(0, index)), Object.fromEntries(pairs.slice(index)));
+    return [{ do: 'split-item', sequence, mapping, pair: pairOf(mapping, key) }];
+  },
+  'copy pairs'(data, root, { at }) {
+    const [mapping, [from]] = [fieldOf(root, 'env').items[at], fieldOf(root, 'more').items];
+    const pairs = from.pairs.filter(({ name }) => !pairOf(mapping, name));
+    for (const { name } of pairs) data.env[at][name] = data.more[0][name];
+    return [{ do: 'copy-pairs', from, pairs, mapping }];
+  },
   join(data, root, { mask }) {
     data.env = mask[0] ? [...data.more, ...data.env] : [...data.env, ...data.more];
     delete data.more;
@@ -113,6 +128,7 @@ test.each(Object.keys(STYLES))('edits give the intended data and stay within the
     const result = parseDocument(edited);
     expect(result.faults, edited).toEqual([]);
     expect(JSON.stringify(toData(result.root)), edited).toBe(JSON.stringify(data));
+    if (step === 'split') expect(edited.split('# note')).toHaveLength(text.split('# note').length);
     if (style.includes('json')) expect(JSON.parse(edited)).toEqual(data);
     expect(edited.endsWith('\n')).toBe(text.endsWith('\n'));
     expect(edited.replaceAll(lineBreak, '')).not.toMatch(/[\r\n]/);

@@ -16,7 +16,9 @@ export function disturbsAliases(document: YamlDocument, intents: readonly Intent
     return intent.do === 'remove-pair' ? [entryOfPair(intent.pair)] : [];
   });
   const aliases = aliasesIn(document);
-  const moves = intents.filter((intent) => intent.do === 'move-pair' || intent.do === 'copy-items');
+  const moves = intents.filter(
+    (intent) => intent.do === 'move-pair' || intent.do === 'copy-items' || intent.do === 'copy-pairs',
+  );
   if (moves.some((move) => aliases.some((alias) => isPutOutOfOrder(alias, move)))) return true;
   return [...new Set(outside(removed, aliases).map(({ anchored }) => anchored))].some(
     (anchored) =>
@@ -37,7 +39,7 @@ function outside(spans: readonly Span[], aliases: readonly Alias[]): Alias[] {
 /** An anchor has to come before its aliases. */
 function isPutOutOfOrder(
   { at, anchored }: Alias,
-  intent: Extract<Intent, { do: 'move-pair' | 'copy-items' }>,
+  intent: Extract<Intent, { do: 'move-pair' | 'copy-items' | 'copy-pairs' }>,
 ): boolean {
   if (intent.do === 'move-pair') {
     const moved = entryOfPair(intent.pair);
@@ -47,6 +49,7 @@ function isPutOutOfOrder(
   const from = intent.from.aliasOf ?? intent.from;
   const isCopied = (span: Span): boolean => span !== from && encloses(from, span);
   if (isCopied(anchored)) return !isCopied(at);
+  if (intent.do === 'copy-pairs') return isCopied(at) && anchored.end > intent.mapping.end;
   return isCopied(at) && anchored.end > (intent.at === 'front' ? intent.to.start : intent.to.end);
 }
 
@@ -59,6 +62,8 @@ function differsByUse(anchored: YamlNode, intent: Intent): boolean {
     case 'set':
       return holdsNoListAround(intent.scalar);
     case 'insert-pair':
+    case 'copy-pairs':
+    case 'split-item':
       return holdsNoListAround(intent.mapping);
     case 'remove-pair': {
       const isRepeated = intent.mapping.written.some((pair) => pair !== intent.pair && pair.name === intent.pair.name);

@@ -1,5 +1,4 @@
 import type { Intent } from '../syntax/yaml/intent';
-import type { YamlDocument } from '../syntax/yaml/parse';
 import { pairOf } from '../syntax/yaml/tree';
 import type { TextEdit } from '../base/span';
 import { disturbsAliases } from './aliases';
@@ -7,16 +6,21 @@ import { blockEdits } from './block';
 import { entryCount, InexactEdit, type CollectionChange, type Collection } from './change';
 import { flowEdits } from './flow';
 import { lineBreakOf, previousLineEnd } from './layout';
-import { copiedItems, newPair, writtenEntry } from './new-entries';
+import { copiedItems, copiedPairs, newPair, writtenEntry } from './new-entries';
 import { joinEdits } from './pieces';
 import { scalarEdit } from './set-scalar';
+import type { EditedDocument } from './source-tree';
+import { splitItemEdit } from './split-item';
 import { detectStyle } from './style';
+
+/** An intent that adds entries to one collection, or removes some. */
+type EntryIntent = Exclude<Intent, { do: 'set' | 'split-item' }>;
 
 /**
  * The edits that carry out the intents in the style of the document, sorted and not touching each other.
  * Undefined where that would change anything else, or where a node is not written at the place that the intent names.
  */
-export function editsFor(document: YamlDocument, intents: readonly Intent[]): TextEdit[] | undefined {
+export function editsFor(document: EditedDocument, intents: readonly Intent[]): TextEdit[] | undefined {
   if (disturbsAliases(document, intents)) return undefined;
   // Edits are worked out on whole lines.
   const lineBreak = lineBreakOf(document.text);
@@ -30,13 +34,17 @@ export function editsFor(document: YamlDocument, intents: readonly Intent[]): Te
   }
 }
 
-function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdit[] {
+function looseEdits(document: EditedDocument, intents: readonly Intent[]): TextEdit[] {
   const edits: TextEdit[] = [];
   const changes = new Map<Collection, CollectionChange>();
   for (const intent of intents) {
     if (intent.do === 'set') {
       const { placeholder, ...edit } = scalarEdit(document, intent.scalar, intent.value);
       edits.push(intent.isInvented ? { ...edit, placeholder } : edit);
+      continue;
+    }
+    if (intent.do === 'split-item') {
+      edits.push(splitItemEdit(document.text, intent, detectStyle(document, intent.mapping).comma));
       continue;
     }
     const collection = collectionOf(intent);
@@ -56,12 +64,12 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
   );
 }
 
-function collectionOf(intent: Exclude<Intent, { do: 'set' }>): Collection {
+function collectionOf(intent: EntryIntent): Collection {
   if (intent.do === 'remove-item') return intent.sequence;
   return intent.do === 'copy-items' ? intent.to : intent.mapping;
 }
 
-function addToChange(document: YamlDocument, change: CollectionChange, intent: Exclude<Intent, { do: 'set' }>): void {
+function addToChange(document: EditedDocument, change: CollectionChange, intent: EntryIntent): void {
   const { collection, removed, inserted } = change;
   const last = entryCount(collection) - 1;
   switch (intent.do) {
@@ -90,7 +98,14 @@ function addToChange(document: YamlDocument, change: CollectionChange, intent: E
     case 'copy-items': {
       const from = intent.from.aliasOf?.kind === 'sequence' ? intent.from.aliasOf : intent.from;
       const after = intent.at === 'front' ? -1 : last;
-      for (const entry of copiedItems(document, from, intent.to)) inserted.push({ after, entry });
+      for (const entry of copiedItems(document, from, intent.items ?? from.items, intent.to))
+        inserted.push({ after, entry });
+      break;
+    }
+    case 'copy-pairs': {
+      const from = intent.from.aliasOf?.kind === 'mapping' ? intent.from.aliasOf : intent.from;
+      for (const entry of copiedPairs(document, from, intent.pairs, intent.mapping))
+        inserted.push({ after: last, entry });
     }
   }
 }

@@ -1,5 +1,13 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
-import { toData, writtenChildren, type Data, type Mapping, type Sequence, type YamlNode } from '../syntax/yaml/tree';
+import {
+  toData,
+  writtenChildren,
+  type Data,
+  type Mapping,
+  type Pair,
+  type Sequence,
+  type YamlNode,
+} from '../syntax/yaml/tree';
 import type { Span } from '../base/span';
 import { blockIndentation, endOfLines } from './block';
 import { entryAt, InexactEdit, type Collection, type NewEntry } from './change';
@@ -12,9 +20,11 @@ import {
   lineEnd,
   lineStart,
   nextLineStart,
+  nextToken,
   previousLineEnd,
   startsLine,
 } from './layout';
+import type { EditedDocument } from './source-tree';
 import { blockPairLines, indentationStep, inlineText, keyText, detectStyle } from './style';
 
 export function newPair(
@@ -54,14 +64,21 @@ export function writtenEntry(text: string, collection: Collection, index: number
   };
 }
 
-/** The items of one list, written for another. */
-export function copiedItems(document: YamlDocument, from: Sequence, to: Sequence): NewEntry[] {
-  const { text } = document;
+/** Items of one list, written for another. */
+export function copiedItems(
+  document: EditedDocument,
+  from: Sequence,
+  items: readonly YamlNode[],
+  to: Sequence,
+): NewEntry[] {
+  const text = textToCopy(document, from, to);
   if (to.isFlow && !from.isFlow) {
-    if (!isBareData(text, from)) throw new InexactEdit();
-    return from.items.map((item) => ({ text: inlineText(detectStyle(document, to), toData(item)), indentation: '' }));
+    if (!isBareData(document, from)) throw new InexactEdit();
+    return items.map((item) => ({ text: inlineText(detectStyle(document, to), toData(item)), indentation: '' }));
   }
-  return from.items.map((_, index) => {
+  const wanted = new Set(items);
+  return from.items.flatMap((item, index) => {
+    if (!wanted.has(item)) return [];
     const entry = { ...writtenEntry(text, from, index), commentsAbove: linesAbove(text, from, index) };
     if (to.isFlow || !from.isFlow) return entry;
     // Brackets that close on a later line have to stand deeper than the dash.
@@ -69,25 +86,55 @@ export function copiedItems(document: YamlDocument, from: Sequence, to: Sequence
   });
 }
 
-/** The comments and blank lines between an item and the one before it. */
-function linesAbove(text: string, sequence: Sequence, index: number): string[] {
-  const { start } = entryAt(sequence, index);
+/** Pairs of one mapping, written for another. */
+export function copiedPairs(document: EditedDocument, from: Mapping, pairs: readonly Pair[], to: Mapping): NewEntry[] {
+  const text = textToCopy(document, from, to);
+  const indexes = new Map(from.written.map((pair, index) => [pair, index]));
+  if (from.isFlow !== to.isFlow && !isBareData(document, from)) throw new InexactEdit();
+  return pairs.map((pair) => {
+    // A pair that `<<` brings in is not written here.
+    const index = from.isFlow === to.isFlow ? indexes.get(pair) : undefined;
+    if (index === undefined) return { ...newPair(document, to, pair.name, toData(pair.value)), placeholder: undefined };
+    return { ...writtenEntry(text, from, index), commentsAbove: linesAbove(text, from, index) };
+  });
+}
+
+/**
+ * The text with a template's actions in it. A line of actions in or between the two collections, or just below the
+ * copied one, may be a condition or may write more entries, and a copy would carry neither.
+ */
+function textToCopy({ text, unmasked }: EditedDocument, from: Collection, to: Collection): string {
+  if (unmasked === undefined) return text;
+  const end = Math.max(nextToken(text, nextLineStart(text, from.end)), to.end);
+  for (let line = lineStart(text, Math.min(from.start, to.start)); line < end; line = nextLineStart(text, line)) {
+    const isBlankIn = (version: string): boolean => version.slice(line, lineEnd(text, line)).trim() === '';
+    if (isBlankIn(text) && !isBlankIn(unmasked)) throw new InexactEdit();
+  }
+  return unmasked + text.slice(unmasked.length);
+}
+
+/** The comments and blank lines between an entry and the one before it. */
+function linesAbove(text: string, collection: Collection, index: number): string[] {
+  const { start } = entryAt(collection, index);
   if (!startsLine(text, start)) return [];
   const lines: string[] = [];
-  let line = index === 0 ? commentsStart(text, start) : endOfLines(text, entryAt(sequence, index - 1));
+  let line = index === 0 ? commentsStart(text, start) : endOfLines(text, entryAt(collection, index - 1));
   for (; line < lineStart(text, start); line = nextLineStart(text, line)) {
     if (endsLine(text, line)) lines.push(text.slice(line, lineEnd(text, line)).trim());
   }
   return lines;
 }
 
-/** True where writing the data anew loses no comment, anchor, alias or repeated key. */
-function isBareData(text: string, sequence: Sequence): boolean {
+/** True where writing the data anew loses no comment, anchor, alias, repeated key or template action. */
+function isBareData({ text, unmasked = text }: EditedDocument, collection: Collection): boolean {
   const isBare = (node: YamlNode): boolean =>
     !node.aliasOf &&
     !node.properties &&
     (node.kind !== 'mapping' || node.pairs === node.written) &&
     writtenChildren(node).every(isBare);
-  const written = text.slice(commentsStart(text, sequence.start), lineEnd(text, sequence.end));
-  return sequence.items.every(isBare) && !/(?:^|\s)#/.test(written);
+  const [start, end] = [commentsStart(text, collection.start), lineEnd(text, collection.end)];
+  const written = text.slice(start, end);
+  return (
+    writtenChildren(collection).every(isBare) && !/(?:^|\s)#/.test(written) && written === unmasked.slice(start, end)
+  );
 }

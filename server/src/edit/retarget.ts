@@ -68,8 +68,22 @@ function carry(find: (node: YamlNode) => readonly YamlNode[], intent: Intent): I
       return { ...intent, ...pairAt(intent.pair.key) };
     case 'move-pair':
       return { ...intent, ...pairAt(intent.pair.key), below: pairAt(intent.below.key).pair };
-    case 'copy-items':
-      return { ...intent, from: same<Sequence>(intent.from), to: same<Sequence>(intent.to) };
+    case 'copy-items': {
+      const [from, items] = [same<Sequence>(intent.from), intent.items?.map(same)];
+      if (items?.some((item) => !from.items.includes(item))) throw new NotInSource();
+      return { ...intent, from, items, to: same<Sequence>(intent.to) };
+    }
+    case 'copy-pairs': {
+      const found = intent.pairs.map(({ key }) => pairAt(key));
+      const from = found[0]?.mapping;
+      if (!from || found.some(({ mapping }) => mapping !== from)) throw new NotInSource();
+      return { ...intent, from, pairs: found.map(({ pair }) => pair), mapping: same(intent.mapping) };
+    }
+    case 'split-item': {
+      const sequence = find(intent.pair.key).at(-3);
+      if (sequence?.kind !== 'sequence') throw new NotInSource();
+      return { ...intent, sequence, ...pairAt(intent.pair.key) };
+    }
     case 'remove-item': {
       const [sequence, item] = find(intent.item).slice(-2);
       if (sequence?.kind === 'sequence' && item) return { ...intent, sequence, item };

@@ -1,7 +1,13 @@
 import { maskActions } from '../syntax/template/mask';
 import type { DocumentCache, PlacedDocument } from '../syntax/yaml/documents';
+import type { YamlDocument } from '../syntax/yaml/parse';
 import { nodesAround, type YamlNode } from '../syntax/yaml/tree';
 import { encloses, type Span } from '../base/span';
+
+export interface EditedDocument extends YamlDocument {
+  /** Set where `text` is a template with its actions masked: the same text as the user wrote it. */
+  readonly unmasked?: string;
+}
 
 /** A node of a user's file, with the nodes around it from the root inwards. */
 export interface SourceNode {
@@ -37,5 +43,10 @@ export function sourceNodeAt(
     );
   };
   const plain = inText(text);
-  return plain?.placed.document.faults.length === 0 || !text.includes('{{') ? plain : inText(maskActions(text));
+  if (plain?.placed.document.faults.length === 0 || !text.includes('{{')) return plain;
+  const masked = inText(maskActions(text));
+  if (!masked) return undefined;
+  const { start, document } = masked.placed;
+  const edited: EditedDocument = { ...document, unmasked: text.slice(start, start + document.text.length) };
+  return { ...masked, placed: { ...masked.placed, document: edited } };
 }

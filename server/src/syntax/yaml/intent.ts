@@ -14,5 +14,15 @@ export type Intent =
   | { readonly do: 'remove-pair'; readonly mapping: Mapping; readonly pair: Pair }
   | { readonly do: 'move-pair'; readonly mapping: Mapping; readonly pair: Pair; readonly below: Pair }
   | { readonly do: 'remove-item'; readonly sequence: Sequence; readonly item: YamlNode }
-  /** Copies every item of `from`, with its comments, to the front or the back of `to`. */
-  | { readonly do: 'copy-items'; readonly from: Sequence; readonly to: Sequence; readonly at: 'front' | 'back' };
+  /** Copies `items` of `from`, or else every item, with their comments, to the front or the back of `to`. */
+  | {
+      readonly do: 'copy-items';
+      readonly from: Sequence;
+      readonly items?: readonly YamlNode[];
+      readonly to: Sequence;
+      readonly at: 'front' | 'back';
+    }
+  /** Copies pairs of `from`, with their comments, to the back of `mapping`. */
+  | { readonly do: 'copy-pairs'; readonly from: Mapping; readonly pairs: readonly Pair[]; readonly mapping: Mapping }
+  /** Ends the item `mapping` above `pair`, which starts a new item. */
+  | { readonly do: 'split-item'; readonly sequence: Sequence; readonly mapping: Mapping; readonly pair: Pair };
