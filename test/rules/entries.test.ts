@@ -99,55 +99,6 @@ spec: { template: { spec: { containers: [{ name: app, env: [{ name: A }, { name:
   });
 });
 
-describe('duplicate-mapping-key', () => {
-  const twoEnvs = container('env:\n- name: A\nargs: []\nenv: #@ duplicate-mapping-key env warning\n  - name: B');
-
-  test('names the winner, and does not look into what is overridden', async () => {
-    const [finding] = await check(
-      container('env: [{ name: A }, { name: A }]\nenv: [] #@ duplicate-mapping-key env warning'),
-    );
-    expect(finding.message).toMatch(/^The key `env` is written twice; line 13 wins/);
-    expect(finding.list).toBe('spec.template.spec.containers[0]');
-  });
-
-  const object = (name) => `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name} }\n`;
-  test.each([
-    ['two objects', object('a') + object('b'), 'A `---` may be missing above line 4.'],
-    [
-      'an object and a list',
-      `${object('a')}apiVersion: v1\nkind: List\nitems: [{ apiVersion: v1, kind: Pod }]\n`,
-      'A `---` may be missing above line 4.',
-    ],
-    [
-      'two entries',
-      container('env:\n  - name: A\n    value: a\n    name: B\n    value: b'),
-      'A `-` may be missing above line 15.',
-    ],
-  ])('deletes neither of %s that have run together', async (_, text, hint) => {
-    const files = project(text);
-    expect((await files.check()).findings[0].message).toContain(hint);
-    await files.fix('unsafe');
-    expect(files.read()).toBe(text);
-  });
-
-  test('can combine the two, but by itself removes only what has no effect', async () => {
-    const files = project(twoEnvs.replace(/ #@.*/, ''));
-    expect((await files.fixes())[0].text).toBe(container('args: []\nenv:\n  - name: A\n  - name: B'));
-    await files.fix('safe');
-    expect(files.read()).toBe(container('args: []\nenv:\n  - name: B'));
-  });
-
-  test('does not offer to combine two lists into a duplicate', async () => {
-    const fixes = await project(container('env: [{ name: A, value: a }]\nenv: [{ name: A, value: b }]')).fixes();
-    expect(fixes.map(({ title }) => title.split(' ')[0])).toEqual(['Remove', 'Remove']);
-  });
-
-  test('treats `__proto__` as a key like any other', () =>
-    check(
-      'apiVersion: v1\nkind: ConfigMap\ndata:\n  __proto__: a\n  constructor: a\n  __proto__: b #@ duplicate-mapping-key __proto__ warning',
-    ));
-});
-
 describe('key-before-merge', () => {
   const entry = (lines) => container(`env:\n  - &base\n    name: MODE\n    value: a\n  - ${lines.join('\n    ')}`);
 

@@ -14,7 +14,7 @@ describe('duplicate-env', () => {
   test('names the winner and both consequences, and no value', async () => {
     const [finding] = await check(twice('warning'));
     expect(finding.message).toBe(
-      "`MODE` is set twice in container `app`; line 15 wins. Server-side apply (Helm 4's default) refuses this, " +
+      '`MODE` is set twice in container `app`; line 15 wins. Server-side apply refuses this, ' +
         'and `kubectl apply` deletes both when you remove one.',
     );
     expect(finding).toMatchObject({ resource: 'Deployment/demo', list: 'spec.template.spec.containers[0].env' });

@@ -11,7 +11,8 @@ export const duplicateContainerPort: Rule = {
     finds: 'A port number and protocol that one container lists more than once, whatever the names and host ports.',
     severity: "warning; error for `server-side`, and in a Pod on the host's network",
     harm:
-      'Deploy tools find ports by number, not by name. Server-side apply and Helm 4 refuse the object. ' +
+      'Deploy tools find ports by number, not by name. ' +
+      'Server-side apply, which Helm 4 uses for the releases that it installs, refuses the object. ' +
       '`kubectl apply` and Helm 3 accept it, then delete both entries when you remove or renumber one.',
     remedy:
       'Keep one entry, and let Services and probes use its name. To reach one port through two host ports, listen ' +

@@ -4,7 +4,7 @@ import type { ListKeys } from '../kube/shape';
 import { isSameData } from '../syntax/yaml/compare';
 import { fieldOf, itemsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../base/quote';
-import { freeName, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
+import { freeName, hidesValues, removal, removeFixes, renameFix, sidesOf } from './common/fixes';
 import {
   describeConsequence,
   describeRefusal,
@@ -30,7 +30,7 @@ export const duplicateEntry: Rule = {
     severity: 'error where every method refuses the repeat; else warning, and error for `server-side`',
     harm:
       'Some of these lists the API server refuses outright, though a client-side update can slip through with one ' +
-      'entry lost. The others it accepts, except from server-side apply and Helm 4, and `kubectl apply` and Helm 3 ' +
+      'entry lost. The others it accepts, except from server-side apply, and `kubectl apply` and Helm 3 ' +
       'then delete both entries when you remove one.',
     remedy: 'Keep one entry, combine the two, or give one another key.',
     example: 'imagePullSecrets:\n  - name: registry\n  - name: registry',
@@ -72,7 +72,7 @@ function* fixesFor(
   const [own, other] = sidesOf(repeat, at);
   const removals = removeFixes(list, repeat, at);
   yield* removals.filter((fix) => fix.isAutomatic);
-  if (list.entryType === 'HostAlias') yield* combineHostnames(list, own, other);
+  if (list.entryType === 'HostAlias' && !hidesValues(repeat)) yield* combineHostnames(list, own, other);
   const [keyField = '', ...otherKeys] = list.keys.mapKeys;
   if (/^name$|Path$/.test(keyField) && otherKeys.length === 0 && !REFERENCES.has(list.entryType)) {
     yield () => {
@@ -100,7 +100,8 @@ function combineHostnames(list: KeyedList, own: Entry, other: Entry): Fix[] {
 function* containerNameClashes(lists: readonly KeyedList[]): Generator<Hazard> {
   for (const podLists of listsByPod(lists, 'Container')) {
     const containers = entriesOf(podLists).sort((a, b) => a.list.sequence.start - b.list.sequence.start);
-    for (const { earlier, later } of eachRepeat(containers, ({ entry }) => entry.key)) {
+    for (const repeat of eachRepeat(containers, ({ entry }) => entry.key)) {
+      const { earlier, later } = repeat;
       if (earlier.list === later.list) continue;
       const { keys, path } = later.list;
       const { key, keyNode } = later.entry;
@@ -111,7 +112,7 @@ function* containerNameClashes(lists: readonly KeyedList[]): Generator<Hazard> {
         list: path,
         key,
         message: () =>
-          `${quoted(key)} names both a container and an init container. ${describeRefusal(keys, 'rename one')}`,
+          `${quoted(key)} names a container and an init container. ${describeRefusal(keys, repeat, 'rename one')}`,
         outcomes: refusalOutcomes(keys),
         fixes: (place) => [
           () => {

@@ -3,7 +3,7 @@ import { isSameData } from '../syntax/yaml/compare';
 import type { YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../base/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
-import { freeName, removal, renameFix, sidesOf } from './common/fixes';
+import { freeName, hidesValues, removal, renameFix, sidesOf } from './common/fixes';
 import { describeConsequence, holderOf, repeatHazard, times } from './common/repeats';
 import type { Fix, InventedFix, Rule } from './rule';
 
@@ -13,7 +13,8 @@ export const duplicateEnv: Rule = {
     finds: 'An environment variable that one container lists more than once.',
     severity: 'warning; error for `server-side`',
     harm:
-      'The last entry wins, but deploy tools find entries by `name`. Server-side apply and Helm 4 refuse the object. ' +
+      'The last entry wins, but deploy tools find entries by `name`. ' +
+      'Server-side apply, which Helm 4 uses for the releases that it installs, refuses the object. ' +
       '`kubectl apply` and Helm 3 accept it, then delete both entries when you remove one, put an edit of the second ' +
       'into the first, and never store a second entry that you add later.',
     remedy:
@@ -42,10 +43,11 @@ function* fixesFor(repeat: EnvRepeat, at: YamlNode): Generator<Fix | InventedFix
   const { list, earlier, later } = repeat;
   const [own] = sidesOf(repeat, at);
   // Equal text can still expand differently further down the list.
-  const isCopy = isSameData(earlier.node, later.node) && variableUses(valueOf(later) ?? '').length === 0;
+  const isCopy =
+    !hidesValues(repeat) && isSameData(earlier.node, later.node) && variableUses(valueOf(later) ?? '').length === 0;
   if (isCopy && own === later) {
     yield { title: 'Remove this copy, which has no effect', intents: [removal(list, later)], isAutomatic: true };
-  } else if (!repeat.isReadBetween && !list.keys.isEmbedded) {
+  } else if (!repeat.isReadBetween && !list.keys.isEmbedded && !hidesValues(repeat)) {
     const title = `Remove ${own === earlier ? 'this' : 'the earlier'} entry, which has no effect`;
     yield { title, intents: [removal(list, earlier)], isAutomatic: true };
   }

@@ -1,91 +1,158 @@
 import { eachRepeat, type Repeat } from '../kube/lists';
 import { isSameData } from '../syntax/yaml/compare';
 import type { Intent } from '../syntax/yaml/intent';
-import { pairOf, toData, type Mapping, type Pair, type YamlNode } from '../syntax/yaml/tree';
+import { pairOf, type Pair, type YamlNode } from '../syntax/yaml/tree';
 import { quoted } from '../base/quote';
-import { overridingMappings, overridingWrapper } from './common/mappings';
+import { overridingMappingsWithWrapper, type OverridingMapping } from './common/mappings';
+import { holdsAllOf, isEmptyValue, planMerge } from './common/merge-blocks';
+import { findLaterEntries, findSecondObject } from './common/missing-separator';
 import { everywhere, times } from './common/repeats';
-import type { Fix, Rule } from './rule';
+import type { Fix, Rule, RuleInput } from './rule';
 
 export const duplicateMappingKey: Rule = {
   code: 'duplicate-mapping-key',
   explanation: {
-    finds: 'A YAML key written twice in one mapping of a resource, such as two `env:` in a container.',
-    severity: 'warning; error under Flux',
+    finds:
+      'A YAML key written more than once in one mapping of a resource or of a Helm values file, such as two `env:` ' +
+      'in a container.',
+    severity: 'warning; info where the values are equal; error in a resource under Flux',
     harm:
-      'kubectl and Helm keep the last and drop the other without a word, even with strict validation. kustomize ' +
-      'refuses the file, and so does Flux, which passes everything through kustomize.',
-    remedy: 'Combine the two, or remove the one that has no effect.',
+      'kubectl and Helm keep the last and silently drop the rest, even with strict validation. kustomize refuses ' +
+      'such a resource, and so does Flux, which passes every resource through kustomize. A forgotten `-` or `---` ' +
+      'has the same effect: two entries or objects become one.',
+    remedy:
+      'Merge the blocks, or add the missing `-` or `---`. `fix` removes a repeat only where the last holds all that ' +
+      'it holds, or where it is a one-line value outside any list.',
     example: 'env:\n  - name: REGION\n    value: north\nenv:\n  - name: MODE\n    value: fast',
   },
-  *check({ resource, deploy }) {
-    const isRefused = deploy.tool === 'flux-helm' || deploy.tool === 'flux-kustomize';
-    for (const { mapping, path } of [...overridingWrapper(resource), ...overridingMappings(resource.root)]) {
-      const separator = missingSeparator(mapping, path);
+  *check(input) {
+    const { resource, deploy } = input;
+    const isValues = resource.kind === '';
+    const isRefused = !isValues && (deploy.tool === 'flux-helm' || deploy.tool === 'flux-kustomize');
+    for (const place of overridingMappingsWithWrapper(resource)) {
+      const { mapping, path } = place;
+      const separator = findMissingSeparator(input, place);
+      const equalGroups = new Set<readonly Pair[]>();
       for (const repeat of eachRepeat(mapping.written, (pair) => (pair.isMerge ? undefined : pair.name))) {
-        const { earlier, later, group } = repeat;
-        const subject = `The key ${quoted(later.name)} is written ${times(repeat)}`;
+        const { earlier, later, group, position } = repeat;
+        if (position === 1 && !separator && group.slice(1).every((pair) => isCopy(earlier, pair)))
+          equalGroups.add(group);
+        const isEqual = equalGroups.has(group);
         // Where a `<<` overrides them all, `key-before-merge` says so.
-        const winner = pairOf(mapping, later.name) === group.at(-1) ? group.at(-1) : undefined;
+        const winner = !isRefused && pairOf(mapping, later.name) === group.at(-1) ? group.at(-1) : undefined;
         yield {
           at: later.key,
           earlier: earlier.key,
-          severity: isRefused ? 'error' : 'warning',
+          severity: isRefused ? 'error' : isEqual ? 'info' : 'warning',
           list: path,
           key: later.name,
           message: ({ where }) =>
-            (isRefused
-              ? `${subject}. Flux passes the object through kustomize, which refuses this; keep one.`
-              : `${subject}${winner ? `; ${where(winner.key)} wins` : ''}. ` +
-                'kubectl and Helm drop the other without a word, and kustomize refuses the file.') +
-            (separator ? ` A \`${separator.text}\` may be missing above ${where(separator.before)}.` : ''),
+            `The key ${quoted(later.name)} is written ${times(repeat)}` +
+            (isEqual ? ' with the same value' : winner ? `; ${where(winner.key)} wins` : '') +
+            `. ${isRefused ? FLUX_REFUSES : describeReading(repeat, { isValues, isEqual })}` +
+            (separator ? ` A \`${separator.text}\` may be missing above ${where(separator.before.key)}.` : ''),
           unused: { from: earlier.key, to: earlier.value },
-          outcomes: isRefused ? undefined : everywhere('Keeps the last, without a word'),
-          // Removing the keys that lose would delete a whole object or entry.
-          fixes: (at) => (separator ? [] : fixesFor(mapping, repeat, at)),
+          outcomes: isRefused
+            ? undefined
+            : everywhere(isValues ? 'Helm reads only the last' : 'Silently keeps only the last'),
+          fixes: (at) => offerFixes(place, separator, repeat, at),
         };
       }
     }
   },
 };
 
-/** Where two objects or two list entries seem to have run together. */
-function missingSeparator({ written }: Mapping, path: string): { text: string; before: YamlNode } | undefined {
-  const repeats = [...eachRepeat(written, (pair) => (pair.isMerge ? undefined : pair.name))];
-  const [first] = repeats.toSorted((a, b) => a.later.key.start - b.later.key.start);
-  const names = new Set(repeats.map(({ later }) => later.name));
-  if (!first || names.size < 2 || repeats.every(({ earlier, later }) => isSameData(earlier.value, later.value))) {
-    return undefined;
-  }
-  if (path === '' && names.has('kind')) return { text: '---', before: first.later.key };
-  return path.endsWith(']') && first.earlier === written[0] ? { text: '-', before: first.later.key } : undefined;
+const FLUX_REFUSES = 'Flux passes the object through kustomize, which refuses this; keep one.';
+
+function describeReading(
+  { group }: Repeat<Pair>,
+  { isValues, isEqual }: Record<'isValues' | 'isEqual', boolean>,
+): string {
+  if (isEqual)
+    return isValues ? 'Helm reads only the last.' : 'kubectl and Helm accept this, but kustomize refuses the file.';
+  const rest = group.length === 2 ? 'the other' : 'the others';
+  return isValues
+    ? `Helm silently drops ${rest}.`
+    : `kubectl and Helm silently drop ${rest}, and kustomize refuses the file.`;
 }
 
-function fixesFor(mapping: Mapping, { earlier, later }: Repeat<Pair>, at: YamlNode): Fix[] {
+/** Where two objects or two list entries seem to have run together. */
+interface MissingSeparator {
+  readonly text: '-' | '---';
+  readonly before: Pair;
+  readonly fixes: readonly Fix[];
+}
+
+function findMissingSeparator(
+  { resource, lists }: RuleInput,
+  { mapping, path, list }: OverridingMapping,
+): MissingSeparator | undefined {
+  if (!list) {
+    const before = path === '' && resource.kind !== '' ? findSecondObject(mapping) : undefined;
+    return before && { text: '---', before, fixes: [] };
+  }
+  const { sequence, name: listName } = list;
+  const keys = lists.find((keyed) => keyed.sequence === sequence)?.keys;
+  const starts = findLaterEntries(resource.source.document.text, { sequence, mapping, listName, keys });
+  const intents = starts.map((pair): Intent => ({ do: 'split-item', sequence, mapping, pair }));
+  return starts[0] && { text: '-', before: starts[0], fixes: [{ title: 'Add the missing `-`', intents }] };
+}
+
+function offerFixes(
+  place: OverridingMapping,
+  separator: MissingSeparator | undefined,
+  repeat: Repeat<Pair>,
+  at: YamlNode,
+): readonly Fix[] {
+  if (!separator) return offerKeyFixes(place, repeat, at);
+  // The dash is a guess. But where several keys repeat, no fix for one of them can be what the user meant.
+  const { written, pairs } = place.mapping;
+  const isOnlyRepeat = written.length - pairs.length < repeat.group.length;
+  const others = isOnlyRepeat ? offerKeyFixes(place, repeat, at) : [];
+  return [...separator.fixes, ...others.map((fix) => ({ ...fix, isAutomatic: false }))];
+}
+
+function offerKeyFixes(
+  { mapping, isInList }: OverridingMapping,
+  { earlier, later }: Repeat<Pair>,
+  at: YamlNode,
+): Fix[] {
   const name = quoted(later.name);
   const remove = (pair: Pair): Intent => ({ do: 'remove-pair', mapping, pair });
-  if (isSameData(earlier.value, later.value)) {
+  if (isCopy(earlier, later)) {
     const own = at === earlier.key ? earlier : later;
     return [{ title: `Remove this copy of ${name}`, intents: [remove(own)], isAutomatic: true }];
   }
-  const additions = additionsTo(later.value, earlier.value);
+  const { value } = earlier;
+  const isOneLine = value.kind === 'scalar' && !String(value.value).trimEnd().includes('\n');
+  const isRedundant = holdsAllOf(later.name, later.value, value) || (isOneLine && !isInList);
+  const effect = isRedundant ? 'has no effect' : `deletes its ${value.kind === 'scalar' ? 'value' : 'entries'}`;
   return [
-    ...(additions.length > 0 ? [{ title: `Combine the two ${name}`, intents: [...additions, remove(earlier)] }] : []),
-    { title: `Remove the earlier ${name}, which has no effect`, intents: [remove(earlier)], isAutomatic: true },
+    ...(isRedundant ? [] : offerMerge(earlier, later, remove)),
+    { title: `Remove the earlier ${name}, which ${effect}`, intents: [remove(earlier)], isAutomatic: isRedundant },
     ...(at === later.key
       ? [{ title: `Remove this ${name}, so that the earlier one applies`, intents: [remove(later)] }]
       : []),
   ];
 }
 
-/** What `lost` has and `kept` lacks. */
-function additionsTo(kept: YamlNode, lost: YamlNode): Intent[] {
-  if (kept.kind === 'sequence' && lost.kind === 'sequence' && lost.items.length > 0) {
-    return [{ do: 'copy-items', from: lost, to: kept, at: 'front' }];
+function offerMerge(earlier: Pair, later: Pair, remove: (pair: Pair) => Intent): Fix[] {
+  const title = 'Merge the two blocks';
+  if (earlier.value.kind === 'scalar') return [];
+  if (isEmptyValue(later.value)) return [{ title, intents: [remove(later)] }];
+  const { intents, hasConflict } = planMerge(later.name, later.value, earlier.value);
+  if (intents.length === 0) return [];
+  // Brackets on one line have no room for comments, and an alias cannot be added to.
+  const isHardToExtend = later.value.aliasOf ?? (later.value.kind !== 'scalar' && later.value.isFlow);
+  if (isHardToExtend && !earlier.value.isFlow && !earlier.value.aliasOf && !hasConflict) {
+    const upwards = planMerge(later.name, earlier.value, later.value, 'back');
+    if (!upwards.hasConflict) return [{ title, intents: [...upwards.intents, remove(later)] }];
   }
-  if (kept.kind !== 'mapping' || lost.kind !== 'mapping') return [];
-  const names = new Set(kept.pairs.map(({ name }) => name));
-  return lost.pairs
-    .filter(({ name }) => !names.has(name))
-    .map(({ name, value }) => ({ do: 'insert-pair', mapping: kept, name, value: toData(value) }));
+  const suffix = hasConflict ? ', keeping the later value where they differ' : '';
+  return [{ title: title + suffix, intents: [...intents, remove(earlier)] }];
+}
+
+/** Equal data can still hide different values behind repeated keys of its own. */
+function isCopy({ name, value: a }: Pair, { value: b }: Pair): boolean {
+  return isSameData(a, b) && holdsAllOf(name, a, b) && holdsAllOf(name, b, a);
 }

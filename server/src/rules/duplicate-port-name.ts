@@ -2,7 +2,15 @@ import { eachRepeat, placeOfField, type KeyedList } from '../kube/lists';
 import { entriesOf, listsByPod, portName, type ListedEntry } from '../kube/pod';
 import { quoted } from '../base/quote';
 import { freeName, renameFix } from './common/fixes';
-import { everywhere, holderOf, describeRefusal, refusalOutcomes, refusalSeverity, times } from './common/repeats';
+import {
+  bothOrAll,
+  everywhere,
+  holderOf,
+  describeRefusal,
+  refusalOutcomes,
+  refusalSeverity,
+  times,
+} from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
 const LONGEST_CONTAINER_PORT_NAME = 15;
@@ -10,7 +18,7 @@ const LONGEST_CONTAINER_PORT_NAME = 15;
 export const duplicatePortName: Rule = {
   code: 'duplicate-port-name',
   explanation: {
-    finds: 'A port name used twice in one container, one Service or one pod.',
+    finds: 'A port name used more than once in one container, one Service or one pod.',
     severity: "error in one list; warning across a pod's containers",
     harm:
       'Within one container or Service, the API server refuses the object. Across the containers of a pod it only ' +
@@ -29,12 +37,13 @@ export const duplicatePortName: Rule = {
             ...clash,
             severity: refusalSeverity(list.keys),
             message: () =>
-              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${describeRefusal(list.keys, 'rename one')}`,
+              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${describeRefusal(list.keys, repeat, 'rename one')}`,
             outcomes: refusalOutcomes(list.keys),
           };
         }
       }
-      for (const { earlier, later } of eachRepeat(entriesOf(scope), ({ entry }) => portName(entry))) {
+      for (const repeat of eachRepeat(entriesOf(scope), ({ entry }) => portName(entry))) {
+        const { earlier, later } = repeat;
         if (earlier.list === later.list) continue;
         const clash = describeNameClash(scope, earlier, later);
         yield {
@@ -43,7 +52,7 @@ export const duplicatePortName: Rule = {
           message: () =>
             `The port name ${quoted(clash.key)} is used in ${holderOf(earlier.list)} and in ${holderOf(later.list)}. ` +
             'A Service that names it can reach only one of them; rename one.',
-          outcomes: everywhere(later.list.keys.isEmbedded ? 'Stores both' : 'Stores both, with a warning'),
+          outcomes: everywhere(`Stores ${bothOrAll(repeat)}${later.list.keys.isEmbedded ? '' : ', with a warning'}`),
         };
       }
     }

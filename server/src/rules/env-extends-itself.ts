@@ -5,8 +5,8 @@ import { fieldOf } from '../syntax/yaml/tree';
 import { countWhile } from '../base/order';
 import { quoted } from '../base/quote';
 import { envRepeats, valueOf, type EnvRepeat } from './common/env';
-import { freeName, invent, removal } from './common/fixes';
-import { describeConsequence, holderOf, repeatHazard } from './common/repeats';
+import { freeName, hidesValues, invent, removal } from './common/fixes';
+import { describeConsequence, holderOf, repeatHazard, times } from './common/repeats';
 import type { Fix, Rule } from './rule';
 
 export const envExtendsItself: Rule = {
@@ -15,8 +15,9 @@ export const envExtendsItself: Rule = {
     finds: 'An environment variable listed again with a value that uses `$(NAME)` to build on the earlier one.',
     severity: 'warning; error for `server-side`',
     harm:
-      'Both entries are needed, and the API server gives no warning, but they share a merge key. Server-side apply ' +
-      'and Helm 4 refuse the object. `kubectl apply` and Helm 3 put an edit of the second entry into the first. Any ' +
+      'Both entries are needed, and the API server gives no warning, but they share a merge key. ' +
+      'Server-side apply, which Helm 4 uses for the releases that it installs, refuses the object. ' +
+      '`kubectl apply` and Helm 3 put an edit of the second entry into the first. Any ' +
       'kustomize patch on the object keeps only the second.',
     remedy: 'Combine the two values into one entry, or give the first its own name and refer to that.',
     example: 'env:\n  - name: FLAGS\n    value: -a\n  - name: FLAGS\n    value: $(FLAGS) -b',
@@ -28,11 +29,11 @@ export const envExtendsItself: Rule = {
       yield {
         ...repeatHazard(list, deploy, repeat),
         message: ({ where }) =>
-          `${quoted(later.key)} extends its own value from ${where(earlier.keyNode)}, so ${holderOf(list)} lists it twice. ` +
+          `${quoted(later.key)} extends its own value from ${where(earlier.keyNode)}, so ${holderOf(list)} lists it ${times(repeat)}. ` +
           (list.keys.isEmbedded
             ? describeConsequence(list.keys, deploy, repeat)
             : CONSEQUENCES[deploy.method ?? 'unknown']),
-        fixes: () => [...combineFix(repeat), () => renameBaseFix(repeat)],
+        fixes: () => [...(hidesValues(repeat) ? [] : combineFix(repeat)), () => renameBaseFix(repeat)],
       };
     }
   },
@@ -40,10 +41,10 @@ export const envExtendsItself: Rule = {
 
 const CONSEQUENCES: Record<NonNullable<Deploy['method']> | 'unknown', string> = {
   unknown:
-    "Server-side apply (Helm 4's default) refuses this, and `kubectl apply` puts an edit of the second into the first; combine them.",
-  'client-side': 'A client-side deploy puts an edit of the second entry into the first; combine them.',
+    'Server-side apply refuses this, and `kubectl apply` puts an edit of a later entry into the first; combine them.',
+  'client-side': 'A client-side deploy puts an edit of a later entry into the first; combine them.',
   'server-side': 'Server-side apply refuses this; combine them, or rename the first.',
-  replace: 'A replace stores both, though the name is meant to be unique; combine them.',
+  replace: 'A replace stores every entry, though the name is meant to be unique; combine them.',
 };
 
 function combineFix({ list, earlier, later, isReadBetween }: EnvRepeat): Fix[] {
@@ -70,7 +71,7 @@ function renameBaseFix({ list, earlier, later }: EnvRepeat): Fix {
     const value = replaceVariable(scalar.value, earlier.key, `$(${name})`);
     return value === scalar.value ? [] : [{ do: 'set', scalar, value }];
   });
-  // Nothing is left selected: typing over the name alone would strand the references to it.
+  // Nothing is left selected: typing over the name alone would break the references to it.
   const rename = invent(earlier, 'name', name).map((intent) => ({ ...intent, isInvented: undefined }));
   return { title: `Rename the first to ${quoted(name)}, and build on that`, intents: [...rename, ...redirects] };
 }

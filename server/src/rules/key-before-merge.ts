@@ -11,7 +11,7 @@ export const keyBeforeMerge: Rule = {
     severity: 'warning',
     harm:
       "By YAML's own rules a written key beats a merged one wherever it stands, and kustomize reads it so. kubectl " +
-      'and Helm let whatever comes later win, so they store the merged value without a word.',
+      'and Helm let whatever comes later win, so they silently store the merged value.',
     remedy: 'Write `<<:` first, and your own keys below it. Every tool then agrees.',
     example: 'env:\n  - &mode\n    name: MODE\n    value: fast\n  - name: LEVEL\n    <<: *mode',
   },
@@ -37,7 +37,7 @@ export const keyBeforeMerge: Rule = {
             `${name} is overridden by the \`<<\` on ${where(merge.key)}. ` +
             'kubectl and Helm store the merged value, though kustomize keeps this one; move the key below `<<`.',
           unused: { from: pair.key, to: pair.value },
-          outcomes: everywhere('Stores the merged value, without a word'),
+          outcomes: everywhere('Silently stores the merged value'),
           fixes: () => [
             {
               title: `Move ${name} below \`<<\``,

@@ -6,9 +6,9 @@ export const notChecked: Rule = {
     finds: 'A file, chart or overlay that could not be checked as it is written, at the place that failed.',
     severity: 'info',
     harm:
-      'No finding there means nothing. What is broken or past a limit makes `check` exit with 2. What is only out ' +
-      "of reach (a dependency that is not vendored, a remote base, another tool's template) does so with " +
-      '`--strict`. Where a stand-in let the check go on, the message says which.',
+      'It may hold repeats that were not found. What is broken or past a limit makes `check` exit with 2. What is ' +
+      "only not available (a dependency that is not vendored, a remote base, another tool's template) does so with " +
+      '`--strict`. Where a substitute let the check go on, the message says which.',
     remedy: 'Follow the message, or leave the path out with `exclude`.',
   },
 };

@@ -6,7 +6,7 @@ import type { Hazard, Rule } from './rule';
 export const overlayDiverges: Rule = {
   code: 'overlay-diverges',
   explanation: {
-    finds: 'A kustomize build that drops, spoils or reorders an entry.',
+    finds: 'A kustomize build that drops, corrupts or reorders an entry.',
     severity: 'error if the API server refuses the result; warning if something is lost; otherwise info',
     harm:
       'Any strategic merge patch on an object, even of one annotation, keeps only one of two entries that share a ' +
@@ -71,9 +71,9 @@ function listNameOf({ list }: Divergence): string {
 function collapsed(divergence: DivergenceOfKind<'collapsed'>): DivergenceWording {
   const { key, kept, patch, withoutProtocol: mapping, isIdentical } = divergence;
   const related: Note[] = patch ? [{ at: patch, message: 'This patch makes kustomize merge the two.' }] : [];
-  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} twice`;
+  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} more than once`;
   const when = patch ? 'under any strategic merge patch ' : '';
-  const step = mapping ? 'State `protocol` on both.' : 'Remove one, or give it a key of its own.';
+  const step = mapping ? 'State `protocol` on each.' : 'Remove one, or give it a key of its own.';
   return {
     severity: isIdentical ? 'info' : 'warning',
     note: 'The other entry.',
@@ -95,7 +95,7 @@ function ignored(divergence: DivergenceOfKind<'ignored'>): DivergenceWording {
   const entry = `this patch's entry for ${quoted(divergence.key)}`;
   const messages: Record<typeof divergence.cause, (other: string) => string> = {
     'repeated-in-base': (other) =>
-      `kustomize ignores ${entry}, because the base has that key twice; ${other} wins. Remove the repeat from the base.`,
+      `kustomize ignores ${entry}, because the base repeats that key; ${other} wins. Remove the repeat from the base.`,
     'protocol-only-here': (other) =>
       `kustomize ignores ${entry}, because it states \`protocol\` and ${other} does not. State it on every port of the base and the patch.`,
     'protocol-only-there': (other) =>

@@ -2,14 +2,23 @@ import { eachRepeat, placeOfField, type KeyedList, type Repeat } from '../kube/l
 import { entriesOf, isInit, listsByPod, numberAt, protocolOf, type ListedEntry } from '../kube/pod';
 import type { Resource } from '../kube/resource';
 import { scalarAt, stringAt } from '../syntax/yaml/tree';
+import { firstFew, listed } from '../base/quote';
 import { renumberFix, renumberOuterFix } from './common/port-fixes';
-import { everywhere, holderOf, describeRefusal, refusalOutcomes, refusalSeverity } from './common/repeats';
+import {
+  bothOrAll,
+  everywhere,
+  holderOf,
+  describeRefusal,
+  refusalOutcomes,
+  refusalSeverity,
+  times,
+} from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
 export const portConflict: Rule = {
   code: 'port-conflict',
   explanation: {
-    finds: 'A `hostPort` or `nodePort` claimed twice, or one port declared by two containers of a pod.',
+    finds: 'A `hostPort` or `nodePort` claimed more than once, or one port declared by two containers of a pod.',
     severity: 'error for a `hostPort` or `nodePort`; warning for a port in two containers',
     harm:
       'The API server refuses a repeated `hostPort` or `nodePort`. The TCP and UDP sides of one Service port may ' +
@@ -54,8 +63,9 @@ function* nodePortConflicts(list: KeyedList): Generator<Hazard> {
 function outerConflict(
   scope: readonly KeyedList[],
   field: 'hostPort' | 'nodePort',
-  { earlier, later }: Repeat<ListedEntry>,
+  repeat: Repeat<ListedEntry>,
 ): Hazard {
+  const { earlier, later, group } = repeat;
   const at = placeOfField(later.entry.node, field);
   const { keys, path } = later.list;
   const number = numberAt(later.entry, field);
@@ -66,8 +76,12 @@ function outerConflict(
     list: path,
     key: String(number),
     message: () =>
-      `\`${field}\` ${number} is claimed twice, for ports ${earlier.entry.key} and ${later.entry.key}. ` +
-      describeRefusal(keys, 'change one'),
+      `\`${field}\` ${number} is claimed ${times(repeat)}, for ports ${listed(
+        firstFew(
+          group.map(({ entry }) => entry.key),
+          4,
+        ),
+      )}. ` + describeRefusal(keys, repeat, 'change one'),
     outcomes: refusalOutcomes(keys),
     fixes: (place) => [
       () => {
@@ -82,7 +96,8 @@ function outerConflict(
 
 function* containerConflicts(resource: Resource, podLists: readonly KeyedList[]): Generator<Hazard> {
   const ports = entriesOf(podLists);
-  for (const { earlier, later } of eachRepeat(ports, ({ entry }) => entry.identity)) {
+  for (const repeat of eachRepeat(ports, ({ entry }) => entry.identity)) {
+    const { earlier, later } = repeat;
     if (earlier.list === later.list) continue;
     const runTogether = !isInit(earlier.list) && !isInit(later.list);
     const [first, second] = [hostAddress(earlier), hostAddress(later)];
@@ -105,7 +120,7 @@ function* containerConflicts(resource: Resource, podLists: readonly KeyedList[])
         'keep one, or renumber one.',
       outcomes: isRefused
         ? refusalOutcomes(keys)
-        : everywhere(`Stores both${keys.isEmbedded ? '' : ', with a warning'}`),
+        : everywhere(`Stores ${bothOrAll(repeat)}${keys.isEmbedded ? '' : ', with a warning'}`),
       fixes: (place) => [
         () => {
           const { list, entry } = place === later.entry.keyNode ? later : earlier;

@@ -1,6 +1,7 @@
 import { eachRepeat, type Entry } from '../kube/lists';
 import { groupBy } from '../base/group';
-import { quoted } from '../base/quote';
+import { listed, quoted } from '../base/quote';
+import { bothOrAll } from './common/repeats';
 import type { Rule } from './rule';
 
 export const sharedMergeKey: Rule = {
@@ -15,7 +16,8 @@ export const sharedMergeKey: Rule = {
       'After that they never add a second half, put an edit of the second half into the first, and delete both when ' +
       'you remove one.',
     remedy:
-      'Keep the manifest, and deploy changes to the pair with server-side apply or Helm 4. If you already do, set ' +
+      'Keep the manifest, and deploy changes to the pair with server-side apply. On a release that Helm 3 ' +
+      'installed, Helm 4 needs `--server-side=true` for that. If you already deploy server-side, set ' +
       '`deploy: server-side`.',
     example: 'ports:\n  - name: dns-tcp\n    port: 53\n  - name: dns\n    port: 53\n    protocol: UDP',
   },
@@ -25,9 +27,11 @@ export const sharedMergeKey: Rule = {
       if (!keys.patchKey || keys.mapKeys.length < 2 || keys.isEmbedded) continue;
       // Full repeats belong to other rules.
       const distinct = [...groupBy(entries, ({ identity }) => identity).values()].map(([first]) => first);
-      for (const { earlier, later } of eachRepeat(distinct, (entry) => entry.key)) {
+      for (const repeat of eachRepeat(distinct, (entry) => entry.key)) {
+        const { earlier, later, group } = repeat;
+        const [part, whole] = group.length === 2 ? ['half', 'this pair'] : ['entry', 'them'];
         const subject = entryType?.endsWith('Port') ? `Port ${later.key}` : quoted(later.key);
-        const half = ({ keyValues }: Entry): string => String(keyValues[1]);
+        const secondKey = ({ keyValues }: Entry): string => String(keyValues[1]);
         yield {
           at: later.keyNode,
           earlier: earlier.keyNode,
@@ -35,13 +39,13 @@ export const sharedMergeKey: Rule = {
           list: path,
           key: later.key,
           message: () =>
-            `${subject} is listed for ${half(earlier)} and ${half(later)}, which is valid, but ` +
+            `${subject} is listed for ${listed(group.map(secondKey))}, which is valid, but ` +
             `${method ? 'a client-side deploy matches' : '`kubectl apply` and Helm 3 match'} by \`${keys.patchKey}\` ` +
-            'alone and can lose or edit the wrong half. Deploy changes to this pair server-side.',
+            `alone and can lose or edit the wrong ${part}. Deploy changes to ${whole} server-side.`,
           outcomes: {
-            'client-side': 'Creates both; a later change loses or edits the wrong half',
-            'server-side': 'Tells the two apart',
-            replace: 'Stores both',
+            'client-side': `Creates ${bothOrAll(repeat)}; a later change loses or edits the wrong ${part}`,
+            'server-side': 'Tells them apart',
+            replace: `Stores ${bothOrAll(repeat)}`,
           },
           rollouts: ['server-side-forced', 'helm-server-side', 'replace'],
         };

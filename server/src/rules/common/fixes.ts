@@ -4,6 +4,7 @@ import type { Intent } from '../../syntax/yaml/intent';
 import { fieldOf, type YamlNode } from '../../syntax/yaml/tree';
 import { quoted } from '../../base/quote';
 import type { Fix } from '../rule';
+import { hasRepeatedKey } from './mappings';
 
 /** The entry that the finding was put on, then the other. */
 export function sidesOf({ earlier, later }: Repeat<Entry>, at: YamlNode): [Entry, Entry] {
@@ -14,6 +15,11 @@ export function removal(list: KeyedList, entry: Entry): Intent {
   return { do: 'remove-item', sequence: list.sequence, item: entry.node };
 }
 
+/** An entry with a repeated key holds more than is read, such as a second entry whose `-` was forgotten. */
+export function hidesValues({ earlier, later }: Repeat<Entry>): boolean {
+  return hasRepeatedKey(earlier.node) || hasRepeatedKey(later.node);
+}
+
 /** Removing an entry is automatic only where the other says all that it says. */
 export function removeFixes(list: KeyedList, repeat: Repeat<Entry>, at: YamlNode): Fix[] {
   const [own, other] = sidesOf(repeat, at);
@@ -22,14 +28,15 @@ export function removeFixes(list: KeyedList, repeat: Repeat<Entry>, at: YamlNode
     node.pairs.every(
       ({ name, value }) => list.keys.mapKeys.includes(name) || isSameData(value, fieldOf(cover.node, name)),
     );
-  const removeIdle = (entry: Entry, which: string): Fix => ({
+  const removeRedundant = (entry: Entry, which: string): Fix => ({
     title: `Remove ${which} entry, which adds nothing`,
     intents: [removal(list, entry)],
     isAutomatic: true,
   });
-  if (isCoveredBy(own, other)) return [removeIdle(own, 'this')];
   const removeOwn = { title: 'Remove this entry', intents: [removal(list, own)] };
-  return isCoveredBy(other, own) ? [removeIdle(other, 'the other'), removeOwn] : [removeOwn];
+  if (hidesValues(repeat)) return [removeOwn];
+  if (isCoveredBy(own, other)) return [removeRedundant(own, 'this')];
+  return isCoveredBy(other, own) ? [removeRedundant(other, 'the other'), removeOwn] : [removeOwn];
 }
 
 /** Sets or adds a field, to a value that mergelint made up. */

@@ -29,13 +29,13 @@ function severityOf({ repeatRefusedBy, isEmbedded }: ListKeys, { method }: Deplo
 
 /** The second sentence of a repeat's message. */
 export function describeConsequence(keys: ListKeys, { method }: Deploy, repeat: Repeat<unknown>): string {
-  if (keys.isEmbedded) return `${EMBEDDED}; keep one.`;
+  if (keys.isEmbedded) return `${describeEmbedded(repeat)}; keep one.`;
   if (keys.repeatRefusedBy === 'all')
     return 'The API server refuses to create this object; keep one, or change its key.';
   if (method === 'server-side') return 'Server-side apply refuses this; keep one.';
   if (method === undefined) {
     const patch = keys.patchMerges ? `, and \`kubectl apply\` ${describeLoss(repeat)}` : '; keep one';
-    return `Server-side apply (Helm 4's default) refuses this${patch}.`;
+    return `Server-side apply refuses this${patch}.`;
   }
   if (keys.patchMerges && method === 'client-side') {
     return `A client-side deploy cannot tell them apart, and ${describeLoss(repeat)}.`;
@@ -43,16 +43,17 @@ export function describeConsequence(keys: ListKeys, { method }: Deploy, repeat: 
   return 'The deploy accepts this, though the key is meant to be unique; keep one.';
 }
 
-function describeLoss({ group }: Repeat<unknown>): string {
-  return `deletes ${group.length === 2 ? 'both' : 'them all'} when you remove one`;
+function describeLoss(repeat: Repeat<unknown>): string {
+  return `deletes ${bothOrAll(repeat)} when you remove one`;
 }
 
-const EMBEDDED =
-  'Unless its CRD keys this list, the custom resource stores both and leaves it to its controller what the pod gets';
+function describeEmbedded(repeat: Repeat<unknown>): string {
+  return `Unless its CRD keys this list, the custom resource stores ${bothOrAll(repeat)} and its controller decides what the pod gets`;
+}
 
 /** The second sentence for what every method refuses, unless a custom resource only embeds the list. */
-export function describeRefusal({ isEmbedded }: ListKeys, nextStep: string): string {
-  return `${isEmbedded ? `${EMBEDDED}, though a pod with both is refused` : 'The API server refuses this'}; ${nextStep}.`;
+export function describeRefusal({ isEmbedded }: ListKeys, repeat: Repeat<unknown>, nextStep: string): string {
+  return `${isEmbedded ? `${describeEmbedded(repeat)}, though such a pod is refused` : 'The API server refuses this'}; ${nextStep}.`;
 }
 
 export function refusalSeverity({ isEmbedded }: ListKeys): Severity {
@@ -64,21 +65,26 @@ export function everywhere(outcome: string): Outcomes {
 }
 
 export function refusalOutcomes({ isEmbedded }: ListKeys): Outcomes {
-  return everywhere(isEmbedded ? 'Stores both, unless the CRD keys this list' : 'Refuses the object');
+  return everywhere(isEmbedded ? 'Stores every entry, unless the CRD keys this list' : 'Refuses the object');
 }
 
 function describeOutcomes(keys: ListKeys, repeat: Repeat<unknown>): Outcomes {
   if (keys.isEmbedded) return refusalOutcomes(keys);
   const refused = 'Refuses the object';
   if (keys.repeatRefusedBy === 'all') {
-    const patch = keys.patchMerges ? 'Refuses a new object; an update can pass with one entry lost' : refused;
+    const patch = keys.patchMerges ? 'Refuses a new object; an update can pass with entries lost' : refused;
     return { ...everywhere(refused), 'client-side': patch };
   }
+  const stored = `Stores ${bothOrAll(repeat)}`;
   return {
-    'client-side': keys.patchMerges ? `Accepts it, then ${describeLoss(repeat)}` : 'Stores both',
+    'client-side': keys.patchMerges ? `Accepts it, then ${describeLoss(repeat)}` : stored,
     'server-side': refused,
-    replace: 'Stores both',
+    replace: stored,
   };
+}
+
+export function bothOrAll({ group }: Pick<Repeat<unknown>, 'group'>): string {
+  return group.length === 2 ? 'both' : 'them all';
 }
 
 export function times({ group }: Repeat<unknown>): string {

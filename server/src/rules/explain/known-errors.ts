@@ -4,7 +4,7 @@ import type { RuleCode } from '../../base/codes';
 interface KnownError {
   /** For text with its quotes taken out and its spacing made single, as shells and logs change both. */
   readonly pattern: RegExp;
-  /** The likeliest first. Empty for a message that looks like a collision and is none. */
+  /** The likeliest first. Empty for a message that looks like a collision and is not one. */
   readonly codes: readonly RuleCode[];
   /** Given the pattern's groups as code spans. They are names and numbers, never values. */
   meaning(...names: string[]): string;
@@ -15,7 +15,7 @@ const ROLL_OUT_ONCE =
   "or with Helm 4's `upgrade --server-side=true`";
 const IF_DEPLOYED = `If both entries are deployed already, a client-side deploy of the fix deletes both: ${ROLL_OUT_ONCE}.`;
 const SERVER_SIDE_REFUSES =
-  'Server-side apply, the default of Helm 4, refuses this, also where `kubectl apply` and Helm 3 let it pass.';
+  'Server-side apply, which Helm 4 uses for the releases that it installs, refuses this, though a client-side deploy accepts it.';
 const OLD_PART_STAYS =
   'That happens on the first `kubectl apply` after `kubectl create`, and on the first server-side apply after a ' +
   'client-side one, with or without `--force-conflicts`. `kubectl replace --save-config` gets it right.';
@@ -26,7 +26,7 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     pattern: /hides previous definition of ([^\s,]+)/g,
     codes: ['duplicate-env'],
     meaning: (name) =>
-      `A container sets the variable ${name} twice. The object was stored, and the last entry wins. ${IF_DEPLOYED}`,
+      `A container sets the variable ${name} more than once. The object was stored, and the last entry wins. ${IF_DEPLOYED}`,
   },
   {
     pattern: /(?:duplicate|overlapping) port definition with/g,
@@ -46,7 +46,7 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
   {
     pattern: /(hostAliases|imagePullSecrets)\[\d+\]\.\w+: duplicate (?:ip|name) ([^\s,]+)/g,
     codes: ['duplicate-entry'],
-    meaning: (list, key) => `${key} is listed twice in ${list}, and the object was stored. ${IF_DEPLOYED}`,
+    meaning: (list, key) => `${key} is listed more than once in ${list}, and the object was stored. ${IF_DEPLOYED}`,
   },
   {
     pattern: /\benv: duplicate entries for key \[name=([^\]]{1,300})\]/g,
@@ -81,7 +81,7 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     codes: ['duplicate-env', 'duplicate-entry'],
     meaning: (key) =>
       `Two entries of one list have the ${key ? `key ${key}` : 'same key'}, most often two variables in \`env\`. ` +
-      'Server-side apply, the default of Helm 4, refuses any such repeat. Keep one entry.',
+      'Server-side apply refuses any such repeat. Keep one entry.',
   },
   {
     pattern: /order in patch list|match (?:\$setElementOrder )?list:|\$setElementOrder/gi,
@@ -173,7 +173,7 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     pattern: /mapping key (\S{1,300}) already defined/g,
     codes: ['duplicate-mapping-key'],
     meaning: (key) =>
-      `A mapping has the key ${key} twice. kubectl and Helm keep the last without a word, but kustomize refuses the ` +
+      `A mapping has the key ${key} more than once. kubectl and Helm silently keep the last, but kustomize refuses the ` +
       "file, and so does Flux, which passes a chart's output through it. In a chart, a template often writes a " +
       'label that a helper or your values write too.',
   },
@@ -197,14 +197,14 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     pattern: /cannot unmarshal string into Go struct field \S{0,300}[pP]ort of type int32|[pP]ort: expected numeric/g,
     codes: [],
     meaning: () =>
-      'A port number is written as a string, such as `"8080"`. Take the quotes away. This is a schema error and ' +
-      'no merge-key collision, so mergelint has no rule for it.',
+      'A port number is written as a string, such as `"8080"`. Take the quotes away. This is a schema error, ' +
+      'not a merge-key collision, so mergelint has no rule for it.',
   },
   {
     pattern: /protocol: Unsupported value/g,
     codes: [],
     meaning: () =>
-      'A `protocol` must be `TCP`, `UDP` or `SCTP`, in capitals. This is a schema error and no merge-key ' +
+      'A `protocol` must be `TCP`, `UDP` or `SCTP`, in capitals. This is a schema error, not a merge-key ' +
       'collision, so mergelint has no rule for it.',
   },
 ];
