@@ -4,6 +4,7 @@ import type { YamlFault } from '../syntax/yaml/faults';
 import { Ownership, writtenAt } from '../base/origin';
 import type { Problem } from '../base/problem';
 import { manifestPart, sourceComment } from './helm-output';
+import { findMisplacedTypeField, looksLikeResource } from './meant-as-manifest';
 
 interface Manifest {
   readonly resources: Resource[];
@@ -23,7 +24,7 @@ export function readManifest(
   const placed = documents
     .parseStream(text.slice(offset, end))
     .map(({ document, start }) => ({ document, start: start + offset }));
-  const isKubernetes = mustParse || placed.some(looksLikeResource);
+  const isKubernetes = mustParse || placed.some(({ document }) => looksLikeResource(document.text));
   const manifest: Manifest = { resources: [], others: [], problems: [] };
   for (const one of placed) {
     const traced = traceToFile(file, one);
@@ -34,14 +35,20 @@ export function readManifest(
     if (problem?.kind === 'out-of-reach') continue;
     const resources = resourcesIn(traced);
     for (const resource of resources) manifest.resources.push(resource);
-    if (resources.length === 0 && !fault && one.document.root) manifest.others.push(traced);
+    if (resources.length > 0 || fault || !one.document.root) continue;
+    manifest.others.push(traced);
+    const lost = findMisplacedTypeField(one.document.root);
+    if (lost) {
+      const reason = `kubectl finds no \`${lost.name}\` in this document. Check this line's spelling and indentation.`;
+      manifest.problems.push({ at: traced.originOf(lost.node), kind: 'broken', reason });
+    }
   }
   return manifest;
 }
 
 /** A quick test that spares parsing most files. */
 export function mayHoldResources(text: string): boolean {
-  return text.includes('apiVersion') && text.includes('kind');
+  return /apiVersion/i.test(text) && /kind/i.test(text);
 }
 
 export function traceToFile(file: string, { document, start }: PlacedDocument): TracedDocument {
@@ -50,16 +57,6 @@ export function traceToFile(file: string, { document, start }: PlacedDocument): 
     template: sourceComment(document.text),
     originOf: writtenAt(file, start, Ownership.template),
   };
-}
-
-/** Goes by the text, since a broken document may have no usable tree. */
-function looksLikeResource({ document: { text } }: PlacedDocument): boolean {
-  const content = text.replace(/^(\s*#.*[\r\n]|\s*\{[{%].*[\r\n])*/, '');
-  if (/^\s*(---\s*)?\{/.test(content)) return /\bapiVersion"?\s*:/.test(content) && /\bkind"?\s*:/.test(content);
-  const indent = /^[ \t]*(?=\S)/m.exec(content)?.[0] ?? '';
-  return ['apiVersion', 'kind'].every((key) =>
-    new RegExp(`^\uFEFF?${indent}["']?${key}["']?[ \\t]*:`, 'm').test(content),
-  );
 }
 
 const TEMPLATE_MARK = /\{\{.*\}\}|\{%.*%\}|%\{.*\}|<%.*%>|^\s*\$\{?\w+\}?\s*$/;
@@ -75,7 +72,7 @@ function describeFault(file: string, { document, start }: PlacedDocument, fault:
   };
   if (document.faults.slice(0, 100).some(isAtTemplateMark)) {
     const reason =
-      'This is a template, and it is in no Helm chart. Render it, and pipe the result to `mergelint check -`.';
+      'This is a template, and it is not in a Helm chart. Render it, and pipe the result to `mergelint check -`.';
     return { at, kind: 'out-of-reach', reason };
   }
   return { at, kind: 'broken', reason: `This document is not valid YAML: ${fault.message}.`, isYamlSyntax: true };
