@@ -10,6 +10,7 @@ import type { Host } from '../../server/src/base/host';
 import type { SourceSpan } from '../../server/src/base/span';
 import { memoryFiles } from '../support/memory-files';
 import type { Case } from './cases';
+import type { PartialCase } from './partial-cases';
 
 export const table = createSchemaTable();
 export const RECORDINGS = new URL('../fixtures/kustomize/recorded.json', import.meta.url);
@@ -18,6 +19,27 @@ export const RECORDINGS = new URL('../fixtures/kustomize/recorded.json', import.
 export function recorded(name: string): Host['runOnCopy'] {
   const { stdout, stderr } = JSON.parse(readFileSync(RECORDINGS, 'utf8'))[name];
   return async () => ({ status: stderr ? 1 : 0, stdout: Buffer.from(stdout), stderr });
+}
+
+export const PARTIAL_RECORDINGS = new URL('../fixtures/kustomize/recorded-partial.json', import.meta.url);
+
+/** As `recorded`, for a build that takes several runs. */
+export function recordedRuns(name: string): Host['runOnCopy'] {
+  const runs = JSON.parse(readFileSync(PARTIAL_RECORDINGS, 'utf8'))[name];
+  return async () => {
+    const { stdout, stderr } = runs.shift();
+    return { status: stderr ? 1 : 0, stdout: Buffer.from(stdout), stderr };
+  };
+}
+
+/** Holds a build to a case of partial-cases.ts. */
+export function expectPartial(built, { objects, problems, findings = [] }: PartialCase) {
+  expect(built.problems).toEqual(saying(...problems));
+  expect(built.resources.map(({ kind, name }) => `${kind}/${name}`).sort()).toEqual(objects);
+  expect(built.findings).toEqual(saying(...findings));
+  expect(built.isBuilt).toBe(objects.length > 0);
+  expect(built.text).not.toContain('mergelint');
+  if (built.isBuilt) expect(JSON.stringify(built.problems)).not.toContain('not built');
 }
 
 export function inRepository(contents: Case['files']) {
@@ -42,8 +64,7 @@ export async function build(contents: Case['files'], runOnCopy: Host['runOnCopy'
     );
   });
   const problems = result.problems.map(({ at, kind, reason }) => [placeOf(at), kind, reason]);
-  const isBuilt = result.problems.every(({ kind }) => kind === 'assumed');
-  return { ...result, isBuilt, resources, findings, problems, placeOf };
+  return { ...result, resources, findings, problems, placeOf };
 }
 
 /** Matches findings or problems whose last member holds the given words. */

@@ -58,7 +58,7 @@ export const CASES: Record<string, Case> = {
       service('{ name: udp, port: 53, protocol: UDP }', '{ name: tcp, port: 53 }'),
       service('{ name: web, port: 80 }'),
     ),
-    findings: [['base/app.yaml:7', '53', 'State `protocol` on both']],
+    findings: [['base/app.yaml:7', '53', 'State `protocol` on each']],
   },
   'pair-with-both-protocols': clean(
     overlay(
@@ -305,7 +305,7 @@ export const FAILURES: Record<
   },
   'mapping-key-twice': {
     files: overlay(`${service('port: 80')}  ports: []\n`),
-    problem: ['base/app.yaml:7', 'broken', 'the key `ports` twice'],
+    problem: ['base/app.yaml:7', 'broken', 'repeats the key `ports`'],
   },
   'invalid-yaml': {
     files: overlay('kind: [Service\npassword: hunter2\n'),

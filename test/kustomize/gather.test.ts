@@ -3,6 +3,7 @@ import { readKustomization } from '../../server/src/kustomize/kustomization';
 import { createOverlayBuilder } from '../../server/src/kustomize/build';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { itemsAt } from '../../server/src/syntax/yaml/tree';
+import { UnreadableFile } from '../../server/src/base/files';
 import type { Host } from '../../server/src/base/host';
 import { build, inRepository, saying, table } from './build';
 
@@ -32,7 +33,10 @@ const PLACES_FOR_A_PATH = [
   ].map((configuration) => `transformers: ['${configuration}']`),
 ];
 
-test.each(PLACES_FOR_A_PATH)('no program runs for a path that is not in the workspace: %s', async (text) => {
+const copiedText = (run) =>
+  run.mock.calls.flatMap(([, , copy]) => [...copy.values()].map((bytes) => Buffer.from(bytes).toString())).join('\n');
+
+test.each(PLACES_FOR_A_PATH)('kustomize is never given a path that is not in the workspace: %s', async (text) => {
   for (const [path, words] of [
     ['https://example.invalid/a.yaml', 'remote'],
     ['git@example.invalid:org/repo', 'remote'],
@@ -41,9 +45,15 @@ test.each(PLACES_FOR_A_PATH)('no program runs for a path that is not in the work
     ['/outside.yaml', 'leaves the workspace'],
   ] as const) {
     const run = program();
-    const { problems } = await build({ [KUSTOMIZATION]: text.replace('PATH', path) }, run);
-    expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', words]));
-    expect(run).not.toHaveBeenCalled();
+    const files = {
+      [KUSTOMIZATION]: 'resources: [a.yaml, ../base]',
+      'overlay/a.yaml': 'kind: Pod',
+      'base/kustomization.yaml': text.replace('PATH', path),
+    };
+    const { problems } = await build(files, run);
+    expect(problems).toEqual(saying(['base/kustomization.yaml:1', 'out-of-reach', words]));
+    expect(copiedText(run)).not.toMatch(/example\.invalid|[/"]outside\.yaml(?!=)/);
+    expect(run).toHaveBeenCalledTimes(text.startsWith('openapi') ? 0 : 1);
   }
 });
 
@@ -60,7 +70,7 @@ test.each([
   ['resources: [../plain]', 'broken', 'holds no kustomization'],
   ['resource: [a.yaml]', 'broken', 'no field `resource`'],
   ['resources: "a', 'broken', 'Invalid YAML'],
-])('no program runs for %s', async (text, kind, words) => {
+])('kustomize is not given %s', async (text, kind, words) => {
   const run = program();
   const files = {
     [KUSTOMIZATION]: text,
@@ -72,7 +82,8 @@ test.each([
     '.gitmodules': '[submodule "vendor"]\n\tpath = vendor\n',
   };
   expect((await build(files, run)).problems).toEqual(saying([`${KUSTOMIZATION}:1`, kind, words]));
-  expect(run).not.toHaveBeenCalled();
+  if (text.startsWith('generators')) expect(copiedText(run)).toBe('{"generators": []}');
+  else expect(run).not.toHaveBeenCalled();
 });
 
 test.each([
@@ -115,11 +126,32 @@ test("a generator's secret file that is not here is assumed to be empty", async 
   expect(problems).toEqual(saying([`${KUSTOMIZATION}:2`, 'assumed', 'empty file']));
 });
 
+test.each([
+  ['out-of-reach', true, 'overlay/kustomization.yaml'],
+  ['broken', false, 'overlay/b.yaml'],
+] as const)('a file that cannot be read and is %s', async (kind, isBuilt, place) => {
+  const contents = {
+    [KUSTOMIZATION]: 'resources: [a.yaml, b.yaml]',
+    'overlay/a.yaml': 'kind: Pod',
+    'overlay/b.yaml': '',
+  };
+  const plain = inRepository(contents);
+  const text = (file) => {
+    if (file.endsWith('b.yaml')) throw new UnreadableFile(file, 'Unlock it.', kind);
+    return plain.text(file);
+  };
+  const runOnCopy = async () => ({ status: 0, stdout: Buffer.from('kind: Pod\n'), stderr: '' });
+  const builder = createOverlayBuilder({ runOnCopy } as unknown as Host, new DocumentCache());
+  const built = await builder({ ...plain, text }, `/repo/${KUSTOMIZATION}`, '/repo', table);
+  expect(built).toMatchObject({ isBuilt, problems: [{ kind, at: { file: `/repo/${place}` } }] });
+  expect(built.problems[0]!.reason).toContain('Unlock it.');
+});
+
 test('with neither program, it says so', async () => {
   const run = vi.fn<Host['runOnCopy']>(async () => undefined);
   const { problems } = await build({ [KUSTOMIZATION]: 'resources: [a.yaml]', 'overlay/a.yaml': '' }, run);
   expect(run.mock.calls.map(([name]) => name)).toEqual(['kustomize', 'kubectl']);
-  expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'one by one']));
+  expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'Install one']));
 });
 
 test('a build that is stopped at the time limit names the limit', async () => {

@@ -5,8 +5,9 @@ import { expect, test } from 'vitest';
 import { runOnCopy } from '../../server/src/host/programs';
 import { itemsAt, toData } from '../../server/src/syntax/yaml/tree';
 import type { Host } from '../../server/src/base/host';
-import { build, RECORDINGS, saying } from '../kustomize/build';
+import { build, expectPartial, PARTIAL_RECORDINGS, RECORDINGS, saying } from '../kustomize/build';
 import { CASES, FAILURES, overlay, type Case } from '../kustomize/cases';
+import { PARTIAL_CASES } from '../kustomize/partial-cases';
 
 const onlyKubectl: Host['runOnCopy'] = async (program, args, copy) =>
   program === 'kubectl' ? runOnCopy(program, args, copy) : undefined;
@@ -16,22 +17,44 @@ async function buildUntouched(files: Case['files']) {
   return (await runOnCopy('kustomize', ['build', 'overlay', '--load-restrictor', 'LoadRestrictionsNone'], copy))!;
 }
 
+const recording =
+  (record): Host['runOnCopy'] =>
+  async (...args) => {
+    const result = (await runOnCopy(...args))!;
+    // A failed merge prints an address in memory.
+    const stderr = result.stderr
+      .replace(/[^\s'"]*mergelint-\w{6}\/workspace/g, '/copy/workspace')
+      .replace(/0x\w{8,}/g, '0x0');
+    record({ stdout: Buffer.from(result.stdout).toString(), stderr: result.status ? stderr : '' });
+    return result;
+  };
+
+test('the recordings of partial builds are what kustomize prints', async () => {
+  const recordings = {};
+  for (const [name, { files }] of Object.entries(PARTIAL_CASES)) {
+    recordings[name] = [];
+    await build(
+      files,
+      recording((run) => recordings[name].push(run)),
+    );
+  }
+  await expect(`${JSON.stringify(recordings, null, 2)}\n`).toMatchFileSnapshot(fileURLToPath(PARTIAL_RECORDINGS));
+});
+
+test.each(Object.entries(PARTIAL_CASES))('kubectl builds the partial overlay %s alike', async (_name, expected) => {
+  expectPartial(await build(expected.files, onlyKubectl), expected);
+});
+
 test('the recordings are what kustomize prints, and marking the inputs changes nothing else', async () => {
   const recordings: Record<string, { stdout: string; stderr: string }> = {};
   for (const [name, { files }] of Object.entries({ ...CASES, ...FAILURES })) {
-    const { documents, isBuilt } = await build(files, async (...args) => {
-      const result = (await runOnCopy(...args))!;
-      const stderr = result.status
-        ? result.stderr.replace(/[^\s'"]*mergelint-\w{6}\/workspace/g, '/copy/workspace')
-        : '';
-      recordings[name] = { stdout: Buffer.from(result.stdout).toString(), stderr };
-      return result;
-    });
+    const { text, isBuilt } = await build(
+      files,
+      recording((run) => (recordings[name] = run)),
+    );
     const untouched = await buildUntouched(files);
     expect(isBuilt, name).toBe(untouched.status === 0);
-    expect(documents.map(({ document }) => document.text).join('---\n'), name).toBe(
-      Buffer.from(untouched.stdout).toString(),
-    );
+    expect(text, name).toBe(Buffer.from(untouched.stdout).toString());
   }
   await expect(`${JSON.stringify(recordings, null, 2)}\n`).toMatchFileSnapshot(fileURLToPath(RECORDINGS));
 });
@@ -41,7 +64,7 @@ test.each(Object.entries(CASES))(
   async (_name, { files, findings, refusal }) => {
     const built = await build(files, onlyKubectl);
     expect(built.findings).toEqual(saying(...findings));
-    const input = built.documents.map(({ document }) => document.text).join('---\n');
+    const input = built.text;
     const { status, stderr } = spawnSync('kubectl', ['create', '--dry-run=server', '-f', '-'], {
       input,
       encoding: 'utf8',

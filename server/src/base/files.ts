@@ -1,6 +1,8 @@
 import { basename, dirname, join } from 'pathe';
 import { decodeText } from './encoding';
 import { inMegabytes, LIMITS } from './limits';
+import type { Problem } from './problem';
+import { startOfFile } from './span';
 
 export type EntryKind = 'file' | 'folder';
 
@@ -25,8 +27,13 @@ export class UnreadableFile extends Error {
     readonly file: string,
     /** A whole sentence. */
     readonly reason: string,
+    readonly kind: 'broken' | 'out-of-reach' = 'broken',
   ) {
     super(`${file}: ${reason}`);
+  }
+
+  get problem(): Problem {
+    return { at: startOfFile(this.file), kind: this.kind, reason: this.reason };
   }
 }
 

@@ -2,7 +2,7 @@ import ignore from 'ignore';
 import { basename, dirname, join, relative } from 'pathe';
 import type { Files } from '../base/files';
 
-/** Why a file that a kustomization names may be absent from a sound repository, as a clause; else undefined. */
+/** Why a file that a kustomization names may be absent from a valid repository, as a clause; else undefined. */
 export function explainAbsence(files: Files, root: string, path: string): string | undefined {
   if (/\$\{|\{\{/.test(relative(root, path))) return 'its name holds a placeholder';
   for (let folder = dirname(path); ; folder = dirname(folder)) {

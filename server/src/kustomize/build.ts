@@ -3,7 +3,10 @@ import { LRUCache } from 'lru-cache';
 import type { TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import { explainFailure } from './failure';
-import { gatherBuild, type BuildPlan } from './gather';
+import { gatherBuild } from './gather';
+import { PIPE_THE_BUILD, reportOmissions } from './omissions';
+import type { BuildPlan, Exclusions } from './plan';
+import { excludeFailedPart } from './retry';
 import { traceOutput } from './trace';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { decodeText } from '../base/encoding';
@@ -15,6 +18,10 @@ import { startOfFile } from '../base/span';
 interface OverlayBuild {
   readonly documents: readonly TracedDocument[];
   readonly problems: readonly Problem[];
+  /** True also where parts were left out, as `problems` then says. */
+  readonly isBuilt: boolean;
+  /** The documents as kustomize printed them. */
+  readonly text: string;
 }
 
 export type OverlayBuilder = (
@@ -24,8 +31,10 @@ export type OverlayBuilder = (
   table: SchemaTable,
 ) => Promise<OverlayBuild>;
 
-const NO_PROGRAM =
-  'The overlay was not built, as neither kustomize nor kubectl can be run here. Its files were checked one by one.';
+const NO_PROGRAM = 'The overlay was not built, as neither kustomize nor kubectl can be run here. Install one of them.';
+
+/** Each failure names only one entry, so an overlay of a remote base takes a run for each of its patches. */
+const MOST_RUNS = 100;
 
 /** Builds overlays with the user's own program, on a copy of the files as a view has them. */
 export function createOverlayBuilder(host: Host, documents: DocumentCache): OverlayBuilder {
@@ -35,25 +44,44 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
   });
   return async (files, kustomizationFile, workspaceRoot, table) => {
     const reader = { documents, files };
-    const plan = gatherBuild(reader, kustomizationFile, workspaceRoot);
-    const unbuilt = (problems: readonly Problem[]): OverlayBuild => ({ documents: [], problems });
-    const obstacles = plan.problems.filter(({ kind }) => kind !== 'assumed');
-    if (obstacles.length > 0) return unbuilt(obstacles);
-    // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
-    if (plan.copy.size === 1) return { documents: [], problems: [] };
+    const exclusions: Exclusions = { entries: new Set(), files: new Map() };
+    const unbuilt = (reason: string, kind: Problem['kind']): OverlayBuild =>
+      notBuilt([{ at: startOfFile(kustomizationFile), reason, kind }]);
+    for (let run = 1; run <= MOST_RUNS; run++) {
+      const plan = gatherBuild(reader, kustomizationFile, workspaceRoot, exclusions);
+      const omitted = reportOmissions(plan.omissions, 'not-built');
+      if (plan.faults.length > 0 || leavesNothingToCheck(plan)) return notBuilt([...plan.faults, ...omitted]);
+      // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
+      if (plan.copy.size === 1 && omitted.length === 0) return { documents: [], problems: [], isBuilt: true, text: '' };
 
-    const digest = hashCopy(plan);
-    const result = results.get(digest) ?? (await runKustomize(host, plan));
-    if (!result) return unbuilt([{ at: startOfFile(kustomizationFile), reason: NO_PROGRAM, kind: 'out-of-reach' }]);
-    results.set(digest, result);
-    if (result.isOverdue) {
-      const reason = `The overlay was not built: ${result.stderr}.`;
-      return unbuilt([{ at: startOfFile(kustomizationFile), reason, kind: 'broken' }]);
+      const digest = hashCopy(plan);
+      const result = results.get(digest) ?? (await runKustomize(host, plan));
+      if (!result) return unbuilt(NO_PROGRAM, 'out-of-reach');
+      results.set(digest, result);
+      if (result.isOverdue) return unbuilt(`The overlay was not built: ${result.stderr}.`, 'broken');
+      if (result.status !== 0) {
+        if (excludeFailedPart(exclusions, plan, result.stderr)) continue;
+        return notBuilt([explainFailure(plan, result.stderr), ...omitted]);
+      }
+      const output = traceOutput(reader, table, plan, decodeText(result.stdout));
+      if (output.length === 0 && omitted.length > 0) return notBuilt(omitted);
+      const text = output.map(({ document }) => document.text).join('---\n');
+      return { documents: output, problems: reportOmissions(plan.omissions, 'built'), isBuilt: true, text };
     }
-    if (result.status !== 0) return unbuilt([explainFailure(plan, result.stderr)]);
-    const output = traceOutput(reader, table, plan, decodeText(result.stdout));
-    return { documents: output, problems: plan.problems };
+    const cause = `${MOST_RUNS} or more of its entries depend on a part that is not available`;
+    return unbuilt(`The overlay was not built: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach');
   };
+}
+
+function notBuilt(problems: readonly Problem[]): OverlayBuild {
+  return { documents: [], problems, isBuilt: false, text: '' };
+}
+
+function leavesNothingToCheck({ omissions, inputs, kustomizations }: BuildPlan): boolean {
+  const hasObjects =
+    inputs.some(({ role }) => role === 'resource') ||
+    kustomizations.some(({ document }) => /generator/i.test(document.text));
+  return omissions.some(({ effect }) => effect === 'changes-build' || !hasObjects);
 }
 
 async function runKustomize(host: Host, { folder, copy }: BuildPlan): Promise<ProgramResult | undefined> {

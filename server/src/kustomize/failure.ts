@@ -1,10 +1,12 @@
 import { basename } from 'pathe';
+import type { TracedDocument } from '../kube/resource';
 import { itemsAt, stringAt, writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
 import { startOfFile, type SourceSpan } from '../base/span';
-import type { BuildPlan } from './gather';
 import type { Input } from './marks';
+import { PIPE_THE_BUILD, type Unavailable } from './omissions';
+import type { BuildPlan, GatheredKustomization } from './plan';
 
 interface FailureCause {
   readonly clause: string;
@@ -43,28 +45,58 @@ export function explainFailure(plan: BuildPlan, stderr: string): Problem {
       clause: CLAUSES.find(([pattern]) => pattern.test(error))?.[1] ?? 'run `kustomize build` on it to see why',
     };
   const at = cause.at ?? listing ?? startOfFile(plan.kustomization);
-  const excuse = findMissingInput(plan, error, listing);
-  if (!excuse) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
-  return {
-    at,
-    reason: `The overlay was not built: ${excuse}. Its files were checked one by one.`,
-    kind: 'out-of-reach',
-  };
+  const missing = findMissingInput(plan, error, listing);
+  if (!missing) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
+  return { at, reason: `The overlay was not built: ${missing.cause}. ${missing.remedy}`, kind: 'out-of-reach' };
+}
+
+/** The listed file that a build failed on, where that is only because a deploy decrypts it or fills it in first. */
+export function findUnpreparedFile(plan: BuildPlan, error: string): (Unavailable & { at: SourceSpan }) | undefined {
+  const at = lastListing(plan, error);
+  const sources = plan.inputs.filter(({ listedAt }) => listedAt === at).map(({ source }) => source);
+  const unavailable = findPreparation(error, sources);
+  return at && unavailable && sources.length > 0 ? { ...unavailable, at } : undefined;
 }
 
 /** What a deploy may supply before it builds. */
-function findMissingInput(plan: BuildPlan, error: string, listing: SourceSpan | undefined): string | undefined {
-  if (/replacement|fieldPath|field specified in var/.test(error) && plan.problems.length > 0)
-    return "it reads a generator's file that is not here";
+function findMissingInput(plan: BuildPlan, error: string, listing: SourceSpan | undefined): Unavailable | undefined {
   if (/unknown flag|unknown field "(components|replacements|labels)"/.test(error))
-    return 'the installed kustomize or kubectl is too old for it';
+    return { cause: 'the installed kustomize or kubectl is too old for it', remedy: 'Install a newer one.' };
+  const lacksChange = plan.omissions.some(({ effect }) => effect === 'changes-objects');
+  const mayNeedOmitted =
+    (plan.omissions.length > 0 && NEEDS_OTHER_INPUT.test(error)) ||
+    (findFailedKustomization(plan, error)?.isPartial === true && NEEDS_OTHER_OBJECT.test(error)) ||
+    // A patch that was left out may add the path, or rename or delete the object.
+    (lacksChange && (OPERATION_FAILED.test(error) || /already registered id|ID conflict/.test(error)));
+  if (mayNeedOmitted) return { cause: 'this may depend on a part that is not available', remedy: PIPE_THE_BUILD };
   const blamed = /cannot unmarshal string/.test(error)
     ? plan.kustomizations
     : plan.inputs.filter(({ listedAt }) => listedAt === listing).map(({ source }) => source);
+  return findPreparation(error, blamed);
+}
+
+const NEEDS_OTHER_INPUT =
+  /replacement|fieldPath|nothing selected by|field specified in var|cannot be mapped to a field/;
+const NEEDS_OTHER_OBJECT = /no matches for Id|does not exist; cannot merge|does not match a config/;
+const OPERATION_FAILED = /operation does not apply|error in (add|remove|replace|move|copy) for path|testing value/;
+
+function findPreparation(error: string, blamed: readonly TracedDocument[]): Unavailable | undefined {
   const holds = (pattern: RegExp): boolean => blamed.some(({ document }) => pattern.test(document.text));
-  if (/ENC\[AES256_GCM/.test(error) || holds(/^sops:/m)) return 'a file is encrypted with SOPS';
-  if (/already registered id|already defined/.test(error)) return undefined;
-  return holds(/\$\{\w|\{\{/) ? 'it holds placeholders that another tool fills in' : undefined;
+  if (/ENC\[AES256_GCM/.test(error) || holds(/^sops:/m))
+    return { cause: 'a file is encrypted with SOPS', remedy: 'Decrypt it to check it.' };
+  if (/already registered id|already defined/.test(error) || !holds(/\$\{\w|\{\{/)) return undefined;
+  return { cause: 'it holds placeholders that another tool fills in', remedy: 'Fill them in to check it.' };
+}
+
+/** kustomize names the folders that it was in, from the outside inwards, but not the one that it started in. */
+export function findFailedKustomization(
+  { gathered, folder }: BuildPlan,
+  error: string,
+): GatheredKustomization | undefined {
+  const text = error.replaceAll('\\', '/');
+  const place = (path: string): number => text.lastIndexOf(`/${path}'`) + path.length;
+  const named = [...gathered.keys()].filter((path) => text.includes(`/${path}'`));
+  return gathered.get(named.sort((a, b) => place(a) - place(b)).at(-1) ?? folder);
 }
 
 /** kustomize names the folders and the file that it was in, from the outside inwards. */
@@ -92,7 +124,7 @@ function repeatedKey(inputs: readonly Input[], error: string): FailureCause | un
     ...writtenChildren(node).flatMap(repeats),
   ];
   const [at] = inputs.flatMap(({ root, source }) => repeats(root).map((key) => source.originOf(key)));
-  return { at, clause: `a mapping has the key ${quoted(name)} twice` };
+  return { at, clause: `a mapping repeats the key ${quoted(name)}` };
 }
 
 function missingTarget(inputs: readonly Input[], error: string): FailureCause | undefined {
@@ -109,8 +141,7 @@ function missingTarget(inputs: readonly Input[], error: string): FailureCause | 
 }
 
 function missingPath(inputs: readonly Input[], error: string): FailureCause | undefined {
-  if (!/operation does not apply|error in (add|remove|replace|move|copy) for path|testing value/.test(error))
-    return undefined;
+  if (!OPERATION_FAILED.test(error)) return undefined;
   const named = new Set(error.split(/[\s"':]+/));
   const [at] = inputs.flatMap(({ role, root, source }) =>
     (role === 'json-patch' ? itemsAt(root) : [])

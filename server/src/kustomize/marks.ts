@@ -19,6 +19,16 @@ export interface Input {
 const MARK = 'mergelint-input-';
 const MARK_LINE = new RegExp(`^${MARK}(\\d+): 0\\r?\\n`, 'gm');
 
+const UNCERTAIN_MARK = 'mergelint-uncertain';
+
+/** A JSON patch to run in the place of a change that is not available. It marks the objects that the change may reach. */
+export const UNCERTAIN_PATCH = JSON.stringify([{ op: 'add', path: `/${UNCERTAIN_MARK}`, value: 0 }]);
+
+/** Whether `UNCERTAIN_PATCH` reached this document of the output. */
+export function isUncertain(output: string): boolean {
+  return new RegExp(`^${UNCERTAIN_MARK}: 0`, 'm').test(output);
+}
+
 /** Adds the objects or patches of `text` to `inputs`, and gives the text with their marks. */
 export function markInputs(
   inputs: Input[],

@@ -18,6 +18,10 @@ type Role =
 export interface FileReference {
   readonly role: Role;
   readonly scalar: Scalar & { readonly value: string };
+  /** The top-level field that it is under. */
+  readonly field: string;
+  /** What to take out of the document to leave the reference out: an item of that field, or else the string. */
+  readonly entry: YamlNode;
 }
 
 /** Field paths, where `*` is each item of a list. */
@@ -81,13 +85,18 @@ export function isHelmField(name: string): boolean {
   return HELM_FIELDS.some((field) => isSameField(field, name));
 }
 
+/** The items of a kustomization's list. */
+export function itemsOfField(kustomization: YamlNode | undefined, field: string): YamlNode[] {
+  return pairsAt(kustomization).flatMap(({ name, value }) => (isSameField(name, field) ? itemsAt(value) : []));
+}
+
 export function isKnownField(name: string): boolean {
   const known = [...FIELDS_WITHOUT_PATHS, ...HELM_FIELDS, ...Object.keys(KUSTOMIZATION)];
   return known.some((path) => isSameField(path.split('.')[0]!, name));
 }
 
 /** kustomize takes a field's name in any letter case. */
-function isSameField(a: string, b: string): boolean {
+export function isSameField(a: string, b: string): boolean {
   return a.toUpperCase().toLowerCase() === b.toUpperCase().toLowerCase();
 }
 
@@ -109,11 +118,14 @@ export function isRemote(path: string): boolean {
 function collect(root: YamlNode | undefined, fields: RolesByPath): FileReference[] {
   const step = (node: YamlNode, name: string): readonly YamlNode[] =>
     name === '*' ? itemsAt(node) : pairsAt(node).flatMap((pair) => (isSameField(pair.name, name) ? [pair.value] : []));
-  return Object.entries(fields).flatMap(([path, role]) =>
-    path
-      .split('.')
-      .reduce((nodes, name) => nodes.flatMap((node) => step(node, name)), root ? [root] : [])
-      .filter((node): node is FileReference['scalar'] => Boolean(stringAt(node)))
-      .map((scalar) => ({ role, scalar })),
-  );
+  const follow = (start: YamlNode | undefined, names: readonly string[]): YamlNode[] =>
+    names.reduce((nodes, name) => nodes.flatMap((node) => step(node, name)), start ? [start] : []);
+  return Object.entries(fields).flatMap(([path, role]) => {
+    const names = path.split('.');
+    return follow(root, names.slice(0, 2)).flatMap((entry) =>
+      follow(entry, names.slice(2))
+        .filter((node): node is FileReference['scalar'] => Boolean(stringAt(node)))
+        .map((scalar) => ({ role, scalar, field: names[0]!, entry })),
+    );
+  });
 }

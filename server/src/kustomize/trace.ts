@@ -7,13 +7,14 @@ import { Ownership, type Origin } from '../base/origin';
 import { encloses, startOfFile } from '../base/span';
 import type { Reader } from '../helm/embedded';
 import { findDivergences } from './divergences';
-import type { BuildPlan } from './gather';
 import { layeredField, layeredList, layeredRoot, writtenLayers, type Layered, type WrittenLayer } from './layers';
-import { unmark } from './marks';
+import { isUncertain, unmark } from './marks';
+import type { BuildPlan } from './plan';
 
-/** The documents that kustomize printed, each traced to the bases and patches that made it. */
+/** The documents that kustomize printed, each traced to the bases and patches that made it, less the uncertain ones. */
 export function traceOutput(reader: Reader, table: SchemaTable, plan: BuildPlan, output: string): TracedDocument[] {
   return splitDocuments(output).flatMap((marked) => {
+    if (isUncertain(marked.text)) return [];
     const { text, inputs } = unmark(plan.inputs, marked.text);
     const document = reader.documents.parse(text);
     const { root } = document;
