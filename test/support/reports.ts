@@ -6,7 +6,7 @@ import { project } from './project';
 const REPORTS = join(import.meta.dirname, '../fixtures/reports');
 export const REPORT_NAMES = readdirSync(REPORTS).filter((name) => name !== 'README.md');
 
-/** Holds the findings to the lines and keys of a report's `expect.json`, and to no others. */
+/** Holds the findings to the lines, rule codes and keys of a report's `expect.json`, and to no others. */
 export async function expectReport(name) {
   const expected = JSON.parse(readFileSync(join(REPORTS, name, 'expect.json'), 'utf8')).findings;
   const { root, commit, check, place } = project();
@@ -22,8 +22,8 @@ export async function expectReport(name) {
   const { findings, skipped } = await check(isChange ? { since: 'HEAD' } : {});
   const lineOf = ({ file, line }) => `${file}:${line}`;
   expect(skipped).toEqual([]);
-  expect(new Set(findings.map(({ at, key }) => `${place(at)} ${key}`))).toEqual(
-    new Set(expected.map((wanted) => `${lineOf(wanted)} ${wanted.key}`)),
+  expect(new Set(findings.map(({ at, code, key }) => `${place(at)} ${code} ${key}`))).toEqual(
+    new Set(expected.flatMap((wanted) => wanted.codes.map((code) => `${lineOf(wanted)} ${code} ${wanted.key}`))),
   );
   for (const wanted of expected) {
     const related = findings
@@ -31,5 +31,4 @@ export async function expectReport(name) {
       .map((finding) => finding.related.map(({ at }) => place(at)));
     expect(related).toContainEqual(expect.arrayContaining((wanted.related ?? []).map(lineOf)));
   }
-  expect(findings.some(({ code }) => code === 'deploy-diverges')).toBe(isChange);
 }
