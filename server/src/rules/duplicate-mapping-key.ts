@@ -40,15 +40,17 @@ export const duplicateMappingKey: Rule = {
         const isEqual = equalGroups.has(group);
         // Where a `<<` overrides them all, `key-before-merge` says so.
         const winner = !isRefused && pairOf(mapping, later.name) === group.at(-1) ? group.at(-1) : undefined;
+        const severity = isEqual ? 'info' : 'warning';
         yield {
           at: later.key,
           earlier: earlier.key,
-          severity: isRefused ? 'error' : isEqual ? 'info' : 'warning',
+          severity: isRefused ? 'error' : severity,
           list: path,
           key: later.name,
           message: ({ where }) =>
             `The key ${quoted(later.name)} is written ${times(repeat)}` +
-            (isEqual ? ' with the same value' : winner ? `; ${where(winner.key)} wins` : '') +
+            (isEqual ? ' with the same value' : '') +
+            (winner && !isEqual ? `; ${where(winner.key)} wins` : '') +
             `. ${isRefused ? FLUX_REFUSES : describeReading(repeat, { isValues, isEqual })}` +
             (separator ? ` A \`${separator.text}\` may be missing above ${where(separator.before.key)}.` : ''),
           unused: { from: earlier.key, to: earlier.value },
