@@ -1,22 +1,26 @@
 import type { Intent } from '../syntax/yaml/intent';
-import type { YamlDocument } from '../syntax/yaml/parse';
 import { pairOf } from '../syntax/yaml/tree';
 import type { TextEdit } from '../base/span';
 import { disturbsAliases } from './aliases';
 import { blockEdits } from './block';
-import { entryCount, Unfaithful, type Change, type Collection } from './change';
+import { entryCount, InexactEdit, type CollectionChange, type Collection } from './change';
 import { flowEdits } from './flow';
 import { lineBreakOf, previousLineEnd } from './layout';
-import { copiedItems, newPair, writtenEntry } from './new-entries';
+import { copiedItems, copiedPairs, newPair, writtenEntry } from './new-entries';
 import { joinEdits } from './pieces';
 import { scalarEdit } from './set-scalar';
-import { styleOf } from './style';
+import type { EditedDocument } from './source-tree';
+import { splitItemEdit } from './split-item';
+import { detectStyle } from './style';
+
+/** An intent that adds entries to one collection, or removes some. */
+type EntryIntent = Exclude<Intent, { do: 'set' | 'split-item' }>;
 
 /**
  * The edits that carry out the intents in the style of the document, sorted and not touching each other.
  * Undefined where that would change anything else, or where a node is not written at the place that the intent names.
  */
-export function editsFor(document: YamlDocument, intents: readonly Intent[]): TextEdit[] | undefined {
+export function editsFor(document: EditedDocument, intents: readonly Intent[]): TextEdit[] | undefined {
   if (disturbsAliases(document, intents)) return undefined;
   // Edits are worked out on whole lines.
   const lineBreak = lineBreakOf(document.text);
@@ -25,22 +29,26 @@ export function editsFor(document: YamlDocument, intents: readonly Intent[]): Te
     const edits = joinEdits(looseEdits({ ...document, text }, intents));
     return edits.map((edit) => (edit.end > document.text.length ? withoutLastBreak(document.text, edit) : edit));
   } catch (error) {
-    if (error instanceof Unfaithful) return undefined;
+    if (error instanceof InexactEdit) return undefined;
     throw error;
   }
 }
 
-function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdit[] {
+function looseEdits(document: EditedDocument, intents: readonly Intent[]): TextEdit[] {
   const edits: TextEdit[] = [];
-  const changes = new Map<Collection, Change>();
+  const changes = new Map<Collection, CollectionChange>();
   for (const intent of intents) {
     if (intent.do === 'set') {
       const { placeholder, ...edit } = scalarEdit(document, intent.scalar, intent.value);
       edits.push(intent.isInvented ? { ...edit, placeholder } : edit);
       continue;
     }
+    if (intent.do === 'split-item') {
+      edits.push(splitItemEdit(document.text, intent, detectStyle(document, intent.mapping).comma));
+      continue;
+    }
     const collection = collectionOf(intent);
-    if (collection.aliasOf) throw new Unfaithful();
+    if (collection.aliasOf) throw new InexactEdit();
     const change = changes.get(collection) ?? { collection, removed: new Set(), inserted: [] };
     changes.set(collection, change);
     addToChange(document, change, intent);
@@ -50,18 +58,18 @@ function looseEdits(document: YamlDocument, intents: readonly Intent[]): TextEdi
   return edits.concat(
     innerFirst.flatMap((change) =>
       change.collection.isFlow
-        ? flowEdits(document.text, change, styleOf(document, change.collection).comma)
+        ? flowEdits(document.text, change, detectStyle(document, change.collection).comma)
         : blockEdits(document.text, change),
     ),
   );
 }
 
-function collectionOf(intent: Exclude<Intent, { do: 'set' }>): Collection {
+function collectionOf(intent: EntryIntent): Collection {
   if (intent.do === 'remove-item') return intent.sequence;
   return intent.do === 'copy-items' ? intent.to : intent.mapping;
 }
 
-function addToChange(document: YamlDocument, change: Change, intent: Exclude<Intent, { do: 'set' }>): void {
+function addToChange(document: EditedDocument, change: CollectionChange, intent: EntryIntent): void {
   const { collection, removed, inserted } = change;
   const last = entryCount(collection) - 1;
   switch (intent.do) {
@@ -80,7 +88,7 @@ function addToChange(document: YamlDocument, change: Change, intent: Exclude<Int
     }
     case 'insert-pair': {
       const { mapping, name, value, isInvented } = intent;
-      if (mapping.written.some((pair) => pair.name === name)) throw new Unfaithful();
+      if (mapping.written.some((pair) => pair.name === name)) throw new InexactEdit();
       const { placeholder, ...entry } = newPair(document, mapping, name, value);
       // Above a `<<` that brings a name too, the new one would lose.
       const after = name === 'name' && !pairOf(mapping, name) ? -1 : last;
@@ -90,14 +98,21 @@ function addToChange(document: YamlDocument, change: Change, intent: Exclude<Int
     case 'copy-items': {
       const from = intent.from.aliasOf?.kind === 'sequence' ? intent.from.aliasOf : intent.from;
       const after = intent.at === 'front' ? -1 : last;
-      for (const entry of copiedItems(document, from, intent.to)) inserted.push({ after, entry });
+      for (const entry of copiedItems(document, from, intent.items ?? from.items, intent.to))
+        inserted.push({ after, entry });
+      break;
+    }
+    case 'copy-pairs': {
+      const from = intent.from.aliasOf?.kind === 'mapping' ? intent.from.aliasOf : intent.from;
+      for (const entry of copiedPairs(document, from, intent.pairs, intent.mapping))
+        inserted.push({ after: last, entry });
     }
   }
 }
 
 function indexIn<Element>(written: readonly Element[], element: Element): number {
   const index = written.indexOf(element);
-  if (index < 0) throw new Unfaithful();
+  if (index < 0) throw new InexactEdit();
   return index;
 }
 

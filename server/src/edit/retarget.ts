@@ -20,7 +20,7 @@ class NotInSource extends Error {}
 export function retarget(locate: Locate, intents: readonly Intent[]): SourceIntents | undefined {
   const documents = new Map<number, PlacedDocument>();
   const find = (node: YamlNode): readonly YamlNode[] => {
-    const found = sourceOf(locate, node);
+    const found = findInSource(locate, node);
     if (!found) throw new NotInSource();
     documents.set(found.placed.start, found.placed);
     return found.around;
@@ -36,7 +36,7 @@ export function retarget(locate: Locate, intents: readonly Intent[]): SourceInte
 }
 
 /** A collection that has no exact origin of its own is found through a child that has. */
-function sourceOf(locate: Locate, node: YamlNode): SourceNode | undefined {
+function findInSource(locate: Locate, node: YamlNode): SourceNode | undefined {
   const direct = locate(node);
   if (direct || node.kind === 'scalar') return direct;
   const children =
@@ -45,7 +45,7 @@ function sourceOf(locate: Locate, node: YamlNode): SourceNode | undefined {
       : [...node.written.map(({ key }) => key), ...node.written.map(({ value }) => value)];
   for (const child of children) {
     const found: SourceNode | undefined =
-      child.kind === 'scalar' || node.kind === 'sequence' ? sourceOf(locate, child) : undefined;
+      child.kind === 'scalar' || node.kind === 'sequence' ? findInSource(locate, child) : undefined;
     if (found?.around.at(-2)?.kind === node.kind) return { ...found, around: found.around.slice(0, -1) };
   }
   return undefined;
@@ -68,8 +68,22 @@ function carry(find: (node: YamlNode) => readonly YamlNode[], intent: Intent): I
       return { ...intent, ...pairAt(intent.pair.key) };
     case 'move-pair':
       return { ...intent, ...pairAt(intent.pair.key), below: pairAt(intent.below.key).pair };
-    case 'copy-items':
-      return { ...intent, from: same<Sequence>(intent.from), to: same<Sequence>(intent.to) };
+    case 'copy-items': {
+      const [from, items] = [same<Sequence>(intent.from), intent.items?.map(same)];
+      if (items?.some((item) => !from.items.includes(item))) throw new NotInSource();
+      return { ...intent, from, items, to: same<Sequence>(intent.to) };
+    }
+    case 'copy-pairs': {
+      const found = intent.pairs.map(({ key }) => pairAt(key));
+      const from = found[0]?.mapping;
+      if (!from || found.some(({ mapping }) => mapping !== from)) throw new NotInSource();
+      return { ...intent, from, pairs: found.map(({ pair }) => pair), mapping: same(intent.mapping) };
+    }
+    case 'split-item': {
+      const sequence = find(intent.pair.key).at(-3);
+      if (sequence?.kind !== 'sequence') throw new NotInSource();
+      return { ...intent, sequence, ...pairAt(intent.pair.key) };
+    }
     case 'remove-item': {
       const [sequence, item] = find(intent.item).slice(-2);
       if (sequence?.kind === 'sequence' && item) return { ...intent, sequence, item };

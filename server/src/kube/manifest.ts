@@ -4,10 +4,11 @@ import type { YamlFault } from '../syntax/yaml/faults';
 import { Ownership, writtenAt } from '../base/origin';
 import type { Problem } from '../base/problem';
 import { manifestPart, sourceComment } from './helm-output';
+import { findMisplacedTypeField, looksLikeResource } from './meant-as-manifest';
 
 interface Manifest {
   readonly resources: Resource[];
-  /** The sound documents that are no Kubernetes objects. */
+  /** The valid documents that are not Kubernetes objects. */
   readonly others: TracedDocument[];
   readonly problems: Problem[];
 }
@@ -23,25 +24,31 @@ export function readManifest(
   const placed = documents
     .parseStream(text.slice(offset, end))
     .map(({ document, start }) => ({ document, start: start + offset }));
-  const isKubernetes = mustParse || placed.some(looksLikeResource);
+  const isKubernetes = mustParse || placed.some(({ document }) => looksLikeResource(document.text));
   const manifest: Manifest = { resources: [], others: [], problems: [] };
   for (const one of placed) {
     const traced = traceToFile(file, one);
     const [fault] = one.document.faults;
-    const problem = fault && problemOf(file, one, fault);
+    const problem = fault && describeFault(file, one, fault);
     if (problem && isKubernetes) manifest.problems.push(problem);
     // Read as YAML, the branches of a template would look like repeats.
     if (problem?.kind === 'out-of-reach') continue;
     const resources = resourcesIn(traced);
     for (const resource of resources) manifest.resources.push(resource);
-    if (resources.length === 0 && !fault && one.document.root) manifest.others.push(traced);
+    if (resources.length > 0 || fault || !one.document.root) continue;
+    manifest.others.push(traced);
+    const lost = findMisplacedTypeField(one.document.root);
+    if (lost) {
+      const reason = `kubectl finds no \`${lost.name}\` in this document. Check this line's spelling and indentation.`;
+      manifest.problems.push({ at: traced.originOf(lost.node), kind: 'broken', reason });
+    }
   }
   return manifest;
 }
 
 /** A quick test that spares parsing most files. */
 export function mayHoldResources(text: string): boolean {
-  return text.includes('apiVersion') && text.includes('kind');
+  return /apiVersion/i.test(text) && /kind/i.test(text);
 }
 
 export function traceToFile(file: string, { document, start }: PlacedDocument): TracedDocument {
@@ -52,19 +59,9 @@ export function traceToFile(file: string, { document, start }: PlacedDocument): 
   };
 }
 
-/** Goes by the text, since a broken document may have no usable tree. */
-function looksLikeResource({ document: { text } }: PlacedDocument): boolean {
-  const content = text.replace(/^(\s*#.*[\r\n]|\s*\{[{%].*[\r\n])*/, '');
-  if (/^\s*(---\s*)?\{/.test(content)) return /\bapiVersion"?\s*:/.test(content) && /\bkind"?\s*:/.test(content);
-  const indent = /^[ \t]*(?=\S)/m.exec(content)?.[0] ?? '';
-  return ['apiVersion', 'kind'].every((key) =>
-    new RegExp(`^\uFEFF?${indent}["']?${key}["']?[ \\t]*:`, 'm').test(content),
-  );
-}
-
 const TEMPLATE_MARK = /\{\{.*\}\}|\{%.*%\}|%\{.*\}|<%.*%>|^\s*\$\{?\w+\}?\s*$/;
 
-function problemOf(file: string, { document, start }: PlacedDocument, fault: YamlFault): Problem {
+function describeFault(file: string, { document, start }: PlacedDocument, fault: YamlFault): Problem {
   const at = { file, start: start + fault.start, end: start + fault.start };
   if (fault.isLimit) return { at, kind: 'broken', reason: `This document was not checked: ${fault.message}.` };
   const { text } = document;
@@ -75,7 +72,7 @@ function problemOf(file: string, { document, start }: PlacedDocument, fault: Yam
   };
   if (document.faults.slice(0, 100).some(isAtTemplateMark)) {
     const reason =
-      'This is a template, and it is in no Helm chart. Render it, and pipe the result to `mergelint check -`.';
+      'This is a template, and it is not in a Helm chart. Render it, and pipe the result to `mergelint check -`.';
     return { at, kind: 'out-of-reach', reason };
   }
   return { at, kind: 'broken', reason: `This document is not valid YAML: ${fault.message}.`, isYamlSyntax: true };

@@ -2,7 +2,15 @@ import { eachRepeat, placeOfField, type KeyedList } from '../kube/lists';
 import { entriesOf, listsByPod, portName, type ListedEntry } from '../kube/pod';
 import { quoted } from '../base/quote';
 import { freeName, renameFix } from './common/fixes';
-import { everywhere, holderOf, refusalOf, refusalOutcomes, refusalSeverity, times } from './common/repeats';
+import {
+  bothOrAll,
+  everywhere,
+  holderOf,
+  describeRefusal,
+  refusalOutcomes,
+  refusalSeverity,
+  times,
+} from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
 const LONGEST_CONTAINER_PORT_NAME = 15;
@@ -10,7 +18,7 @@ const LONGEST_CONTAINER_PORT_NAME = 15;
 export const duplicatePortName: Rule = {
   code: 'duplicate-port-name',
   explanation: {
-    finds: 'A port name used twice in one container, one Service or one pod.',
+    finds: 'A port name used more than once in one container, one Service or one pod.',
     severity: "error in one list; warning across a pod's containers",
     harm:
       'Within one container or Service, the API server refuses the object. Across the containers of a pod it only ' +
@@ -24,33 +32,34 @@ export const duplicatePortName: Rule = {
       for (const list of scope) {
         for (const repeat of eachRepeat(entriesOf([list]), ({ entry }) => portName(entry))) {
           const holder = list.entryType === 'ServicePort' ? 'this Service' : holderOf(list);
-          const clash = clashOf(scope, repeat.earlier, repeat.later);
+          const clash = describeNameClash(scope, repeat.earlier, repeat.later);
           yield {
             ...clash,
             severity: refusalSeverity(list.keys),
             message: () =>
-              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${refusalOf(list.keys, 'rename one')}`,
+              `The port name ${quoted(clash.key)} is used ${times(repeat)} in ${holder}. ${describeRefusal(list.keys, repeat, 'rename one')}`,
             outcomes: refusalOutcomes(list.keys),
           };
         }
       }
-      for (const { earlier, later } of eachRepeat(entriesOf(scope), ({ entry }) => portName(entry))) {
+      for (const repeat of eachRepeat(entriesOf(scope), ({ entry }) => portName(entry))) {
+        const { earlier, later } = repeat;
         if (earlier.list === later.list) continue;
-        const clash = clashOf(scope, earlier, later);
+        const clash = describeNameClash(scope, earlier, later);
         yield {
           ...clash,
           severity: 'warning',
           message: () =>
             `The port name ${quoted(clash.key)} is used in ${holderOf(earlier.list)} and in ${holderOf(later.list)}. ` +
             'A Service that names it can reach only one of them; rename one.',
-          outcomes: everywhere(later.list.keys.isEmbedded ? 'Stores both' : 'Stores both, with a warning'),
+          outcomes: everywhere(`Stores ${bothOrAll(repeat)}${later.list.keys.isEmbedded ? '' : ', with a warning'}`),
         };
       }
     }
   },
 };
 
-function clashOf(
+function describeNameClash(
   scope: readonly KeyedList[],
   earlier: ListedEntry,
   later: ListedEntry,

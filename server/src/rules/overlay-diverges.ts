@@ -6,7 +6,7 @@ import type { Hazard, Rule } from './rule';
 export const overlayDiverges: Rule = {
   code: 'overlay-diverges',
   explanation: {
-    finds: 'A kustomize build that drops, spoils or reorders an entry.',
+    finds: 'A kustomize build that drops, corrupts or reorders an entry.',
     severity: 'error if the API server refuses the result; warning if something is lost; otherwise info',
     harm:
       'Any strategic merge patch on an object, even of one annotation, keeps only one of two entries that share a ' +
@@ -22,19 +22,19 @@ export const overlayDiverges: Rule = {
   *check({ resource: { source } }) {
     for (const divergence of source.divergences ?? []) {
       const { at, list, key, other } = divergence;
-      const { note, related = [], ...wording } = wordingOf(divergence);
+      const { note, related = [], ...wording } = describeDivergence(divergence);
       yield { at, list, key, related: [{ at: source.originOf(other), message: note }, ...related], ...wording };
     }
   },
 };
 
-type Wording = Pick<Hazard, 'severity' | 'message' | 'related' | 'fixes'> & {
+type DivergenceWording = Pick<Hazard, 'severity' | 'message' | 'related' | 'fixes'> & {
   /** About the divergence's `other` side. */
   readonly note: string;
 };
-type Of<Kind extends Divergence['kind']> = Extract<Divergence, { kind: Kind }>;
+type DivergenceOfKind<Kind extends Divergence['kind']> = Extract<Divergence, { kind: Kind }>;
 
-function wordingOf(divergence: Divergence): Wording {
+function describeDivergence(divergence: Divergence): DivergenceWording {
   const key = quoted(divergence.key);
   switch (divergence.kind) {
     case 'collapsed':
@@ -68,12 +68,12 @@ function listNameOf({ list }: Divergence): string {
   return quoted(list.slice(list.lastIndexOf('.') + 1));
 }
 
-function collapsed(divergence: Of<'collapsed'>): Wording {
+function collapsed(divergence: DivergenceOfKind<'collapsed'>): DivergenceWording {
   const { key, kept, patch, withoutProtocol: mapping, isIdentical } = divergence;
   const related: Note[] = patch ? [{ at: patch, message: 'This patch makes kustomize merge the two.' }] : [];
-  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} twice`;
+  const subject = `${quoted(key)} is in ${patch ? '' : "this patch's "}${listNameOf(divergence)} more than once`;
   const when = patch ? 'under any strategic merge patch ' : '';
-  const step = mapping ? 'State `protocol` on both.' : 'Remove one, or give it a key of its own.';
+  const step = mapping ? 'State `protocol` on each.' : 'Remove one, or give it a key of its own.';
   return {
     severity: isIdentical ? 'info' : 'warning',
     note: 'The other entry.',
@@ -91,11 +91,11 @@ function collapsed(divergence: Of<'collapsed'>): Wording {
   };
 }
 
-function ignored(divergence: Of<'ignored'>): Wording {
+function ignored(divergence: DivergenceOfKind<'ignored'>): DivergenceWording {
   const entry = `this patch's entry for ${quoted(divergence.key)}`;
   const messages: Record<typeof divergence.cause, (other: string) => string> = {
     'repeated-in-base': (other) =>
-      `kustomize ignores ${entry}, because the base has that key twice; ${other} wins. Remove the repeat from the base.`,
+      `kustomize ignores ${entry}, because the base repeats that key; ${other} wins. Remove the repeat from the base.`,
     'protocol-only-here': (other) =>
       `kustomize ignores ${entry}, because it states \`protocol\` and ${other} does not. State it on every port of the base and the patch.`,
     'protocol-only-there': (other) =>
@@ -112,7 +112,7 @@ function ignored(divergence: Of<'ignored'>): Wording {
   };
 }
 
-function mixed({ key, other, added, inherited, holder: mapping }: Of<'mixed'>): Wording {
+function mixed({ key, other, added, inherited, holder: mapping }: DivergenceOfKind<'mixed'>): DivergenceWording {
   const cleared = quoted(`${inherited}: null`);
   return {
     severity: 'error',
@@ -133,7 +133,7 @@ function mixed({ key, other, added, inherited, holder: mapping }: Of<'mixed'>): 
   };
 }
 
-function unresolved({ key, other, isOwnName }: Of<'unresolved'>): Wording {
+function unresolved({ key, other, isOwnName }: DivergenceOfKind<'unresolved'>): DivergenceWording {
   const use = quoted(`$(${key})`);
   return {
     severity: 'warning',
