@@ -38,12 +38,9 @@ describe('no false alarm', () => {
   });
 
   test('a hook is created anew, so nothing of the old one is merged', () => {
-    const hook = (entries) => ({
-      ...deployment({ env: entries }),
-      metadata: { annotations: { 'helm.sh/hook': 'pre-upgrade' } },
-    });
-    expect(predictionOf(hook(env('A=1 A=2')), hook(env('A=2')), MODES.helm3).verdict).toBe('ok');
-    expect(predictionOf(hook(env('A=1 A=2')), hook(env('A=2')), MODES.apply).verdict).toBe('diverged');
+    const [before, after] = ['A=1 A=2', 'A=2'].map((text) => deployment({ env: env(text) }));
+    expect(predictionOf(before, after, { ...MODES.helm3, isRecreated: true }).verdict).toBe('ok');
+    expect(predictionOf(before, after, MODES.helm3).verdict).toBe('diverged');
   });
 });
 

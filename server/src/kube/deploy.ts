@@ -8,4 +8,6 @@ export interface Deploy {
   readonly deployedWith?: DeployMethod | 'create';
   /** Decides the words of a rollout step. Unknown for a plain manifest. */
   readonly tool?: 'helm' | 'argo-cd' | 'flux-helm' | 'flux-kustomize';
+  /** The name of the Argo CD Application that syncs the object. */
+  readonly application?: string;
 }

@@ -17,6 +17,10 @@ export interface Change {
   /** By default kubectl, or Helm for a live object that Helm manages. */
   readonly tool?: Tool;
   readonly forceConflicts?: boolean;
+  /** True for a hook that is created anew, so that `before` plays no part. */
+  readonly isRecreated?: boolean;
+  /** True where Argo CD must compare the live object with the manifest before it syncs. */
+  readonly needsArgoDiff?: boolean;
 }
 
 export interface Prediction {
@@ -49,10 +53,11 @@ export interface Refusal {
  * - `repeat`: two entries share what must be unique.
  * - `invalid`: an entry is incomplete, ill-typed or at odds with itself or another list.
  * - `patch`: the client-side patch cannot be made or applied.
+ * - `diff`: Argo CD cannot compare a live object that holds a repeat under server-side apply, so it does not sync.
  * - `conflict`: another field manager owns a field that server-side apply would change.
  * - `immutable`: the list cannot change at all, as in a Job. Merge keys play no part in this one.
  */
-export type RefusalCause = 'repeat' | 'invalid' | 'patch' | 'conflict' | 'immutable';
+export type RefusalCause = 'repeat' | 'invalid' | 'patch' | 'diff' | 'conflict' | 'immutable';
 
 export interface Difference {
   readonly path: string;

@@ -17,6 +17,7 @@ export interface Command {
   /** The field manager of a server-side apply. */
   readonly manager: string;
   readonly forceConflicts: boolean;
+  readonly needsArgoDiff?: boolean;
 }
 
 /** An object in the cluster, with what the tools remember of it. */
@@ -39,6 +40,7 @@ export function deploy(
 ): Deployed | Refused {
   return attempt(() => {
     if (!live) return create(schema, manifest, command);
+    if (command.method === 'server-side' && command.needsArgoDiff) refuseArgoDiff(schema.shape, live.object, manifest);
     if (command.method === 'server-side') return updateServerSide(schema, live, manifest, command);
     if (command.method !== 'client-side') return { ...live, object: admit(manifest, live.object, schema) };
     // Helm does not look at the live object when it patches a custom resource.
@@ -71,6 +73,15 @@ function create(schema: KindSchema, manifest: DataMap, command: Command): Deploy
   const object = admit(manifest, undefined, schema);
   const remembered = command.tool === 'helm' || command.method === 'client-side' ? manifest : undefined;
   return { object, remembered, managers: () => [creatorOf(schema, manifest, command)] };
+}
+
+/** Under `ServerSideApply=true` Argo CD reads both objects as server-side apply reads a manifest. */
+function refuseArgoDiff(shape: Shape, live: DataMap, manifest: DataMap): void {
+  refuseRepeats(manifest, shape);
+  const refused = attempt(() => refuseRepeats(live, shape));
+  if (!(refused instanceof Refused)) return;
+  const message = `has ${refused.fault.key ?? 'an entry'} twice in the live object, so the diff of the whole application fails under \`ServerSideApply=true\``;
+  throw new Refused({ ...refused.fault, cause: 'diff' }, message);
 }
 
 /** Both tools take over the fields that they wrote client-side: Helm before it applies, kubectl only afterwards. */

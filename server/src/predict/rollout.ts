@@ -5,7 +5,7 @@ import { Refused } from './refused';
 import { knownTool, startOf } from './start';
 
 /**
- * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`.
+ * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`, or a one-off `argocd app sync --server-side`.
  * - `helm-server-side`: Helm 4's `upgrade --server-side=true`.
  * - `replace`: `kubectl replace --save-config`, or Helm 3's `upgrade --force`.
  * - `twice`: the change's own command, run twice.
@@ -22,7 +22,8 @@ export function workingRollouts(change: Change): Rollout[] {
   const tool = knownTool(change);
   const works: Record<Rollout, boolean> = {
     'server-side-forced':
-      tool !== 'helm' && endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true }),
+      tool !== 'helm' &&
+      endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true, needsArgoDiff: false }),
     'helm-server-side':
       tool !== 'kubectl' &&
       deployedWith !== 'create' &&

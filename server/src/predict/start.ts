@@ -1,4 +1,4 @@
-import { isMap, newMap, textAt, type DataMap } from '../kube/data';
+import { isMap, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Change, Tool } from './change';
 import { creatorOf, deploy, type Command, type Deployed } from './deploy';
@@ -30,9 +30,15 @@ export function startOf(change: Change): Start {
   const tool = knownTool(change) ?? 'kubectl';
   const deployer = found && deployerOf(found);
   const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
-  const command = { method, tool, manager, forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager) };
+  const command = {
+    method,
+    tool,
+    manager,
+    forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager),
+    needsArgoDiff: change.needsArgoDiff,
+  };
   const afresh = { command, manifest: withoutBookkeeping(change.after) };
-  if (!before || isHook(change)) return afresh;
+  if (!before || change.isRecreated) return afresh;
   const first = { ...command, method: change.deployedWith };
   if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest) };
   const declared = withoutBookkeeping(before);
@@ -62,12 +68,6 @@ function withoutBookkeeping(object: DataMap): DataMap {
 /** Where both versions look live, they are manifests that were once exported from a cluster. */
 function liveObjectOf({ before, after }: Change): DataMap | undefined {
   return before && isLiveObject(before) && !isLiveObject(after) ? before : undefined;
-}
-
-/** Helm and Argo CD never update a hook: they create it anew. */
-function isHook({ after, tool }: Change): boolean {
-  const has = (annotation: string): boolean => textAt(after, 'metadata', 'annotations', annotation) !== undefined;
-  return (has('helm.sh/hook') && tool !== 'kubectl') || has('argocd.argoproj.io/hook');
 }
 
 function readLive(schema: KindSchema, live: DataMap, first: Command, next: DataMap): Pick<Start, 'live' | 'declared'> {

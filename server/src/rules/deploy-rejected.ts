@@ -23,19 +23,19 @@ export const deployRejected: Rule = {
     const { refusal, error } = predicted?.prediction ?? {};
     // What is refused on any deploy belongs to the rule for that repeat.
     if (!predicted || !refusal || refusal.isInManifest) return;
-    // Any edit to a Job or a Pod is refused, and those who deploy them know. It is ours to say only of a repeat.
+    // Any edit to a Job or a Pod is refused, and those who deploy them know. It is reported only for a repeat.
     if (refusal.cause === 'immutable' && !hadRepeat(input, refusal.path)) return;
     const list = input.lists.find(({ path }) => path === refusal.path);
     const entry = list?.entries.findLast((entry) => entry.key === refusal.key || portName(entry) === refusal.key);
     const rollouts = workingRollouts(predicted.change);
+    const outcome = refusal.cause === 'diff' ? 'Argo CD will not sync' : `${deployerOf(input.deploy)} will refuse`;
     yield {
       at: placeOfChange(input.resource, list, entry),
       twin: twinOf(list, entry)?.keyNode,
       severity: input.deploy.method ? 'error' : 'warning',
       list: refusal.path,
       key: refusal.key ?? '',
-      message: ({ rolloutStep }) =>
-        `${deployerOf(input.deploy)} will refuse this change: ${error} ${rolloutStep(rollouts)}`,
+      message: ({ rolloutStep }) => `${outcome} this change: ${error} ${rolloutStep(rollouts)}`,
       rollouts,
     };
   },

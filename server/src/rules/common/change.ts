@@ -1,5 +1,6 @@
 import type { Deploy } from '../../kube/deploy';
 import type { DataMap } from '../../kube/data';
+import { hookHandling, isArgoHook } from '../../kube/hooks';
 import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
@@ -11,7 +12,7 @@ export function dataOf({ root }: Resource): DataMap {
   return toData(root) as DataMap;
 }
 
-/** With no method set, the change is judged as client-side: the other methods store a valid change as it is written. */
+/** With no method set, the change is predicted as client-side: the other methods store a valid change as it is written. */
 export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | undefined, after: Resource): Change {
   const method = deploy.method ?? 'client-side';
   return {
@@ -22,6 +23,8 @@ export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | 
     deployedWith: deploy.deployedWith ?? method,
     tool: deploy.tool && (deploy.tool === 'helm' || deploy.tool === 'flux-helm' ? 'helm' : 'kubectl'),
     forceConflicts: deploy.tool === 'argo-cd' || deploy.tool === 'flux-kustomize',
+    isRecreated: hookHandling(after, deploy.tool) !== 'updated',
+    needsArgoDiff: deploy.tool === 'argo-cd' && !isArgoHook(after),
   };
 }
 
