@@ -5,7 +5,7 @@ import { Failure } from '../go/failure';
 import { toJson } from '../go/json';
 import { toToml } from '../go/toml';
 import { Dict, dictOf, List, Text, typeOf, type Value } from '../go/value';
-import { toYaml } from '../go/yaml';
+import { toYaml, tryToYaml } from '../go/yaml';
 import { loadToml } from '../libraries';
 import { any, fixed, text, withMustTwins, type Engine, type FunctionTable } from './signature';
 
@@ -14,11 +14,16 @@ const LONGEST_TRACED_JSON = 20_000;
 
 export const formatFunctions: FunctionTable = {
   ...withMustTwins({
-    toYaml: fixed([any], (value) => toYaml(value, 'plain')),
     toJson: fixed([any], (value) => toJson(value, { indent: '', escapesHtml: true })),
     toPrettyJson: fixed([any], (value) => toJson(value, { indent: '  ', escapesHtml: true })),
     toRawJson: fixed([any], (value) => toJson(value, { indent: '', escapesHtml: false })),
     toToml: fixed([any], toToml),
+  }),
+  toYaml: fixed([any], (value) => toYaml(value, 'plain')),
+  mustToYaml: fixed([any], (value) => {
+    const yaml = tryToYaml(value, 'plain');
+    if (!yaml) throw new Failure('the value holds a control character');
+    return yaml;
   }),
   toYamlPretty: fixed([any], (value) => toYaml(value, 'pretty')),
   fromYaml: fixed([text], (yaml, engine) => asDict(readYaml(yaml, engine), YAML_MISMATCH)),

@@ -50,5 +50,9 @@ export function marshalled(value: Value): Scalar | List | Dict | null {
 
 function spell({ value }: Scalar, escapesHtml: boolean): string {
   const special = escapesHtml ? /[<>&\u2028\u2029]/g : /[\u2028\u2029]/g;
-  return JSON.stringify(value).replace(special, (character) => `\\u${hex(character.charCodeAt(0), 4)}`);
+  // JavaScript writes a raw byte as the escape of its lone surrogate, and Helm as that of U+FFFD.
+  const json = JSON.stringify(value).replace(/\\(?:udc[89a-f][\da-f]|\\)/g, (escape) =>
+    escape === '\\\\' ? escape : '\\ufffd',
+  );
+  return json.replace(special, (character) => `\\u${hex(character.charCodeAt(0), 4)}`);
 }

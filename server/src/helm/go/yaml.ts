@@ -1,5 +1,6 @@
 import { computedFrom, TextBuilder } from '../trace/source';
 import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
+import { replaceRawBytes } from './bytes';
 import { formatFloat, formatInteger } from './format';
 import { marshalled } from './json';
 import { Dict, isTrue, List, Text, type Entry, Numeric, type Value } from './value';
@@ -12,13 +13,22 @@ interface Writer {
   readonly out: TextBuilder;
   /** `toYamlPretty` indents lists, folds no lines, and keeps large numbers as floats. */
   readonly isPretty: boolean;
+  hasFailed: boolean;
 }
 
-/** What `toYaml` prints, to the byte: charts take checksums of it. */
-export function toYaml(value: Value, style: 'plain' | 'pretty'): Text {
-  const writer = { out: new TextBuilder(), isPretty: style === 'pretty' };
+/** Helm's `toYaml` gives up on a value that holds one of these anywhere. */
+const UNWRITABLE = /[\x7F-\x84\x86-\x9F\uFFFE\uFFFF]/;
+
+/** What `toYaml` prints, to the byte: charts take checksums of it. Undefined where Helm cannot write the value. */
+export function tryToYaml(value: Value, style: 'plain' | 'pretty'): Text | undefined {
+  const writer = { out: new TextBuilder(), isPretty: style === 'pretty', hasFailed: false };
   write(writer, value, 0, 0, 0);
-  return writer.out.build();
+  return writer.hasFailed ? undefined : writer.out.build();
+}
+
+/** As `tryToYaml`, but empty where that fails, as in Helm. */
+export function toYaml(value: Value, style: 'plain' | 'pretty'): Text {
+  return tryToYaml(value, style) ?? new Text('');
 }
 
 /** Writes a value from `column` on, with no line break after it. A collection's entries line up at `indent`. */
@@ -33,9 +43,14 @@ function write(writer: Writer, original: Value, indent: number, column: number, 
   }
   if (value instanceof Text) {
     const place = { indent: indent || 2, column, width: isPretty ? Infinity : FOLDING_WIDTH };
-    return out.add(computedFrom(value, spellString(value.value, place)));
+    return out.add(computedFrom(value, spellString(prepareString(writer, value), place)));
   }
   out.add(computedFrom(value, value instanceof Numeric ? spellNumber(writer, value) : String(value.value)));
+}
+
+function prepareString(writer: Writer, { value }: Text): string {
+  writer.hasFailed ||= !writer.isPretty && UNWRITABLE.test(value);
+  return replaceRawBytes(value, '\uFFFD');
 }
 
 function spellNumber({ isPretty }: Writer, { value, type }: Numeric): string {
@@ -66,7 +81,7 @@ function writeDict(writer: Writer, dict: Dict, indent: number, depth: number): v
       write(writer, value, indent + 2, indent + 2, depth + 1);
       continue;
     }
-    const name = spellString(key.value, { indent, column: indent, width: Infinity });
+    const name = spellString(prepareString(writer, key), { indent, column: indent, width: Infinity });
     out.add(computedFrom(key, name));
     const inner = marshalled(value);
     const isBlock = (inner instanceof List || inner instanceof Dict) && isTrue(inner);
