@@ -116,7 +116,7 @@ describe('a dependency that is not vendored', () => {
     'Chart.yaml': chartYaml('app', `dependencies:\n  - name: common\n    version: 9.x\n    repository: ${repository}`),
     'templates/a.yaml': 'kind: {{ include "common.kind" . }}',
     'templates/b.yaml': 'kind: {{ .Values.common.deep.kind }}',
-    '/common/Chart.yaml': chartYaml('common'),
+    '/common/Chart.yaml': 'name: common\nversion: 9.1.0',
     '/common/values.yaml': 'deep: { kind: B }',
     '/common/templates/_h.tpl': '{{ define "common.kind" }}A{{ end }}',
   });
@@ -143,14 +143,25 @@ describe('a dependency that is not vendored', () => {
     expect(objects).toHaveLength(3);
   });
 
-  test('takes the blame where the chart that stands in is another version, or broken', () => {
+  test.each(['oci://example.com', 'file://../common'])(
+    'is absent where the chart for %s is another version',
+    (from) => {
+      const { problems, reasons, objects, result } = render(
+        { ...needing(from), '/common/Chart.yaml': chartYaml('common') },
+        { findChart: () => '/common' },
+      );
+      expect(problems).toEqual(['out-of-reach Chart.yaml:5 common']);
+      expect(reasons).toContain('is at `../common` with version `1.0.0`, where `9.x` is wanted');
+      expect([objects, result.absent]).toEqual([[{ kind: 'Sound' }], ['common']]);
+    },
+  );
+
+  test('is absent where the chart of that name is broken, but a template of one that fits is at fault itself', () => {
     const request = { findChart: () => '/common' };
-    const failing = { ...remote, '/common/templates/a.yaml': '{{ fail "renamed" }}' };
-    expect(render(failing, request).problems).toEqual(['out-of-reach Chart.yaml:5 common']);
     expect(render({ ...remote, '/common/values.yaml': '[' }, request).problems).toEqual([
       'out-of-reach Chart.yaml:5 common',
     ]);
-    expect(render({ ...failing, '/common/Chart.yaml': 'name: common\nversion: 9.1.0' }, request).problems).toEqual([
+    expect(render({ ...remote, '/common/templates/a.yaml': '{{ fail "renamed" }}' }, request).problems).toEqual([
       'assumed Chart.yaml:5 common',
       'broken /common/templates/a.yaml:1 {{ fail "renamed" }}',
     ]);
@@ -159,6 +170,22 @@ describe('a dependency that is not vendored', () => {
   test('is not the chart itself', () => {
     expect(render(remote, { findChart: () => '/chart' }).problems).toEqual(['out-of-reach Chart.yaml:5 common']);
   });
+});
+
+test('a vendored chart of another version is rendered without its alias, as in Helm, and reported', () => {
+  const chart = (fields) => ({
+    'Chart.yaml': chartYaml('app', `dependencies: [{ name: db, ${fields} }]`),
+    'charts/db/Chart.yaml': chartYaml('db'),
+    'charts/db/templates/a.yaml': 'kind: {{ .Chart.Name }}',
+  });
+  const outdated = chart('version: 2.0.0, alias: other');
+  expect(render(outdated)).toMatchObject({
+    objects: [{ kind: 'db' }],
+    problems: ['assumed Chart.yaml:4 db'],
+    reasons: expect.stringMatching(/version `1.0.0`, where `2.0.0` is wanted.*without the alias `other`/),
+  });
+  expect(render(outdated, { mode: 'strict' })).toMatchObject({ objects: [{ kind: 'db' }], problems: [] });
+  expect(render(chart('repository: ""')).problems).toEqual([]);
 });
 
 describe('links', () => {

@@ -33,6 +33,33 @@ describe('as Helm', () => {
     expect(() => render({}, { kubeVersion: 'latest' })).toThrow(UsageError);
   });
 
+  test('renders an upgrade', () => {
+    const chart = {
+      'templates/a.yaml': 'a: {{ .Release.IsInstall }} {{ .Release.IsUpgrade }} {{ .Release.Revision }}',
+    };
+    expect(render(chart).objects).toEqual([{ a: 'true false 1' }]);
+    expect(render(chart, { isUpgrade: true }).objects).toEqual([{ a: 'false true 1' }]);
+  });
+
+  test.each([
+    ['{{ .Release.IsInstall }}', true],
+    ['{{ get .Release "IsUpgrade" }}', true],
+    ['{{ toJson .Release }}', true],
+    ['{{ (deepCopy .Release).IsUpgrade }}', true],
+    ['{{ .Release.Name }}{{ if false }}{{ .Release.IsUpgrade }}{{ end }}', false],
+    ['{{ tpl "{{ .Release.Name }}" (merge (dict "a" 1) .) }}', false],
+  ])('tells whether %s depends on being an upgrade', (template, depends) => {
+    expect(render({ 'templates/a.yaml': `a: ${template}` }).result.dependsOnUpgrade).toBe(depends);
+  });
+
+  test('passes a binary file through AsConfig', () => {
+    const { problems, objects } = render({
+      logo: Buffer.from('\x89PNG\r\n\x1A\0\xFF', 'latin1'),
+      'templates/a.yaml': '{{ (.Files.Glob "logo").AsConfig }}',
+    });
+    expect([problems, objects]).toEqual([[], [{ logo: '\uFFFDPNG\r\n\x1A\0\uFFFD' }]]);
+  });
+
   test('gives the CRDs of a chart', () => {
     const { crds } = renderChart(newCache(), createDisk(), RECORDED[1]!.request);
     const names = (kind) =>

@@ -3,6 +3,7 @@ import type { Problem } from '../base/problem';
 import type { HelmCache } from './cache';
 import type { Chart } from './chart/load';
 import { Interpreter, type Incident } from './engine/interpreter';
+import { createReleaseObject } from './engine/release';
 import { collectTemplates } from './engine/templates';
 import { checkTextLength, grantSteps, isOverBudget, spendOnYaml } from './go/budget';
 import { deepCopy } from './go/data';
@@ -22,11 +23,12 @@ export function executeTemplates(
   chart: Chart,
   values: Dict,
   request: HelmRequest,
-): { documents: RenderedDocument[]; problems: Problem[] } {
+): { documents: RenderedDocument[]; problems: Problem[]; dependsOnUpgrade: boolean } {
   const interpreter = new Interpreter(cache, request.mode);
   const log = new ProblemLog(chart, request.mode);
+  const release = createReleaseObject(request);
   // Templates may change their values, and the originals belong to the cache.
-  const templates = collectTemplates(chart, deepCopy(values), request, interpreter);
+  const templates = collectTemplates(chart, deepCopy(values), request, release.fields, interpreter);
   const sound = templates.filter(({ name, text, origin }) => {
     const syntaxError = interpreter.add(name, text);
     if (syntaxError) log.addFailure(syntaxError, origin, false);
@@ -56,7 +58,7 @@ export function executeTemplates(
     if (isOverBudget() && ++overruns >= MOST_OVERRUNS) break;
     if (isOverBudget()) grantSteps(LIMITS.renderSteps / MOST_OVERRUNS);
   }
-  return { documents: inInstallOrder(documents), problems: log.all() };
+  return { documents: inInstallOrder(documents), problems: log.all(), dependsOnUpgrade: release.wasUpgradeRead() };
 }
 
 /** Parsing the output costs more than making it, so it is paid for first. */

@@ -36,7 +36,7 @@ export class ProblemLog {
     this.hasSyntaxError ||= failure.kind === 'syntax';
     // The definition is most likely in the file that did not parse.
     if (failure.kind === 'undefined-template' && this.hasSyntaxError) return;
-    if (this.unvendored?.explains(failure, site, [template.file, at.file])) return;
+    if (this.unvendored?.explains(failure, site, template.file)) return;
     if (hadStandIn && (failure.kind === 'error' || failure.kind === 'refusal')) return this.addStandInFailure(at);
     this.add(
       failure.kind === 'outside' ? 'out-of-reach' : 'broken',
@@ -47,7 +47,7 @@ export class ProblemLog {
   }
 
   addInvalidOutput(at: SourceSpan, cause: string, template: SourceSpan, hadStandIn: boolean): void {
-    if (this.unvendored?.explains(new Failure(cause), undefined, [template.file, at.file])) return;
+    if (this.unvendored?.explains(new Failure(cause), undefined, template.file)) return;
     if (hadStandIn) return this.addStandInFailure(at);
     this.add('broken', at, `This renders to YAML that Helm refuses: ${cause}. Check the indentation and quoting here.`);
   }

@@ -5,14 +5,15 @@ import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
 import type { HelmCache } from './cache';
 import { readCrds, type CrdDocuments } from './chart/crds';
-import { resolveDependencies } from './chart/enable';
+import { listDisabledFolders, resolveDependencies, withImports } from './chart/enable';
 import { checkInstallable } from './chart/installable';
-import { loadChart, type Chart } from './chart/load';
+import { chartsIn, loadChart, type Chart } from './chart/load';
 import { absentPaths } from './chart/unvendored';
 import { executeTemplates } from './execute';
 import { withBudget } from './go/budget';
 import { Failure } from './go/failure';
 import type { Dict } from './go/value';
+import { IdleReadSearch } from './idle/search';
 import type { HelmRequest } from './request';
 import { Stop } from './stop';
 import { coalesce } from './values/coalesce';
@@ -37,8 +38,31 @@ export interface HelmRender {
   readonly crds: CrdDocuments;
   /** Where the values of each enabled dependency stand that is nowhere to be had, such as `db` or `app.db`. */
   readonly absent: readonly string[];
+  /** The folders of the subcharts that conditions or tags turned off, unless another alias of one is on. */
+  readonly disabled: readonly string[];
+  /** Whether a template read `.Release.IsUpgrade` or `.IsInstall`, so that `isUpgrade` may change the result. */
+  readonly dependsOnUpgrade: boolean;
   readonly problems: readonly Problem[];
 }
+
+interface PreparedChart {
+  /** With every subchart, enabled or not. */
+  readonly loaded: Chart;
+  /** With the enabled subcharts. */
+  readonly chart: Chart;
+  readonly userValues: Dict;
+  /** Coalesced. */
+  readonly values: Dict;
+}
+
+const EMPTY_RENDER: HelmRender = {
+  documents: [],
+  crds: () => [],
+  absent: [],
+  disabled: [],
+  dependsOnUpgrade: false,
+  problems: [],
+};
 
 /**
  * Renders a chart as `helm template` does. Whatever is wrong with the chart or its values is a problem in the result;
@@ -49,14 +73,19 @@ export function renderChart(cache: HelmCache, files: Files, request: HelmRequest
     files,
     request,
     (): HelmRender => {
-      const { chart, values } = prepare(cache, files, request);
+      const { loaded, chart, values } = prepare(cache, files, request);
       const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
       if (violation) throw new Stop(violation);
-      if (chart.metadata.isLibrary) return { documents: [], crds: () => [], absent: [], problems: [] };
+      if (chart.metadata.isLibrary) return EMPTY_RENDER;
       const crds = readCrds(cache.documents, chart);
-      return { ...executeTemplates(cache, chart, values, request), absent: absentPaths(chart), crds };
+      return {
+        ...executeTemplates(cache, chart, values, request),
+        absent: absentPaths(chart),
+        disabled: listDisabledFolders(loaded, chart),
+        crds,
+      };
     },
-    (problem) => ({ documents: [], crds: () => [], absent: [], problems: [problem] }),
+    (problem) => ({ ...EMPTY_RENDER, problems: [problem] }),
   );
 }
 
@@ -67,6 +96,38 @@ export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmR
     return findSchemaViolation(chart, values);
   };
   return guarded(files, request, check, (problem) => problem);
+}
+
+/**
+ * Whether template text that this render does not run may read the list or mapping at `path` in the values: a branch
+ * that is not taken, a helper that only such a branch calls, or a disabled subchart. True where that cannot be told.
+ */
+export function isReadByIdleTemplate(
+  cache: HelmCache,
+  files: Files,
+  request: HelmRequest,
+  path: readonly string[],
+): boolean {
+  const search = (): boolean => {
+    const { loaded, chart, userValues, values } = prepare(cache, files, request);
+    const mayRead = (key: string): boolean => path.includes(key) || path.includes('global');
+    if (chartsIn(loaded).some(({ absent }) => absent.some(({ key }) => mayRead(key)))) return true;
+    const enabled = new IdleReadSearch(cache, { chart, values }, request, path);
+    if (enabled.templates.some((template) => enabled.findsRead(template, 'skipped-blocks'))) return true;
+    if (chartsIn(chart).length === chartsIn(loaded).length) return false;
+
+    const whole = withImports(loaded);
+    const all = new IdleReadSearch(cache, { chart: whole, values: coalesce(whole, userValues, 'drop') }, request, path);
+    const rendered = new Set(enabled.templates.map(({ name }) => name));
+    return all.templates.some((template) => !rendered.has(template.name) && all.findsRead(template, 'whole-template'));
+  };
+  try {
+    return guarded(files, request, search, () => true);
+  } catch (error) {
+    // Skipped code may recurse until the stack is full.
+    if (error instanceof RangeError) return true;
+    throw error;
+  }
 }
 
 export function isRendered(source: TracedDocument): source is HelmDocument {
@@ -89,13 +150,13 @@ export function archivedText(cache: HelmCache, files: Files, path: string): stri
   return undefined;
 }
 
-/** The enabled charts and their coalesced values. Throws `Stop`. */
-export function prepare(cache: HelmCache, files: Files, request: HelmRequest): { chart: Chart; values: Dict } {
+/** Throws `Stop`. */
+export function prepare(cache: HelmCache, files: Files, request: HelmRequest): PreparedChart {
   const userValues = readUserValues(cache, files, request.values);
   const loaded = loadChart(cache, files, request);
   if (request.mode === 'strict') checkInstallable(loaded, request);
   const chart = resolveDependencies(loaded, userValues);
-  return { chart, values: coalesce(chart, userValues, 'drop') };
+  return { loaded, chart, userValues, values: coalesce(chart, userValues, 'drop') };
 }
 
 /** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */

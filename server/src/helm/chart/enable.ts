@@ -1,7 +1,7 @@
 import { fieldOf, itemsAt, type YamlNode } from '../../syntax/yaml/tree';
 import { Bool, Dict, Text, valueAt, type Value } from '../go/value';
 import { coalesce, fillIn } from '../values/coalesce';
-import type { Chart } from './load';
+import { chartsIn, type Chart } from './load';
 import { textAt, type Dependency } from './metadata';
 
 /** Drops the subcharts that `condition` and `tags` turn off, and adds `import-values` to each chart's defaults. */
@@ -9,6 +9,13 @@ export function resolveDependencies(chart: Chart, userValues: Dict): Chart {
   if (!chart.metadata.dependencies) return chart;
   const values = coalesce(chart, userValues, 'drop');
   return withImports(withoutDisabled(chart, values, values.get('tags')));
+}
+
+/** The folders of the subcharts of `loaded`, at any depth, that `resolved` no longer has. */
+export function listDisabledFolders(loaded: Chart, resolved: Chart): string[] {
+  const listFolders = (chart: Chart): Set<string> => new Set(chartsIn(chart).map(({ folder }) => folder.path));
+  const enabled = listFolders(resolved);
+  return [...listFolders(loaded)].filter((folder) => !enabled.has(folder));
 }
 
 function withoutDisabled(chart: Chart, values: Value, tags: Value): Chart {
@@ -41,7 +48,8 @@ function isEnabled({ node }: Dependency, values: Value, tags: Value): boolean {
   return decisive?.value ?? (states.length === 0 || states.some((state) => state.value));
 }
 
-function withImports(original: Chart): Chart {
+/** Adds `import-values` to the defaults of each chart. */
+export function withImports(original: Chart): Chart {
   const chart = { ...original, subcharts: original.subcharts.map(withImports) };
   if (!chart.metadata.dependencies?.length) return chart;
   const own = coalesce(chart, new Dict(), 'keep');

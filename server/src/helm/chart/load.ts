@@ -24,10 +24,17 @@ export interface Chart {
   readonly ownership: number;
   readonly defaults: Dict;
   readonly subcharts: readonly Chart[];
-  /** The dependencies that are nowhere to be had. */
-  readonly absent: readonly Dependency[];
-  /** Set for a subchart that was taken from elsewhere in the repository. */
-  readonly borrowed?: { readonly dependency: Dependency; readonly path: string; readonly isOtherVersion: boolean };
+  /** The dependencies that are neither vendored nor in the repository in a version that fits. */
+  readonly absent: readonly AbsentDependency[];
+  /** Set for a subchart that was found by its name elsewhere in the repository. */
+  readonly borrowed?: { readonly dependency: Dependency; readonly path: string };
+  /** Set for a vendored subchart whose version does not meet the dependency of its name. */
+  readonly unmetDependency?: Dependency;
+}
+
+export interface AbsentDependency extends Dependency {
+  /** A chart of that name in the repository whose version does not fit. */
+  readonly mismatch?: { readonly path: string; readonly version: string };
 }
 
 interface Loading {
@@ -67,16 +74,22 @@ function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[
     (inner) => loadUnlessLooping(loading, inner, lineage) ?? [],
   );
   const dependencies = metadata.dependencies ?? [];
-  // Helm renders a vendored chart that meets no dependency, too.
-  const subcharts = vendored.filter((chart) => !dependencies.some((dependency) => meets(chart, dependency)));
-  const absent: Dependency[] = [];
+  // Helm renders a vendored chart that meets no dependency too, under its own name.
+  const subcharts: Chart[] = vendored
+    .filter((chart) => !dependencies.some((dependency) => meets(chart, dependency)))
+    .map((chart) => ({ ...chart, unmetDependency: dependencies.find(({ name }) => name === chart.name) }));
+  const absent: AbsentDependency[] = [];
   for (const dependency of dependencies) {
     let chart = vendored.find((candidate) => meets(candidate, dependency));
     if (!chart && vendored.some(({ name }) => name === dependency.name)) continue;
     if (!chart && request.mode === 'lenient' && !folder.isArchived)
-      chart = borrow(loading, folder, dependency, lineage);
-    if (chart) subcharts.push({ ...chart, name: dependency.key });
-    else absent.push(dependency);
+      chart = findInRepository(loading, folder, dependency, lineage);
+    if (chart && meets(chart, dependency)) subcharts.push({ ...chart, name: dependency.key });
+    else if (chart?.name !== dependency.name) absent.push(dependency);
+    else {
+      const mismatch = { path: relative(folder.path, chart.folder.path), version: chart.metadata.version };
+      absent.push({ ...dependency, mismatch });
+    }
   }
   return { name: metadata.name, metadata, folder, ownership, defaults, subcharts, absent };
 }
@@ -110,8 +123,8 @@ function meets({ metadata }: Chart, { name, node }: Dependency): boolean {
   return version !== undefined && satisfies(version, textAt(node, 'version')) === true;
 }
 
-/** What `helm dependency build` would fetch, as far as the repository has it. */
-function borrow(
+/** The chart that a `file://` dependency names, or else one of that name in the repository, in any version. */
+function findInRepository(
   loading: Loading,
   from: ChartFolder,
   dependency: Dependency,
@@ -126,18 +139,9 @@ function borrow(
   try {
     const chart =
       found === undefined ? undefined : loadUnlessLooping(loading, ChartFolder.onDisk(files, found), lineage);
-    return (
-      chart && {
-        ...chart,
-        borrowed: {
-          dependency,
-          path: relative(from.path, chart.folder.path),
-          isOtherVersion: !meets(chart, dependency),
-        },
-      }
-    );
+    return chart && { ...chart, borrowed: { dependency, path: relative(from.path, chart.folder.path) } };
   } catch (error) {
-    // A namesake that is broken is no fault of this chart.
+    // A broken chart that only shares the name is not this chart's fault.
     if (error instanceof Stop) return undefined;
     throw error;
   }

@@ -1,68 +1,86 @@
 import { itemsAt } from '../../syntax/yaml/tree';
+import { groupBy } from '../../base/group';
 import type { Problem } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import type { Failure } from '../go/failure';
 import type { Site } from '../trace/source';
-import { chartsIn, type Chart } from './load';
-import type { Dependency } from './metadata';
+import { chartsIn, type AbsentDependency, type Chart } from './load';
+import { textAt, type Dependency } from './metadata';
 
-interface Gap {
-  readonly dependency: Dependency;
-  /** The chart that stood in for it, if any. */
-  readonly substitute?: Chart;
-  /** The templates that failed for want of the real one. */
+interface MissingChart {
+  readonly dependency: AbsentDependency;
+  /** The templates that failed because it is missing. */
   readonly failed: Set<string>;
 }
 
-/** The dependencies that are not under `charts/`. Each is one problem, which takes in the failures that it causes. */
+/** The dependencies that `charts/` does not meet. Each is one problem, which includes the failures that it causes. */
 export class Unvendored {
-  private readonly gaps: Gap[];
+  private readonly charts: Chart[];
+  private readonly missing: MissingChart[];
 
   constructor(root: Chart) {
-    const gaps = chartsIn(root).flatMap((chart): Gap[] => [
-      ...(chart.borrowed
-        ? [{ dependency: chart.borrowed.dependency, substitute: chart, failed: new Set<string>() }]
-        : []),
-      ...chart.absent.map((dependency) => ({ dependency, failed: new Set<string>() })),
-    ]);
-    // A chart that two others depend on is loaded twice.
-    this.gaps = [...new Map(gaps.map((gap) => [`${gap.dependency.at.file} ${gap.dependency.at.start}`, gap])).values()];
+    this.charts = chartsIn(root);
+    this.missing = this.charts.flatMap(({ absent }) => absent.map((dependency) => ({ dependency, failed: new Set() })));
   }
 
-  /** Whether a failure may follow from a dependency that is absent, or is here in another version. If so, it is counted. */
-  explains(failure: Failure, site: Site | undefined, files: readonly [running: string, failing: string]): boolean {
-    const suspects = this.gaps.filter(({ substitute }) => !substitute || substitute.borrowed?.isOtherVersion);
-    const holds = ({ folder }: Chart): boolean => files.some((file) => file.startsWith(`${folder.path}/templates/`));
-    const gap =
-      suspects.find(({ substitute }) => substitute && chartsIn(substitute).some(holds)) ??
-      wantedBy(failure, site, suspects);
-    gap?.failed.add(files[0]);
-    return gap !== undefined;
+  /** Whether the failure of a template may follow from an absent dependency. If so, it is counted. */
+  explains(failure: Failure, site: Site | undefined, template: string): boolean {
+    const cause = findCause(failure, site, this.missing);
+    cause?.failed.add(template);
+    return cause !== undefined;
   }
 
   problems(): Problem[] {
-    return this.gaps.map(({ dependency: { name, at }, substitute, failed }) => {
-      const templates = failed.size === 1 ? 'the template that needs it' : `the ${failed.size} templates that need it`;
-      const standIn = substitute && `the chart in \`${substitute.borrowed?.path}\``;
-      const [whole, partial] = standIn
-        ? [`so ${standIn} stood in for it`, `and ${standIn} is another version, so ${templates} could not be checked`]
-        : ['so the chart was checked without it', `so it and ${templates} were not checked`];
-      const reason = `Dependency ${quoted(name)} is not under \`charts/\`, ${failed.size > 0 ? partial : whole}. Run \`helm dependency build\`.`;
-      return { kind: substitute && failed.size === 0 ? 'assumed' : 'out-of-reach', at, reason };
-    });
+    const problems = [...this.charts.flatMap(describeSubstitute), ...this.missing.map(describeMissing)];
+    // A chart that two others depend on is loaded twice.
+    return [...groupBy(problems, ({ at }) => `${at.file} ${at.start}`).values()].map(([first]) => first);
   }
+}
+
+function describeMissing({ dependency, failed }: MissingChart): Problem {
+  const { name, at, mismatch } = dependency;
+  const templates = failed.size === 1 ? 'the template that needs it' : `the ${failed.size} templates that need it`;
+  const effect = failed.size > 0 ? `it and ${templates} were not checked` : 'the chart was checked without it';
+  const other = mismatch
+    ? ` A chart of that name is at \`${mismatch.path}\` with ${describeVersions(mismatch.version, dependency)}.`
+    : '';
+  const step = mismatch ? 'Correct the version, or run' : 'Run';
+  const reason = `Dependency ${quoted(name)} is not under \`charts/\`, so ${effect}.${other} ${step} \`helm dependency build\`.`;
+  return { kind: 'out-of-reach', at, reason };
+}
+
+function describeSubstitute({ borrowed, unmetDependency: unmet, metadata }: Chart): Problem[] {
+  if (borrowed) {
+    const { name, at } = borrowed.dependency;
+    const reason = `Dependency ${quoted(name)} is not under \`charts/\`, so the chart in \`${borrowed.path}\` stood in for it. Run \`helm dependency build\`.`;
+    return [{ kind: 'assumed', at, reason }];
+  }
+  // With no version and no alias, a dependency asks for nothing that the vendored chart lacks.
+  if (!unmet || (unmet.key === unmet.name && !textAt(unmet.node, 'version'))) return [];
+  const alias = unmet.key === unmet.name ? '' : `, without the alias ${quoted(unmet.key)}`;
+  const reason = `Dependency ${quoted(unmet.name)} is under \`charts/\` with ${describeVersions(metadata.version, unmet)}. It was checked as Helm renders it: as it is${alias}. Correct the version, or run \`helm dependency update\`.`;
+  return [{ kind: 'assumed', at: unmet.at, reason }];
+}
+
+function describeVersions(found: string, { node }: Dependency): string {
+  const wanted = textAt(node, 'version');
+  return `version ${quoted(found)}, where ${wanted ? `${quoted(wanted)} is wanted` : 'the dependency states none'}`;
 }
 
 /** The paths of the values that are meant for absent dependencies. `chart` has lost those that are turned off. */
 export function absentPaths({ absent, metadata, subcharts }: Chart): string[] {
   return [
-    ...absent.filter((dependency) => metadata.dependencies?.includes(dependency)).map(({ key }) => key),
+    ...absent.map(({ key }) => key).filter((key) => metadata.dependencies?.some((enabled) => enabled.key === key)),
     ...subcharts.flatMap((subchart) => absentPaths(subchart).map((path) => `${subchart.name}.${path}`)),
   ];
 }
 
 /** A dependency would have brought its helpers, its defaults, its globals and what is imported from it. */
-function wantedBy({ kind }: Failure, site: Site | undefined, suspects: readonly Gap[]): Gap | undefined {
+function findCause(
+  { kind }: Failure,
+  site: Site | undefined,
+  suspects: readonly MissingChart[],
+): MissingChart | undefined {
   const action = site?.template.value.slice(site.span.start, site.span.end) ?? '';
   const named = suspects.find(({ dependency: { name, key } }) =>
     [name, key].some((word) => action.includes(`.${word}`) || action.includes(`"${word}`)),

@@ -7,10 +7,7 @@ import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, type Va
 import { withoutValues } from '../trace/redact';
 import type { Read } from '../trace/source';
 import { compileCommands, compilePipeline, compileStores, type Expression } from './expressions';
-import { Scope, type Frame } from './frame';
-
-/** Writes to the frame's output. It returns the jump that ended it early, if any. */
-export type Code = (frame: Frame, dot: Value) => 'break' | 'continue' | void;
+import { Scope, type Code, type Frame, type RunObserver } from './frame';
 
 interface CompiledDefinition {
   readonly name: string;
@@ -31,10 +28,10 @@ export interface CompiledTemplate {
 export const NO_VALUE = new Text('<no value>');
 
 /** Turns a template into closures, which hold no state and serve every render. */
-export function compileTemplate(text: string): CompiledTemplate {
+export function compileTemplate(text: string, observer?: RunObserver): CompiledTemplate {
   const template = parseTemplate(text);
   const faults = [...template.faults];
-  const code = compileBlock(new Scope(faults), template.body);
+  const code = compileBlock(new Scope(faults, observer), template.body);
   const filled = new Set<string>();
   const definitions = template.definitions.flatMap(({ name, body, start, end }) => {
     const faultsBefore = faults.length;
@@ -43,7 +40,7 @@ export function compileTemplate(text: string): CompiledTemplate {
       if (filled.has(name)) faults.push({ start, end, message: `\`${name}\` is defined twice in this file` });
       filled.add(name);
     }
-    const definition = { name, isBlank, code: compileBlock(new Scope(faults), body) };
+    const definition = { name, isBlank, code: compileBlock(new Scope(faults, observer), body) };
     return faults.length === faultsBefore ? [definition] : [];
   });
   const [fault] = faults;
@@ -60,12 +57,28 @@ function failAt(fault: TemplateFault): Code {
 
 function compileBlock(scope: Scope, statements: readonly Statement[]): Code {
   const steps = scope.nested(() => statements.map((statement) => compileStatement(scope, statement)));
+  if (scope.observer) return observeBlock(scope.observer, steps);
   if (steps.length === 1) return steps[0] as Code;
   return (frame, dot) => {
     spend(steps.length);
     for (let index = 0; index < steps.length; index++) {
       const jump = (steps[index] as Code)(frame, dot);
       if (jump) return jump;
+    }
+  };
+}
+
+/** Tells the observer of the steps that a `break` or `continue` skips. */
+function observeBlock(observer: RunObserver, steps: readonly Code[]): Code {
+  const rests: Code[] = [];
+  return (frame, dot) => {
+    spend(steps.length);
+    for (const [index, step] of steps.entries()) {
+      const jump = step(frame, dot);
+      if (!jump) continue;
+      rests[index] ??= observeBlock(observer, steps.slice(index + 1));
+      observer.onSkip(rests[index], { ...frame, guard: undefined }, dot);
+      return jump;
     }
   };
 }
@@ -120,9 +133,11 @@ function compileBranch(scope: Scope, node: BranchNode): Code {
   const condition = compilePipeline(scope, node.pipeline);
   const [body, otherwise] = [compileBlock(scope, node.body), compileBlock(scope, node.otherwise)];
   const movesDot = node.kind === 'with';
+  const { observer } = scope;
   return (frame, dot) => {
     const outer = frame.guard;
     const value = enterGuard(frame, dot, node, condition);
+    observer?.onSkip(isTrue(value) ? otherwise : body, frame, movesDot && !isTrue(value) ? value : dot);
     const jump = isTrue(value) ? body(frame, movesDot ? value : dot) : otherwise(frame, dot);
     frame.guard = outer;
     return jump;
@@ -133,13 +148,16 @@ function compileRange(scope: Scope, node: BranchNode): Code {
   const collection = compileCommands(scope, node.pipeline);
   const [storeItem, storeKey] = compileStores(scope, node.pipeline).reverse();
   const [body, otherwise] = [compileBlock(scope, node.body), compileBlock(scope, node.otherwise)];
+  const { observer } = scope;
+  const listItems = observer ? (value: Value) => observer.evaluate(() => itemsOf(value)) ?? [] : itemsOf;
   return (frame, dot) => {
     const outer = frame.guard;
     const value = enterGuard(frame, dot, node, collection);
     const entries = value instanceof Dict ? value.sorted() : undefined;
-    const items = entries?.map((entry) => entry.value) ?? itemsOf(value);
+    const items = entries?.map((entry) => entry.value) ?? listItems(value);
     storeItem?.(frame, value);
     storeKey?.(frame, value);
+    observer?.onSkip(items.length > 0 ? otherwise : body, frame, items.length > 0 ? dot : undefined);
     spend(items.length);
     for (let index = 0; index < items.length; index++) {
       storeItem?.(frame, items[index]);

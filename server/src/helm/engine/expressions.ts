@@ -26,7 +26,7 @@ export function compilePipeline(scope: Scope, pipeline: Pipeline): Expression {
 /** A piped value is the last argument of the next command. */
 export function compileCommands(scope: Scope, { commands }: Pipeline): Expression {
   return commands.reduce<Expression | undefined>(
-    (piped, command) => compileCommand(scope, command, piped),
+    (piped, command) => observe(scope, compileCommand(scope, command, piped)),
     undefined,
   ) as Expression;
 }
@@ -38,10 +38,21 @@ export function compileStores(
   return variables.map((name) => {
     const slot = isAssignment ? scope.slotOf(name) : scope.declare(name);
     if (slot === undefined) return failing(`\`${name}\` is set before it is declared`);
+    const observer = isAssignment ? scope.observer : undefined;
     return (frame, value) => {
+      observer?.onAssignment(value);
       frame.variables[slot] = value;
     };
   });
+}
+
+function observe({ observer }: Scope, expression: Expression): Expression {
+  if (!observer) return expression;
+  return (frame, dot) => {
+    const value = observer.evaluate(() => expression(frame, dot));
+    observer.onValue(value);
+    return value;
+  };
 }
 
 function failing(message: string): () => never {
@@ -51,7 +62,7 @@ function failing(message: string): () => never {
 }
 
 function compileCommand(scope: Scope, [head, ...operands]: Command, piped: Expression | undefined): Expression {
-  const args = operands.map((operand) => compileOperand(scope, operand));
+  const args = operands.map((operand) => observe(scope, compileOperand(scope, operand)));
   if (head.kind === 'function') return compileCall(scope, head, args, piped);
   if (head.kind === 'constant' && head.value === null) return failing('`nil` is not a command');
   const hasArguments = args.length > 0 || piped !== undefined;

@@ -24,13 +24,31 @@ export interface Frame {
   guard: Guard | undefined;
 }
 
+/** Sees how templates run. Only code that was compiled for it calls it, so an ordinary render pays nothing. */
+export interface RunObserver {
+  /** Runs a step that may fail, and decides whether the template goes on without its result. */
+  evaluate<Result>(expression: () => Result): Result | undefined;
+  /** The value of each command and operand. */
+  onValue(value: Value): void;
+  /** The value that `=` puts into a variable. */
+  onAssignment(value: Value): void;
+  /** Code that is not run. The frame's guard is the condition that decided so. */
+  onSkip(code: Code, frame: Frame, dot: Value): void;
+}
+
+/** Writes to the frame's output. It returns the jump that ended it early, if any. */
+export type Code = (frame: Frame, dot: Value) => 'break' | 'continue' | void;
+
 /** The variables in reach while a template is compiled. */
 export class Scope {
   private readonly names = ['$'];
   /** For each name that was ever declared, its slots in reach, innermost last. */
   private readonly slots = new Map([['$', [0]]]);
 
-  constructor(readonly faults: TemplateFault[]) {}
+  constructor(
+    readonly faults: TemplateFault[],
+    readonly observer: RunObserver | undefined,
+  ) {}
 
   declare(name: string): number {
     const slot = this.names.push(name) - 1;

@@ -7,8 +7,8 @@ import { spend, spendOnText } from '../go/budget';
 import { Failure } from '../go/failure';
 import { Text, type Dict, type Value } from '../go/value';
 import { TextBuilder, type Read, type Site } from '../trace/source';
-import { NO_VALUE, type Code, type CompiledTemplate } from './compile';
-import type { Run } from './frame';
+import { NO_VALUE, type CompiledTemplate } from './compile';
+import type { Code, Run } from './frame';
 
 /** A failure, and the action at which it happened. */
 export interface Incident {
@@ -41,7 +41,7 @@ export class Interpreter implements Run {
   private seed = { name: '', draws: 0 };
 
   constructor(
-    private readonly cache: HelmCache,
+    private readonly cache: Pick<HelmCache, 'compile' | 'documents'>,
     private readonly mode: 'strict' | 'lenient',
   ) {}
 

@@ -4,7 +4,7 @@ import { startOfFile } from '../../base/span';
 import type { Chart } from '../chart/load';
 import { fixed, methodsOf, string, type Engine } from '../functions/signature';
 import { Failure } from '../go/failure';
-import { Dict, dictOf, int, Text, valueAt, type Value } from '../go/value';
+import { Dict, dictOf, Text, valueAt, type Value } from '../go/value';
 import { toYaml } from '../go/yaml';
 import type { HelmRequest } from '../request';
 import { joinTexts } from '../trace/source';
@@ -25,8 +25,14 @@ export interface TemplateFile {
 }
 
 /** The templates of a chart and its subcharts, in the order in which Helm loads and runs them. */
-export function collectTemplates(root: Chart, rootValues: Dict, request: HelmRequest, engine: Engine): TemplateFile[] {
-  const shared = { Release: releaseObject(request), Capabilities: capabilitiesOf(request) };
+export function collectTemplates(
+  root: Chart,
+  rootValues: Dict,
+  request: HelmRequest,
+  release: Dict,
+  engine: Engine,
+): TemplateFile[] {
+  const shared = { Release: release, Capabilities: capabilitiesOf(request) };
   const templates: TemplateFile[] = [];
 
   function visit(chart: Chart, values: Dict, prefix: string): Dict {
@@ -70,17 +76,6 @@ export function collectTemplates(root: Chart, rootValues: Dict, request: HelmReq
   return ranked
     .sort((a, b) => b.depth - a.depth || (a.template.name < b.template.name ? 1 : -1))
     .map(({ template }) => template);
-}
-
-function releaseObject({ release = 'release-name', namespace = 'default' }: HelmRequest): Dict {
-  return dictOf({
-    Name: release,
-    Namespace: namespace,
-    Service: 'Helm',
-    Revision: int(1),
-    IsInstall: true,
-    IsUpgrade: false,
-  });
 }
 
 /** `.Values`, which is the same map with a few methods. */

@@ -3,6 +3,7 @@ import type { Files } from '../../base/files';
 import type { HelmCache } from '../cache';
 import { checkInstallable } from '../chart/installable';
 import { Interpreter } from '../engine/interpreter';
+import { createReleaseObject } from '../engine/release';
 import { collectTemplates, type TemplateFile } from '../engine/templates';
 import { remainingSteps, withBudget } from '../go/budget';
 import { deepCopy } from '../go/data';
@@ -71,7 +72,7 @@ class Switches {
     const interpreter = new Interpreter(cache, 'strict');
     // Helpers may change their values, and the originals belong to the cache.
     const ownValues = deepCopy(values);
-    const all = collectTemplates(chart, ownValues, request, interpreter);
+    const all = collectTemplates(chart, ownValues, request, createReleaseObject(request).fields, interpreter);
     for (const { name, text } of all) interpreter.add(name, text);
     this.chart = {
       sources: sourcesOf(cache, all),

@@ -1,0 +1,26 @@
+import { Bool, dictOf, int, Text, type Dict } from '../go/value';
+import type { HelmRequest } from '../request';
+
+export interface ReleaseObject {
+  /** `.Release`. */
+  readonly fields: Dict;
+  /** Whether a template has read `IsInstall` or `IsUpgrade`, by name or by printing or copying the whole map. */
+  wasUpgradeRead(): boolean;
+}
+
+export function createReleaseObject(request: HelmRequest): ReleaseObject {
+  const { release = 'release-name', namespace = 'default', isUpgrade = false } = request;
+  // `helm template --is-upgrade` leaves the revision at 1.
+  const fields = dictOf({ Name: release, Namespace: namespace, Service: 'Helm', Revision: int(1) });
+  let wasRead = false;
+  for (const [name, state] of Object.entries({ IsInstall: new Bool(!isUpgrade), IsUpgrade: new Bool(isUpgrade) })) {
+    fields.entries.set(name, {
+      key: new Text(name),
+      get value() {
+        wasRead = true;
+        return state;
+      },
+    });
+  }
+  return { fields, wasUpgradeRead: () => wasRead };
+}
