@@ -91,17 +91,20 @@ function expand(pattern: RE2JS, match: Matcher, template: Text, subject: Text): 
   return result.build();
 }
 
+/** At most `count` pieces, unless that is negative. An empty match at either end of the text separates nothing. */
 function split(pattern: RE2JS, subject: Text, count: number): List {
+  const { length } = subject.value;
   if (count === 0) return new List([], NIL_LIST);
-  if (subject.value === '' && pattern.pattern() !== '') return new List([subject], STRING_LIST);
-  const pieces: Text[] = [];
-  let [start, lastMatch] = [0, 0];
-  for (const match of matches(pattern, subject.value, count)) {
-    if (pieces.length === count - 1) break;
-    lastMatch = match.start();
-    if (match.end() > 0) pieces.push(sliceOf(subject, start, lastMatch));
-    start = match.end();
-  }
-  if (lastMatch < subject.value.length) pieces.push(sliceOf(subject, start, subject.value.length));
-  return new List(pieces, STRING_LIST);
+  if (length === 0 && pattern.pattern() === '') return new List([], STRING_LIST);
+  const separators = Array.from(matches(pattern, subject.value), (match) => ({
+    start: match.start(),
+    end: match.end(),
+  }))
+    .filter(({ start, end }) => end > 0 && start < length)
+    .slice(0, count < 0 ? undefined : count - 1);
+  const starts = [0, ...separators.map(({ end }) => end)];
+  return new List(
+    starts.map((start, index) => sliceOf(subject, start, separators[index]?.start ?? length)),
+    STRING_LIST,
+  );
 }

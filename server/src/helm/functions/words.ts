@@ -1,5 +1,5 @@
-import { spend, spendOnText } from '../go/budget';
-import { byteLength, sliceBytes } from '../go/bytes';
+import { checkTextLength, spend } from '../go/budget';
+import { byteLength, fromBytes, sliceBytes, toBytes } from '../go/bytes';
 import { fixed, integer, string, text, type FunctionTable } from './signature';
 
 export const wordFunctions: FunctionTable = {
@@ -12,17 +12,17 @@ export const wordFunctions: FunctionTable = {
     subject.replace(/\p{L}/gu, (letter) => (letter === upper(letter) ? letter.toLowerCase() : upper(letter))),
   ),
   initials: fixed([string], (subject) => subject.match(/(?<!\S)\S/gu)?.join('') ?? ''),
-  snakecase: fixed([string], (subject) => separated(subject, '_')),
-  kebabcase: fixed([string], (subject) => separated(subject, '-')),
+  snakecase: fixed([string], (subject) => separateWords(subject, '_')),
+  kebabcase: fixed([string], (subject) => separateWords(subject, '-')),
   camelcase: fixed([string], pascalCase),
   plural: fixed([text, text, integer], (one, many, count) => (count === 1 ? one : many)),
-  abbrev: fixed([integer, string], (width, subject) => (width < 4 ? subject : abbreviated(subject, 0, width))),
+  abbrev: fixed([integer, string], (width, subject) => (width < 4 ? subject : abbreviate(subject, 0, width))),
   abbrevboth: fixed([integer, integer, string], (offset, width, subject) =>
-    width < 4 || (offset > 0 && width < 7) ? subject : abbreviated(subject, offset, width),
+    width < 4 || (offset > 0 && width < 7) ? subject : abbreviate(subject, offset, width),
   ),
-  wrap: fixed([integer, string], (width, subject) => wrapped(subject, width, '\n', 'keep')),
+  wrap: fixed([integer, string], (width, subject) => wrapLines(subject, width, '\n', 'keep')),
   wrapWith: fixed([integer, string, string], (width, lineBreak, subject) =>
-    wrapped(subject, width, lineBreak || '\n', 'cut'),
+    wrapLines(subject, width, lineBreak || '\n', 'cut'),
   ),
 };
 
@@ -40,7 +40,7 @@ const WORD =
   /[-_\s]+|\p{P}+|\p{Lu}(?:\p{Lu}+?(?=\p{Lu}\p{Ll})|(?=\p{Lu}\p{Ll})|\p{Lu}+|\p{Ll}*)|\p{Ll}+|\p{N}+|[^-_\s\p{P}\p{Lu}\p{Ll}\p{N}]+/gu;
 
 /** Digits join the word before them, unless a lower-case word follows: `HTTP20xOK` gives `http_20x_ok`. */
-function separated(subject: string, separator: string): string {
+function separateWords(subject: string, separator: string): string {
   spend(subject.length);
   const words = subject.match(WORD) ?? [];
   const isWord = (word = ''): boolean => /^[^-_\s\p{P}]/u.test(word);
@@ -72,32 +72,34 @@ function pascalCase(subject: string): string {
   );
 }
 
-function abbreviated(subject: string, wanted: number, width: number): string {
+const ELLIPSIS = '...';
+
+/** `width` bytes that show the text from about `offset` on, with an ellipsis at each end that is cut. */
+function abbreviate(subject: string, offset: number, width: number): string {
   const length = byteLength(subject);
   if (length <= width) return subject;
-  const offset = Math.min(wanted, length - (width - 3));
-  if (offset <= 4) return `${sliceBytes(subject, 0, width - 3)}...`;
-  if (offset + width - 3 < length) return `...${abbreviated(sliceBytes(subject, offset), 0, width - 3)}`;
-  return `...${sliceBytes(subject, length - (width - 3))}`;
+  const latest = Math.min(offset, length + ELLIPSIS.length - width);
+  // Helm does not cut four bytes or fewer from the start.
+  const [lead, start] = latest > 4 ? [ELLIPSIS, latest] : ['', 0];
+  const shown = lead + sliceBytes(subject, start);
+  return byteLength(shown) <= width ? shown : sliceBytes(shown, 0, width - ELLIPSIS.length) + ELLIPSIS;
 }
 
-function wrapped(subject: string, wanted: number, lineBreak: string, longWords: 'keep' | 'cut'): string {
+/**
+ * Helm fills lines of `width` bytes until the rest fits in one. Only a space separates words, and a line break in the
+ * text counts as any other byte. Spaces that would start a line are dropped, unless they fit in the last one.
+ */
+function wrapLines(subject: string, wanted: number, lineBreak: string, longWords: 'keep' | 'cut'): string {
+  const [text = '', separator = ''] = [subject, lineBreak].map((part) => toBytes(part).toString('latin1'));
   const width = Math.max(1, wanted);
-  const lines: string[] = [];
-  let start = 0;
-  while (subject.length - start > width) {
-    if (subject[start] === ' ') {
-      start++;
-      continue;
-    }
-    const inLine = subject.slice(start, start + width + 1).lastIndexOf(' ');
-    let space = inLine >= 0 ? start + inLine : undefined;
-    if (longWords === 'keep') space ??= subject.indexOf(' ', start + width);
-    if (space === -1) break;
-    spendOnText(32);
-    lines.push(subject.slice(start, space ?? start + width));
-    start = space === undefined ? start + width : space + 1;
-  }
-  spendOnText(lines.length * lineBreak.length);
-  return [...lines, subject.slice(start)].join(lineBreak);
+  if (text.length <= width) return subject;
+  const longWord = longWords === 'keep' ? '([^ ]+) ' : `([^ ]{${width}})`;
+  const piece = new RegExp(`(?=[^]{${width + 1}})(?:( +)|([^]{1,${width}}) |${longWord})`, 'gy');
+  let length = text.length;
+  const wrapped = text.replace(piece, (_, spaces?: string, words?: string, word?: string, offset = 0) => {
+    spend(1);
+    checkTextLength((length += separator.length));
+    return spaces ? spaces.slice(text.length - width - offset) : (words ?? word) + separator;
+  });
+  return fromBytes(Buffer.from(wrapped, 'latin1'));
 }

@@ -72,7 +72,7 @@ function writeList(writer: Writer, { items }: List, indent: number, depth: numbe
 
 function writeDict(writer: Writer, dict: Dict, indent: number, depth: number): void {
   const { out, isPretty } = writer;
-  for (const [index, { key, value }] of [...dict.entries.values()].sort(inNaturalOrder).entries()) {
+  for (const [index, { key, value }] of [...dict.entries.values()].sort(compareKeys).entries()) {
     if (index > 0) out.addPlain(newLine(indent));
     if (key.value.length > LONGEST_SIMPLE_KEY || key.value.includes('\n')) {
       out.addPlain('? ');
@@ -91,17 +91,27 @@ function writeDict(writer: Writer, dict: Dict, indent: number, depth: number): v
   }
 }
 
-/** Letters come after everything else, and runs of digits compare as numbers. */
-function inNaturalOrder({ key: { value: a } }: Entry, { key: { value: b } }: Entry): number {
-  let index = 0;
-  while (index < a.length && a[index] === b[index]) index++;
-  const [left, right] = [a[index], b[index]];
-  if (left === undefined || right === undefined) return a.length - b.length;
-  const [isLeftLetter, isRightLetter] = [/\p{L}/u.test(left), /\p{L}/u.test(right)];
-  if (isLeftLetter !== isRightLetter) return isLeftLetter ? 1 : -1;
-  const byCharacter = left < right ? -1 : 1;
-  if (isLeftLetter) return byCharacter;
-  const shared = /\d*$/.exec(a.slice(0, index))?.[0] ?? '';
-  const [leftRun = '', rightRun = ''] = [a, b].map((key) => shared + /^\d*/.exec(key.slice(index))?.[0]);
-  return Number(leftRun) - Number(rightRun) || leftRun.length - rightRun.length || byCharacter;
+/** A number, with whether a letter follows it, or any other character. */
+const KEY_TOKEN = /(\d+)(?=(\p{L})?)|(\p{L})|[^]/gu;
+const ONLY_LETTERS = /^[a-z]*$/i;
+
+/** Helm's order of keys: other characters, then numbers by their value, then letters. */
+function compareKeys({ key: { value: a } }: Entry, { key: { value: b } }: Entry): number {
+  if (ONLY_LETTERS.test(a) && ONLY_LETTERS.test(b)) return a < b ? -1 : 1;
+  const others = b.matchAll(KEY_TOKEN);
+  for (const token of a.matchAll(KEY_TOKEN)) {
+    const other = others.next().value;
+    if (!other) return 1;
+    if (token[0] !== other[0]) return compareTokens(token, other);
+  }
+  return -1;
+}
+
+function compareTokens(a: RegExpExecArray, b: RegExpExecArray): number {
+  const rankOf = ([, digits, , letter]: RegExpExecArray): number => (letter ? 2 : Number(digits !== undefined));
+  if (!a[1] || !b[1]) return rankOf(a) - rankOf(b) || a[0].codePointAt(0)! - b[0].codePointAt(0)!;
+  // The one exception: `1b` comes after `12`.
+  if (a[2] && b[1].startsWith(a[1])) return 1;
+  if (b[2] && a[1].startsWith(b[1])) return -1;
+  return Number(a[1]) - Number(b[1]) || a[1].length - b[1].length;
 }

@@ -18,29 +18,30 @@ export function overlay(live: Data | undefined, wanted: Data, shape: Shape | und
   return merged;
 }
 
-/** The manifest's entries come in its order. One that only the live list has stays ahead of the shared entry after it. */
+/**
+ * The manifest's entries come in its order. One that only the live list has goes behind the nearest shared entry above
+ * it, counting only those that the live list has in the manifest's order.
+ */
 function overlayEntries(live: Data[], wanted: Data[], keys: ListKeys, shape: Shape | undefined): Data[] {
   const identify = (entry: Data): string => identityOf(entry, keys);
-  const liveIds = live.map(identify);
   const liveGroups = groupBy(live, identify);
-  const wantedIds = new Set(wanted.map(identify));
-  const awaited = [...wantedIds].filter((id) => liveGroups.has(id)).reverse();
-  const merged: Data[] = [];
-  let cursor = 0;
-  for (const entry of wanted) {
-    const id = identify(entry);
-    const next = awaited.at(-1);
-    for (; cursor < live.length; cursor++) {
-      if (!wantedIds.has(liveIds[cursor]!)) merged.push(live[cursor]!);
-      else if (next === undefined || liveIds[cursor] === next) break;
-    }
-    if (next === undefined || next === id) {
-      awaited.pop();
-      cursor++;
-    }
+  const wantedIds = wanted.map(identify);
+  const isWanted = new Set(wantedIds);
+  const shared = [...wantedIds.keys()].filter((index) => liveGroups.has(wantedIds[index]!));
+  // Each row is one entry of the manifest and the live entries behind it. The first holds those ahead of all.
+  const rows: Data[][] = [[]];
+  for (const [index, entry] of wanted.entries()) {
     // The one entry of the manifest replaces live twins, and inherits from neither.
-    const twins = liveGroups.get(id);
-    merged.push(overlay(twins?.length === 1 ? twins[0] : undefined, entry, shape));
+    const twins = liveGroups.get(wantedIds[index]!);
+    rows.push([overlay(twins?.length === 1 ? twins[0] : undefined, entry, shape)]);
   }
-  return merged.concat(live.filter((_entry, index) => index >= cursor && !wantedIds.has(liveIds[index]!)));
+  let [row, matched] = [0, 0];
+  for (const entry of live) {
+    const id = identify(entry);
+    if (!isWanted.has(id)) rows[row]!.push(entry);
+    // A spare twin below the last shared entry gives its place to a new entry.
+    else if (matched === shared.length) row = Math.min(row + 1, wanted.length);
+    else if (id === wantedIds[shared[matched]!]) row = shared[matched++]! + 1;
+  }
+  return rows.flat();
 }
