@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { listsOf } from '../../server/src/predict/lists';
 import { compareChanges, comparePredictions } from '../predict/compare';
-import { deployment, predictionOf, service } from '../predict/objects';
+import { deployment, ENV, predictionOf, service } from '../predict/objects';
 import { seededRandom } from '../predict/random';
 import { createBatch } from '../predict/real-deploys';
 import { SERVER_SIDE_CHANGES, SERVER_SIDE_MODES } from '../predict/server-side-changes';
@@ -47,11 +47,11 @@ test('Helm 3 leaves an injected entry in a custom list that spells out its defau
   });
 });
 
-test('twins in long lists are paired off as kubectl pairs them', () => {
+test('twins are paired off as kubectl pairs them in short lists, and do no worse than predicted in long ones', () => {
   const random = seededRandom(seed);
-  // Sorted, reversed, cyclic and uniform lists each take another way through the sort.
+  // Sorted, reversed, cyclic, uniform and random keys.
   const patterns = [(at) => at >> 1, (at) => 500 - (at >> 1), (at) => at % 7, () => 0, () => random.below(40)];
-  const changes = [13, 30, 49, 50, 90, 400].flatMap((size) =>
+  const changes = [5, 11, 12, 13, 30, 49, 50, 90, 400].flatMap((size) =>
     patterns.map((keyAt, pattern) => {
       const entries = Array.from({ length: size }, (_, at) => ({ name: `V${1000 + keyAt(at)}`, value: `old${at}` }));
       const added = entries.toSpliced(random.below(size), 0, { name: 'V1020x', value: 'new' });
@@ -76,7 +76,13 @@ test('twins in long lists are paired off as kubectl pairs them', () => {
   const { shape } = createSchemaTable()('apps/v1', 'Deployment');
   for (const [before, after] of changes) {
     const { name } = after.metadata;
-    const { verdict, lists } = predictionOf(before, after);
-    expect([verdict !== 'rejected', lists], name).toEqual([accepted(name), listsOf(stored.get(name), shape)]);
+    const { verdict, lists, isWorstCase } = predictionOf(before, after);
+    const real = listsOf(stored.get(name), shape);
+    if (isWorstCase) {
+      expect(listsOf(after, shape)[ENV].length, name).toBeGreaterThan(12);
+      expect(accepted(name) ? ['diverged', 'rejected'] : ['rejected'], name).toContain(verdict);
+    } else {
+      expect([verdict !== 'rejected', lists], name).toEqual([accepted(name), real]);
+    }
   }
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
-import { isSame, keyedListsIn } from '../../server/src/predict/entries';
+import { LONGEST_ORDERED_LIST } from '../../server/src/predict/client-side/twin-order';
+import { firstRepeat, isSame, keyedListsIn, keyTextOf } from '../../server/src/predict/entries';
 import { differencesBetween, listsOf } from '../../server/src/predict/lists';
 import { lastApplied } from '../../server/src/predict/live';
 import { predict } from '../../server/src/predict/predict';
@@ -46,6 +47,8 @@ const ROLLOUTS: [keyof typeof MODES, string, ...[CommandLine, 'before' | 'after'
   ['helm3', 'replace', [`${HELM3} --force`, 'after']],
   ['helm3', 'twice', [HELM3, 'after'], [HELM3, 'after']],
 ];
+
+const VERDICTS = ['ok', 'diverged', 'rejected'];
 
 const schemas = createSchemaTable(() => WIDGET_CRD);
 /** Ranges of node ports that the server hands out last. They do not overlap, as the two comparisons may run at once. */
@@ -202,6 +205,16 @@ function* tryPredictions({ mode, changes, batch, expected }) {
       const prediction = predict({ ...change, before });
       // Only a live object tells which node ports were assigned, and nothing tells which will be.
       const keeps = (port) => JSON.stringify([change.before, change.after]).includes(`"nodePort":${port.nodePort}`);
+      const healing = [
+        `healing from the ${source}`,
+        prediction.healsOnRepeat,
+        // Healing is promised only where it is certain.
+        hasTwinsInLongList(change) && prediction.healsOnRepeat === false ? false : heals,
+      ];
+      if (prediction.isWorstCase) {
+        const isNoBetter = VERDICTS.indexOf(prediction.verdict) >= VERDICTS.indexOf(verdict);
+        return [[`worst case from the ${source}`, isNoBetter, true], ...(verdict === 'ok' ? [] : [healing])];
+      }
       return [
         [`verdict from the ${source}`, prediction.verdict, verdict],
         [
@@ -209,7 +222,7 @@ function* tryPredictions({ mode, changes, batch, expected }) {
           withNodePorts(prediction.lists, keeps),
           withNodePorts(listsOf(stored, change.schema.shape), keeps),
         ],
-        [`healing from the ${source}`, prediction.healsOnRepeat, heals],
+        healing,
       ];
     });
     checks.unshift(['first deploy', change.isCreated, first.accepted(name)]);
@@ -234,13 +247,24 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
     const checks = Object.entries({
       manifest: change.before,
       ...asLiveBefore(change, first.stored.get(change.name)),
-    }).map(([source, before]) => [
-      `${rollout} from the ${source}`,
-      workingRollouts({ ...change, before }).some((listed) => listed === rollout),
-      works,
-    ]);
+    }).map(([source, before]) => {
+      const isListed = workingRollouts({ ...change, before }).some((listed) => listed === rollout);
+      // A rollout is listed only where it is certain to work.
+      const isUncertain = steps[0][0] === COMMANDS[mode][2] && hasTwinsInLongList(change);
+      return [`${rollout} from the ${source}`, isListed, works && (isListed || !isUncertain)];
+    });
     yield { outcome: works ? 'works' : 'fails', checks, change, stderr: runs.map((run) => run.stderr).join('') };
   }
+}
+
+/** One entry may have been injected. */
+function hasTwinsInLongList({ before, after, schema }) {
+  return [before, after]
+    .flatMap((object) => keyedListsIn(object, schema.shape))
+    .some(
+      ({ entries, keys }) =>
+        entries.length >= LONGEST_ORDERED_LIST && firstRepeat(entries, (entry) => keyTextOf(entry, keys)),
+    );
 }
 
 /** The server drops identical owners, and a live object that has no annotation shows no trace of them. */

@@ -4,7 +4,7 @@ import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { predict } from '../../server/src/predict/predict';
 import { workingRollouts } from '../../server/src/predict/rollout';
 import { MODES } from './modes';
-import { deployment, ENV, env, PORTS, predictionOf, service } from './objects';
+import { changeOf, deployment, ENV, env, PORTS, predictionOf, service } from './objects';
 import { seededRandom } from './random';
 import { randomChange, WIDGET_CRD } from './random-changes';
 
@@ -41,6 +41,27 @@ describe('no false alarm', () => {
     const [before, after] = ['A=1 A=2', 'A=2'].map((text) => deployment({ env: env(text) }));
     expect(predictionOf(before, after, { ...MODES.helm3, isRecreated: true }).verdict).toBe('ok');
     expect(predictionOf(before, after, MODES.helm3).verdict).toBe('diverged');
+  });
+});
+
+describe('twins in a list of more than 12 entries', () => {
+  const withOthers = (count, text) =>
+    deployment({ env: [...env(text), ...Array.from({ length: count }, (_, index) => ({ name: `V${index}` }))] });
+
+  test('may be paired either way, so a change is graded by the worse result', () => {
+    expect(predictionOf(withOthers(9, 'A=1 A=2'), withOthers(10, 'A=1 A=2'))).not.toHaveProperty('isWorstCase');
+    const change = changeOf(withOthers(10, 'A=1 A=2'), withOthers(11, 'A=1 A=2'));
+    expect(predict(change)).toMatchObject({ verdict: 'diverged', isWorstCase: true });
+    expect(workingRollouts(change)).toEqual(['replace', 'twice']);
+  });
+
+  test.each([
+    ['the keys stay as they are', withOthers(20, 'A=1 A=2 B=1'), withOthers(20, 'A=1 A=2 B=2'), 'ok'],
+    ['the twins are equal', withOthers(20, 'A=1 A=1'), withOthers(21, 'A=1 A=1'), 'ok'],
+    ['both are deleted anyway', withOthers(20, 'A=1 A=2'), withOthers(20, 'A=2'), 'diverged'],
+  ])('leave no doubt where %s', (_, before, after, verdict) => {
+    const prediction = predictionOf(before, after);
+    expect([prediction.verdict, prediction.isWorstCase]).toEqual([verdict, undefined]);
   });
 });
 

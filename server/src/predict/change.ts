@@ -25,6 +25,8 @@ export interface Change {
 
 export interface Prediction {
   readonly verdict: 'ok' | 'diverged' | 'rejected';
+  /** Set where a patch may hit either twin in a long list. The prediction is then the worst of the possible results. */
+  readonly isWorstCase?: boolean;
   /** Names the list and the key, and never a value. */
   readonly error?: string;
   readonly refusal?: Refusal;

@@ -3,6 +3,8 @@ import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema, Shape } from '../kube/shape';
 import type { Tool } from './change';
 import { patchClientSide } from './client-side/patch';
+import { TwinOrder } from './client-side/twin-order';
+import { fingerprint } from './entries';
 import { LAST_APPLIED } from './live';
 import { Refused } from './refused';
 import { applyServerSide, refuseRepeats, type Manager, type Owned } from './server-side/apply';
@@ -31,26 +33,59 @@ export interface Deployed {
 
 const ANNOTATION_FIELD: FieldId = `\0f:metadata\0f:annotations\0f:${LAST_APPLIED}`;
 
-/** Runs one command. Where it is refused, the object stays as it was. */
-export function deploy(
+export type DeployResult = Deployed | Refused;
+
+/** Runs one command on an object that does not exist yet. */
+export function install(schema: KindSchema, manifest: DataMap, command: Command): DeployResult {
+  return attempt(() => create(schema, manifest, command));
+}
+
+/**
+ * Each result that one command may have. There are several only where a patch may take either twin in a long list.
+ * Where it is refused, the object stays as it was.
+ */
+export function listResults(
   schema: KindSchema,
   live: Deployed | undefined,
   manifest: DataMap,
   command: Command,
-): Deployed | Refused {
+): DeployResult[] {
+  if (!live) return [install(schema, manifest, command)];
+  const twinOrder = new TwinOrder();
+  const results = [update(schema, live, manifest, command, twinOrder)];
+  if (!twinOrder.advance()) return results;
+  const identify = (result: DeployResult): string => (result instanceof Refused ? '' : fingerprint(result.object));
+  const seen = new Set(results.map(identify));
+  do {
+    const result = update(schema, live, manifest, command, twinOrder);
+    if (seen.size < seen.add(identify(result)).size) results.push(result);
+  } while (twinOrder.advance());
+  return results;
+}
+
+function update(
+  schema: KindSchema,
+  live: Deployed,
+  manifest: DataMap,
+  command: Command,
+  twinOrder: TwinOrder,
+): DeployResult {
   return attempt(() => {
-    if (!live) return create(schema, manifest, command);
     if (command.method === 'server-side' && command.needsArgoDiff) refuseArgoDiff(schema.shape, live.object, manifest);
     if (command.method === 'server-side') return updateServerSide(schema, live, manifest, command);
     if (command.method !== 'client-side') return { ...live, object: admit(manifest, live.object, schema) };
     // Helm does not look at the live object when it patches a custom resource.
     const compared = schema.isCustom && command.tool === 'helm' ? (live.remembered ?? live.object) : live.object;
-    const patched = patchClientSide(schema.shape, {
-      live: live.object,
-      remembered: live.remembered,
-      compared,
-      manifest,
-    });
+    const patched = patchClientSide(
+      schema.shape,
+      {
+        live: live.object,
+        remembered: live.remembered,
+        compared,
+        manifest,
+      },
+      twinOrder,
+    );
     return { ...live, object: admit(patched, live.object, schema), remembered: manifest };
   });
 }

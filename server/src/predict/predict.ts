@@ -1,6 +1,6 @@
 import type { Change, Prediction } from './change';
-import { deploy } from './deploy';
-import { createJudge } from './judge';
+import { compareWithManifest, type ManifestComparison } from './comparison';
+import { install, listResults, type DeployResult } from './deploy';
 import { listsOf } from './lists';
 import { spell } from './path';
 import { Refused } from './refused';
@@ -13,12 +13,18 @@ export function predict(change: Change): Prediction {
   const { schema } = change;
   const start = startOf(change);
   const { command, manifest, live } = start;
-  const judge = createJudge(schema, start);
-  const outcome = deploy(schema, live, manifest, command);
+  const comparison = compareWithManifest(schema, start);
+  const results = listResults(schema, live, manifest, command);
+  const outcome = pickWorst(comparison, results);
   const left = outcome instanceof Refused ? live : outcome;
-  const stored = left && judge.comparable(left.object);
-  const objects = { lists: listsOf(left?.object, schema.shape), written: judge.written, stored };
-  const isRefusedAfresh = (): boolean => !live || deploy(schema, undefined, manifest, command) instanceof Refused;
+  const stored = left && comparison.comparable(left.object);
+  const objects = {
+    lists: listsOf(left?.object, schema.shape),
+    written: comparison.written,
+    stored,
+    ...(results.length > 1 && { isWorstCase: true }),
+  };
+  const isRefusedAfresh = (): boolean => !live || install(schema, manifest, command) instanceof Refused;
 
   if (outcome instanceof Refused) {
     const path = spell(outcome.fault.path, manifest);
@@ -31,11 +37,25 @@ export function predict(change: Change): Prediction {
       ...objects,
     };
   }
-  const differences = stored ? judge.differences(stored) : [];
+  const differences = stored ? comparison.differences(stored) : [];
   if (differences.length === 0) return { verdict: 'ok', differences, ...objects };
-  const healsOnRepeat = judge.isRight(deploy(schema, outcome, manifest, command));
+  const healsOnRepeat = results.every(
+    (result) =>
+      !(result instanceof Refused) && listResults(schema, result, manifest, command).every(comparison.isRight),
+  );
   // A manifest that passes only as an update has no stored form of its own, so it is quoted as it is written.
   const verbatim = isRefusedAfresh() ? listsOf(manifest, schema.shape) : {};
   const quoted = differences.map((each) => ({ ...each, expected: verbatim[each.path] ?? each.expected }));
   return { verdict: 'diverged', healsOnRepeat, differences: quoted, ...objects };
+}
+
+/** A refusal is worse than wrong entries, and those are worse than a wrong order. */
+function pickWorst(comparison: ManifestComparison, results: readonly DeployResult[]): DeployResult {
+  const harmOf = (result: DeployResult): number => {
+    if (result instanceof Refused) return 3;
+    const differences = comparison.differences(comparison.comparable(result.object));
+    return Math.max(0, ...differences.map(({ orderOnly }) => (orderOnly ? 1 : 2)));
+  };
+  const harms = results.length > 1 ? results.map(harmOf) : [0];
+  return results[harms.indexOf(Math.max(...harms))]!;
 }

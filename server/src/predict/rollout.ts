@@ -1,6 +1,6 @@
 import type { Change } from './change';
-import { deploy } from './deploy';
-import { createJudge } from './judge';
+import { compareWithManifest } from './comparison';
+import { listResults } from './deploy';
 import { Refused } from './refused';
 import { knownTool, startOf } from './start';
 
@@ -14,7 +14,7 @@ import { knownTool, startOf } from './start';
 export type Rollout = 'server-side-forced' | 'helm-server-side' | 'replace' | 'twice' | 'old-file-first';
 
 /**
- * The ways to deploy a change that leave the right object. Where the tool is unknown, the first two are each judged as
+ * The ways to deploy a change that leave the right object. Where the tool is unknown, the first two are each predicted as
  * if their own tool had deployed the old manifest.
  */
 export function workingRollouts(change: Change): Rollout[] {
@@ -35,14 +35,15 @@ export function workingRollouts(change: Change): Rollout[] {
   return (Object.keys(works) as Rollout[]).filter((rollout) => works[rollout]);
 }
 
-/** Whether a change leaves the right object, if one of its manifests is first deployed with the same command. */
+/** Whether a change is sure to leave the right object, if one of its manifests is first deployed with the same command. */
 function endsRight(change: Change, first?: 'before' | 'after'): boolean {
   const { schema } = change;
   const start = startOf(change);
   const { command, manifest, live, declared } = start;
   const firstFile = first && (first === 'after' ? manifest : declared);
   if (first && !firstFile) return false;
-  const prepared = firstFile ? deploy(schema, live, firstFile, command) : live;
-  if (prepared instanceof Refused) return false;
-  return createJudge(schema, start).isRight(deploy(schema, prepared, manifest, command));
+  const { isRight } = compareWithManifest(schema, start);
+  return (firstFile ? listResults(schema, live, firstFile, command) : [live]).every(
+    (prepared) => !(prepared instanceof Refused) && listResults(schema, prepared, manifest, command).every(isRight),
+  );
 }

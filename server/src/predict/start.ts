@@ -1,7 +1,7 @@
 import { isMap, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Change, Tool } from './change';
-import { creatorOf, deploy, type Command, type Deployed } from './deploy';
+import { creatorOf, install, type Command, type Deployed } from './deploy';
 import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
 import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
@@ -42,7 +42,7 @@ export function startOf(change: Change): Start {
   const first = { ...command, method: change.deployedWith };
   if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest) };
   const declared = withoutBookkeeping(before);
-  const live = deploy(schema, undefined, declared, first);
+  const live = install(schema, declared, first);
   return live instanceof Refused ? afresh : { ...afresh, live, declared };
 }
 

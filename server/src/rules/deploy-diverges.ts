@@ -8,7 +8,7 @@ import type { Difference } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
 import { groupBy } from '../base/group';
 import { quoted } from '../base/quote';
-import { deployerOf, placeOfChange, predictedChange, twinOf } from './common/change';
+import { deployerOf, describeCertainty, placeOfChange, predictedChange, twinOf } from './common/change';
 import { holderOf } from './common/repeats';
 import type { Hazard, Rule } from './rule';
 
@@ -29,6 +29,7 @@ export const deployDiverges: Rule = {
     const predicted = predictedChange(input);
     if (predicted?.prediction.verdict !== 'diverged') return;
     const rollouts = workingRollouts(predicted.change);
+    const { verb, caveat } = describeCertainty(predicted.prediction);
     for (const difference of predicted.prediction.differences) {
       const list = input.lists.find(({ path }) => path === difference.path);
       for (const { entry, key, fate, isHarmless } of faultsOf(list, difference)) {
@@ -40,7 +41,8 @@ export const deployDiverges: Rule = {
           severity: isHarmless ? 'info' : 'warning',
           list: difference.path,
           key,
-          message: ({ rolloutStep }) => `${deployerOf(input.deploy)} will ${fate}. ${rolloutStep(rollouts)}`,
+          message: ({ rolloutStep }) =>
+            `${deployerOf(input.deploy)} ${verb} ${fate}.${caveat} ${rolloutStep(rollouts)}`,
           rollouts,
         } satisfies Hazard;
       }

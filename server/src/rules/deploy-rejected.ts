@@ -1,7 +1,7 @@
 import { keyedListsOf, repeatsBy } from '../kube/lists';
 import { portName } from '../kube/pod';
 import { workingRollouts } from '../predict/rollout';
-import { deployerOf, placeOfChange, predictedChange, twinOf } from './common/change';
+import { deployerOf, describeCertainty, placeOfChange, predictedChange, twinOf } from './common/change';
 import type { Rule, RuleInput } from './rule';
 
 export const deployRejected: Rule = {
@@ -28,14 +28,15 @@ export const deployRejected: Rule = {
     const list = input.lists.find(({ path }) => path === refusal.path);
     const entry = list?.entries.findLast((entry) => entry.key === refusal.key || portName(entry) === refusal.key);
     const rollouts = workingRollouts(predicted.change);
-    const outcome = refusal.cause === 'diff' ? 'Argo CD will not sync' : `${deployerOf(input.deploy)} will refuse`;
+    const { verb, caveat } = describeCertainty(predicted.prediction);
+    const outcome = refusal.cause === 'diff' ? 'Argo CD will not sync' : `${deployerOf(input.deploy)} ${verb} refuse`;
     yield {
       at: placeOfChange(input.resource, list, entry),
       twin: twinOf(list, entry)?.keyNode,
       severity: input.deploy.method ? 'error' : 'warning',
       list: refusal.path,
       key: refusal.key ?? '',
-      message: ({ rolloutStep }) => `${outcome} this change: ${error} ${rolloutStep(rollouts)}`,
+      message: ({ rolloutStep }) => `${outcome} this change: ${error}${caveat} ${rolloutStep(rollouts)}`,
       rollouts,
     };
   },

@@ -3,7 +3,7 @@ import type { ListKeys, Shape } from '../../kube/shape';
 import { fieldShape, isSame, keyTextOf } from '../entries';
 import { entryPath, fieldPath, type Path } from '../path';
 import { mergeKeysOf, requireKey, toTree, type Entries, type Entry, type Fields, type Tree } from './tree';
-import { unstableSort } from './unstable-sort';
+import type { TwinOrder } from './twin-order';
 
 /** A patch has two halves: what the manifest no longer says, and what it says that the live object does not. */
 type Half = 'removals' | 'changes';
@@ -12,11 +12,18 @@ interface Place {
   readonly half: Half;
   readonly shape: Shape | undefined;
   readonly path: Path;
+  readonly twinOrder: TwinOrder;
 }
 
 /** One half of the patch from `old` to `manifest`; undefined if it is empty. */
-export function diff(half: Half, old: DataMap, manifest: DataMap, shape: Shape): Tree | undefined {
-  return diffFields(old, manifest, { half, shape, path: undefined });
+export function diff(
+  half: Half,
+  old: DataMap,
+  manifest: DataMap,
+  shape: Shape,
+  twinOrder: TwinOrder,
+): Tree | undefined {
+  return diffFields(old, manifest, { half, shape, path: undefined, twinOrder });
 }
 
 function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | undefined {
@@ -29,13 +36,14 @@ function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | u
   return half === 'changes' && !isSame(old, wanted) ? toTree(wanted, shape) : undefined;
 }
 
-function diffFields(old: DataMap, wanted: DataMap, { half, shape, path }: Place): Fields | undefined {
+function diffFields(old: DataMap, wanted: DataMap, { half, shape, path, twinOrder }: Place): Fields | undefined {
   const fields = new Map<string, Tree>();
   for (const [name, value] of Object.entries(wanted)) {
     const tree = diffValues(dataAt(old, name), value, {
       half,
       shape: fieldShape(shape, name),
       path: fieldPath(path, name),
+      twinOrder,
     });
     if (tree) fields.set(name, tree);
   }
@@ -51,16 +59,21 @@ function diffFields(old: DataMap, wanted: DataMap, { half, shape, path }: Place)
 }
 
 /** Entries that share a key are paired off one by one, but the patch can name them only by that key. */
-function diffEntries(old: Data[], wanted: Data[], keys: ListKeys, { half, shape, path }: Place): Entries | undefined {
+function diffEntries(
+  old: Data[],
+  wanted: Data[],
+  keys: ListKeys,
+  { half, shape, path, twinOrder }: Place,
+): Entries | undefined {
   const keyOf = (entry: Data): string => requireKey(keyTextOf(entry, keys), keys, path);
   const entryShape = { ...shape?.items, patchStrategy: shape?.patchStrategy };
   const order = wanted.map(keyOf);
-  const oldGroups = inPairingOrder(old, keyOf);
-  const wantedGroups = inPairingOrder(wanted, keyOf);
+  const oldGroups = twinOrder.groupByKey(old, keyOf, path);
+  const wantedGroups = twinOrder.groupByKey(wanted, keyOf, path);
   const entries: Entry[] = [];
   for (const [key, group] of wantedGroups) {
     group.forEach((entry, rank) => {
-      const place = { half, shape: entryShape, path: entryPath(path, 0, key) };
+      const place = { half, shape: entryShape, path: entryPath(path, 0, key), twinOrder };
       const tree = diffValues(oldGroups.get(key)?.[rank], entry, place);
       if (tree?.kind !== 'fields' || keys.patchKey === undefined) return;
       tree.fields.set(keys.patchKey, { kind: 'value', value: dataAt(entry, keys.patchKey) ?? null });
@@ -77,17 +90,6 @@ function diffEntries(old: Data[], wanted: Data[], keys: ListKeys, { half, shape,
   const isReordered = half === 'changes' && !isSame(old.map(keyOf), order);
   if (entries.length === 0 && !(isReordered && order.length > 0)) return undefined;
   return { kind: 'entries', keys, entries, order: order.length > 0 ? order : undefined };
-}
-
-/** The entries of each key, with the keys in the order of the list. Which twin meets which is left to a sort. */
-function inPairingOrder(entries: Data[], keyOf: (entry: Data) => string): Map<string, Data[]> {
-  const groups = groupBy(entries, keyOf);
-  if (groups.size === entries.length) return groups;
-  const keyed = entries.map((entry) => ({ entry, key: keyOf(entry) }));
-  unstableSort(keyed, (one, other) => one.key <= other.key);
-  for (const group of groups.values()) group.length = 0;
-  for (const { entry, key } of keyed) groups.get(key)?.push(entry);
-  return groups;
 }
 
 function diffSet(old: Data[], wanted: Data[], keys: ListKeys, { half, path }: Place): Entries | undefined {

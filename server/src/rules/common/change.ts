@@ -4,6 +4,7 @@ import { hookHandling, isArgoHook } from '../../kube/hooks';
 import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
+import { LONGEST_ORDERED_LIST } from '../../predict/client-side/twin-order';
 import { predict, type Change, type Prediction } from '../../predict/predict';
 import { toData, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import type { RuleInput } from '../rule';
@@ -51,6 +52,13 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
 export function deployerOf({ method }: Deploy): string {
   const names = { 'client-side': 'A client-side deploy', 'server-side': 'Server-side apply', replace: 'A replace' };
   return method === undefined ? '`kubectl apply` or Helm 3' : names[method];
+}
+
+/** The verb for what a deploy does, and a sentence to add, with a space before it, where that is not certain. */
+export function describeCertainty({ isWorstCase }: Prediction): { verb: 'will' | 'may'; caveat: string } {
+  if (!isWorstCase) return { verb: 'will', caveat: '' };
+  const caveat = ` In a list of more than ${LONGEST_ORDERED_LIST} entries, a patch may hit either of two that share a key.`;
+  return { verb: 'may', caveat };
 }
 
 /** The entry that a finding about a change is on; failing that its list, or the top of the object. */

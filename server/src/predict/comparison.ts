@@ -1,23 +1,26 @@
 import { isMap, listAt, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Difference } from './change';
-import type { Deployed } from './deploy';
+import type { DeployResult } from './deploy';
 import { withoutForeign } from './foreign';
 import { differencesBetween, listsOf } from './lists';
 import { Refused } from './refused';
 import { normalise } from './server/normalise';
 import type { Start } from './start';
 
-/** Holds stored objects against one manifest. */
-interface Judge {
+/** Compares stored objects with one manifest. */
+export interface ManifestComparison {
   readonly written: DataMap;
   /** A stored object without the parts that the manifest leaves to others. */
   comparable(object: DataMap): DataMap;
   differences(comparable: DataMap): Difference[];
-  isRight(outcome: Deployed | Refused): boolean;
+  isRight(outcome: DeployResult): boolean;
 }
 
-export function createJudge(schema: KindSchema, { manifest, live, declared, isLive }: Start): Judge {
+export function compareWithManifest(
+  schema: KindSchema,
+  { manifest, live, declared, isLive }: Start,
+): ManifestComparison {
   const { shape } = schema;
   const written = normalise(manifest, schema);
   const lists = listsOf(written, shape);
