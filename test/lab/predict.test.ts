@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
-import { listsOf } from '../../server/src/predict/lists';
+import { collectLists } from '../../server/src/predict/lists';
 import { compareChanges, comparePredictions } from '../predict/compare';
 import { deployment, ENV, predictionOf, service } from '../predict/objects';
 import { seededRandom } from '../predict/random';
@@ -77,9 +77,9 @@ test('twins are paired off as kubectl pairs them in short lists, and do no worse
   for (const [before, after] of changes) {
     const { name } = after.metadata;
     const { verdict, lists, isWorstCase } = predictionOf(before, after);
-    const real = listsOf(stored.get(name), shape);
+    const real = collectLists(stored.get(name), shape);
     if (isWorstCase) {
-      expect(listsOf(after, shape)[ENV].length, name).toBeGreaterThan(12);
+      expect(collectLists(after, shape)[ENV].length, name).toBeGreaterThan(12);
       expect(accepted(name) ? ['diverged', 'rejected'] : ['rejected'], name).toContain(verdict);
     } else {
       expect([verdict !== 'rejected', lists], name).toEqual([accepted(name), real]);

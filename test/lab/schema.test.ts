@@ -3,13 +3,13 @@ import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import table from '../../server/src/kube/schema/built-in.json';
 import { builtInShape, createSchemaTable } from '../../server/src/kube/schema/table';
-import { keyedListsIn } from '../../server/src/predict/entries';
+import { findKeyedLists } from '../../server/src/predict/entries';
 import { spell } from '../../server/src/predict/path';
 import { PREVIEW_SAMPLES, SAMPLES } from '../kube/schema-samples';
 import { acceptedNames, createNamespace } from '../support/cluster';
 
 const schemas = createSchemaTable();
-const listsIn = (object) => keyedListsIn(object, schemas(object.apiVersion, object.kind).shape);
+const listsIn = (object) => findKeyedLists(object, schemas(object.apiVersion, object.kind).shape);
 
 test('the table says who refuses a repeat in each list', () => expectRefusalsAsInTable(SAMPLES));
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { LONGEST_ORDERED_LIST } from '../../server/src/predict/client-side/twin-order';
-import { firstRepeat, isSame, keyedListsIn, keyTextOf } from '../../server/src/predict/entries';
-import { differencesBetween, listsOf } from '../../server/src/predict/lists';
+import { firstRepeat, isSame, findKeyedLists, keyTextOf } from '../../server/src/predict/entries';
+import { differencesBetween, collectLists } from '../../server/src/predict/lists';
 import { lastApplied } from '../../server/src/predict/live';
 import { predict } from '../../server/src/predict/predict';
 import { workingRollouts } from '../../server/src/predict/rollout';
@@ -220,7 +220,7 @@ function* tryPredictions({ mode, changes, batch, expected }) {
         [
           `lists from the ${source}`,
           withNodePorts(prediction.lists, keeps),
-          withNodePorts(listsOf(stored, change.schema.shape), keeps),
+          withNodePorts(collectLists(stored, change.schema.shape), keeps),
         ],
         healing,
       ];
@@ -260,7 +260,7 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
 /** One entry may have been injected. */
 function hasTwinsInLongList({ before, after, schema }) {
   return [before, after]
-    .flatMap((object) => keyedListsIn(object, schema.shape))
+    .flatMap((object) => findKeyedLists(object, schema.shape))
     .some(
       ({ entries, keys }) =>
         entries.length >= LONGEST_ORDERED_LIST && firstRepeat(entries, (entry) => keyTextOf(entry, keys)),
@@ -281,9 +281,9 @@ function verdictOf({ name, after, schema }, run, expected) {
   // A manifest that passes only as an update has no fresh install to be compared with.
   const wanted = expected.get(name) ?? normalise(after, schema);
   const stored = structuredClone(run.stored.get(name));
-  for (const { entries } of keyedListsIn(stored, schema.shape))
+  for (const { entries } of findKeyedLists(stored, schema.shape))
     entries.splice(0, Infinity, ...entries.filter((entry) => !isForeign(entry)));
-  const [one, other] = [wanted, stored].map((object) => withNodePorts(listsOf(object, schema.shape), isPinned));
+  const [one, other] = [wanted, stored].map((object) => withNodePorts(collectLists(object, schema.shape), isPinned));
   return differencesBetween(one, other).length === 0 ? 'ok' : 'diverged';
 }
 

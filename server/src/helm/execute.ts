@@ -9,7 +9,7 @@ import { checkTextLength, grantSteps, isOverBudget, spendOnYaml } from './go/bud
 import { deepCopy } from './go/data';
 import { Failure } from './go/failure';
 import { Text, type Dict } from './go/value';
-import { documentsOf, faultIn, inInstallOrder } from './manifests';
+import { splitOutput, findOutputFault, inInstallOrder } from './manifests';
 import { ProblemLog } from './problems';
 import type { HelmRequest } from './request';
 import type { RenderedDocument } from './trace/document';
@@ -47,8 +47,8 @@ export function executeTemplates(
     if (output instanceof Text) {
       outputLength += output.value.length;
       const isNotes = template.name.endsWith('NOTES.txt');
-      for (const rendered of isNotes ? [] : documentsOf(cache.documents, template, output)) {
-        const fault = faultIn(rendered.document);
+      for (const rendered of isNotes ? [] : splitOutput(cache.documents, template, output)) {
+        const fault = findOutputFault(rendered.document);
         if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, template.origin, hadStandIn);
         else documents.push(rendered);
       }

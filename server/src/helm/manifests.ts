@@ -21,7 +21,7 @@ const INSTALL_ORDER = new Map(
 const HOOK_EVENT = /^\s*((pre|post)-(install|delete|upgrade|rollback)|test|test-success)\s*$/i;
 
 /** Cuts a template's output as Helm does: at every line that starts with three dashes, whatever follows them. */
-export function documentsOf(cache: DocumentCache, { name, origin }: TemplateFile, output: Text): RenderedDocument[] {
+export function splitOutput(cache: DocumentCache, { name, origin }: TemplateFile, output: Text): RenderedDocument[] {
   const text = output.value;
   const spans: Span[] = [];
   const afterSpace = (offset: number): number => text.length - text.slice(offset).trimStart().length;
@@ -38,7 +38,7 @@ export function documentsOf(cache: DocumentCache, { name, origin }: TemplateFile
 }
 
 /** Why Helm would refuse a rendered document. */
-export function faultIn({ root, faults }: YamlDocument): YamlFault | undefined {
+export function findOutputFault({ root, faults }: YamlDocument): YamlFault | undefined {
   if (faults[0]) return faults[0];
   const isSet = (node: YamlNode | undefined): node is YamlNode =>
     node !== undefined && !(node.kind === 'scalar' && node.value === null);

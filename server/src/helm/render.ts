@@ -36,7 +36,7 @@ export interface HelmRender {
   readonly documents: readonly HelmDocument[];
   /** From `crds/` of the chart and its enabled subcharts. */
   readonly crds: CrdDocuments;
-  /** Where the values of each enabled dependency stand that is nowhere to be had, such as `db` or `app.db`. */
+  /** The path of the values of each enabled dependency that is not available, such as `db` or `app.db`. */
   readonly absent: readonly string[];
   /** The folders of the subcharts that conditions or tags turned off, unless another alias of one is on. */
   readonly disabled: readonly string[];
@@ -69,7 +69,7 @@ const EMPTY_RENDER: HelmRender = {
  * only a malformed request throws, with `UsageError`. Each call reads through `files` all that it depends on.
  */
 export function renderChart(cache: HelmCache, files: Files, request: HelmRequest): HelmRender {
-  return guarded(
+  return runWithinBudget(
     files,
     request,
     (): HelmRender => {
@@ -95,7 +95,7 @@ export function checkValuesSchema(cache: HelmCache, files: Files, request: HelmR
     const { chart, values } = prepare(cache, files, request);
     return findSchemaViolation(chart, values);
   };
-  return guarded(files, request, check, (problem) => problem);
+  return runWithinBudget(files, request, check, (problem) => problem);
 }
 
 /**
@@ -122,7 +122,7 @@ export function isReadByIdleTemplate(
     return all.templates.some((template) => !rendered.has(template.name) && all.findsRead(template, 'whole-template'));
   };
   try {
-    return guarded(files, request, search, () => true);
+    return runWithinBudget(files, request, search, () => true);
   } catch (error) {
     // Skipped code may recurse until the stack is full.
     if (error instanceof RangeError) return true;
@@ -160,7 +160,7 @@ export function prepare(cache: HelmCache, files: Files, request: HelmRequest): P
 }
 
 /** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */
-export function guarded<Result>(
+export function runWithinBudget<Result>(
   files: Files,
   { chart }: HelmRequest,
   work: () => Result,

@@ -2,9 +2,9 @@ import type { Data, DataMap } from '../kube/data';
 import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema } from '../kube/shape';
 
-export type Tool = 'helm' | 'kubectl';
+export type DeployClient = 'helm' | 'kubectl';
 
-export interface Change {
+export interface ObjectChange {
   readonly schema: KindSchema;
   /**
    * The manifest deployed earlier, or a live object with its last-applied annotation and field managers. Where it is
@@ -15,7 +15,7 @@ export interface Change {
   readonly method: DeployMethod;
   readonly deployedWith: DeployMethod | 'create';
   /** By default kubectl, or Helm for a live object that Helm manages. */
-  readonly tool?: Tool;
+  readonly tool?: DeployClient;
   readonly forceConflicts?: boolean;
   /** True for a hook that is created anew, so that `before` plays no part. */
   readonly isRecreated?: boolean;
@@ -29,7 +29,7 @@ export interface Prediction {
   readonly isWorstCase?: boolean;
   /** Names the list and the key, and never a value. */
   readonly error?: string;
-  readonly refusal?: Refusal;
+  readonly refusal?: DeployRefusal;
   /** Whether running the same command again leaves the right object. Absent if it is right already, or not created. */
   readonly healsOnRepeat?: boolean;
   /** Each keyed list as it is stored afterwards, with containers cut down to name and image. */
@@ -41,7 +41,7 @@ export interface Prediction {
   readonly stored: DataMap | undefined;
 }
 
-export interface Refusal {
+export interface DeployRefusal {
   /** The list at fault, with the indexes of the manifest. For a conflict outside any keyed list, the field. */
   readonly path: string;
   /** The patch merge key of the entry at fault, or the name that is repeated. */

@@ -3,10 +3,10 @@ import type { KindSchema } from '../kube/shape';
 import type { Difference } from './change';
 import type { DeployResult } from './deploy';
 import { withoutForeign } from './foreign';
-import { differencesBetween, listsOf } from './lists';
+import { differencesBetween, collectLists } from './lists';
 import { Refused } from './refused';
 import { normalise } from './server/normalise';
-import type { Start } from './start';
+import type { StartingState } from './start';
 
 /** Compares stored objects with one manifest. */
 export interface ManifestComparison {
@@ -19,18 +19,18 @@ export interface ManifestComparison {
 
 export function compareWithManifest(
   schema: KindSchema,
-  { manifest, live, declared, isLive }: Start,
+  { manifest, live, declared, isLive }: StartingState,
 ): ManifestComparison {
   const { shape } = schema;
   const written = normalise(manifest, schema);
-  const lists = listsOf(written, shape);
+  const lists = collectLists(written, shape);
   const comparable = (object: DataMap): DataMap => {
     const ours = isLive && live && declared ? withoutForeign(object, live.object, [declared, manifest], shape) : object;
     const copy = normalise(ours, schema);
     if (shape.type === 'Service') dropAssignedNodePorts(copy, written);
     return copy;
   };
-  const differences = (object: DataMap): Difference[] => differencesBetween(lists, listsOf(object, shape));
+  const differences = (object: DataMap): Difference[] => differencesBetween(lists, collectLists(object, shape));
   return {
     written,
     comparable,

@@ -1,21 +1,21 @@
 import type { DataMap } from '../kube/data';
 import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema, Shape } from '../kube/shape';
-import type { Tool } from './change';
+import type { DeployClient } from './change';
 import { patchClientSide } from './client-side/patch';
 import { TwinOrder } from './client-side/twin-order';
 import { fingerprint } from './entries';
 import { LAST_APPLIED } from './live';
 import { Refused } from './refused';
 import { applyServerSide, refuseRepeats, type Manager, type Owned } from './server-side/apply';
-import { fieldsOf, type FieldId, type FieldSet } from './server-side/fields';
+import { collectFields, type FieldId, type FieldSet } from './server-side/fields';
 import { refuseNulls } from './server-side/nulls';
 import { admit } from './server/admit';
 import { normalise } from './server/normalise';
 
-export interface Command {
+export interface DeployCommand {
   readonly method: DeployMethod | 'create';
-  readonly tool: Tool;
+  readonly tool: DeployClient;
   /** The field manager of a server-side apply. */
   readonly manager: string;
   readonly forceConflicts: boolean;
@@ -36,7 +36,7 @@ const ANNOTATION_FIELD: FieldId = `\0f:metadata\0f:annotations\0f:${LAST_APPLIED
 export type DeployResult = Deployed | Refused;
 
 /** Runs one command on an object that does not exist yet. */
-export function install(schema: KindSchema, manifest: DataMap, command: Command): DeployResult {
+export function install(schema: KindSchema, manifest: DataMap, command: DeployCommand): DeployResult {
   return attempt(() => create(schema, manifest, command));
 }
 
@@ -48,7 +48,7 @@ export function listResults(
   schema: KindSchema,
   live: Deployed | undefined,
   manifest: DataMap,
-  command: Command,
+  command: DeployCommand,
 ): DeployResult[] {
   if (!live) return [install(schema, manifest, command)];
   const twinOrder = new TwinOrder();
@@ -67,7 +67,7 @@ function update(
   schema: KindSchema,
   live: Deployed,
   manifest: DataMap,
-  command: Command,
+  command: DeployCommand,
   twinOrder: TwinOrder,
 ): DeployResult {
   return attempt(() => {
@@ -91,23 +91,27 @@ function update(
 }
 
 /** The one manager of an object that a command has just created from a manifest. */
-export function creatorOf(schema: KindSchema, manifest: DataMap, { method, tool, manager }: Command): Manager {
+export function buildCreatorManager(
+  schema: KindSchema,
+  manifest: DataMap,
+  { method, tool, manager }: DeployCommand,
+): Manager {
   const isApply = method === 'server-side';
   // Any other write also comes to own the defaults, but not the node ports that the server assigns.
-  const fields = new Set(fieldsOf(isApply ? manifest : normalise(manifest, schema), schema.shape).keys());
+  const fields = new Set(collectFields(isApply ? manifest : normalise(manifest, schema), schema.shape).keys());
   if (isApply || tool === 'helm') return { name: manager, isApply, fields };
   if (method !== 'client-side') return { name: 'kubectl-create', isApply, fields };
   return { name: 'kubectl-client-side-apply', isApply, fields: fields.add(ANNOTATION_FIELD) };
 }
 
-function create(schema: KindSchema, manifest: DataMap, command: Command): Deployed {
+function create(schema: KindSchema, manifest: DataMap, command: DeployCommand): Deployed {
   if (command.method === 'server-side') {
     refuseRepeats(manifest, schema.shape);
     refuseNulls(manifest, schema);
   }
   const object = admit(manifest, undefined, schema);
   const remembered = command.tool === 'helm' || command.method === 'client-side' ? manifest : undefined;
-  return { object, remembered, managers: () => [creatorOf(schema, manifest, command)] };
+  return { object, remembered, managers: () => [buildCreatorManager(schema, manifest, command)] };
 }
 
 /** Under `ServerSideApply=true` Argo CD reads both objects as server-side apply reads a manifest. */
@@ -120,9 +124,9 @@ function refuseArgoDiff(shape: Shape, live: DataMap, manifest: DataMap): void {
 }
 
 /** Both tools take over the fields that they wrote client-side: Helm before it applies, kubectl only afterwards. */
-function updateServerSide(schema: KindSchema, live: Deployed, manifest: DataMap, command: Command): Deployed {
+function updateServerSide(schema: KindSchema, live: Deployed, manifest: DataMap, command: DeployCommand): Deployed {
   const { tool, manager: name, forceConflicts } = command;
-  const uncontested = tool === 'kubectl' && !forceConflicts ? unchangedSinceApplied(schema.shape, live) : undefined;
+  const uncontested = tool === 'kubectl' && !forceConflicts ? findUnchangedFields(schema.shape, live) : undefined;
   const apply = (owned: Owned): Owned => {
     const mayTake = (id: FieldId): boolean => forceConflicts || uncontested?.has(id) === true;
     const { object, managers } = applyServerSide(schema.shape, owned, manifest, { name, mayTake });
@@ -156,10 +160,10 @@ function takeOver({ object, managers }: Owned, name: string, isPredecessor: (oth
 }
 
 /** The fields that still hold what the annotation says. kubectl may take those unforced, if the annotation has no repeat. */
-function unchangedSinceApplied(shape: Shape, { object, remembered }: Deployed): FieldSet | undefined {
+function findUnchangedFields(shape: Shape, { object, remembered }: Deployed): FieldSet | undefined {
   if (!remembered || attempt(() => refuseRepeats(remembered, shape)) instanceof Refused) return undefined;
-  const current = fieldsOf(object, shape);
-  const applied = [...fieldsOf(remembered, shape)];
+  const current = collectFields(object, shape);
+  const applied = [...collectFields(remembered, shape)];
   return new Set(applied.filter(([id, { content }]) => current.get(id)?.content === content).map(([id]) => id));
 }
 

@@ -1,12 +1,12 @@
 import { dataAt, isMap, textAt, type Data } from '../kube/data';
 import type { ListKeys, Shape } from '../kube/shape';
-import { entryPath, fieldPath, type Path } from './path';
+import { entryPath, fieldPath, type ObjectPath } from './path';
 
-export interface KeyedList {
+export interface KeyedDataList {
   readonly entries: Data[];
   readonly keys: ListKeys;
   readonly shape: Shape;
-  readonly path: Path;
+  readonly path: ObjectPath;
 }
 
 /** The keys that the server knows of. To the server, a pod embedded in a custom resource has none. */
@@ -22,8 +22,8 @@ export function fieldShape(shape: Shape | undefined, name: string): Shape | unde
 export function visit(
   data: Data,
   shape: Shape | undefined,
-  enter: (data: Data, shape: Shape, path: Path) => boolean | void,
-  path?: Path,
+  enter: (data: Data, shape: Shape, path: ObjectPath) => boolean | void,
+  path?: ObjectPath,
 ): void {
   if (!shape || enter(data, shape, path) === false) return;
   if (Array.isArray(data)) {
@@ -34,8 +34,8 @@ export function visit(
   }
 }
 
-export function keyedListsIn(object: Data, root: Shape): KeyedList[] {
-  const lists: KeyedList[] = [];
+export function findKeyedLists(object: Data, root: Shape): KeyedDataList[] {
+  const lists: KeyedDataList[] = [];
   visit(object, root, (entries, shape, path) => {
     const keys = keysOf(shape);
     if (keys && Array.isArray(entries)) lists.push({ entries, keys, shape, path });

@@ -7,7 +7,7 @@ import { spell } from './path';
 type Lists = Record<string, Data[]>;
 
 /** The keyed lists of an object by their paths. Those in a container are listed apart from it; others stay inside their entry. */
-export function listsOf(object: DataMap | undefined, root: Shape): Lists {
+export function collectLists(object: DataMap | undefined, root: Shape): Lists {
   const lists: [string, Data[]][] = [];
   visit(object ?? null, root, (data, shape, path) => {
     if (!keysOf(shape) || !Array.isArray(data)) return true;

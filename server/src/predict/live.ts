@@ -44,7 +44,7 @@ export function lastApplied(object: DataMap): DataMap | undefined {
 
 /** How a live object was last deployed, where its field managers or its annotation tell. */
 export function deployedWith(object: DataMap): DeployMethod | 'create' | undefined {
-  const deployer = deployerOf(object);
+  const deployer = findDeployer(object);
   if (deployer?.isApply) return 'server-side';
   // `kubectl create` and `replace` with `--save-config` leave the annotation too, and that is what counts.
   return lastApplied(object) ? 'client-side' : deployer && DEPLOYERS.get(deployer.name);
@@ -52,13 +52,13 @@ export function deployedWith(object: DataMap): DeployMethod | 'create' | undefin
 
 /** The label `managed-by: Helm` proves nothing: charts write it themselves, also when Argo CD renders them. */
 export function isHelmManaged(object: DataMap): boolean {
-  const deployer = deployerOf(object);
+  const deployer = findDeployer(object);
   if (deployer && HELM_MANAGERS.includes(deployer.name)) return true;
   return textAt(object, 'metadata', 'annotations', 'meta.helm.sh/release-name') !== undefined && !lastApplied(object);
 }
 
 /** The managers of the object itself, oldest write first. Those of `status` own nothing that a deploy writes. */
-export function managersOf(object: DataMap): ManagerRecord[] {
+export function readManagers(object: DataMap): ManagerRecord[] {
   const timeOf = (record: Data): string => textAt(record, 'time') ?? '';
   return listAt(object, 'metadata', 'managedFields')
     .filter((record) => textAt(record, 'subresource') !== 'status')
@@ -71,8 +71,8 @@ export function managersOf(object: DataMap): ManagerRecord[] {
 }
 
 /** The manager that deploys the object: a known tool, or else the one that applied the most of it. */
-export function deployerOf(object: DataMap): ManagerRecord | undefined {
-  const managers = managersOf(object);
+export function findDeployer(object: DataMap): ManagerRecord | undefined {
+  const managers = readManagers(object);
   const known = managers.filter(({ name }) => DEPLOYERS.has(name));
   // Creating comes first, even within one second.
   const latest = known.findLast(({ name }) => name !== 'kubectl-create') ?? known.at(-1);

@@ -1,7 +1,7 @@
 import { dataAt, listAt, textAt, type Data } from '../kube/data';
 
 /** A place in an object, from the innermost step outwards. The root is undefined. */
-export type Path = { readonly parent: Path; readonly step: string | EntryStep } | undefined;
+export type ObjectPath = { readonly parent: ObjectPath; readonly step: string | EntryStep } | undefined;
 
 /** Every built-in entry that holds lists of its own is keyed by `name`. */
 interface EntryStep {
@@ -9,16 +9,16 @@ interface EntryStep {
   readonly name?: string;
 }
 
-export function fieldPath(parent: Path, ...names: readonly string[]): Path {
-  return names.reduce<Path>((path, step) => ({ parent: path, step }), parent);
+export function fieldPath(parent: ObjectPath, ...names: readonly string[]): ObjectPath {
+  return names.reduce<ObjectPath>((path, step) => ({ parent: path, step }), parent);
 }
 
-export function entryPath(parent: Path, index: number, name?: string): Path {
+export function entryPath(parent: ObjectPath, index: number, name?: string): ObjectPath {
   return { parent, step: { index, name } };
 }
 
 /** `spec.containers[0].env`. With a manifest, each named entry gets the index that it has there. */
-export function spell(path: Path, manifest?: Data): string {
+export function spell(path: ObjectPath, manifest?: Data): string {
   const steps: (string | EntryStep)[] = [];
   for (let at = path; at; at = at.parent) steps.push(at.step);
   let text = '';

@@ -1,17 +1,17 @@
-import type { Change, Prediction } from './change';
+import type { ObjectChange, Prediction } from './change';
 import { compareWithManifest, type ManifestComparison } from './comparison';
 import { install, listResults, type DeployResult } from './deploy';
-import { listsOf } from './lists';
+import { collectLists } from './lists';
 import { spell } from './path';
 import { Refused } from './refused';
-import { startOf } from './start';
+import { buildStartingState } from './start';
 
-export type { Change, Difference, Prediction } from './change';
+export type { ObjectChange, Difference, Prediction } from './change';
 
 /** What deploying a change leaves in the keyed lists of one object. docs/prediction-model.md has the scope. */
-export function predict(change: Change): Prediction {
+export function predict(change: ObjectChange): Prediction {
   const { schema } = change;
-  const start = startOf(change);
+  const start = buildStartingState(change);
   const { command, manifest, live } = start;
   const comparison = compareWithManifest(schema, start);
   const results = listResults(schema, live, manifest, command);
@@ -19,7 +19,7 @@ export function predict(change: Change): Prediction {
   const left = outcome instanceof Refused ? live : outcome;
   const stored = left && comparison.comparable(left.object);
   const objects = {
-    lists: listsOf(left?.object, schema.shape),
+    lists: collectLists(left?.object, schema.shape),
     written: comparison.written,
     stored,
     ...(results.length > 1 && { isWorstCase: true }),
@@ -44,7 +44,7 @@ export function predict(change: Change): Prediction {
       !(result instanceof Refused) && listResults(schema, result, manifest, command).every(comparison.isRight),
   );
   // A manifest that passes only as an update has no stored form of its own, so it is quoted as it is written.
-  const verbatim = isRefusedAfresh() ? listsOf(manifest, schema.shape) : {};
+  const verbatim = isRefusedAfresh() ? collectLists(manifest, schema.shape) : {};
   const quoted = differences.map((each) => ({ ...each, expected: verbatim[each.path] ?? each.expected }));
   return { verdict: 'diverged', healsOnRepeat, differences: quoted, ...objects };
 }

@@ -1,19 +1,19 @@
 import { dataAt, isMap, mapAt, newMap, type Data, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
-import type { Command } from './deploy';
+import type { DeployCommand } from './deploy';
 import { isSame, visit } from './entries';
-import { deployerOf } from './live';
-import { fieldsOf, filterFields, parseFieldSet } from './server-side/fields';
+import { findDeployer } from './live';
+import { collectFields, filterFields, parseFieldSet } from './server-side/fields';
 import { removeDefaults } from './server/defaults';
 import { normalise } from './server/normalise';
 
 /** With no annotation, the manifest is taken to be what its deployer owns, less the server's own additions. */
-export function recoverManifest(schema: KindSchema, object: DataMap, live: DataMap, first: Command): DataMap {
-  const deployer = deployerOf(live);
+export function recoverManifest(schema: KindSchema, object: DataMap, live: DataMap, first: DeployCommand): DataMap {
+  const deployer = findDeployer(live);
   // Nothing says that kubectl did not apply it, so nothing is blamed on the missing annotation.
   if (!deployer && first.tool === 'kubectl' && first.method === 'client-side') return newMap();
   const owned = deployer && parseFieldSet(deployer.tree);
-  const ownable = fieldsOf(object, schema.shape);
+  const ownable = collectFields(object, schema.shape);
   const manifest = withoutDefaults(
     filterFields(object, schema.shape, (id) => !owned || owned.has(id) || !ownable.has(id)),
     schema,

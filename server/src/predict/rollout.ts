@@ -1,8 +1,8 @@
-import type { Change } from './change';
+import type { ObjectChange } from './change';
 import { compareWithManifest } from './comparison';
 import { listResults } from './deploy';
 import { Refused } from './refused';
-import { knownTool, startOf } from './start';
+import { knownTool, buildStartingState } from './start';
 
 /**
  * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`, or a one-off `argocd app sync --server-side`.
@@ -17,7 +17,7 @@ export type Rollout = 'server-side-forced' | 'helm-server-side' | 'replace' | 't
  * The ways to deploy a change that leave the right object. Where the tool is unknown, the first two are each predicted as
  * if their own tool had deployed the old manifest.
  */
-export function workingRollouts(change: Change): Rollout[] {
+export function workingRollouts(change: ObjectChange): Rollout[] {
   const { method, deployedWith } = change;
   const tool = knownTool(change);
   const works: Record<Rollout, boolean> = {
@@ -36,9 +36,9 @@ export function workingRollouts(change: Change): Rollout[] {
 }
 
 /** Whether a change is sure to leave the right object, if one of its manifests is first deployed with the same command. */
-function endsRight(change: Change, first?: 'before' | 'after'): boolean {
+function endsRight(change: ObjectChange, first?: 'before' | 'after'): boolean {
   const { schema } = change;
-  const start = startOf(change);
+  const start = buildStartingState(change);
   const { command, manifest, live, declared } = start;
   const firstFile = first && (first === 'after' ? manifest : declared);
   if (first && !firstFile) return false;

@@ -1,16 +1,16 @@
 import { isMap, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
-import type { Change, Tool } from './change';
-import { creatorOf, install, type Command, type Deployed } from './deploy';
-import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
+import type { ObjectChange, DeployClient } from './change';
+import { buildCreatorManager, install, type DeployCommand, type Deployed } from './deploy';
+import { findDeployer, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, readManagers } from './live';
 import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
 import { parseFieldSet } from './server-side/fields';
 import { normalise } from './server/normalise';
 
 /** The cluster as a change finds it, and what the change runs. */
-export interface Start {
-  readonly command: Command;
+export interface StartingState {
+  readonly command: DeployCommand;
   /** The manifest to deploy. */
   readonly manifest: DataMap;
   readonly live?: Deployed;
@@ -24,11 +24,11 @@ const ALWAYS_FORCE = ['argocd-controller', 'kustomize-controller'];
 /** What the server keeps about an object. A manifest that was exported from a cluster may still hold it. */
 const BOOKKEEPING = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
 
-export function startOf(change: Change): Start {
+export function buildStartingState(change: ObjectChange): StartingState {
   const { schema, before, method } = change;
   const found = liveObjectOf(change);
   const tool = knownTool(change) ?? 'kubectl';
-  const deployer = found && deployerOf(found);
+  const deployer = found && findDeployer(found);
   const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
   const command = {
     method,
@@ -47,7 +47,7 @@ export function startOf(change: Change): Start {
 }
 
 /** The tool that the change names, or that its live object shows. */
-export function knownTool(change: Change): Tool | undefined {
+export function knownTool(change: ObjectChange): DeployClient | undefined {
   const found = liveObjectOf(change);
   return change.tool ?? (found && (isHelmManaged(found) ? 'helm' : 'kubectl'));
 }
@@ -66,21 +66,26 @@ function withoutBookkeeping(object: DataMap): DataMap {
 }
 
 /** Where both versions look live, they are manifests that were once exported from a cluster. */
-function liveObjectOf({ before, after }: Change): DataMap | undefined {
+function liveObjectOf({ before, after }: ObjectChange): DataMap | undefined {
   return before && isLiveObject(before) && !isLiveObject(after) ? before : undefined;
 }
 
-function readLive(schema: KindSchema, live: DataMap, first: Command, next: DataMap): Pick<Start, 'live' | 'declared'> {
+function readLive(
+  schema: KindSchema,
+  live: DataMap,
+  first: DeployCommand,
+  next: DataMap,
+): Pick<StartingState, 'live' | 'declared'> {
   const object = normalise(withoutBookkeeping(live), schema);
   const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
-  const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
+  const recorded = readManagers(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
   const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
   const inRelease = first.tool === 'helm' ? withSpellingOf(next, declared, schema) : undefined;
   return {
     live: {
       object,
       remembered: annotation ? declared : inRelease,
-      managers: () => (recorded.length > 0 ? recorded : [creatorOf(schema, declared, first)]),
+      managers: () => (recorded.length > 0 ? recorded : [buildCreatorManager(schema, declared, first)]),
     },
     declared,
   };

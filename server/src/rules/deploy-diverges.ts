@@ -32,7 +32,7 @@ export const deployDiverges: Rule = {
     const { verb, caveat } = describeCertainty(predicted.prediction);
     for (const difference of predicted.prediction.differences) {
       const list = input.lists.find(({ path }) => path === difference.path);
-      for (const { entry, key, fate, isHarmless } of faultsOf(list, difference)) {
+      for (const { entry, key, fate, isHarmless } of findFaults(list, difference)) {
         const { source } = input.resource;
         yield {
           at: placeOfChange(input.resource, list, entry),
@@ -59,7 +59,7 @@ interface Fault {
 }
 
 /** One fault for each key. The entries of `expected` stand in the order of the written list. */
-function faultsOf(list: KeyedList | undefined, { path, expected, actual, orderOnly }: Difference): Fault[] {
+function findFaults(list: KeyedList | undefined, { path, expected, actual, orderOnly }: Difference): Fault[] {
   const holder = list ? holderOf(list) : quoted(path.slice(path.lastIndexOf('.') + 1));
   const keyField = list?.keys.patchKey ?? list?.keys.mapKeys[0] ?? 'name';
   const keyOf = (data: Data | undefined): string => {

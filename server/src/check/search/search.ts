@@ -1,4 +1,4 @@
-import { hasStandIn, readSwitches, type Proposal, type Suspect, type Switches } from '../../helm/search/switches';
+import { hasStandIn, readSwitches, type SwitchProposal, type Suspect, type Switches } from '../../helm/search/switches';
 import { startOfFile } from '../../base/span';
 import { valuesFilesOf } from '../../helm/chart/layout';
 import type { ChartValues, SearchTarget } from '../../workspace/targets';
@@ -52,7 +52,7 @@ interface Search {
 
 interface Proof {
   readonly repeat: Repeat;
-  readonly proposal: Proposal;
+  readonly proposal: SwitchProposal;
 }
 
 /** `known` are the values that the chart is checked with anyway. */
@@ -101,7 +101,7 @@ async function pursue(search: Search, template: string, suspect: Suspect): Promi
 /** Tries only proposals with fewer arguments than `sizeToBeat`. */
 async function proofsOf(search: Search, template: string, suspect: Suspect, sizeToBeat: number): Promise<Proof[]> {
   const { context, switches, trials, misses, findings } = search;
-  const tried: Proposal[] = [];
+  const tried: SwitchProposal[] = [];
   for (let missed = misses.get(suspect.place) ?? 0; missed < MOST_MISSES_OF_A_LINE;) {
     await context.pause();
     const proposal = switches.propose(suspect, tried);

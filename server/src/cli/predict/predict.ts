@@ -3,7 +3,7 @@ import type { Deploy } from '../../kube/deploy';
 import { labelOf, originOfName, type TracedDocument } from '../../kube/resource';
 import type { SchemaTable } from '../../kube/shape';
 import { deployedWith, isHelmManaged, isLiveObject, lastApplied } from '../../predict/live';
-import { predict, type Change, type Prediction } from '../../predict/predict';
+import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { workingRollouts } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
 import { printYaml } from '../../syntax/yaml/print';
@@ -26,7 +26,7 @@ export interface PredictRequest extends SideOptions {
   readonly forceConflicts?: boolean;
 }
 
-export interface PredictedObject extends Prediction, Pick<Change, 'method' | 'deployedWith'> {
+export interface PredictedObject extends Prediction, Pick<ObjectChange, 'method' | 'deployedWith'> {
   /** `Deployment/api`. */
   readonly resource: string;
   readonly namespace: string | undefined;
@@ -129,7 +129,7 @@ function predictObject(
   };
 }
 
-function rolloutOf(scene: RolloutScene, change: Change, { refusal }: Prediction): RolloutStep {
+function rolloutOf(scene: RolloutScene, change: ObjectChange, { refusal }: Prediction): RolloutStep {
   const rollouts = refusal?.isInManifest ? [] : workingRollouts(change);
   if (rollouts.length > 0 || refusal?.cause === 'immutable') return rolloutStep(scene, rollouts);
   const text = 'The new version itself must change first. `mergelint check` shows any collision in it.';

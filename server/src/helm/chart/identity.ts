@@ -10,7 +10,7 @@ export interface ChartIdentity {
   readonly version: string;
 }
 
-/** Undefined where the file is no readable chart archive. */
+/** Undefined where the file is not a readable chart archive. */
 export function identifyArchive(documents: DocumentCache, files: Files, file: string): ChartIdentity | undefined {
   try {
     const archive = unpackArchive(file, files.bytes(file) ?? new Uint8Array());

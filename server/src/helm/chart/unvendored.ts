@@ -3,7 +3,7 @@ import { groupBy } from '../../base/group';
 import type { Problem } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import type { Failure } from '../go/failure';
-import type { Site } from '../trace/source';
+import type { TemplateSite } from '../trace/source';
 import { chartsIn, type AbsentDependency, type Chart } from './load';
 import { textAt, type Dependency } from './metadata';
 
@@ -24,7 +24,7 @@ export class Unvendored {
   }
 
   /** Whether the failure of a template may follow from an absent dependency. If so, it is counted. */
-  explains(failure: Failure, site: Site | undefined, template: string): boolean {
+  explains(failure: Failure, site: TemplateSite | undefined, template: string): boolean {
     const cause = findCause(failure, site, this.missing);
     cause?.failed.add(template);
     return cause !== undefined;
@@ -78,7 +78,7 @@ export function absentPaths({ absent, metadata, subcharts }: Chart): string[] {
 /** A dependency would have brought its helpers, its defaults, its globals and what is imported from it. */
 function findCause(
   { kind }: Failure,
-  site: Site | undefined,
+  site: TemplateSite | undefined,
   suspects: readonly MissingChart[],
 ): MissingChart | undefined {
   const action = site?.template.value.slice(site.span.start, site.span.end) ?? '';

@@ -1,7 +1,7 @@
 import { UsageError } from '../../base/problem';
 import { fixed, methodsOf, string } from '../functions/signature';
 import { dictOf, stringList, Struct } from '../go/value';
-import { parseVersion, type Version } from '../go/version';
+import { parseVersion, type SemanticVersion } from '../go/version';
 import type { HelmRequest } from '../request';
 
 /** What `helm template` of Helm 4.2 reports. */
@@ -42,7 +42,7 @@ const GROUP_VERSIONS = [
 export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmRequest): {
   text: string;
   plain: string;
-  version: Version;
+  version: SemanticVersion;
 } {
   // Providers add suffixes, as in `1.29+` and `1.29.3-gke.1`.
   const numbers = /^v?(\d+(\.\d+){0,2})(?![\d.])/.exec(kubeVersion)?.[1] ?? '';
@@ -52,7 +52,7 @@ export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmReques
 }
 
 /** `.Capabilities`. */
-export function capabilitiesOf(request: HelmRequest): Struct {
+export function buildCapabilities(request: HelmRequest): Struct {
   const { text, plain, version } = kubeVersionOf(request);
   const builtIn = GROUP_VERSIONS.map((line) => line.split(' ')).flatMap(([group, ...versions]) =>
     versions.map((name) => `${group}/${name}`),

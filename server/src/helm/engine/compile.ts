@@ -6,8 +6,8 @@ import { printed } from '../go/format';
 import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, type Value } from '../go/value';
 import { withoutValues } from '../trace/redact';
 import type { Read } from '../trace/source';
-import { compileCommands, compilePipeline, compileStores, type Expression } from './expressions';
-import { Scope, type Code, type Frame, type RunObserver } from './frame';
+import { compileCommands, compilePipeline, compileStores, type CompiledExpression } from './expressions';
+import { VariableScope, type Code, type Frame, type RunObserver } from './frame';
 
 interface CompiledDefinition {
   readonly name: string;
@@ -31,7 +31,7 @@ export const NO_VALUE = new Text('<no value>');
 export function compileTemplate(text: string, observer?: RunObserver): CompiledTemplate {
   const template = parseTemplate(text);
   const faults = [...template.faults];
-  const code = compileBlock(new Scope(faults, observer), template.body);
+  const code = compileBlock(new VariableScope(faults, observer), template.body);
   const filled = new Set<string>();
   const definitions = template.definitions.flatMap(({ name, body, start, end }) => {
     const faultsBefore = faults.length;
@@ -40,7 +40,7 @@ export function compileTemplate(text: string, observer?: RunObserver): CompiledT
       if (filled.has(name)) faults.push({ start, end, message: `\`${name}\` is defined twice in this file` });
       filled.add(name);
     }
-    const definition = { name, isBlank, code: compileBlock(new Scope(faults, observer), body) };
+    const definition = { name, isBlank, code: compileBlock(new VariableScope(faults, observer), body) };
     return faults.length === faultsBefore ? [definition] : [];
   });
   const [fault] = faults;
@@ -55,7 +55,7 @@ function failAt(fault: TemplateFault): Code {
   };
 }
 
-function compileBlock(scope: Scope, statements: readonly Statement[]): Code {
+function compileBlock(scope: VariableScope, statements: readonly Statement[]): Code {
   const steps = scope.nested(() => statements.map((statement) => compileStatement(scope, statement)));
   if (scope.observer) return observeBlock(scope.observer, steps);
   if (steps.length === 1) return steps[0] as Code;
@@ -83,7 +83,7 @@ function observeBlock(observer: RunObserver, steps: readonly Code[]): Code {
   };
 }
 
-function compileStatement(scope: Scope, node: Statement): Code {
+function compileStatement(scope: VariableScope, node: Statement): Code {
   switch (node.kind) {
     case 'text':
       return (frame) => frame.out.addSlice(frame.template, node.start, node.end, frame.guard);
@@ -115,7 +115,7 @@ function compileStatement(scope: Scope, node: Statement): Code {
 }
 
 /** Evaluates a condition, and makes what it read the frame's innermost guard. The caller restores the outer one. */
-function enterGuard(frame: Frame, dot: Value, node: BranchNode, condition: Expression): Value {
+function enterGuard(frame: Frame, dot: Value, node: BranchNode, condition: CompiledExpression): Value {
   const { run } = frame;
   const outerReads = run.reads;
   const reads: Read[] = [];
@@ -129,7 +129,7 @@ function enterGuard(frame: Frame, dot: Value, node: BranchNode, condition: Expre
   return value;
 }
 
-function compileBranch(scope: Scope, node: BranchNode): Code {
+function compileBranch(scope: VariableScope, node: BranchNode): Code {
   const condition = compilePipeline(scope, node.pipeline);
   const [body, otherwise] = [compileBlock(scope, node.body), compileBlock(scope, node.otherwise)];
   const movesDot = node.kind === 'with';
@@ -144,7 +144,7 @@ function compileBranch(scope: Scope, node: BranchNode): Code {
   };
 }
 
-function compileRange(scope: Scope, node: BranchNode): Code {
+function compileRange(scope: VariableScope, node: BranchNode): Code {
   const collection = compileCommands(scope, node.pipeline);
   const [storeItem, storeKey] = compileStores(scope, node.pipeline).reverse();
   const [body, otherwise] = [compileBlock(scope, node.body), compileBlock(scope, node.otherwise)];

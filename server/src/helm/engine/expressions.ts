@@ -4,15 +4,15 @@ import { FUNCTIONS } from '../functions/table';
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { Bool, Dict, isScalar, isTrue, Numeric, Struct, Text, typeOf, type Value } from '../go/value';
-import type { Source } from '../trace/source';
-import type { Frame, Scope } from './frame';
+import type { ValueSource } from '../trace/source';
+import type { Frame, VariableScope } from './frame';
 
-export type Expression = (frame: Frame, dot: Value) => Value;
+export type CompiledExpression = (frame: Frame, dot: Value) => Value;
 
 const NO_ARGUMENTS: readonly Value[] = [];
 
 /** The value of a pipeline, which is also stored in its variable, if it has one. */
-export function compilePipeline(scope: Scope, pipeline: Pipeline): Expression {
+export function compilePipeline(scope: VariableScope, pipeline: Pipeline): CompiledExpression {
   const evaluate = compileCommands(scope, pipeline);
   const [store] = compileStores(scope, pipeline);
   if (!store) return evaluate;
@@ -24,15 +24,15 @@ export function compilePipeline(scope: Scope, pipeline: Pipeline): Expression {
 }
 
 /** A piped value is the last argument of the next command. */
-export function compileCommands(scope: Scope, { commands }: Pipeline): Expression {
-  return commands.reduce<Expression | undefined>(
+export function compileCommands(scope: VariableScope, { commands }: Pipeline): CompiledExpression {
+  return commands.reduce<CompiledExpression | undefined>(
     (piped, command) => observe(scope, compileCommand(scope, command, piped)),
     undefined,
-  ) as Expression;
+  ) as CompiledExpression;
 }
 
 export function compileStores(
-  scope: Scope,
+  scope: VariableScope,
   { variables, isAssignment }: Pipeline,
 ): ((frame: Frame, value: Value) => void)[] {
   return variables.map((name) => {
@@ -46,7 +46,7 @@ export function compileStores(
   });
 }
 
-function observe({ observer }: Scope, expression: Expression): Expression {
+function observe({ observer }: VariableScope, expression: CompiledExpression): CompiledExpression {
   if (!observer) return expression;
   return (frame, dot) => {
     const value = observer.evaluate(() => expression(frame, dot));
@@ -61,7 +61,11 @@ function failing(message: string): () => never {
   };
 }
 
-function compileCommand(scope: Scope, [head, ...operands]: Command, piped: Expression | undefined): Expression {
+function compileCommand(
+  scope: VariableScope,
+  [head, ...operands]: Command,
+  piped: CompiledExpression | undefined,
+): CompiledExpression {
   const args = operands.map((operand) => observe(scope, compileOperand(scope, operand)));
   if (head.kind === 'function') return compileCall(scope, head, args, piped);
   if (head.kind === 'constant' && head.value === null) return failing('`nil` is not a command');
@@ -73,17 +77,17 @@ function compileCommand(scope: Scope, [head, ...operands]: Command, piped: Expre
   return (frame, dot) => read(frame, dot) ?? undefined;
 }
 
-function compileOperand(scope: Scope, operand: Operand): Expression {
+function compileOperand(scope: VariableScope, operand: Operand): CompiledExpression {
   if (operand.kind === 'constant') return compileConstant(operand);
   return operand.kind === 'function'
     ? compileCall(scope, operand, [], undefined)
     : compileReference(scope, operand, []);
 }
 
-function compileConstant({ value, isFloat, start, end }: Constant): Expression {
+function compileConstant({ value, isFloat, start, end }: Constant): CompiledExpression {
   if (value === null) return () => undefined;
   return ({ template }) => {
-    const source: Source = { kind: 'parsed', base: template, start, end, style: 'plain' };
+    const source: ValueSource = { kind: 'parsed', base: template, start, end, style: 'plain' };
     if (typeof value === 'string') return new Text(value, source);
     return typeof value === 'number'
       ? new Numeric(value, isFloat ? 'float64' : 'int', source)
@@ -92,11 +96,11 @@ function compileConstant({ value, isFloat, start, end }: Constant): Expression {
 }
 
 function compileCall(
-  scope: Scope,
+  scope: VariableScope,
   { name, start, end }: FunctionName,
-  args: readonly Expression[],
-  piped: Expression | undefined,
-): Expression {
+  args: readonly CompiledExpression[],
+  piped: CompiledExpression | undefined,
+): CompiledExpression {
   if (name === 'and' || name === 'or') return compileShortCircuit(name, args, piped);
   const call = FUNCTIONS.get(name);
   if (!call) {
@@ -121,9 +125,9 @@ function compileCall(
 
 function compileShortCircuit(
   name: 'and' | 'or',
-  args: readonly Expression[],
-  piped: Expression | undefined,
-): Expression {
+  args: readonly CompiledExpression[],
+  piped: CompiledExpression | undefined,
+): CompiledExpression {
   if (args.length === 0) return piped ?? failing(`\`${name}\` has no arguments`);
   const decisive = name === 'or';
   return (frame, dot) => {
@@ -138,7 +142,11 @@ function compileShortCircuit(
 }
 
 /** `args` go to the last field, which must then be a method. */
-function compileReference(scope: Scope, reference: Reference, args: readonly Expression[]): Expression {
+function compileReference(
+  scope: VariableScope,
+  reference: Reference,
+  args: readonly CompiledExpression[],
+): CompiledExpression {
   const { fields } = reference;
   const root = compileRoot(scope, reference);
   const isNamed = typeof reference.root === 'string';
@@ -154,7 +162,7 @@ function compileReference(scope: Scope, reference: Reference, args: readonly Exp
   };
 }
 
-function compileRoot(scope: Scope, { root, start, end }: Reference): Expression {
+function compileRoot(scope: VariableScope, { root, start, end }: Reference): CompiledExpression {
   if (typeof root !== 'string') return compilePipeline(scope, root);
   if (root === '.') return (_, dot) => dot;
   const slot = scope.slotOf(root);

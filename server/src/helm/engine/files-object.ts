@@ -8,7 +8,7 @@ import { fromBytes, toBytes } from '../go/bytes';
 import { Failure } from '../go/failure';
 import { toText } from '../go/format';
 import { globMatcher } from '../go/regexp';
-import { Bytes, Dict, List, STRING_LIST, Text, type Entry } from '../go/value';
+import { Bytes, Dict, List, STRING_LIST, Text, type DictEntry } from '../go/value';
 import { toYaml } from '../go/yaml';
 import { computedFrom, sliceOf } from '../trace/source';
 
@@ -26,7 +26,7 @@ export function filesObject(chart: Chart, engine: Engine): Dict {
   );
 }
 
-function lazyEntry({ folder, ownership }: Chart, path: string): Entry {
+function lazyEntry({ folder, ownership }: Chart, path: string): DictEntry {
   let content: Bytes | undefined;
   const read = (): Bytes => {
     const file = folder.absolute(path);
@@ -43,9 +43,9 @@ function lazyEntry({ folder, ownership }: Chart, path: string): Entry {
   };
 }
 
-function fileSet(chart: Chart, engine: Engine, entries: readonly Entry[]): Dict {
+function fileSet(chart: Chart, engine: Engine, entries: readonly DictEntry[]): Dict {
   const byPath = new Map(entries.map((entry) => [entry.key.value, entry]));
-  const admit = (entry: Entry): Entry => {
+  const admit = (entry: DictEntry): DictEntry => {
     spend(100);
     if (chart.folder.leadsOutside(entry.key.value)) {
       engine.assume(new Failure(`\`${entry.key.value}\` is a link to a file outside the chart`, 'outside'));

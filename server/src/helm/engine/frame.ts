@@ -1,12 +1,12 @@
 import type { TemplateFault } from '../../syntax/template/tree';
 import type { Engine } from '../functions/signature';
 import type { Text, Value } from '../go/value';
-import type { Guard, Read, Site, TextBuilder } from '../trace/source';
+import type { Guard, Read, TemplateSite, TextBuilder } from '../trace/source';
 
 /** The state of one render that compiled code reads and writes. */
-export interface Run extends Engine {
+export interface RenderState extends Engine {
   /** The action that is running, which is where a failure is reported. */
-  site: Site | undefined;
+  site: TemplateSite | undefined;
   /** The function that is running, if any. */
   callee: string | undefined;
   /** Collects what is read while a guard's condition is evaluated. */
@@ -15,7 +15,7 @@ export interface Run extends Engine {
 
 /** One execution of a template or a definition. */
 export interface Frame {
-  readonly run: Run;
+  readonly run: RenderState;
   /** The text that was compiled. Compiled code is shared by equal texts, whose origins differ. */
   readonly template: Text;
   /** By slot. `$` is the first. */
@@ -39,10 +39,10 @@ export interface RunObserver {
 /** Writes to the frame's output. It returns the jump that ended it early, if any. */
 export type Code = (frame: Frame, dot: Value) => 'break' | 'continue' | void;
 
-/** The variables in reach while a template is compiled. */
-export class Scope {
+/** The variables in scope while a template is compiled. */
+export class VariableScope {
   private readonly names = ['$'];
-  /** For each name that was ever declared, its slots in reach, innermost last. */
+  /** For each name that was ever declared, its slots in scope, innermost last. */
   private readonly slots = new Map([['$', [0]]]);
 
   constructor(
@@ -60,7 +60,7 @@ export class Scope {
     return this.slots.get(name)?.at(-1);
   }
 
-  /** Go refuses some uses of a variable that is out of reach only when they run. */
+  /** Go refuses some uses of a variable that is out of scope only when they run. */
   wasDeclared(name: string): boolean {
     return this.slots.has(name);
   }

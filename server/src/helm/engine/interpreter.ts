@@ -6,17 +6,17 @@ import { replaced } from '../functions/strings';
 import { spend, spendOnText } from '../go/budget';
 import { Failure } from '../go/failure';
 import { Text, type Dict, type Value } from '../go/value';
-import { TextBuilder, type Read, type Site } from '../trace/source';
+import { TextBuilder, type Read, type TemplateSite } from '../trace/source';
 import { NO_VALUE, type CompiledTemplate } from './compile';
-import type { Code, Run } from './frame';
+import type { Code, RenderState } from './frame';
 
 /** A failure, and the action at which it happened. */
 export interface Incident {
   readonly failure: Failure;
-  readonly site: Site | undefined;
+  readonly site: TemplateSite | undefined;
 }
 
-interface Named {
+interface NamedTemplate {
   readonly code: Code;
   readonly template: Text;
   readonly isFile: boolean;
@@ -25,8 +25,8 @@ interface Named {
 const EMPTY = new Text('');
 
 /** Runs the templates of one render, which share their definitions. */
-export class Interpreter implements Run {
-  site: Site | undefined;
+export class Interpreter implements RenderState {
+  site: TemplateSite | undefined;
   callee: string | undefined;
   reads: Read[] | undefined;
   /** What a lenient render went on past. */
@@ -35,7 +35,7 @@ export class Interpreter implements Run {
   readonly skipped: Incident[] = [];
 
   /** The chart's definitions, and then those of each `tpl` that is running. */
-  private readonly namespaces = [new Map<string, Named>()];
+  private readonly namespaces = [new Map<string, NamedTemplate>()];
   private depth = 0;
   private serial = 0;
   private seed = { name: '', draws: 0 };
@@ -114,7 +114,7 @@ export class Interpreter implements Run {
     return createHash('shake128', { outputLength: count }).update(`${this.seed.name} ${this.seed.draws++}`).digest();
   }
 
-  private find(name: string): Named | undefined {
+  private find(name: string): NamedTemplate | undefined {
     return this.namespaces.findLast((namespace) => namespace.has(name))?.get(name);
   }
 
@@ -142,7 +142,7 @@ export class Interpreter implements Run {
   }
 
   /** Workloads include other files for their checksum. A fault in such a file must not hide the workload. */
-  private executeOrSkip({ code, template }: Named, dot: Value): Text {
+  private executeOrSkip({ code, template }: NamedTemplate, dot: Value): Text {
     const { site, reads, depth } = this;
     const namespaces = this.namespaces.length;
     try {

@@ -8,7 +8,7 @@ import { Dict, dictOf, Text, valueAt, type Value } from '../go/value';
 import { toYaml } from '../go/yaml';
 import type { HelmRequest } from '../request';
 import { joinTexts } from '../trace/source';
-import { capabilitiesOf } from './capabilities';
+import { buildCapabilities } from './capabilities';
 import { chartObject } from './chart-object';
 import { filesObject } from './files-object';
 
@@ -32,7 +32,7 @@ export function collectTemplates(
   release: Dict,
   engine: Engine,
 ): TemplateFile[] {
-  const shared = { Release: release, Capabilities: capabilitiesOf(request) };
+  const shared = { Release: release, Capabilities: buildCapabilities(request) };
   const templates: TemplateFile[] = [];
 
   function visit(chart: Chart, values: Dict, prefix: string): Dict {

@@ -68,7 +68,7 @@ function timeOf(value: Value): Time {
   return value.time;
 }
 
-/** An integer counts seconds, and whatever else is no time means now. */
+/** An integer counts seconds, and any other value that is not a time means now. */
 function anyTime(value: Value): Time {
   if (value instanceof TimeObject) return value.time;
   return value instanceof Numeric && value.type !== 'float64' ? utc(value.value * 1000) : NOW;

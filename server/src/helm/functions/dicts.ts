@@ -2,7 +2,7 @@ import { spend, spendOnNode } from '../go/budget';
 import { deepCopy } from '../go/data';
 import { Failure } from '../go/failure';
 import { toText } from '../go/format';
-import { Dict, isNil, isTrue, List, STRING_LIST, Text, type Entry, type Value } from '../go/value';
+import { Dict, isNil, isTrue, List, STRING_LIST, Text, type DictEntry, type Value } from '../go/value';
 import { any, dict, fixed, string, text, variadic, withMustTwins, wrongType, type FunctionTable } from './signature';
 
 const EMPTY = new Text('');
@@ -55,7 +55,7 @@ export const dictFunctions: FunctionTable = {
   }),
 };
 
-function entriesOf(map: Dict): Entry[] {
+function entriesOf(map: Dict): DictEntry[] {
   spend(map.entries.size);
   return map.sorted();
 }

@@ -20,7 +20,7 @@ export type TemplateFunction = (args: readonly Value[], engine: Engine) => Value
 export type FunctionTable = Record<string, TemplateFunction>;
 
 /** A plain string, and a number with no source, count as computed from the arguments. */
-type Result = Value | string | boolean;
+type FunctionResult = Value | string | boolean;
 
 /** Checks an argument's type as Go does. */
 type Parameter<Type> = (value: Value) => Type;
@@ -28,7 +28,7 @@ type Parameters<Types> = { [Index in keyof Types]: Parameter<Types[Index]> };
 
 export function fixed<Types extends unknown[]>(
   parameters: [...Parameters<Types>],
-  body: NoInfer<(...args: [...Types, Engine]) => Result>,
+  body: NoInfer<(...args: [...Types, Engine]) => FunctionResult>,
 ): TemplateFunction {
   return (args, engine) => {
     if (args.length !== parameters.length) throw wrongCount(String(parameters.length), args);
@@ -40,7 +40,7 @@ export function fixed<Types extends unknown[]>(
 export function variadic<Types extends unknown[], Rest>(
   parameters: [...Parameters<Types>],
   rest: Parameter<Rest>,
-  body: NoInfer<(...args: [...Types, Rest[], Engine]) => Result>,
+  body: NoInfer<(...args: [...Types, Rest[], Engine]) => FunctionResult>,
 ): TemplateFunction {
   return (args, engine) => {
     if (args.length < parameters.length) throw wrongCount(`at least ${parameters.length}`, args);
@@ -67,7 +67,7 @@ function wrongCount(expected: string, args: readonly Value[]): Failure {
   return new Failure(`the number of arguments is ${args.length}, and must be ${expected}`);
 }
 
-function toValue(result: Result, args: readonly Value[]): Value {
+function toValue(result: FunctionResult, args: readonly Value[]): Value {
   if (typeof result === 'boolean') return result ? TRUE : FALSE;
   if (typeof result === 'string') {
     // The subject comes last, so that it can be piped in.

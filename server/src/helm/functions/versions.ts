@@ -1,6 +1,6 @@
 import { Failure } from '../go/failure';
 import { Dict, int, int64, Struct, type Text, type Value } from '../go/value';
-import { compare, parseVersion, satisfies, versionText, type Version } from '../go/version';
+import { compare, parseVersion, satisfies, versionText, type SemanticVersion } from '../go/version';
 import { computedFrom } from '../trace/source';
 import { fixed, methodsOf, string, text, wrongType, type FunctionTable, type TemplateFunction } from './signature';
 
@@ -13,19 +13,19 @@ export const versionFunctions: FunctionTable = {
   }),
 };
 
-function readVersion(spelled: string): Version {
+function readVersion(spelled: string): SemanticVersion {
   const version = parseVersion(spelled);
   if (!version) throw new Failure('a text is not a semantic version');
   return version;
 }
 
-function versionObject(own: Version, original: Text): Struct {
+function versionObject(own: SemanticVersion, original: Text): Struct {
   const { major, minor, patch } = own;
   const order = (other: Value): number => {
     if (!(other instanceof Struct)) throw wrongType('a version', other);
     return Math.sign(compare(own, readVersion(other.text ?? '')));
   };
-  const next = (numbers: Partial<Version>): Struct => {
+  const next = (numbers: Partial<SemanticVersion>): Struct => {
     const version = { ...own, ...numbers, prerelease: '', metadata: '' };
     return versionObject(version, computedFrom(original, versionText(version)));
   };

@@ -1,5 +1,5 @@
 import type { Data, DataMap, YamlNode } from '../../syntax/yaml/tree';
-import type { Source } from '../trace/source';
+import type { ValueSource } from '../trace/source';
 import { spend, spendOnNode } from './budget';
 import { marshalled } from './json';
 import {
@@ -18,7 +18,7 @@ import {
 } from './value';
 
 /** YAML as Helm reads it, where every number is a float. A collection has the source of the key that holds it. */
-export function fromYamlNode(node: YamlNode, sourceOf: (node: YamlNode) => Source, holder?: Source): Value {
+export function fromYamlNode(node: YamlNode, sourceOf: (node: YamlNode) => ValueSource, holder?: ValueSource): Value {
   spend(1 / 4);
   if (node.kind === 'scalar') return scalarOf(node.value, sourceOf(node));
   if (node.kind === 'sequence')
@@ -36,14 +36,14 @@ export function fromYamlNode(node: YamlNode, sourceOf: (node: YamlNode) => Sourc
 }
 
 /** The sources of nodes that were parsed from `base`, from `offset` on. */
-export function parsedFrom(base: Text, offset = 0): (node: YamlNode) => Source {
+export function parsedFrom(base: Text, offset = 0): (node: YamlNode) => ValueSource {
   return (node) => {
     const style = node.kind === 'scalar' ? node.style : 'plain';
     return { kind: 'parsed', base, start: offset + node.start, end: offset + node.end, style };
   };
 }
 
-export function fromData(data: unknown, source: Source, depth = 0): Value {
+export function fromData(data: unknown, source: ValueSource, depth = 0): Value {
   spendOnNode(depth);
   if (Array.isArray(data)) return new List(data.map((item) => fromData(item, source, depth + 1)));
   if (typeof data === 'bigint') return new Numeric(Number(data), 'int64', source);
@@ -55,7 +55,7 @@ export function fromData(data: unknown, source: Source, depth = 0): Value {
   return dict;
 }
 
-function scalarOf(value: unknown, source: Source): Value {
+function scalarOf(value: unknown, source: ValueSource): Value {
   if (typeof value === 'string') return new Text(value, source);
   if (typeof value === 'number') return new Numeric(value, 'float64', source);
   return typeof value === 'boolean' ? new Bool(value, source) : null;

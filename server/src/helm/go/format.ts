@@ -1,7 +1,7 @@
 import { computedFrom } from '../trace/source';
 import { checkTextLength, spendOnNode } from './budget';
 import { toBytes } from './bytes';
-import { Bytes, Dict, isNil, List, Numeric, Struct, Text, type Scalar, type Value } from './value';
+import { Bytes, Dict, isNil, List, Numeric, Struct, Text, type ScalarGoValue, type Value } from './value';
 
 /** A value as Go's `%v` prints it. */
 export function printed(value: Value): Text {
@@ -16,7 +16,7 @@ export function toText(value: Value): Text {
 }
 
 /** Lays out lists and maps as Go does, with `formatScalar` for what they hold. */
-export function formatValue(value: Value, formatScalar: (scalar: Scalar) => string, depth = 0): string {
+export function formatValue(value: Value, formatScalar: (scalar: ScalarGoValue) => string, depth = 0): string {
   if (isNil(value)) return '<nil>';
   spendOnNode(depth);
   let length = 0;
@@ -36,7 +36,7 @@ export function formatValue(value: Value, formatScalar: (scalar: Scalar) => stri
   return `{${[...value.fields.entries.values()].map((field) => inner(field.value)).join(' ')}}`;
 }
 
-export function plainScalar(scalar: Scalar): string {
+export function plainScalar(scalar: ScalarGoValue): string {
   if (scalar instanceof Bytes) return `[${toBytes(scalar.value).join(' ')}]`;
   if (!(scalar instanceof Numeric)) return String(scalar.value);
   return scalar.type === 'float64' ? formatFloat(scalar.value) : formatInteger(scalar.value);

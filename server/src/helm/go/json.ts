@@ -3,7 +3,7 @@ import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
 import { toBytes } from './bytes';
 import { Failure } from './failure';
 import { hex } from './format';
-import { Bytes, Dict, isNil, List, NIL_LIST, Numeric, Struct, Text, type Scalar, type Value } from './value';
+import { Bytes, Dict, isNil, List, NIL_LIST, Numeric, Struct, Text, type ScalarGoValue, type Value } from './value';
 
 interface JsonStyle {
   readonly indent: string;
@@ -39,7 +39,7 @@ export function toJson(root: Value, { indent, escapesHtml }: JsonStyle): Text {
 }
 
 /** The JSON type that Go gives a value. */
-export function marshalled(value: Value): Scalar | List | Dict | null {
+export function marshalled(value: Value): ScalarGoValue | List | Dict | null {
   if (isNil(value) || (value instanceof List && value.type === NIL_LIST)) return null;
   if (value instanceof Bytes) return computedFrom(value, toBytes(value.value).toString('base64'));
   if (value instanceof Numeric && !Number.isFinite(value.value)) throw new Failure('a number is not finite');
@@ -48,7 +48,7 @@ export function marshalled(value: Value): Scalar | List | Dict | null {
   return own instanceof Text ? own : value.fields;
 }
 
-function spell({ value }: Scalar, escapesHtml: boolean): string {
+function spell({ value }: ScalarGoValue, escapesHtml: boolean): string {
   const special = escapesHtml ? /[<>&\u2028\u2029]/g : /[\u2028\u2029]/g;
   // JavaScript writes a raw byte as the escape of its lone surrogate, and Helm as that of U+FFFD.
   const json = JSON.stringify(value).replace(/\\(?:udc[89a-f][\da-f]|\\)/g, (escape) =>

@@ -2,7 +2,7 @@ import { computedFrom, TextBuilder } from '../trace/source';
 import { spendOnText } from './budget';
 import { toBytes } from './bytes';
 import { formatExponent, formatFloat, formatInteger, formatValue, goQuote, plainScalar, printed } from './format';
-import { Bool, Bytes, isNil, Numeric, Text, typeOf, type Scalar, type Value } from './value';
+import { Bool, Bytes, isNil, Numeric, Text, typeOf, type ScalarGoValue, type Value } from './value';
 
 interface Directive {
   readonly flags: string;
@@ -70,7 +70,7 @@ function pad(text: string, { flags, width }: Directive): string {
   return flags.includes('0') ? text.replace(/^[-+]?/, `$&${'0'.repeat(missing)}`) : ' '.repeat(missing) + text;
 }
 
-function formatScalar(scalar: Scalar, directive: Directive): string | undefined {
+function formatScalar(scalar: ScalarGoValue, directive: Directive): string | undefined {
   if (scalar instanceof Bool) return 'tv'.includes(directive.verb) ? String(scalar.value) : undefined;
   if (scalar instanceof Text) return formatString(scalar, directive);
   const digits = scalar.type === 'float64' ? formatReal(scalar.value, directive) : formatWhole(scalar.value, directive);

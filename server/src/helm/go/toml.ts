@@ -1,7 +1,7 @@
 import { checkTextLength, spendOnNode } from './budget';
 import { formatExponent } from './format';
 import { marshalled } from './json';
-import { Dict, isNil, List, Numeric, type Entry, type Value } from './value';
+import { Dict, isNil, List, Numeric, type DictEntry, type Value } from './value';
 
 /** What `toToml` prints. TOML libraries lay tables out differently, and the text ends up in ConfigMaps. */
 export function toToml(root: Value): string {
@@ -27,7 +27,7 @@ export function toToml(root: Value): string {
   return out;
 }
 
-function presentEntries(table: Dict): Entry[] {
+function presentEntries(table: Dict): DictEntry[] {
   return table.sorted().filter(({ value }) => !isNil(value));
 }
 

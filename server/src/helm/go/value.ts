@@ -1,17 +1,17 @@
-import type { Source } from '../trace/source';
+import type { ValueSource } from '../trace/source';
 
 /**
  * A value as a Go template sees it. `null` is a nil that is stored in a map or a list, whose fields are an error.
  * `undefined` is no value at all, whose fields are no value either.
  */
-export type Value = Scalar | List | Dict | Struct | null | undefined;
+export type Value = ScalarGoValue | List | Dict | Struct | null | undefined;
 
-export type Scalar = Text | Numeric | Bool;
+export type ScalarGoValue = Text | Numeric | Bool;
 
 export class Text {
   constructor(
     readonly value: string,
-    readonly source?: Source,
+    readonly source?: ValueSource,
   ) {}
 }
 
@@ -29,14 +29,14 @@ export class Numeric {
   constructor(
     readonly value: number,
     readonly type: 'int' | 'int64' | 'float64',
-    readonly source?: Source,
+    readonly source?: ValueSource,
   ) {}
 }
 
 export class Bool {
   constructor(
     readonly value: boolean,
-    readonly source?: Source,
+    readonly source?: ValueSource,
   ) {}
 }
 
@@ -62,20 +62,20 @@ export class List {
   constructor(
     readonly items: readonly Value[],
     readonly type = ANY_LIST,
-    readonly source?: Source,
+    readonly source?: ValueSource,
   ) {}
 }
 
-export interface Entry {
+export interface DictEntry {
   readonly key: Text;
   readonly value: Value;
 }
 
 export class Dict {
   constructor(
-    readonly entries = new Map<string, Entry>(),
+    readonly entries = new Map<string, DictEntry>(),
     readonly type = ANY_DICT,
-    readonly source?: Source,
+    readonly source?: ValueSource,
   ) {}
 
   get(name: string): Value {
@@ -88,7 +88,7 @@ export class Dict {
   }
 
   /** In the order in which Go ranges over a map. */
-  sorted(): Entry[] {
+  sorted(): DictEntry[] {
     return [...this.entries.values()].sort((a, b) => (a.key.value < b.key.value ? -1 : 1));
   }
 
@@ -122,7 +122,7 @@ export function isNil(value: Value): value is null | undefined {
   return value === null || value === undefined;
 }
 
-export function isScalar(value: Value): value is Scalar {
+export function isScalar(value: Value): value is ScalarGoValue {
   return value instanceof Text || value instanceof Numeric || value instanceof Bool;
 }
 

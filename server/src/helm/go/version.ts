@@ -1,6 +1,6 @@
 import compareVersions from 'semver/functions/compare-loose.js';
 
-export interface Version {
+export interface SemanticVersion {
   readonly major: number;
   readonly minor: number;
   readonly patch: number;
@@ -9,7 +9,7 @@ export interface Version {
 }
 
 /** One comparison of a constraint. `given` counts the numbers that it states, so `1.x` has one. */
-interface Bound extends Version {
+interface Bound extends SemanticVersion {
   readonly operator: string;
   readonly given: number;
 }
@@ -23,7 +23,7 @@ const BOUND = new RegExp(
 const LONGEST = 200;
 
 /** As Helm reads a version: `v1.2` is `1.2.0`. */
-export function parseVersion(text: string): Version | undefined {
+export function parseVersion(text: string): SemanticVersion | undefined {
   const [, major, minor = 0, patch = 0, prerelease = '', metadata = ''] =
     (text.length < LONGEST && VERSION.exec(text)) || [];
   return major === undefined
@@ -31,16 +31,16 @@ export function parseVersion(text: string): Version | undefined {
     : { major: Number(major), minor: Number(minor), patch: Number(patch), prerelease, metadata };
 }
 
-export function versionText({ major, minor, patch, prerelease, metadata }: Version): string {
+export function versionText({ major, minor, patch, prerelease, metadata }: SemanticVersion): string {
   return `${major}.${minor}.${patch}${prerelease && `-${prerelease}`}${metadata && `+${metadata}`}`;
 }
 
-export function compare(a: Version, b: Version): number {
+export function compare(a: SemanticVersion, b: SemanticVersion): number {
   return a.major - b.major || a.minor - b.minor || a.patch - b.patch || compareVersions(versionText(a), versionText(b));
 }
 
 /** Whether a version meets a constraint in Helm's syntax; undefined if the constraint is malformed. */
-export function satisfies(version: Version, constraint: string): boolean | undefined {
+export function satisfies(version: SemanticVersion, constraint: string): boolean | undefined {
   const alternatives = constraint.split('||').map((alternative) =>
     alternative
       .replace(/\s+/g, ' ')
@@ -66,7 +66,7 @@ function parseBound(text: string): Bound | undefined {
   return { operator: match[1] ?? '', given, major, minor, patch, prerelease: match[5] ?? '', metadata: '' };
 }
 
-function meets(version: Version, bound: Bound): boolean {
+function meets(version: SemanticVersion, bound: Bound): boolean {
   const { given, major, minor } = bound;
   const order = compare(version, bound);
   /** The order by the first `count` numbers alone. */

@@ -2,7 +2,7 @@ import { resolvePlain } from '../../syntax/yaml/scalars';
 import { spendOnText } from './budget';
 import { hex } from './format';
 
-interface Place {
+interface OutputPosition {
   /** Of the lines after the first. */
   readonly indent: number;
   readonly column: number;
@@ -17,7 +17,7 @@ const TIMESTAMP =
   /^\d{4}-\d\d?-\d\d?(?:[Tt]\d\d?:\d\d?:\d\d?(?:\.\d+)?(?:Z|[-+]\d\d:\d\d)| \d\d?:\d\d?:\d\d?(?:\.\d+)?)?$/;
 
 /** A string in the style that Helm's YAML writer picks for it. */
-export function spellString(text: string, place: Place): string {
+export function spellString(text: string, place: OutputPosition): string {
   spendOnText(text.length);
   if (UNPRINTABLE.test(text)) return doubleQuoted(text, place);
   if (text.includes('\n')) return / \n| $/.test(text) ? doubleQuoted(text, place) : literalBlock(text, place.indent);
@@ -58,7 +58,7 @@ function numericEscape(code: number): string {
   return code <= 0xffff ? `u${digits(4)}` : `U${digits(8)}`;
 }
 
-function doubleQuoted(text: string, place: Place): string {
+function doubleQuoted(text: string, place: OutputPosition): string {
   const escaped = text.replace(ESCAPED, (character) => {
     return `\\${ESCAPES[character] ?? numericEscape(character.codePointAt(0) ?? 0)}`;
   });
@@ -66,7 +66,7 @@ function doubleQuoted(text: string, place: Place): string {
 }
 
 /** Only a double-quoted string can break before a second space, which it then escapes. */
-function fold(spelled: string, { indent, column, width }: Place): string {
+function fold(spelled: string, { indent, column, width }: OutputPosition): string {
   if (column + spelled.length <= width) return spelled;
   const [isDouble, margin] = [spelled.startsWith('"'), /^["']/.test(spelled) ? 1 : 0];
   let lineStart = -column;

@@ -3,7 +3,7 @@ import { spendOnNode, STEPS_PER_YAML_NODE } from './budget';
 import { replaceRawBytes } from './bytes';
 import { formatFloat, formatInteger } from './format';
 import { marshalled } from './json';
-import { Dict, isTrue, List, Text, type Entry, Numeric, type Value } from './value';
+import { Dict, isTrue, List, Text, type DictEntry, Numeric, type Value } from './value';
 import { spellString } from './yaml-strings';
 
 const FOLDING_WIDTH = 80;
@@ -96,7 +96,7 @@ const KEY_TOKEN = /(\d+)(?=(\p{L})?)|(\p{L})|[^]/gu;
 const ONLY_LETTERS = /^[a-z]*$/i;
 
 /** Helm's order of keys: other characters, then numbers by their value, then letters. */
-function compareKeys({ key: { value: a } }: Entry, { key: { value: b } }: Entry): number {
+function compareKeys({ key: { value: a } }: DictEntry, { key: { value: b } }: DictEntry): number {
   if (ONLY_LETTERS.test(a) && ONLY_LETTERS.test(b)) return a < b ? -1 : 1;
   const others = b.matchAll(KEY_TOKEN);
   for (const token of a.matchAll(KEY_TOKEN)) {

@@ -1,11 +1,11 @@
 import { spend } from '../go/budget';
-import { Dict, isScalar, List, type Scalar, type Value } from '../go/value';
-import type { Source } from '../trace/source';
+import { Dict, isScalar, List, type ScalarGoValue, type Value } from '../go/value';
+import type { ValueSource } from '../trace/source';
 
 /** Recognises one list or mapping of the values by its scalars and keys, which every copy of it shares. */
 export class CollectionContents {
-  private readonly members = new Set<Scalar | string>();
-  private readonly derived = new WeakMap<Source, boolean>();
+  private readonly members = new Set<ScalarGoValue | string>();
+  private readonly derived = new WeakMap<ValueSource, boolean>();
 
   constructor(collection: Value) {
     for (const scalar of scalarsIn(collection)) this.members.add(identityOf(scalar));
@@ -21,7 +21,7 @@ export class CollectionContents {
     return someAtTop(value, (scalar) => this.isDerived(scalar));
   }
 
-  private isDerived(scalar: Scalar): boolean {
+  private isDerived(scalar: ScalarGoValue): boolean {
     const { source } = scalar;
     if (this.members.has(identityOf(scalar))) return true;
     if (!source) return false;
@@ -35,27 +35,27 @@ export class CollectionContents {
 }
 
 /** A YAML alias makes a second value from the same text, so a value from a file is known by its place. */
-function identityOf(scalar: Scalar): Scalar | string {
+function identityOf(scalar: ScalarGoValue): ScalarGoValue | string {
   const { source } = scalar;
   const file = source?.kind === 'parsed' && source.base.source?.kind === 'file' && source.base.source.file;
   return file ? `${source.start} ${file}` : scalar;
 }
 
 /** Tests a scalar, the items of a list, or the keys of a mapping. */
-function someAtTop(value: Value, test: (scalar: Scalar) => boolean): boolean {
+function someAtTop(value: Value, test: (scalar: ScalarGoValue) => boolean): boolean {
   if (value instanceof List) return value.items.some((item) => someAtTop(item, test));
   if (value instanceof Dict) return [...value.entries.values()].some(({ key }) => test(key));
   return isScalar(value) && test(value);
 }
 
-function scalarsIn(value: Value): Scalar[] {
+function scalarsIn(value: Value): ScalarGoValue[] {
   spend(1 / 4);
   if (value instanceof List) return value.items.flatMap(scalarsIn);
   if (value instanceof Dict) return [...value.entries.values()].flatMap((each) => [each.key, ...scalarsIn(each.value)]);
   return isScalar(value) ? [value] : [];
 }
 
-function inputsOf(source: Source): readonly Value[] {
+function inputsOf(source: ValueSource): readonly Value[] {
   if (source.kind === 'joined') return source.parts.map(({ text }) => text);
   if (source.kind === 'computed') return source.inputs;
   return 'base' in source ? [source.base] : [];

@@ -1,11 +1,11 @@
 import { Dict } from '../go/value';
 import { toYaml } from '../go/yaml';
 import { applySet } from '../values/set';
-import type { Path } from './terms';
+import type { ValuesPath } from './terms';
 
 /** One value that the search sets. `null` removes a default. */
 export interface Assignment {
-  readonly path: Path;
+  readonly path: ValuesPath;
   readonly value: string | number | boolean | null;
 }
 

@@ -5,7 +5,7 @@ import type { Usage } from './usage';
 import { attempt, FAILED, type World } from './world';
 
 /** What turning a chart's expressions into terms needs. */
-export interface Reading {
+export interface TermContext {
   readonly usage: Usage;
   /** The values that the search starts from. They decide what a term cannot leave open, such as a helper's name. */
   readonly start: World;
@@ -16,7 +16,7 @@ const NEVER_CONSTANT = new Set(['fail', 'required', 'include', 'tpl']);
 const MERGES = /^(must)?merge/i;
 
 /** A call of any function but `include` and `set`. Those that only pick or look up become choices and settings. */
-export function callOf(reading: Reading, name: string, args: readonly Term[]): Term {
+export function buildCall(reading: TermContext, name: string, args: readonly Term[]): Term {
   const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
   switch (name) {
     case 'and':
@@ -53,7 +53,7 @@ export function callOf(reading: Reading, name: string, args: readonly Term[]): T
 }
 
 /** `args` are for a method, such as `.Capabilities.APIVersions.Has`. */
-export function fieldOf(reading: Reading, owner: Term, step: string | number, args: readonly Term[] = []): Term {
+export function fieldOf(reading: TermContext, owner: Term, step: string | number, args: readonly Term[] = []): Term {
   spend(1);
   const inner = (term: Term): Term => fieldOf(reading, term, step, args);
   if (owner.kind === 'setting') return step === 'AsMap' ? owner : reading.usage.read(owner, step);
@@ -71,7 +71,7 @@ export function fieldOf(reading: Reading, owner: Term, step: string | number, ar
 }
 
 /** Notes what is done with the settings among the arguments. */
-export function noteUse({ usage }: Reading, name: string, args: readonly Term[]): void {
+export function noteUse({ usage }: TermContext, name: string, args: readonly Term[]): void {
   for (const argument of args) {
     const subject = subjectOf(argument);
     if (subject.kind !== 'setting') continue;
@@ -91,21 +91,21 @@ export function subjectOf(term: Term): Term {
   return piped ? subjectOf(piped) : term;
 }
 
-function fieldsOf({ start }: Reading, args: readonly Term[]): Term {
+function fieldsOf({ start }: TermContext, args: readonly Term[]): Term {
   const fields = new Map<string, Term>();
   for (let index = 0; index < args.length; index += 2)
     fields.set(start.textOf(args[index] as Term), args[index + 1] ?? NOTHING);
   return { kind: 'fields', fields };
 }
 
-function lookUp(reading: Reading, owner: Term, keys: readonly Term[]): Term {
+function lookUp(reading: TermContext, owner: Term, keys: readonly Term[]): Term {
   return keys.reduce((holder, key) => {
     const step = reading.start.valueOf(key);
     return isScalar(step) && !(step instanceof Bool) ? fieldOf(reading, holder, step.value) : NOTHING;
   }, owner);
 }
 
-function fieldOfValue({ start }: Reading, owner: Value, step: string | number, args: readonly Term[]): Value {
+function fieldOfValue({ start }: TermContext, owner: Value, step: string | number, args: readonly Term[]): Value {
   if (isNil(owner) || isScalar(owner)) return undefined;
   const method = owner.type.methods?.get(String(step));
   if (method) {

@@ -1,15 +1,15 @@
 import { spend } from '../go/budget';
 import { isTrue } from '../go/value';
 import { additionsOf } from './built-lists';
-import { noteUse, type Reading } from './calls';
-import { NOTHING, type Call, type Choice, type Guard, type Setting, type Term } from './terms';
+import { noteUse, type TermContext } from './calls';
+import { NOTHING, type Call, type Choice, type TermGuard, type Setting, type Term } from './terms';
 import type { World } from './world';
 
 /** A line that a template prints under some values. */
 export interface Line {
   readonly column: number;
   /** Outermost first. */
-  readonly guards: readonly Guard[];
+  readonly guards: readonly TermGuard[];
   /** Tells the places of the templates apart. */
   readonly place: string;
   readonly fragments: Fragment[];
@@ -20,11 +20,11 @@ export interface Line {
 export interface Fragment {
   /** A term is computed only if the line turns out to hold a key. */
   readonly content: string | Term;
-  readonly guards: readonly Guard[];
+  readonly guards: readonly TermGuard[];
 }
 
-interface Position {
-  readonly guards: readonly Guard[];
+interface LinePosition {
+  readonly guards: readonly TermGuard[];
   /** What `indent` and `nindent` put before each line. */
   readonly margin: number;
 }
@@ -35,7 +35,7 @@ const OPENS_BLOCK_SCALAR = /(^|[:-] +)[|>][-+\d]* *\r?$/;
 const EMPTY_YAML = /^\s*(\[\]|\{\}|null|""|)\s*$/;
 
 /** The lines of all branches of a template, less comments and the text of block scalars. */
-export function linesOf(reading: Reading, template: Term): Line[] {
+export function collectLines(reading: TermContext, template: Term): Line[] {
   const writer = new LineWriter(reading);
   writer.print(template, { guards: [], margin: 0 });
   return writer.lines;
@@ -65,9 +65,9 @@ class LineWriter {
   /** Lines that start further right than this are inside a block scalar. */
   private scalarColumn = Infinity;
 
-  constructor(private readonly reading: Reading) {}
+  constructor(private readonly reading: TermContext) {}
 
-  print(term: Term, position: Position): void {
+  print(term: Term, position: LinePosition): void {
     spend(1);
     if (term.kind === 'silent' || term === NOTHING) return;
     if (term.kind === 'literal') this.write(term.text, position, term.place);
@@ -76,7 +76,7 @@ class LineWriter {
     else if (term.kind !== 'call' || !this.printCall(term, position)) this.printValue(term, position);
   }
 
-  private printBothSides(choice: Choice, { guards, margin }: Position): void {
+  private printBothSides(choice: Choice, { guards, margin }: LinePosition): void {
     const { line, column, isTrimming } = this;
     this.print(choice.ifTrue, { guards: [...guards, { choice, side: true }], margin });
     if (choice.ifFalse === NOTHING) return;
@@ -85,7 +85,7 @@ class LineWriter {
   }
 
   /** False for a call that can only be printed as a value. */
-  private printCall({ name, args, body }: Call, position: Position): boolean {
+  private printCall({ name, args, body }: Call, position: LinePosition): boolean {
     const subject = args.at(-1) ?? NOTHING;
     const additions = name === 'toYaml' ? additionsOf(subject) : undefined;
     if (additions) this.print(additions, position);
@@ -112,7 +112,7 @@ class LineWriter {
     return this.line ? typeof last === 'string' && /[ "'/-]$/.test(last) : this.column > this.scalarColumn;
   }
 
-  private printValue(term: Term, position: Position): void {
+  private printValue(term: Term, position: LinePosition): void {
     const { guards } = position;
     if (this.line) return void this.line.fragments.push({ content: term, guards });
     if (this.column > this.scalarColumn) return;
@@ -125,7 +125,7 @@ class LineWriter {
     if (!EMPTY_YAML.test(text)) this.write(text, position, `${this.place}+`);
   }
 
-  private write(text: string, { guards, margin }: Position, place: string): void {
+  private write(text: string, { guards, margin }: LinePosition, place: string): void {
     const pieces = (this.isTrimming ? text.trimStart() : text).split('\n');
     spend(pieces.length);
     for (const [index, piece] of pieces.entries()) {
@@ -142,7 +142,7 @@ class LineWriter {
     this.place = place || `${this.place}+`;
   }
 
-  private startLine(content: string, guards: readonly Guard[], place: string): Line {
+  private startLine(content: string, guards: readonly TermGuard[], place: string): Line {
     const line = { column: this.column, guards, place, fragments: [] };
     if (this.column > this.scalarColumn || content.startsWith('#')) return line;
     this.scalarColumn = Infinity;

@@ -1,8 +1,8 @@
 import type { SchemaTable, Shape } from '../../kube/shape';
 import { spend } from '../go/budget';
-import type { Reading } from './calls';
+import type { TermContext } from './calls';
 import { emptySettingsIn, type Fragment, type Line } from './lines';
-import { areExclusive, idOfPath, type Guard, type Setting } from './terms';
+import { areExclusive, idOfPath, type TermGuard, type Setting } from './terms';
 import type { World } from './world';
 
 /** A dash or a key of the YAML. A line such as `- name: a` has one of each. */
@@ -21,7 +21,7 @@ export interface Claim {
   readonly key: string | undefined;
   /** A mark below this level ends the list or the mapping. */
   readonly reach: number;
-  readonly guards: readonly Guard[];
+  readonly guards: readonly TermGuard[];
   /** The values that it is made from, and that are empty so far. */
   readonly needs: readonly Setting[];
 }
@@ -33,7 +33,7 @@ const KEY = /^["']?([^\s"'{[#][^"']*?)["']?:(?:\s+|$)/;
 const WHOLE_OBJECT = 1;
 
 /** The outline of the YAML that some lines make. */
-export function marksOf({ start, usage }: Reading, table: SchemaTable, lines: readonly Line[]): Mark[] {
+export function collectMarks({ start, usage }: TermContext, table: SchemaTable, lines: readonly Line[]): Mark[] {
   const marks: Mark[] = [];
   let types = { apiVersion: [] as Line[], kind: [] as Line[] };
   for (const line of lines) {
@@ -76,7 +76,7 @@ export function marksOf({ start, usage }: Reading, table: SchemaTable, lines: re
   return marks;
 }
 
-function keyClaim(level: number, key: string, guards: readonly Guard[], needs: readonly Setting[]): Claim {
+function keyClaim(level: number, key: string, guards: readonly TermGuard[], needs: readonly Setting[]): Claim {
   return { identity: `${level} ${key}`, key, reach: level, guards, needs };
 }
 

@@ -6,9 +6,9 @@ import { FAILED, type World } from './world';
  * What all values must meet so as not to stop where these do: a `fail` must not be reached, and a function that
  * misses a value, such as `required`, must get it. Undefined if the term does not fail, or not in a way that shows.
  */
-export function demandOf(world: World, term: Term): Term | undefined {
+export function findDemand(world: World, term: Term): Term | undefined {
   const failing = (terms: readonly Term[]): Term | undefined => terms.find((each) => world.resultOf(each) === FAILED);
-  const within = (inner: Term | undefined): Term | undefined => inner && demandOf(world, inner);
+  const within = (inner: Term | undefined): Term | undefined => inner && findDemand(world, inner);
   if (term.kind === 'silent') return within(term.term);
   if (term.kind === 'sequence') return within(failing(term.parts));
   if (term.kind === 'choice') {

@@ -1,7 +1,7 @@
 import { spend } from '../go/budget';
 import { isScalar, isTrue, List, Numeric, Text, type Value } from '../go/value';
 import { overlap, setArgument, type Assignment } from './assignments';
-import { fieldOf, type Reading } from './calls';
+import { fieldOf, type TermContext } from './calls';
 import { candidatesFor, type Hint } from './stand-ins';
 import { idOfPath, NOTHING, type Call, type Choice, type Term } from './terms';
 import type { World } from './world';
@@ -15,7 +15,11 @@ const ORDERINGS = /^[lg][te]$/;
  * Sets of assignments that make every goal true, small ones first. It always goes on from the values that miss the
  * fewest goals, and changes only what the first missed goal reads. `banned` holds arguments of `--set`.
  */
-export function* solutionsOf(reading: Reading, goals: readonly Term[], banned: ReadonlySet<string>): Generator<World> {
+export function* findSolutions(
+  reading: TermContext,
+  goals: readonly Term[],
+  banned: ReadonlySet<string>,
+): Generator<World> {
   const stateOf = (world: World): { world: World; missed: Term[] } => ({
     world,
     missed: goals.filter((goal) => !world.holds(goal)),
@@ -46,8 +50,8 @@ function combined(earlier: readonly Assignment[], added: Assignment): Assignment
   return kept.some((each) => overlap(each, added)) ? undefined : [...kept, added];
 }
 
-/** Single assignments that may bring a goal nearer. */
-function movesToward(reading: Reading, world: World, goal: Term): Assignment[] {
+/** Single assignments that may help to meet a goal. */
+function movesToward(reading: TermContext, world: World, goal: Term): Assignment[] {
   const moves: Assignment[] = [];
   const visited = new Set<Term>();
 

@@ -1,12 +1,12 @@
 import { Bool, Dict, isNil, isTrue, List, Numeric, Text, type Value } from '../go/value';
 import type { Assignment } from './assignments';
-import type { Path } from './terms';
+import type { ValuesPath } from './terms';
 import type { Usage } from './usage';
 
 /** What a guard compares a value with. */
 export type Hint = string | number | boolean;
 
-type Shape = 'switch' | 'number' | 'text' | 'list' | 'map';
+type StandInShape = 'switch' | 'number' | 'text' | 'list' | 'map';
 
 // A name is only a guess at the shape of an absent value. A wrong guess costs a render, and is never reported.
 const SWITCH_NAME = /([eE]nabled?|[dD]isabled?|[cC]reate)$|^(enable|disable|use|is|create|allow)[A-Z]/;
@@ -19,7 +19,7 @@ const MOST_FIELDS_TRIED = 3;
 /** Other values for a setting, best first. `wanted` is the truth that it should have, if that is known. */
 export function candidatesFor(
   usage: Usage,
-  path: Path,
+  path: ValuesPath,
   current: Value,
   wanted: boolean | undefined,
   hints: readonly Hint[],
@@ -33,16 +33,16 @@ export function candidatesFor(
   if (!(current instanceof Text)) return [...suggested, ...to([null])];
   if (SWITCH_NAME.test(nameOf(path))) return [...to([true, false]), ...suggested];
   if (hints.length === 0) return to(['']);
-  // Where the chart knows several modes, one that it does not know is no fair input.
+  // Where the chart knows several modes, one that it does not know is not a fair input.
   const { alternatives } = usage.of(path);
   return [...suggested, ...to(alternatives.size > 1 ? [...alternatives] : [usage.standInFor(path)])];
 }
 
-export function isMeantAsMap(path: Path, current: Value): boolean {
+export function isMeantAsMap(path: ValuesPath, current: Value): boolean {
   return current instanceof Dict || (isNil(current) && MAP_NAME.test(nameOf(path)));
 }
 
-function standInsFor(usage: Usage, path: Path, current: Value): Assignment[] {
+function standInsFor(usage: Usage, path: ValuesPath, current: Value): Assignment[] {
   const steps = [...usage.of(path).steps].sort((a, b) => Number(b === 'name') - Number(a === 'name'));
   const isUnread = (step: string | number): boolean => {
     const item = usage.of([...path, step]);
@@ -56,7 +56,7 @@ function standInsFor(usage: Usage, path: Path, current: Value): Assignment[] {
   return shapesOf(usage, path, current).flatMap((shape) => standInsOfShape(usage, path, shape));
 }
 
-function shapesOf(usage: Usage, path: Path, current: Value): Shape[] {
+function shapesOf(usage: Usage, path: ValuesPath, current: Value): StandInShape[] {
   const { steps, functions } = usage.of(path);
   const name = nameOf(path);
   if (current instanceof Numeric) return ['number'];
@@ -72,7 +72,7 @@ function shapesOf(usage: Usage, path: Path, current: Value): Shape[] {
   return functions.size > 0 ? ['text', 'number'] : ['switch', 'text'];
 }
 
-function standInsOfShape(usage: Usage, path: Path, shape: Shape): Assignment[] {
+function standInsOfShape(usage: Usage, path: ValuesPath, shape: StandInShape): Assignment[] {
   const text = usage.standInFor(path);
   if (shape === 'switch') return [{ path, value: true }];
   if (shape === 'number') return [{ path, value: isPort(path) ? standInPort(text) : 1 }];
@@ -90,13 +90,13 @@ function standInPort(text: string): number {
   return 30_000 + [...text].reduce((hash, character) => (hash * 31 + character.charCodeAt(0)) % 2767, 0);
 }
 
-function isPort(path: Path): boolean {
+function isPort(path: ValuesPath): boolean {
   return (
     /(^p|P)ort$/.test(nameOf(path)) ||
     (typeof path.at(-1) === 'string' && /(^p|P)orts$/.test(nameOf(path.slice(0, -1))))
   );
 }
 
-function nameOf(path: Path): string {
+function nameOf(path: ValuesPath): string {
   return String(path.at(-1));
 }

@@ -1,7 +1,7 @@
 import type { SourceSpan } from '../../base/span';
 import { spend } from '../go/budget';
 import type { Claim, Mark } from './marks';
-import { and, areExclusive, conditionOf, not, type Guard, type Term } from './terms';
+import { and, areExclusive, conditionOf, not, type TermGuard, type Term } from './terms';
 import type { World } from './world';
 
 /** Two lines that write one key to one list or mapping, if some values make all of `goals` true. */
@@ -16,18 +16,18 @@ export interface Suspect {
 }
 
 /** A claim, and the index of its mark. */
-interface Placed {
+interface IndexedClaim {
   readonly claim: Claim;
   readonly index: number;
 }
 
-export function suspectsAmong(start: World, marks: readonly Mark[]): Suspect[] {
-  const byIdentity = new Map<string, Placed[]>();
+export function findSuspects(start: World, marks: readonly Mark[]): Suspect[] {
+  const byIdentity = new Map<string, IndexedClaim[]>();
   const suspects: Suspect[] = [];
   for (const [index, { claims, line }] of marks.entries()) {
     for (const claim of claims) {
-      const namesakes = byIdentity.get(claim.identity) ?? [];
-      for (const { earlier, borders } of rivalsOf(marks, { claim, index }, namesakes)) {
+      const sameKey = byIdentity.get(claim.identity) ?? [];
+      for (const { earlier, borders } of findEarlierClaims(marks, { claim, index }, sameKey)) {
         const guards = [...new Set([...earlier.guards, ...claim.guards])];
         const staysOut = (border: Mark): Term => not(and(border.line.guards.map(conditionOf)));
         suspects.push({
@@ -37,23 +37,23 @@ export function suspectsAmong(start: World, marks: readonly Mark[]): Suspect[] {
           guards: { earlier: decisiveBranch(start, earlier, claim), later: decisiveBranch(start, claim, earlier) },
         });
       }
-      namesakes.push({ claim, index });
-      byIdentity.set(claim.identity, namesakes);
+      sameKey.push({ claim, index });
+      byIdentity.set(claim.identity, sameKey);
     }
   }
   return suspects;
 }
 
-/** The namesakes that share a list or mapping with a claim, unless one of the borders between them is printed. */
-function* rivalsOf(
+/** The earlier claims of the same key that share a list or mapping with a claim, unless one of the borders between them is printed. */
+function* findEarlierClaims(
   marks: readonly Mark[],
-  { claim, index }: Placed,
-  namesakes: readonly Placed[],
+  { claim, index }: IndexedClaim,
+  sameKey: readonly IndexedClaim[],
 ): Generator<{ earlier: Claim; borders: readonly Mark[] }> {
   const borders: Mark[] = [];
   let cursor = index - 1;
-  for (let rank = namesakes.length - 1; rank >= 0; rank--) {
-    const { claim: earlier, index: earlierIndex } = namesakes[rank] as Placed;
+  for (let rank = sameKey.length - 1; rank >= 0; rank--) {
+    const { claim: earlier, index: earlierIndex } = sameKey[rank] as IndexedClaim;
     for (; cursor > earlierIndex; cursor--) {
       spend(0.05);
       const mark = marks[cursor] as Mark;
@@ -76,6 +76,6 @@ function isPrintedWith({ line }: Mark, { guards }: Claim): boolean {
 function decisiveBranch(start: World, { guards }: Claim, other: Claim): SourceSpan | undefined {
   const branches = guards.filter(({ choice }) => choice.at);
   const own = branches.filter((guard) => !other.guards.includes(guard));
-  const isShut = (guard: Guard): boolean => !start.holds(conditionOf(guard));
+  const isShut = (guard: TermGuard): boolean => !start.holds(conditionOf(guard));
   return (own.findLast(isShut) ?? own.at(-1) ?? branches.findLast(isShut))?.choice.at;
 }

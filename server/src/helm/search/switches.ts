@@ -8,16 +8,16 @@ import { collectTemplates, type TemplateFile } from '../engine/templates';
 import { remainingSteps, withBudget } from '../go/budget';
 import { deepCopy } from '../go/data';
 import { Failure } from '../go/failure';
-import { guarded, prepare } from '../render';
+import { runWithinBudget, prepare } from '../render';
 import type { HelmRequest } from '../request';
 import { setArgument } from './assignments';
-import { linesOf } from './lines';
-import { marksOf } from './marks';
-import { demandOf } from './refusals';
-import { solutionsOf } from './solve';
-import { suspectsAmong, type Suspect } from './suspects';
+import { collectLines } from './lines';
+import { collectMarks } from './marks';
+import { findDemand } from './refusals';
+import { findSolutions } from './solve';
+import { findSuspects, type Suspect } from './suspects';
 import { known, type Call, type Term } from './terms';
-import { includeOf, type Source, type Unfolding } from './unfold';
+import { unfoldInclude, type TemplateSource, type Unfolding } from './unfold';
 import { Usage } from './usage';
 import { World } from './world';
 
@@ -26,7 +26,7 @@ export { hasStandIn } from './usage';
 export type { Suspect, Switches };
 
 /** Values to try. */
-export interface Proposal {
+export interface SwitchProposal {
   /** Arguments of `--set`. */
   readonly set: readonly string[];
   readonly world: World;
@@ -38,7 +38,7 @@ const CHANGES_DOT = /\bset +[.$] /;
 
 /** Undefined for a chart that Helm refuses before it runs a template. */
 export function readSwitches(cache: HelmCache, files: Files, request: HelmRequest): Switches | undefined {
-  return guarded(
+  return runWithinBudget(
     files,
     request,
     () => new Switches(cache, files, request),
@@ -75,7 +75,7 @@ class Switches {
     const all = collectTemplates(chart, ownValues, request, createReleaseObject(request).fields, interpreter);
     for (const { name, text } of all) interpreter.add(name, text);
     this.chart = {
-      sources: sourcesOf(cache, all),
+      sources: collectSources(cache, all),
       parse: (text) => cache.compile(text).tree.body,
       usage: new Usage(),
       start: new World(interpreter, ownValues),
@@ -83,7 +83,7 @@ class Switches {
     const runnable = all.filter(({ isPartial }) => !isPartial);
     for (const template of runnable.filter(({ name }) => name.startsWith(`${chart.name}/templates/`)))
       this.withinBudget(() =>
-        this.outputs.set(template.name, includeOf(this.chart, template.name, this.dotOf(template))),
+        this.outputs.set(template.name, unfoldInclude(this.chart, template.name, this.dotOf(template))),
       );
     this.templates = [...this.outputs.keys()].filter((name) => !name.endsWith('NOTES.txt')).sort();
     this.renderSize = runnable.length;
@@ -94,16 +94,18 @@ class Switches {
     const { start } = this.chart;
     return (
       (output &&
-        this.withinBudget(() => suspectsAmong(start, marksOf(this.chart, table, linesOf(this.chart, output))))) ??
+        this.withinBudget(() =>
+          findSuspects(start, collectMarks(this.chart, table, collectLines(this.chart, output))),
+        )) ??
       []
     );
   }
 
-  /** The best values for a suspect that have not been tried. None if it needs no change: that is no search's find. */
-  propose({ goals }: Suspect, tried: readonly Proposal[]): Proposal | undefined {
+  /** The best values for a suspect that have not been tried. None if the present values already cause it. */
+  propose({ goals }: Suspect, tried: readonly SwitchProposal[]): SwitchProposal | undefined {
     return this.withinBudget(() => {
       if (goals.every((goal) => this.chart.start.holds(goal))) return undefined;
-      for (const world of solutionsOf(this.chart, [...goals, ...this.demands], this.banned)) {
+      for (const world of findSolutions(this.chart, [...goals, ...this.demands], this.banned)) {
         if (!tried.some((proposal) => proposal.world === world))
           return { set: world.assignments.map(setArgument), world };
       }
@@ -111,7 +113,7 @@ class Switches {
   }
 
   /** Whether a part of a proposal's arguments may do as well. It spares the render where the guards say no. */
-  maySuffice({ goals }: Suspect, { world }: Proposal, set: readonly string[]): boolean {
+  maySuffice({ goals }: Suspect, { world }: SwitchProposal, set: readonly string[]): boolean {
     const kept = world.assignments.filter((assignment) => set.includes(setArgument(assignment)));
     const isMet = (): boolean => {
       const smaller = this.chart.start.with(kept);
@@ -121,10 +123,10 @@ class Switches {
   }
 
   /** Finds out why the chart refused a proposal, so that later ones avoid it. False if no way round is seen. */
-  learnFrom({ world }: Proposal): boolean {
+  learnFrom({ world }: SwitchProposal): boolean {
     const learn = (): boolean => {
-      const found = [...this.outputs.values()].flatMap((output) => demandOf(world, output) ?? []);
-      const [solution] = found.length > 0 ? solutionsOf(this.chart, [...this.demands, ...found], this.banned) : [];
+      const found = [...this.outputs.values()].flatMap((output) => findDemand(world, output) ?? []);
+      const [solution] = found.length > 0 ? findSolutions(this.chart, [...this.demands, ...found], this.banned) : [];
       if (solution) this.demands.push(...found);
       return solution !== undefined;
     };
@@ -155,8 +157,8 @@ class Switches {
 }
 
 /** As in a render, the later of two definitions wins. */
-function sourcesOf(cache: HelmCache, templates: readonly TemplateFile[]): Map<string, Source> {
-  const sources = new Map<string, Source>();
+function collectSources(cache: HelmCache, templates: readonly TemplateFile[]): Map<string, TemplateSource> {
+  const sources = new Map<string, TemplateSource>();
   for (const template of templates) {
     const [file, text] = [template.origin.file, template.text.value];
     const { tree, fault } = cache.compile(text);
@@ -169,7 +171,7 @@ function sourcesOf(cache: HelmCache, templates: readonly TemplateFile[]): Map<st
   return sources;
 }
 
-function writesToDot(text: string, body: Source['body']): boolean {
+function writesToDot(text: string, body: TemplateSource['body']): boolean {
   return body.some((node) =>
     'otherwise' in node
       ? writesToDot(text, [...node.body, ...node.otherwise])

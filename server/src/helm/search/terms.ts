@@ -2,10 +2,10 @@ import type { SourceSpan } from '../../base/span';
 import { FALSE, isTrue, TRUE, type Value } from '../go/value';
 
 /** What a template computes or prints, for any values. Terms are shared, so they form a graph. */
-export type Term = Known | Setting | Fields | Literal | Sequence | Choice | Call | Silent;
+export type Term = Known | Setting | FieldsTerm | Literal | SequenceTerm | Choice | Call | Silent;
 
 /** Leads from `.Values` to one value. */
-export type Path = readonly (string | number)[];
+export type ValuesPath = readonly (string | number)[];
 
 /** The same whatever the values are. */
 interface Known {
@@ -15,11 +15,11 @@ interface Known {
 
 export interface Setting {
   readonly kind: 'setting';
-  readonly path: Path;
+  readonly path: ValuesPath;
 }
 
 /** A map that the template made, such as the argument of a helper. `set` changes it. */
-export interface Fields {
+export interface FieldsTerm {
   readonly kind: 'fields';
   readonly fields: Map<string, Term>;
 }
@@ -33,7 +33,7 @@ interface Literal {
 }
 
 /** Printed one after another. */
-export interface Sequence {
+export interface SequenceTerm {
   readonly kind: 'sequence';
   readonly parts: readonly Term[];
 }
@@ -88,22 +88,22 @@ export function or(terms: readonly Term[]): Term {
 }
 
 /** One side of a choice. */
-export interface Guard {
+export interface TermGuard {
   readonly choice: Choice;
   readonly side: boolean;
 }
 
-export function conditionOf({ choice: { test }, side }: Guard): Term {
+export function conditionOf({ choice: { test }, side }: TermGuard): Term {
   return side ? test : not(test);
 }
 
 /** Whether they take opposite sides of one test. */
-export function areExclusive(first: readonly Guard[], second: readonly Guard[]): boolean {
+export function areExclusive(first: readonly TermGuard[], second: readonly TermGuard[]): boolean {
   return first.some(({ choice, side }) =>
     second.some((other) => other.choice.test === choice.test && other.side !== side),
   );
 }
 
-export function idOfPath(path: Path): string {
+export function idOfPath(path: ValuesPath): string {
   return path.join('\0');
 }

@@ -1,12 +1,12 @@
 import type { BranchNode, Command, Operand, Pipeline, Statement } from '../../syntax/template/tree';
 import { spend } from '../go/budget';
 import { Bool, Dict, int, isTrue, List, Numeric, Text } from '../go/value';
-import { callOf, fieldOf, noteUse, subjectOf, type Reading } from './calls';
+import { buildCall, fieldOf, noteUse, subjectOf, type TermContext } from './calls';
 import { isMeantAsMap } from './stand-ins';
 import { and, choice, known, not, NOTHING, type Call, type Term } from './terms';
 
 /** A template file, a `define` in one, or a value that is given to `tpl`. */
-export interface Source {
+export interface TemplateSource {
   readonly file?: string;
   /** Of the whole file. */
   readonly text: string;
@@ -15,15 +15,15 @@ export interface Source {
   readonly changesDot: boolean;
 }
 
-export interface Unfolding extends Reading {
-  readonly sources: ReadonlyMap<string, Source>;
+export interface Unfolding extends TermContext {
+  readonly sources: ReadonlyMap<string, TemplateSource>;
   parse(text: string): readonly Statement[];
 }
 
-interface Frame {
+interface UnfoldFrame {
   readonly chart: Unfolding;
-  readonly source: Source;
-  readonly callers: readonly Source[];
+  readonly source: TemplateSource;
+  readonly callers: readonly TemplateSource[];
   readonly dot: Term;
   /** All that must hold for this place to be reached. */
   readonly conditions: readonly Term[];
@@ -43,64 +43,77 @@ const MOST_CALLERS = 12;
 const VARIABLES_PER_STEP = 100;
 
 /** `include NAME DOT`, whose body is the template of that name with every branch left open. */
-export function includeOf(chart: Unfolding, name: string, dot: Term, from?: Frame): Call {
+export function unfoldInclude(chart: Unfolding, name: string, dot: Term, from?: UnfoldFrame): Call {
   const call: Call = { kind: 'call', name: 'include', args: [known(new Text(name)), dot] };
-  return { ...call, body: bodyOf(chart, chart.sources.get(name), dot, from) };
+  return { ...call, body: unfoldBody(chart, chart.sources.get(name), dot, from) };
 }
 
-function bodyOf(chart: Unfolding, source: Source | undefined, dot: Term, from: Frame | undefined): Call['body'] {
+function unfoldBody(
+  chart: Unfolding,
+  source: TemplateSource | undefined,
+  dot: Term,
+  from: UnfoldFrame | undefined,
+): Call['body'] {
   const { callers = [], conditions = [] } = from ?? {};
   if (!source || callers.includes(source) || callers.length >= MOST_CALLERS) return undefined;
   const variables = [{ name: '$', depth: conditions.length, term: dot }];
   let unfolded: Term | undefined;
   const body = (): Term =>
-    (unfolded ??= blockOf({ chart, source, callers: [...callers, source], dot, conditions, variables }, source.body));
+    (unfolded ??= unfoldBlock(
+      { chart, source, callers: [...callers, source], dot, conditions, variables },
+      source.body,
+    ));
   if (source.changesDot) body();
   return body;
 }
 
-function blockOf(frame: Frame, statements: readonly Statement[]): Term {
+function unfoldBlock(frame: UnfoldFrame, statements: readonly Statement[]): Term {
   spend(statements.length);
   const inner = innerFrame(frame);
-  const parts = statements.map((statement) => statementOf(inner, statement));
+  const parts = statements.map((statement) => unfoldStatement(inner, statement));
   return parts.length === 0 ? NOTHING : { kind: 'sequence', parts };
 }
 
-function statementOf(frame: Frame, node: Statement): Term {
+function unfoldStatement(frame: UnfoldFrame, node: Statement): Term {
   const { file, text } = frame.source;
   switch (node.kind) {
     case 'text':
       return { kind: 'literal', text: text.slice(node.start, node.end), place: `${file ?? text}:${node.start}` };
     case 'action': {
-      const term = pipelineOf(frame, node.pipeline);
+      const term = unfoldPipeline(frame, node.pipeline);
       if (node.pipeline.variables.length > 0) return { kind: 'silent', term };
       noteUse(frame.chart, 'print', [term]);
       return term;
     }
     case 'template':
-      return includeOf(frame.chart, node.name, node.pipeline ? pipelineOf(frame, node.pipeline) : NOTHING, frame);
+      return unfoldInclude(
+        frame.chart,
+        node.name,
+        node.pipeline ? unfoldPipeline(frame, node.pipeline) : NOTHING,
+        frame,
+      );
     case 'break':
     case 'continue':
       return NOTHING;
     default:
-      return branchOf(innerFrame(frame), node);
+      return unfoldBranch(innerFrame(frame), node);
   }
 }
 
-function branchOf(frame: Frame, node: BranchNode): Term {
-  const test = node.kind === 'range' ? commandsOf(frame, node.pipeline) : pipelineOf(frame, node.pipeline);
-  const under = (condition: Term): Frame => ({ ...frame, conditions: [...frame.conditions, condition] });
+function unfoldBranch(frame: UnfoldFrame, node: BranchNode): Term {
+  const test = node.kind === 'range' ? unfoldCommands(frame, node.pipeline) : unfoldPipeline(frame, node.pipeline);
+  const under = (condition: Term): UnfoldFrame => ({ ...frame, conditions: [...frame.conditions, condition] });
   const body = (): Term =>
     node.kind === 'range'
-      ? roundsOf(under(test), node, test)
-      : blockOf({ ...under(test), dot: node.kind === 'with' ? test : frame.dot }, node.body);
-  const otherwise = (): Term => blockOf(under(not(test)), node.otherwise);
+      ? unfoldRounds(under(test), node, test)
+      : unfoldBlock({ ...under(test), dot: node.kind === 'with' ? test : frame.dot }, node.body);
+  const otherwise = (): Term => unfoldBlock(under(not(test)), node.otherwise);
   if (test.kind === 'known') return isTrue(test.value) ? body() : otherwise();
   const { file } = frame.source;
   return choice(test, body(), otherwise(), file === undefined ? undefined : { file, start: node.start, end: node.end });
 }
 
-function roundsOf(frame: Frame, { pipeline, body }: BranchNode, collection: Term): Term {
+function unfoldRounds(frame: UnfoldFrame, { pipeline, body }: BranchNode, collection: Term): Term {
   const [itemName, keyName] = pipeline.variables.toReversed();
   const parts = entriesOf(frame.chart, collection, keyName !== undefined)
     .slice(0, MOST_ROUNDS)
@@ -108,7 +121,7 @@ function roundsOf(frame: Frame, { pipeline, body }: BranchNode, collection: Term
       const round = { ...innerFrame(frame), dot: item };
       if (itemName) declare(round, itemName, item);
       if (keyName) declare(round, keyName, known(typeof step === 'number' ? int(step) : new Text(step)));
-      return blockOf(round, body);
+      return unfoldBlock(round, body);
     });
   return { kind: 'sequence', parts };
 }
@@ -128,8 +141,8 @@ function entriesOf(chart: Unfolding, collection: Term, isKeyRead: boolean): [str
   return [[step, fieldOf(chart, subject, step)]];
 }
 
-function pipelineOf(frame: Frame, pipeline: Pipeline): Term {
-  const term = commandsOf(frame, pipeline);
+function unfoldPipeline(frame: UnfoldFrame, pipeline: Pipeline): Term {
+  const term = unfoldCommands(frame, pipeline);
   const [name] = pipeline.variables;
   const variable = pipeline.isAssignment ? variableNamed(frame, name) : undefined;
   if (variable) variable.term = choice(and(frame.conditions.slice(variable.depth)), term, variable.term);
@@ -137,34 +150,34 @@ function pipelineOf(frame: Frame, pipeline: Pipeline): Term {
   return term;
 }
 
-function innerFrame(frame: Frame): Frame {
+function innerFrame(frame: UnfoldFrame): UnfoldFrame {
   spend(frame.variables.length / VARIABLES_PER_STEP);
   return { ...frame, variables: [...frame.variables] };
 }
 
-function variableNamed({ variables }: Frame, name: string | undefined): Variable | undefined {
+function variableNamed({ variables }: UnfoldFrame, name: string | undefined): Variable | undefined {
   spend(variables.length / VARIABLES_PER_STEP);
   return variables.findLast((variable) => variable.name === name);
 }
 
-function declare({ variables, conditions }: Frame, name: string, term: Term): void {
+function declare({ variables, conditions }: UnfoldFrame, name: string, term: Term): void {
   variables.push({ name, depth: conditions.length, term });
 }
 
-function commandsOf(frame: Frame, { commands }: Pipeline): Term {
-  return commands.reduce<Term[]>((piped, command) => [commandOf(frame, command, piped)], [])[0] ?? NOTHING;
+function unfoldCommands(frame: UnfoldFrame, { commands }: Pipeline): Term {
+  return commands.reduce<Term[]>((piped, command) => [unfoldCommand(frame, command, piped)], [])[0] ?? NOTHING;
 }
 
-function commandOf(frame: Frame, [head, ...operands]: Command, piped: readonly Term[]): Term {
-  return operandOf(frame, head, [...operands.map((operand) => operandOf(frame, operand, [])), ...piped]);
+function unfoldCommand(frame: UnfoldFrame, [head, ...operands]: Command, piped: readonly Term[]): Term {
+  return unfoldOperand(frame, head, [...operands.map((operand) => unfoldOperand(frame, operand, [])), ...piped]);
 }
 
-function operandOf(frame: Frame, operand: Operand, args: readonly Term[]): Term {
-  if (operand.kind === 'function') return functionOf(frame, operand.name, args);
+function unfoldOperand(frame: UnfoldFrame, operand: Operand, args: readonly Term[]): Term {
+  if (operand.kind === 'function') return unfoldFunction(frame, operand.name, args);
   if (operand.kind === 'reference') {
     const { root, fields } = operand;
     const named = (name: string): Term => (name === '.' ? frame.dot : (variableNamed(frame, name)?.term ?? NOTHING));
-    const owner = typeof root === 'string' ? named(root) : pipelineOf(frame, root);
+    const owner = typeof root === 'string' ? named(root) : unfoldPipeline(frame, root);
     return fields.reduce((holder, name) => fieldOf(frame.chart, holder, name, args), owner);
   }
   const { value, isFloat } = operand;
@@ -172,16 +185,16 @@ function operandOf(frame: Frame, operand: Operand, args: readonly Term[]): Term 
   return value === null ? NOTHING : known(typeof value === 'string' ? new Text(value) : new Bool(value));
 }
 
-function functionOf(frame: Frame, name: string, args: readonly Term[]): Term {
+function unfoldFunction(frame: UnfoldFrame, name: string, args: readonly Term[]): Term {
   const { chart, conditions } = frame;
   const [first = NOTHING, second = NOTHING, third = NOTHING] = args;
-  if (name === 'include') return includeOf(chart, chart.start.textOf(first), second, frame);
+  if (name === 'include') return unfoldInclude(chart, chart.start.textOf(first), second, frame);
   const text = name === 'tpl' && first.kind === 'setting' ? chart.start.textOf(first) : '';
   if (text.includes('{{')) {
     const source = { text, body: chart.parse(text), changesDot: false };
-    return { kind: 'call', name, args, body: bodyOf(chart, source, second, frame) };
+    return { kind: 'call', name, args, body: unfoldBody(chart, source, second, frame) };
   }
-  if (name !== 'set') return callOf(chart, name, args);
+  if (name !== 'set') return buildCall(chart, name, args);
   if (first.kind === 'fields') {
     const key = chart.start.textOf(second);
     first.fields.set(key, choice(and(conditions), third, first.fields.get(key) ?? NOTHING));

@@ -1,4 +1,4 @@
-import { idOfPath, type Path, type Setting } from './terms';
+import { idOfPath, type ValuesPath, type Setting } from './terms';
 
 /** What the templates do with one value, which tells what kind of value it is meant to be. */
 interface Use {
@@ -22,7 +22,7 @@ export class Usage {
   private readonly byPath = new Map<string, Use & { setting: Setting }>();
   private readonly standInOwners = new Map<string, string>();
 
-  of(path: Path): Use & { setting: Setting } {
+  of(path: ValuesPath): Use & { setting: Setting } {
     const id = idOfPath(path);
     let use = this.byPath.get(id);
     if (!use) {
@@ -33,7 +33,7 @@ export class Usage {
   }
 
   /** A text that no other value gets, so that two values never collide just because both were made up. */
-  standInFor(path: Path): string {
+  standInFor(path: ValuesPath): string {
     const names = path.filter((step) => typeof step === 'string' && !step.startsWith(STAND_IN_PREFIX));
     const stem =
       STAND_IN_PREFIX +

@@ -7,18 +7,18 @@ import { printed } from '../go/format';
 import { childOf, Dict, isNil, isTrue, Text, type Value } from '../go/value';
 import { applySet } from '../values/set';
 import { setArgument, type Assignment } from './assignments';
-import type { Call, Choice, Path, Term } from './terms';
+import type { Call, Choice, ValuesPath, Term } from './terms';
 
 /** The result of a term at which Helm would stop. */
 export const FAILED = Symbol('failed');
 
-type Result = Value | typeof FAILED;
+type TermResult = Value | typeof FAILED;
 
 const CHANGES_ITS_ARGUMENT = /^(must)?(merge|unset)/i;
 
 /** A chart's values after some assignments. It computes terms with the renderer's own functions. */
 export class World {
-  private readonly results = new Map<Term, Result>();
+  private readonly results = new Map<Term, TermResult>();
   private readonly successors = new Map<string, World>();
 
   constructor(
@@ -43,7 +43,7 @@ export class World {
     return next;
   }
 
-  at(path: Path): Value {
+  at(path: ValuesPath): Value {
     return path.reduce<Value>(childOf, this.values);
   }
 
@@ -65,7 +65,7 @@ export class World {
     return this.holds(test) ? ifTrue : ifFalse;
   }
 
-  resultOf(term: Term): Result {
+  resultOf(term: Term): TermResult {
     if (term.kind === 'known') return term.value;
     if (this.results.has(term)) return this.results.get(term);
     spend(1);
@@ -77,7 +77,7 @@ export class World {
     return result;
   }
 
-  private compute(term: Exclude<Term, { kind: 'known' }>): Result {
+  private compute(term: Exclude<Term, { kind: 'known' }>): TermResult {
     switch (term.kind) {
       case 'setting':
         return this.at(term.path);
@@ -100,7 +100,7 @@ export class World {
     }
   }
 
-  private call({ name, args }: Call): Result {
+  private call({ name, args }: Call): TermResult {
     const values = args.map((argument) => this.valueOf(argument));
     const [first] = values;
     if (first instanceof Dict && CHANGES_ITS_ARGUMENT.test(name)) values[0] = deepCopy(first);
@@ -112,7 +112,7 @@ export class World {
 }
 
 /** A limit ends the whole analysis. Any other failure is a result. */
-export function attempt(compute: () => Value): Result {
+export function attempt(compute: () => Value): TermResult {
   try {
     return compute();
   } catch (error) {

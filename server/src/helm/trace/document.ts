@@ -5,14 +5,14 @@ import type { Origin } from '../../base/origin';
 import { quoted } from '../../base/quote';
 import type { Note, SourceSpan } from '../../base/span';
 import { isNil, Struct, type Text } from '../go/value';
-import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type Piece } from './pieces';
-import type { Guard, Read, Site } from './source';
+import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type TracedPiece } from './pieces';
+import type { Guard, Read, TemplateSite } from './source';
 
 const MOST_CAUSES = 5;
 
 /** A document that stands at `offset` in a template's output. `fallback` is the start of that template. */
 export class RenderedDocument implements TracedDocument {
-  private readonly pieces = new Map<YamlNode, Piece | undefined>();
+  private readonly pieces = new Map<YamlNode, TracedPiece | undefined>();
   private twins?: ReadonlyMap<YamlNode, YamlNode>;
 
   constructor(
@@ -46,20 +46,20 @@ export class RenderedDocument implements TracedDocument {
     return [...notes.values()].slice(0, MOST_CAUSES);
   }
 
-  private pieceOf(node: YamlNode): Piece | undefined {
+  private pieceOf(node: YamlNode): TracedPiece | undefined {
     const leaf = firstLeaf(node);
     if (!this.pieces.has(leaf)) this.pieces.set(leaf, this.traced(leaf));
     return this.pieces.get(leaf);
   }
 
-  private traced(leaf: YamlNode): Piece | undefined {
+  private traced(leaf: YamlNode): TracedPiece | undefined {
     const [style, value] = leaf.kind === 'scalar' ? [leaf.style, String(leaf.value)] : (['plain', ''] as const);
     const [start, end] = [this.offset + leaf.start, this.offset + leaf.end];
     return pieceOfScalar({ kind: 'parsed', base: this.output, start, end, style }, value);
   }
 
   /** The innermost action, unless the node repeats another: then the first action that printed only this one. */
-  private printingAction(node: YamlNode, { trail: { actions } }: Piece): SourceSpan | undefined {
+  private printingAction(node: YamlNode, { trail: { actions } }: TracedPiece): SourceSpan | undefined {
     if (actions.length === 0) return undefined;
     this.twins ??= findTwins(this.document.root);
     const twin = this.twins.get(firstLeaf(node));
@@ -70,7 +70,7 @@ export class RenderedDocument implements TracedDocument {
   }
 }
 
-function isSameSite(a: Site, b: Site | undefined): boolean {
+function isSameSite(a: TemplateSite, b: TemplateSite | undefined): boolean {
   return a.span === b?.span && a.template === b.template;
 }
 

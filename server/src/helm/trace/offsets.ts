@@ -1,11 +1,11 @@
 import { countWhile } from '../../base/order';
 import type { Span } from '../../base/span';
-import type { Scalar, Text } from '../go/value';
+import type { ScalarGoValue, Text } from '../go/value';
 import type { IndentedSource, Part } from './source';
 
 // A long list asks about every one of its entries, so nothing here may read a whole text twice.
 const lineStarts = new WeakMap<IndentedSource, readonly number[]>();
-const occurrences = new WeakMap<Scalar, WeakMap<Text, Map<string, ReadonlyMap<number, number>>>>();
+const occurrences = new WeakMap<ScalarGoValue, WeakMap<Text, Map<string, ReadonlyMap<number, number>>>>();
 
 /** The parts of a joined text that overlap a span of it. */
 export function partsBetween(parts: readonly Part[], start: number, end: number): readonly Part[] {
@@ -28,7 +28,13 @@ export function unindent(source: IndentedSource, offset: number): number {
 }
 
 /** Finds a span of `made` in the span of `base` that it was made from, if both hold its text equally often. */
-export function sameOccurrence(made: Scalar, start: number, end: number, base: Text, within: Span): number | undefined {
+export function sameOccurrence(
+  made: ScalarGoValue,
+  start: number,
+  end: number,
+  base: Text,
+  within: Span,
+): number | undefined {
   const text = String(made.value);
   const needle = text.slice(start, end);
   const byBase = occurrences.get(made) ?? new WeakMap<Text, Map<string, ReadonlyMap<number, number>>>();

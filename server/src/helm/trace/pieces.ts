@@ -1,16 +1,16 @@
 import { Ownership, type Origin } from '../../base/origin';
-import { Dict, isScalar, List, Text, type Scalar, type Value } from '../go/value';
+import { Dict, isScalar, List, Text, type ScalarGoValue, type Value } from '../go/value';
 import { partsBetween, sameOccurrence, unindent } from './offsets';
-import type { Guard, ParsedSource, Part, Site } from './source';
+import type { Guard, ParsedSource, Part, TemplateSite } from './source';
 
 /** The actions and guards that a piece passed on its way out, outermost first. */
 interface Trail {
-  readonly actions: readonly Site[];
+  readonly actions: readonly TemplateSite[];
   readonly guards: readonly Guard[];
 }
 
 /** Something written in a file that went into a text. */
-export interface Piece {
+export interface TracedPiece {
   readonly origin: Origin;
   /** What is written there: the text itself if `isVerbatim`, else the value of a scalar. */
   readonly text: string;
@@ -19,25 +19,25 @@ export interface Piece {
 }
 
 /** Sources can be shared and chained without bound, so a search has only so many visits. */
-interface Search {
+interface PieceSearch {
   visitsLeft: number;
 }
 
 const NO_TRAIL: Trail = { actions: [], guards: [] };
-const newSearch = (): Search => ({ visitsLeft: 1000 });
+const newSearch = (): PieceSearch => ({ visitsLeft: 1000 });
 
 /** Where a scalar that was parsed from a text is written. */
-export function pieceOfScalar(scalar: ParsedSource, value: string): Piece | undefined {
+export function pieceOfScalar(scalar: ParsedSource, value: string): TracedPiece | undefined {
   return traceScalar(newSearch(), scalar, value, NO_TRAIL);
 }
 
 /** Where a value, or the key that holds a collection, is written. */
-export function pieceOfValue(value: Scalar | List | Dict): Piece | undefined {
+export function pieceOfValue(value: ScalarGoValue | List | Dict): TracedPiece | undefined {
   return mostOwned(traceWhole(newSearch(), isScalar(value) ? value : new Text('', value.source), NO_TRAIL));
 }
 
 /** Where a span of a text, such as an action of a template, is written. */
-export function originOfSite({ template, span }: Site): Origin | undefined {
+export function originOfSite({ template, span }: TemplateSite): Origin | undefined {
   return traceSite(newSearch(), { template, span });
 }
 
@@ -45,26 +45,26 @@ export function approximate(origin: Origin): Origin {
   return origin.precision === 'exact' ? { ...origin, precision: 'approximate' } : origin;
 }
 
-function traceSite(search: Search, { template, span }: Site): Origin | undefined {
+function traceSite(search: PieceSearch, { template, span }: TemplateSite): Origin | undefined {
   const origin = mostOwned(trace(search, template, span.start, span.end, NO_TRAIL))?.origin;
   return origin && approximate(origin);
 }
 
 /** Between equals, the text of a template wins over the constants that its functions were given. */
-function mostOwned(pieces: readonly Piece[]): Piece | undefined {
-  const rank = ({ origin, isVerbatim }: Piece): number => origin.ownership + (isVerbatim ? 0.5 : 0);
-  return pieces.reduce<Piece | undefined>(
+function mostOwned(pieces: readonly TracedPiece[]): TracedPiece | undefined {
+  const rank = ({ origin, isVerbatim }: TracedPiece): number => origin.ownership + (isVerbatim ? 0.5 : 0);
+  return pieces.reduce<TracedPiece | undefined>(
     (best, piece) => (best && rank(best) >= rank(piece) ? best : piece),
     undefined,
   );
 }
 
-function inexact(piece: Piece): Piece {
+function inexact(piece: TracedPiece): TracedPiece {
   return { ...piece, origin: approximate(piece.origin) };
 }
 
 /** A scalar is exact if one piece alone made it, and it says what that piece says. */
-function traceScalar(search: Search, scalar: ParsedSource, value: string, trail: Trail): Piece | undefined {
+function traceScalar(search: PieceSearch, scalar: ParsedSource, value: string, trail: Trail): TracedPiece | undefined {
   const { base, start, end, style } = scalar;
   const squash = (text: string): string => text.replace(/\s+/g, '');
   let pieces = trace(search, base, start, end, trail);
@@ -77,7 +77,7 @@ function traceScalar(search: Search, scalar: ParsedSource, value: string, trail:
   return { ...(isExact ? best : inexact(best)), text: value, isVerbatim: false };
 }
 
-function traceWhole(search: Search, value: Value, trail: Trail): Piece[] {
+function traceWhole(search: PieceSearch, value: Value, trail: Trail): TracedPiece[] {
   if (search.visitsLeft-- < 0) return [];
   if (value instanceof List) return value.items.flatMap((item) => traceWhole(search, item, trail));
   if (value instanceof Dict)
@@ -85,7 +85,7 @@ function traceWhole(search: Search, value: Value, trail: Trail): Piece[] {
   return isScalar(value) ? trace(search, value, 0, String(value.value).length, trail) : [];
 }
 
-function trace(search: Search, scalar: Scalar, start: number, end: number, trail: Trail): Piece[] {
+function trace(search: PieceSearch, scalar: ScalarGoValue, start: number, end: number, trail: Trail): TracedPiece[] {
   const { source } = scalar;
   if (!source || search.visitsLeft-- < 0) return [];
   const whole = String(scalar.value);
@@ -123,13 +123,13 @@ function trace(search: Search, scalar: Scalar, start: number, end: number, trail
 
 /** Part of a string, such as a line of YAML that is held in a block scalar. */
 function traceInsideScalar(
-  search: Search,
+  search: PieceSearch,
   { base, style, ...written }: ParsedSource,
-  scalar: Scalar,
+  scalar: ScalarGoValue,
   start: number,
   end: number,
   trail: Trail,
-): Piece[] | undefined {
+): TracedPiece[] | undefined {
   const content = style === 'block' ? Math.max(written.start, base.value.indexOf('\n', written.start)) : written.start;
   const found = sameOccurrence(scalar, start, end, base, { start: content, end: written.end });
   if (found === undefined) return undefined;
@@ -137,7 +137,7 @@ function traceInsideScalar(
   return style === 'block' ? pieces : pieces.map(inexact);
 }
 
-function tracePart(search: Search, part: Part, start: number, end: number, outer: Trail): Piece[] {
+function tracePart(search: PieceSearch, part: Part, start: number, end: number, outer: Trail): TracedPiece[] {
   const { at, length, text, from, action, guard } = part;
   const guards = guard ? [...outer.guards, guard] : outer.guards;
   const trail = { actions: action ? [...outer.actions, action] : outer.actions, guards };

@@ -8,7 +8,7 @@ import { Text, type Value } from '../go/value';
  * How a value came about. A render only links these together, which is cheap; `pieces.ts` follows the links for the
  * few values whose origin is asked for.
  */
-export type Source =
+export type ValueSource =
   /** The whole text of a file. */
   | { readonly kind: 'file'; readonly file: string; readonly ownership: number; readonly isTemplate: boolean }
   /** A value from outside the chart's files. `--set` on the command line has no origin. */
@@ -34,13 +34,13 @@ export interface IndentedSource {
 }
 
 /** A span of a template, which is a file or a string that `tpl` was given. */
-export interface Site {
+export interface TemplateSite {
   readonly template: Text;
   readonly span: Span;
 }
 
 /** A value that the condition of an `if`, `with` or `range` looked at. */
-export interface Read extends Site {
+export interface Read extends TemplateSite {
   readonly value: Value;
 }
 
@@ -56,7 +56,7 @@ export interface Part {
   readonly text: Text;
   readonly from: number;
   /** The action that printed it. */
-  readonly action: Site | undefined;
+  readonly action: TemplateSite | undefined;
   readonly guard: Guard | undefined;
 }
 
@@ -69,7 +69,7 @@ export class TextBuilder {
     this.value += characters;
   }
 
-  add(text: Text, action?: Site, guard?: Guard): void {
+  add(text: Text, action?: TemplateSite, guard?: Guard): void {
     this.addPart(text.value, text, 0, action, guard);
   }
 
@@ -81,7 +81,7 @@ export class TextBuilder {
     return new Text(this.value, { kind: 'joined', parts: this.parts });
   }
 
-  private addPart(characters: string, text: Text, from: number, action?: Site, guard?: Guard): void {
+  private addPart(characters: string, text: Text, from: number, action?: TemplateSite, guard?: Guard): void {
     if (characters === '') return;
     spend(1);
     checkTextLength(this.value.length + characters.length);

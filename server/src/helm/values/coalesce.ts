@@ -67,7 +67,7 @@ function withGlobals(own: Dict, parent: Dict): Dict {
 
 const cleaned = new WeakMap<Dict, Dict>();
 
-/** A `null` among a chart's defaults is as good as absent. */
+/** A `null` among a chart's defaults counts as absent. */
 function withoutNulls(defaults: Dict): Dict {
   let result = cleaned.get(defaults);
   if (result) return result;

@@ -2,10 +2,10 @@ import { UsageError } from '../../base/problem';
 import { Bool, Dict, List, Numeric, Text, type Value } from '../go/value';
 import type { ValuesLayer } from '../request';
 import { broken } from '../stop';
-import type { Source } from '../trace/source';
+import type { ValueSource } from '../trace/source';
 
 type SetLayer = Extract<ValuesLayer, { kind: 'set' }>;
-type Step = string | number;
+type SetPathStep = string | number;
 
 const LARGEST_INDEX = 65_536;
 const MOST_STEPS = 64;
@@ -13,7 +13,7 @@ const MOST_STEPS = 64;
 /** Applies `a.b[0]=x,c={y,z}` to a copy of `values`. Throws `UsageError`, or `Stop` if the layer has an origin. */
 export function applySet(values: Dict, layer: SetLayer): Dict {
   const { argument, origin } = layer;
-  const source: Source = { kind: 'supplied', origin: () => origin };
+  const source: ValueSource = { kind: 'supplied', origin: () => origin };
   let offset = 0;
 
   function refuse(cause: string): never {
@@ -32,8 +32,8 @@ export function applySet(values: Dict, layer: SetLayer): Dict {
     return [text, undefined];
   }
 
-  function readPath(): Step[] {
-    const path: Step[] = [];
+  function readPath(): SetPathStep[] {
+    const path: SetPathStep[] = [];
     for (let stop: string | undefined = '.'; stop !== '=';) {
       const [text, next] = readUntil(stop === '[' ? ']' : '=[,.');
       if (next === undefined || next === ',') refuse(stop === '[' ? 'an index has no `]`' : 'a key has no `=`');
@@ -68,7 +68,7 @@ export function applySet(values: Dict, layer: SetLayer): Dict {
     return word === 'null' ? null : new Text(text, source);
   }
 
-  function assign(holder: Value, [step, ...rest]: readonly Step[], value: Value): Value {
+  function assign(holder: Value, [step, ...rest]: readonly SetPathStep[], value: Value): Value {
     if (step === undefined) return value;
     if (typeof step === 'string') {
       const dict = holder instanceof Dict ? holder.clone() : new Dict();

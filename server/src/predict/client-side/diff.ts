@@ -1,17 +1,25 @@
 import { dataAt, groupBy, isMap, type Data, type DataMap } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
 import { fieldShape, isSame, keyTextOf } from '../entries';
-import { entryPath, fieldPath, type Path } from '../path';
-import { mergeKeysOf, requireKey, toTree, type Entries, type Entry, type Fields, type Tree } from './tree';
+import { entryPath, fieldPath, type ObjectPath } from '../path';
+import {
+  mergeKeysOf,
+  requireKey,
+  toTree,
+  type PatchList,
+  type PatchEntry,
+  type PatchFields,
+  type PatchTree,
+} from './tree';
 import type { TwinOrder } from './twin-order';
 
 /** A patch has two halves: what the manifest no longer says, and what it says that the live object does not. */
 type Half = 'removals' | 'changes';
 
-interface Place {
+interface DiffPlace {
   readonly half: Half;
   readonly shape: Shape | undefined;
-  readonly path: Path;
+  readonly path: ObjectPath;
   readonly twinOrder: TwinOrder;
 }
 
@@ -22,11 +30,11 @@ export function diff(
   manifest: DataMap,
   shape: Shape,
   twinOrder: TwinOrder,
-): Tree | undefined {
+): PatchTree | undefined {
   return diffFields(old, manifest, { half, shape, path: undefined, twinOrder });
 }
 
-function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | undefined {
+function diffValues(old: Data | undefined, wanted: Data, place: DiffPlace): PatchTree | undefined {
   const { half, shape } = place;
   if (isMap(old) && isMap(wanted) && shape?.patchStrategy !== 'replace') return diffFields(old, wanted, place);
   const keys = mergeKeysOf(shape);
@@ -36,8 +44,12 @@ function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | u
   return half === 'changes' && !isSame(old, wanted) ? toTree(wanted, shape) : undefined;
 }
 
-function diffFields(old: DataMap, wanted: DataMap, { half, shape, path, twinOrder }: Place): Fields | undefined {
-  const fields = new Map<string, Tree>();
+function diffFields(
+  old: DataMap,
+  wanted: DataMap,
+  { half, shape, path, twinOrder }: DiffPlace,
+): PatchFields | undefined {
+  const fields = new Map<string, PatchTree>();
   for (const [name, value] of Object.entries(wanted)) {
     const tree = diffValues(dataAt(old, name), value, {
       half,
@@ -63,14 +75,14 @@ function diffEntries(
   old: Data[],
   wanted: Data[],
   keys: ListKeys,
-  { half, shape, path, twinOrder }: Place,
-): Entries | undefined {
+  { half, shape, path, twinOrder }: DiffPlace,
+): PatchList | undefined {
   const keyOf = (entry: Data): string => requireKey(keyTextOf(entry, keys), keys, path);
   const entryShape = { ...shape?.items, patchStrategy: shape?.patchStrategy };
   const order = wanted.map(keyOf);
   const oldGroups = twinOrder.groupByKey(old, keyOf, path);
   const wantedGroups = twinOrder.groupByKey(wanted, keyOf, path);
-  const entries: Entry[] = [];
+  const entries: PatchEntry[] = [];
   for (const [key, group] of wantedGroups) {
     group.forEach((entry, rank) => {
       const place = { half, shape: entryShape, path: entryPath(path, 0, key), twinOrder };
@@ -92,7 +104,7 @@ function diffEntries(
   return { kind: 'entries', keys, entries, order: order.length > 0 ? order : undefined };
 }
 
-function diffSet(old: Data[], wanted: Data[], keys: ListKeys, { half, path }: Place): Entries | undefined {
+function diffSet(old: Data[], wanted: Data[], keys: ListKeys, { half, path }: DiffPlace): PatchList | undefined {
   const keyOf = (entry: Data): string => requireKey(keyTextOf(entry, keys), keys, path);
   const surplusOf = (one: Data[], other: Data[]): Data[] => {
     const matches = groupBy(other, keyOf);

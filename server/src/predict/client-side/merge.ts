@@ -1,23 +1,23 @@
 import { groupBy } from '../../kube/data';
 import { isSame } from '../entries';
-import { entryPath, fieldPath, type Path } from '../path';
+import { entryPath, fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
-import { requireKey, type Entries, type Entry, type Fields, type Tree } from './tree';
+import { requireKey, type PatchList, type PatchEntry, type PatchFields, type PatchTree } from './tree';
 
 /** The client joins the two halves of a patch by the same rules by which the server then applies it. */
 type Stage = 'join' | 'apply';
 
 /** Lays `patch` over `base`. Both are used up. */
-export function merge(stage: Stage, base: Tree | undefined, patch: Tree, path?: Path): Tree {
+export function merge(stage: Stage, base: PatchTree | undefined, patch: PatchTree, path?: ObjectPath): PatchTree {
   if (patch.kind === 'fields' && base?.kind === 'fields') return mergeFields(stage, base, patch, path);
   if (patch.kind !== 'entries') return patch;
   return mergeEntries(stage, base?.kind === 'entries' ? base : { ...patch, entries: [] }, patch, path);
 }
 
-function mergeFields(stage: Stage, base: Fields, patch: Fields, path: Path): Fields {
+function mergeFields(stage: Stage, base: PatchFields, patch: PatchFields, path: ObjectPath): PatchFields {
   const { retained } = patch;
   if (retained) {
-    const isStray = ([name, tree]: [string, Tree]): boolean =>
+    const isStray = ([name, tree]: [string, PatchTree]): boolean =>
       !retained.has(name) && !(tree.kind === 'value' && tree.value === null);
     const isAtOdds =
       stage === 'apply'
@@ -39,7 +39,7 @@ function mergeFields(stage: Stage, base: Fields, patch: Fields, path: Path): Fie
   return base;
 }
 
-function mergeEntries(stage: Stage, base: Entries, patch: Entries, path: Path): Entries {
+function mergeEntries(stage: Stage, base: PatchList, patch: PatchList, path: ObjectPath): PatchList {
   const { order, dropped } = patch;
   if (order) checkOrder(patch.entries, order, path);
   let formerKeys = keysIn(base.entries);
@@ -62,7 +62,12 @@ function mergeEntries(stage: Stage, base: Entries, patch: Entries, path: Path): 
 }
 
 /** Each edit lands on the first entry with its key, even where that entry is a deletion or another edit. */
-function mergeByKey(stage: Stage, { entries, keys }: Entries, edits: readonly Entry[], path: Path): Entry[] {
+function mergeByKey(
+  stage: Stage,
+  { entries, keys }: PatchList,
+  edits: readonly PatchEntry[],
+  path: ObjectPath,
+): PatchEntry[] {
   const groups = groupBy(entries, (entry) => requireKey(entry.key, keys, path));
   const firsts = new Map([...groups].map(([key, group]) => [key, group[0]]));
   // A set loses its own repeats as soon as anything is added to it.
@@ -81,7 +86,7 @@ function mergeByKey(stage: Stage, { entries, keys }: Entries, edits: readonly En
 }
 
 /** The edits of one key stand together in a patch. They must still follow the manifest, where they may stand apart. */
-function checkOrder(entries: readonly Entry[], order: readonly string[], path: Path): void {
+function checkOrder(entries: readonly PatchEntry[], order: readonly string[], path: ObjectPath): void {
   const edits = entries.filter((entry) => !entry.isDeletion);
   let matched = 0;
   for (const key of order) if (edits[matched]?.key === key) matched++;
@@ -97,7 +102,7 @@ type Keys = readonly (string | undefined)[];
  * Sorts the entries that `order` names by it, and weaves the others in: one of those goes ahead of a named entry only
  * if it did so before. A key has just one rank, so entries that share it end up side by side.
  */
-function arrange(entries: readonly Entry[], order: Keys, formerKeys: Keys): Entry[] {
+function arrange(entries: readonly PatchEntry[], order: Keys, formerKeys: Keys): PatchEntry[] {
   const ranks = ranksOf(order);
   const formerRanks = ranksOf(formerKeys);
   const named = sortByRank(
@@ -108,7 +113,7 @@ function arrange(entries: readonly Entry[], order: Keys, formerKeys: Keys): Entr
     entries.filter((entry) => !ranks.has(entry.key)),
     formerRanks,
   );
-  const woven: Entry[] = [];
+  const woven: PatchEntry[] = [];
   let next = 0;
   for (const entry of named) {
     const rank = formerRanks.get(entry.key) ?? -1;
@@ -118,8 +123,8 @@ function arrange(entries: readonly Entry[], order: Keys, formerKeys: Keys): Entr
   return woven.concat(others.slice(next));
 }
 
-function sortByRank(entries: Entry[], ranks: ReadonlyMap<string | undefined, number>): Entry[] {
-  const rankOf = (entry: Entry): number =>
+function sortByRank(entries: PatchEntry[], ranks: ReadonlyMap<string | undefined, number>): PatchEntry[] {
+  const rankOf = (entry: PatchEntry): number =>
     (entry.isDeletion ? undefined : ranks.get(entry.key)) ?? Number.MAX_SAFE_INTEGER;
   return entries.sort((one, other) => rankOf(one) - rankOf(other));
 }
@@ -128,6 +133,6 @@ function ranksOf(keys: Keys): Map<string | undefined, number> {
   return new Map(keys.map((key, index) => [key, index] as const).reverse());
 }
 
-function keysIn(entries: readonly Entry[]): Keys {
+function keysIn(entries: readonly PatchEntry[]): Keys {
   return entries.map((entry) => entry.key);
 }

@@ -1,39 +1,39 @@
 import { isMap, newMap, type Data } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
 import { fieldShape, keysOf, keyTextOf } from '../entries';
-import type { Path } from '../path';
+import type { ObjectPath } from '../path';
 import { Refused } from '../refused';
 
 /** A patch, or an object seen as the patch that would create it. */
-export type Tree = Value | Fields | Entries;
+export type PatchTree = PatchValue | PatchFields | PatchList;
 
 /** Overwrites whatever is there. Null removes it. */
-interface Value {
+interface PatchValue {
   readonly kind: 'value';
   readonly value: Data;
 }
 
-export interface Fields {
+export interface PatchFields {
   readonly kind: 'fields';
-  readonly fields: Map<string, Tree>;
+  readonly fields: Map<string, PatchTree>;
   /** If present, every field that is not among these is cleared. */
   retained?: ReadonlySet<string>;
 }
 
 /** A list that is merged entry by entry. */
-export interface Entries {
+export interface PatchList {
   readonly kind: 'entries';
   readonly keys: ListKeys;
-  entries: Entry[];
+  entries: PatchEntry[];
   /** The keys of the manifest's entries, in its order. */
   order?: readonly string[];
   /** The values to take out of a set. */
   readonly dropped?: ReadonlySet<string>;
 }
 
-export interface Entry {
+export interface PatchEntry {
   readonly key: string | undefined;
-  tree: Tree;
+  tree: PatchTree;
   /** Deletes every entry with this key. */
   readonly isDeletion?: boolean;
 }
@@ -44,7 +44,7 @@ export function mergeKeysOf(shape: Shape | undefined): ListKeys | undefined {
   return keys?.patchMerges ? keys : undefined;
 }
 
-export function toTree(data: Data, shape: Shape | undefined): Tree {
+export function toTree(data: Data, shape: Shape | undefined): PatchTree {
   const keys = mergeKeysOf(shape);
   if (keys && Array.isArray(data)) {
     const entries = data.map((entry) => ({ key: keyTextOf(entry, keys), tree: toTree(entry, shape?.items) }));
@@ -55,7 +55,7 @@ export function toTree(data: Data, shape: Shape | undefined): Tree {
   return { kind: 'fields', fields: new Map(fields) };
 }
 
-export function fromTree(tree: Tree): Data {
+export function fromTree(tree: PatchTree): Data {
   if (tree.kind === 'value') return tree.value;
   if (tree.kind === 'entries') return tree.entries.flatMap((entry) => (entry.isDeletion ? [] : [fromTree(entry.tree)]));
   const data = newMap();
@@ -63,7 +63,7 @@ export function fromTree(tree: Tree): Data {
   return data;
 }
 
-export function requireKey(key: string | undefined, { patchKey }: ListKeys, path: Path): string {
+export function requireKey(key: string | undefined, { patchKey }: ListKeys, path: ObjectPath): string {
   if (key !== undefined) return key;
   const message = `has an entry with no ${patchKey ?? 'value'}, which a patch cannot match`;
   throw new Refused({ cause: 'patch', path }, message);

@@ -1,6 +1,6 @@
 import { groupBy, type Data } from '../../kube/data';
 import { isSame } from '../entries';
-import type { Path } from '../path';
+import type { ObjectPath } from '../path';
 
 /** In a list of up to this many entries, kubectl and Helm take twins last to first. In a longer one, in any order. */
 export const LONGEST_ORDERED_LIST = 12;
@@ -15,7 +15,7 @@ export class TwinOrder {
   private readonly choices: { current: number; count: number }[] = [];
 
   /** The entries of each key in the order in which they are paired off, with the keys in the order of the list. */
-  groupByKey(entries: readonly Data[], keyOf: (entry: Data) => string, path: Path): Map<string, Data[]> {
+  groupByKey(entries: readonly Data[], keyOf: (entry: Data) => string, path: ObjectPath): Map<string, Data[]> {
     const groups = groupBy(entries, keyOf);
     const differing = [...groups.values()].filter((twins) => twins.some((twin) => !isSame(twin, twins[0])));
     const isOpen = differing.length > 0 && entries.length > LONGEST_ORDERED_LIST;

@@ -1,8 +1,8 @@
 import { mapAt, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
-import { firstRepeat, identityOf, keyedListsIn, keyTextOf } from '../entries';
+import { firstRepeat, identityOf, findKeyedLists, keyTextOf } from '../entries';
 import { Refused } from '../refused';
-import { fieldsOf, filterFields, type Field, type FieldId, type FieldSet } from './fields';
+import { collectFields, filterFields, type Field, type FieldId, type FieldSet } from './fields';
 import { overlay } from './merge';
 
 export interface Manager {
@@ -29,18 +29,20 @@ export function applyServerSide(shape: Shape, live: Owned, manifest: DataMap, ap
   const isApplier = (manager: Manager): boolean => manager.isApply && manager.name === applier.name;
   const others = live.managers.filter((manager) => !isApplier(manager));
   const formerFields = live.managers.find(isApplier)?.fields;
-  const fields = new Set(fieldsOf(manifest, shape).keys());
+  const fields = new Set(collectFields(manifest, shape).keys());
   const isAbandoned = (id: FieldId): boolean =>
     formerFields?.has(id) === true && !fields.has(id) && !others.some((other) => other.fields.has(id));
   const object = filterFields(mapAt(overlay(live.object, manifest, shape)), shape, (id) => !isAbandoned(id));
   const managers =
-    others.length > 0 ? yieldFields(others, fieldsOf(live.object, shape), fieldsOf(object, shape), applier) : [];
+    others.length > 0
+      ? yieldFields(others, collectFields(live.object, shape), collectFields(object, shape), applier)
+      : [];
   return { object, managers: [...managers, { name: applier.name, isApply: true, fields }] };
 }
 
 /** Server-side apply refuses a manifest in which two entries share all their keys, whatever the list. */
 export function refuseRepeats(manifest: DataMap, shape: Shape): void {
-  for (const { entries, keys, path } of keyedListsIn(manifest, shape)) {
+  for (const { entries, keys, path } of findKeyedLists(manifest, shape)) {
     const repeat = firstRepeat(entries, (entry) => identityOf(entry, keys));
     if (repeat === undefined) continue;
     const key = keyTextOf(repeat, keys);

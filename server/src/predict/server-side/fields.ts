@@ -1,7 +1,7 @@
 import { groupBy, isMap, mapAt, newMap, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
 import { fieldShape, fingerprint, identityOf, keysOf, keyTextOf } from '../entries';
-import { entryPath, fieldPath, type Path } from '../path';
+import { entryPath, fieldPath, type ObjectPath } from '../path';
 
 /** The steps to a field or an entry, spelled as in `managedFields`, each led by a NUL. */
 export type FieldId = string;
@@ -11,19 +11,19 @@ export interface Field {
   /** What is compared to see whether the field changed. Undefined where only the parts inside it are. */
   readonly content: string | undefined;
   /** The innermost keyed list around the field, else the field itself. */
-  readonly path: Path;
+  readonly path: ObjectPath;
   readonly key?: string;
   readonly name?: string;
 }
 
 /** Everything in an object that can have an owner. Entries that share their keys can be owned only together, whole. */
-export function fieldsOf(object: DataMap, root: Shape): Map<FieldId, Field> {
+export function collectFields(object: DataMap, root: Shape): Map<FieldId, Field> {
   const fields = new Map<FieldId, Field>();
   const add = (
     data: Data,
     shape: Shape | undefined,
     id: FieldId,
-    path: Path,
+    path: ObjectPath,
     around?: Omit<Field, 'content'>,
   ): void => {
     if (isVacant(data, shape)) return;
@@ -55,8 +55,8 @@ export function parseFieldSet(tree: DataMap): FieldSet {
       if (step === '.' || !isMap(child)) continue;
       // To own a field of an entry is not to own the entry.
       if (step.startsWith('f:') || '.' in child || Object.keys(child).length === 0)
-        set.add(stepInto(id, respelled(step)));
-      add(child, stepInto(id, respelled(step)));
+        set.add(stepInto(id, respellStep(step)));
+      add(child, stepInto(id, respellStep(step)));
     }
   };
   add(tree, '');
@@ -106,7 +106,7 @@ function stepInto(id: FieldId, step: string): FieldId {
 }
 
 /** The server escapes some characters in keys that JavaScript does not. */
-function respelled(step: string): string {
+function respellStep(step: string): string {
   if (!step.includes('\\') || step.startsWith('f:')) return step;
   try {
     return step.slice(0, 2) + fingerprint(JSON.parse(step.slice(2)) as Data);

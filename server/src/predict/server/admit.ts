@@ -1,6 +1,6 @@
 import { dataAt, isMap, listAt, mapAt, type Data, type DataMap } from '../../kube/data';
 import type { KindSchema } from '../../kube/shape';
-import { firstRepeat, identityOf, keyedListsIn, keyTextOf, visit, type KeyedList } from '../entries';
+import { firstRepeat, identityOf, findKeyedLists, keyTextOf, visit, type KeyedDataList } from '../entries';
 import { fieldPath } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseIf, refuseShared } from './checks';
@@ -29,7 +29,7 @@ const NUMERIC_KEYS = new Set(['containerPort', 'port']);
  */
 export function admit(submitted: DataMap, former: DataMap | undefined, schema: KindSchema): DataMap {
   const object = normalise(submitted, schema);
-  for (const list of keyedListsIn(object, schema.shape)) validateEntries(list, schema.isCustom);
+  for (const list of findKeyedLists(object, schema.shape)) validateEntries(list, schema.isCustom);
   const owners = locate(object.metadata, fieldPath(undefined, 'metadata'), 'ownerReferences', 'uid');
   refuseShared(
     owners.filter(({ entry }) => entry.controller === true),
@@ -59,7 +59,7 @@ export function admit(submitted: DataMap, former: DataMap | undefined, schema: K
   return object;
 }
 
-function validateEntries({ entries, keys, shape, path }: KeyedList, isCustom: boolean): void {
+function validateEntries({ entries, keys, shape, path }: KeyedDataList, isCustom: boolean): void {
   const isKey = (field: string, value: Data | undefined): boolean => {
     if (value === undefined) return KEY_IS_OPTIONAL.has(shape.items?.type);
     return isCustom ? typeof value !== 'object' : typeof value === (NUMERIC_KEYS.has(field) ? 'number' : 'string');

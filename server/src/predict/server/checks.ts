@@ -1,18 +1,18 @@
 import { isMap, listAt, type Data, type DataMap } from '../../kube/data';
 import { PROTOCOLS } from '../../kube/lists';
 import { firstRepeat } from '../entries';
-import { fieldPath, type Path } from '../path';
+import { fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
 
 /** An entry of a keyed list, with what a refusal needs to point at it. */
 export interface Located {
   readonly entry: DataMap;
-  readonly path: Path;
+  readonly path: ObjectPath;
   readonly key: string;
 }
 
 /** The entries of the list `name` in `holder`, which is at `path`. */
-export function locate(holder: Data | undefined, path: Path, name: string, keyField = 'name'): Located[] {
+export function locate(holder: Data | undefined, path: ObjectPath, name: string, keyField = 'name'): Located[] {
   const listPath = fieldPath(path, name);
   return listAt(holder, name)
     .filter(isMap)

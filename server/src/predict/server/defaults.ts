@@ -60,16 +60,16 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
 
 /** Fills in the defaults of one mapping, in place. */
 export function addDefaults(map: DataMap, shape: Shape, isCustom: boolean): void {
-  for (const [holder, name, value] of defaultsOf(map, shape, isCustom)) holder[name] ??= structuredClone(value);
+  for (const [holder, name, value] of listDefaults(map, shape, isCustom)) holder[name] ??= structuredClone(value);
 }
 
 /** Takes out, in place, each value that the server would have filled in anyway. */
 export function removeDefaults(map: DataMap, shape: Shape, isCustom: boolean): void {
-  for (const [holder, name, value] of defaultsOf(map, shape, isCustom))
+  for (const [holder, name, value] of listDefaults(map, shape, isCustom))
     if (isSame(holder[name], value)) delete holder[name];
 }
 
-function* defaultsOf(
+function* listDefaults(
   map: DataMap,
   shape: Shape,
   isCustom: boolean,

@@ -1,6 +1,6 @@
 import { dataAt, isMap, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
-import { fingerprint, isSame, keyedListsIn, keyTextOf, type KeyedList } from '../entries';
+import { fingerprint, isSame, findKeyedLists, keyTextOf, type KeyedDataList } from '../entries';
 import { spell } from '../path';
 import { Refused } from '../refused';
 
@@ -17,8 +17,8 @@ export function refuseFixedListChange(former: DataMap, object: DataMap, shape: S
   const pattern = FIXED_LISTS.get(shape.type);
   if (!pattern) return;
   const [before, after] = [former, object].map(
-    (version) => new Map(keyedListsIn(version, shape).map((list) => [spell(list.path), list])),
-  ) as [Map<string, KeyedList>, Map<string, KeyedList>];
+    (version) => new Map(findKeyedLists(version, shape).map((list) => [spell(list.path), list])),
+  ) as [Map<string, KeyedDataList>, Map<string, KeyedDataList>];
   for (const [path, list] of new Map([...before, ...after])) {
     if (!pattern.test(path)) continue;
     const comparable = (entry: Data): Data => {

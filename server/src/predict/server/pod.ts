@@ -1,10 +1,10 @@
 import { dataAt, groupBy, isMap, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
-import { entryPath, fieldPath, type Path } from '../path';
+import { entryPath, fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseBoth, refuseIf, refuseShared, refuseUnknownProtocol, type Located } from './checks';
 
 /** What the server requires of a pod's keyed lists. `claimNames` are the volumes that a StatefulSet adds to it. */
-export function validatePod(spec: DataMap, path: Path, claimNames: readonly Data[]): void {
+export function validatePod(spec: DataMap, path: ObjectPath, claimNames: readonly Data[]): void {
   const [containers = [], initContainers = []] = ['containers', 'initContainers'].map((name) =>
     locate(spec, path, name),
   );
@@ -65,7 +65,7 @@ function validateContainer(
   const devices = within(container, 'volumeDevices', 'devicePath');
   refuseIf([...mounts, ...devices], 'volume', 'is not in the pod', ({ name }) => !pod.volumes.has(name));
   refuseBoth(mounts, 'subPathExpr', 'subPath');
-  refuseIf(devices, 'volume', 'is no persistent volume claim', ({ name }) => !pod.disks.has(name));
+  refuseIf(devices, 'volume', 'is not a persistent volume claim', ({ name }) => !pod.disks.has(name));
   refuseShared(devices, 'name');
   const mounted = new Set(mounts.map(({ entry }) => entry.name));
   const mountPaths = new Set(mounts.map(({ entry }) => entry.mountPath));
@@ -101,6 +101,6 @@ function within(container: Located, list: string, keyField?: string): Located[] 
   return locate(container.entry, pathOf(container), list, keyField);
 }
 
-function pathOf({ path, entry }: Located): Path {
+function pathOf({ path, entry }: Located): ObjectPath {
   return entryPath(path, 0, textAt(entry, 'name'));
 }

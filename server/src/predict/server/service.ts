@@ -1,5 +1,5 @@
 import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
-import { fieldPath, type Path } from '../path';
+import { fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseIf, refuseShared, refuseUnknownProtocol } from './checks';
 
@@ -7,7 +7,7 @@ import { locate, refuseIf, refuseShared, refuseUnknownProtocol } from './checks'
  * Settles the node ports of a Service's spec in place, as far as they can be foreseen, and checks its ports. A port
  * that the server would pick at random is left unset.
  */
-export function admitService(spec: DataMap, path: Path, former: Data | undefined): void {
+export function admitService(spec: DataMap, path: ObjectPath, former: Data | undefined): void {
   const ports = locate(spec, path, 'ports', 'port');
   if (
     spec.ports === undefined &&

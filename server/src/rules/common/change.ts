@@ -5,7 +5,7 @@ import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
 import { LONGEST_ORDERED_LIST } from '../../predict/client-side/twin-order';
-import { predict, type Change, type Prediction } from '../../predict/predict';
+import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { toData, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import type { RuleInput } from '../rule';
 
@@ -14,7 +14,12 @@ export function dataOf({ root }: Resource): DataMap {
 }
 
 /** With no method set, the change is predicted as client-side: the other methods store a valid change as it is written. */
-export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | undefined, after: Resource): Change {
+export function changeOf(
+  schema: KindSchema,
+  deploy: Deploy,
+  before: Resource | undefined,
+  after: Resource,
+): ObjectChange {
   const method = deploy.method ?? 'client-side';
   return {
     schema,
@@ -30,7 +35,7 @@ export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | 
 }
 
 interface PredictedChange {
-  readonly change: Change;
+  readonly change: ObjectChange;
   readonly prediction: Prediction;
 }
 
