@@ -55,6 +55,7 @@ test.each([
   off('{{ include "own" .Values.replica }}'),
   off('{{ include "render" (dict "value" .Values.replica.env "context" $) }}'),
   '{{ include "again" . }}',
+  off('{{ template "undefined" . }}'),
 ])('is not read by idle text of %s', (template) => {
   expect(isRead({ 'templates/a.yaml': template, 'templates/NOTES.txt': off('{{ .Values.master.env }}') })).toBe(false);
 });
@@ -81,6 +82,10 @@ describe('a disabled subchart', () => {
 
   test('that is absent may read any global', () => {
     expect([isRead(parent, 'global.env'), isRead(parent, 'master.env')]).toEqual([true, false]);
+  });
+
+  test('that is absent may have a helper that reads anything', () => {
+    expect(isRead({ ...parent, 'templates/a.yaml': off('{{ include "db.env" . }}') })).toBe(true);
   });
 
   test('is named by the render', () => {

@@ -98,10 +98,12 @@ function compileStatement(scope: VariableScope, node: Statement): Code {
     }
     case 'template': {
       const evaluate = node.pipeline && compilePipeline(scope, node.pipeline);
-      return (frame, dot) => {
+      const call: Code = (frame, dot) => {
         const site = (frame.run.site = { template: frame.template, span: node });
         frame.out.add(frame.run.include(node.name, evaluate?.(frame, dot)), site, frame.guard);
       };
+      const { observer } = scope;
+      return observer ? (frame, dot) => observer.evaluate(() => call(frame, dot)) : call;
     }
     case 'break':
     case 'continue':

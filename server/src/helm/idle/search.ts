@@ -1,5 +1,5 @@
 import type { HelmCache } from '../cache';
-import type { Chart } from '../chart/load';
+import { chartsIn, type Chart } from '../chart/load';
 import { compileTemplate, type CompiledTemplate } from '../engine/compile';
 import type { Code, Frame, RunObserver } from '../engine/frame';
 import { Interpreter } from '../engine/interpreter';
@@ -29,6 +29,7 @@ export class IdleReadSearch implements RunObserver {
   readonly templates: readonly TemplateFile[];
 
   private readonly contents: CollectionContents;
+  private readonly hasAbsentDependency: boolean;
   private readonly interpreter: Interpreter;
   private readonly skipped: SkippedBlock[] = [];
   /** Undefined while code runs that an ordinary render runs too. */
@@ -45,6 +46,7 @@ export class IdleReadSearch implements RunObserver {
     const compile = (text: string): CompiledTemplate =>
       compiled.get(text) ?? compiled.set(text, compileTemplate(text, this)).get(text)!;
     this.contents = new CollectionContents(valueAt(values, path));
+    this.hasAbsentDependency = chartsIn(chart).some(({ absent }) => absent.length > 0);
     this.interpreter = new Interpreter({ compile, documents }, 'lenient');
     const release = createReleaseObject(request).fields;
     const all = collectTemplates(chart, deepCopy(values), request, release, this.interpreter);
@@ -68,9 +70,11 @@ export class IdleReadSearch implements RunObserver {
     try {
       return expression();
     } catch (error) {
+      if (!(error instanceof Failure) || error.kind === 'limit' || error.kind === 'syntax') throw error;
+      // A helper of a dependency that is not here may read anything.
+      if (error.kind === 'undefined-template' && this.hasAbsentDependency) throw error;
       // Skipped code often needs values that are not set. What it reads next still counts.
-      if (error instanceof Failure && error.kind !== 'limit' && error.kind !== 'syntax') return undefined;
-      throw error;
+      return undefined;
     }
   }
 
