@@ -1,16 +1,16 @@
-import { isMap, newMap, textAt, type DataMap } from '../kube/data';
+import { isMap, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
-import type { Change, Tool } from './change';
-import { creatorOf, deploy, type Command, type Deployed } from './deploy';
-import { deployerOf, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, managersOf } from './live';
+import type { ObjectChange, DeployClient } from './change';
+import { buildCreatorManager, install, type DeployCommand, type Deployed } from './deploy';
+import { findDeployer, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, readManagers } from './live';
 import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
 import { parseFieldSet } from './server-side/fields';
 import { normalise } from './server/normalise';
 
 /** The cluster as a change finds it, and what the change runs. */
-export interface Start {
-  readonly command: Command;
+export interface StartingState {
+  readonly command: DeployCommand;
   /** The manifest to deploy. */
   readonly manifest: DataMap;
   readonly live?: Deployed;
@@ -24,24 +24,30 @@ const ALWAYS_FORCE = ['argocd-controller', 'kustomize-controller'];
 /** What the server keeps about an object. A manifest that was exported from a cluster may still hold it. */
 const BOOKKEEPING = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
 
-export function startOf(change: Change): Start {
+export function buildStartingState(change: ObjectChange): StartingState {
   const { schema, before, method } = change;
   const found = liveObjectOf(change);
   const tool = knownTool(change) ?? 'kubectl';
-  const deployer = found && deployerOf(found);
+  const deployer = found && findDeployer(found);
   const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
-  const command = { method, tool, manager, forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager) };
+  const command = {
+    method,
+    tool,
+    manager,
+    forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager),
+    needsArgoDiff: change.needsArgoDiff,
+  };
   const afresh = { command, manifest: withoutBookkeeping(change.after) };
-  if (!before || isHook(change)) return afresh;
+  if (!before || change.isRecreated) return afresh;
   const first = { ...command, method: change.deployedWith };
   if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest) };
   const declared = withoutBookkeeping(before);
-  const live = deploy(schema, undefined, declared, first);
+  const live = install(schema, declared, first);
   return live instanceof Refused ? afresh : { ...afresh, live, declared };
 }
 
 /** The tool that the change names, or that its live object shows. */
-export function knownTool(change: Change): Tool | undefined {
+export function knownTool(change: ObjectChange): DeployClient | undefined {
   const found = liveObjectOf(change);
   return change.tool ?? (found && (isHelmManaged(found) ? 'helm' : 'kubectl'));
 }
@@ -60,27 +66,26 @@ function withoutBookkeeping(object: DataMap): DataMap {
 }
 
 /** Where both versions look live, they are manifests that were once exported from a cluster. */
-function liveObjectOf({ before, after }: Change): DataMap | undefined {
+function liveObjectOf({ before, after }: ObjectChange): DataMap | undefined {
   return before && isLiveObject(before) && !isLiveObject(after) ? before : undefined;
 }
 
-/** Helm and Argo CD never update a hook: they create it anew. */
-function isHook({ after, tool }: Change): boolean {
-  const has = (annotation: string): boolean => textAt(after, 'metadata', 'annotations', annotation) !== undefined;
-  return (has('helm.sh/hook') && tool !== 'kubectl') || has('argocd.argoproj.io/hook');
-}
-
-function readLive(schema: KindSchema, live: DataMap, first: Command, next: DataMap): Pick<Start, 'live' | 'declared'> {
+function readLive(
+  schema: KindSchema,
+  live: DataMap,
+  first: DeployCommand,
+  next: DataMap,
+): Pick<StartingState, 'live' | 'declared'> {
   const object = normalise(withoutBookkeeping(live), schema);
   const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
-  const recorded = managersOf(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
+  const recorded = readManagers(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
   const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
   const inRelease = first.tool === 'helm' ? withSpellingOf(next, declared, schema) : undefined;
   return {
     live: {
       object,
       remembered: annotation ? declared : inRelease,
-      managers: () => (recorded.length > 0 ? recorded : [creatorOf(schema, declared, first)]),
+      managers: () => (recorded.length > 0 ? recorded : [buildCreatorManager(schema, declared, first)]),
     },
     declared,
   };

@@ -1,4 +1,4 @@
-import { hasStandIn, readSwitches, type Proposal, type Suspect, type Switches } from '../../helm/search/switches';
+import { hasStandIn, readSwitches, type SwitchProposal, type Suspect, type Switches } from '../../helm/search/switches';
 import { startOfFile } from '../../base/span';
 import { CHART_FILE, valuesFilesOf } from '../../helm/chart/layout';
 import { valuesFilesIn, type ChartValues, type Deployment } from '../../deployment/deployment';
@@ -56,7 +56,7 @@ interface SwitchSearch {
 
 interface Proof {
   readonly repeat: RenderedRepeat;
-  readonly proposal: Proposal;
+  readonly proposal: SwitchProposal;
 }
 
 /** `known` are the values that the chart is checked with anyway. */
@@ -115,7 +115,7 @@ async function proofsOf(
   sizeToBeat: number,
 ): Promise<Proof[]> {
   const { context, switches, renders, misses, findings } = search;
-  const tried: Proposal[] = [];
+  const tried: SwitchProposal[] = [];
   for (let missed = misses.get(suspect.place) ?? 0; missed < MOST_MISSES_OF_A_LINE;) {
     await context.pause();
     const proposal = switches.propose(suspect, tried);

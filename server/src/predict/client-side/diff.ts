@@ -1,25 +1,40 @@
 import { dataAt, groupBy, isMap, type Data, type DataMap } from '../../kube/data';
 import type { ListKeys, Shape } from '../../kube/shape';
 import { fieldShape, isSame, keyTextOf } from '../entries';
-import { entryPath, fieldPath, type Path } from '../path';
-import { mergeKeysOf, requireKey, toTree, type Entries, type Entry, type Fields, type Tree } from './tree';
-import { unstableSort } from './unstable-sort';
+import { entryPath, fieldPath, type ObjectPath } from '../path';
+import {
+  mergeKeysOf,
+  requireKey,
+  toTree,
+  type PatchList,
+  type PatchEntry,
+  type PatchFields,
+  type PatchTree,
+} from './tree';
+import type { TwinOrder } from './twin-order';
 
 /** A patch has two halves: what the manifest no longer says, and what it says that the live object does not. */
 type Half = 'removals' | 'changes';
 
-interface Place {
+interface DiffPlace {
   readonly half: Half;
   readonly shape: Shape | undefined;
-  readonly path: Path;
+  readonly path: ObjectPath;
+  readonly twinOrder: TwinOrder;
 }
 
 /** One half of the patch from `old` to `manifest`; undefined if it is empty. */
-export function diff(half: Half, old: DataMap, manifest: DataMap, shape: Shape): Tree | undefined {
-  return diffFields(old, manifest, { half, shape, path: undefined });
+export function diff(
+  half: Half,
+  old: DataMap,
+  manifest: DataMap,
+  shape: Shape,
+  twinOrder: TwinOrder,
+): PatchTree | undefined {
+  return diffFields(old, manifest, { half, shape, path: undefined, twinOrder });
 }
 
-function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | undefined {
+function diffValues(old: Data | undefined, wanted: Data, place: DiffPlace): PatchTree | undefined {
   const { half, shape } = place;
   if (isMap(old) && isMap(wanted) && shape?.patchStrategy !== 'replace') return diffFields(old, wanted, place);
   const keys = mergeKeysOf(shape);
@@ -29,13 +44,18 @@ function diffValues(old: Data | undefined, wanted: Data, place: Place): Tree | u
   return half === 'changes' && !isSame(old, wanted) ? toTree(wanted, shape) : undefined;
 }
 
-function diffFields(old: DataMap, wanted: DataMap, { half, shape, path }: Place): Fields | undefined {
-  const fields = new Map<string, Tree>();
+function diffFields(
+  old: DataMap,
+  wanted: DataMap,
+  { half, shape, path, twinOrder }: DiffPlace,
+): PatchFields | undefined {
+  const fields = new Map<string, PatchTree>();
   for (const [name, value] of Object.entries(wanted)) {
     const tree = diffValues(dataAt(old, name), value, {
       half,
       shape: fieldShape(shape, name),
       path: fieldPath(path, name),
+      twinOrder,
     });
     if (tree) fields.set(name, tree);
   }
@@ -51,16 +71,21 @@ function diffFields(old: DataMap, wanted: DataMap, { half, shape, path }: Place)
 }
 
 /** Entries that share a key are paired off one by one, but the patch can name them only by that key. */
-function diffEntries(old: Data[], wanted: Data[], keys: ListKeys, { half, shape, path }: Place): Entries | undefined {
+function diffEntries(
+  old: Data[],
+  wanted: Data[],
+  keys: ListKeys,
+  { half, shape, path, twinOrder }: DiffPlace,
+): PatchList | undefined {
   const keyOf = (entry: Data): string => requireKey(keyTextOf(entry, keys), keys, path);
   const entryShape = { ...shape?.items, patchStrategy: shape?.patchStrategy };
   const order = wanted.map(keyOf);
-  const oldGroups = inPairingOrder(old, keyOf);
-  const wantedGroups = inPairingOrder(wanted, keyOf);
-  const entries: Entry[] = [];
+  const oldGroups = twinOrder.groupByKey(old, keyOf, path);
+  const wantedGroups = twinOrder.groupByKey(wanted, keyOf, path);
+  const entries: PatchEntry[] = [];
   for (const [key, group] of wantedGroups) {
     group.forEach((entry, rank) => {
-      const place = { half, shape: entryShape, path: entryPath(path, 0, key) };
+      const place = { half, shape: entryShape, path: entryPath(path, 0, key), twinOrder };
       const tree = diffValues(oldGroups.get(key)?.[rank], entry, place);
       if (tree?.kind !== 'fields' || keys.patchKey === undefined) return;
       tree.fields.set(keys.patchKey, { kind: 'value', value: dataAt(entry, keys.patchKey) ?? null });
@@ -79,18 +104,7 @@ function diffEntries(old: Data[], wanted: Data[], keys: ListKeys, { half, shape,
   return { kind: 'entries', keys, entries, order: order.length > 0 ? order : undefined };
 }
 
-/** The entries of each key, with the keys in the order of the list. Which twin meets which is left to a sort. */
-function inPairingOrder(entries: Data[], keyOf: (entry: Data) => string): Map<string, Data[]> {
-  const groups = groupBy(entries, keyOf);
-  if (groups.size === entries.length) return groups;
-  const keyed = entries.map((entry) => ({ entry, key: keyOf(entry) }));
-  unstableSort(keyed, (one, other) => one.key <= other.key);
-  for (const group of groups.values()) group.length = 0;
-  for (const { entry, key } of keyed) groups.get(key)?.push(entry);
-  return groups;
-}
-
-function diffSet(old: Data[], wanted: Data[], keys: ListKeys, { half, path }: Place): Entries | undefined {
+function diffSet(old: Data[], wanted: Data[], keys: ListKeys, { half, path }: DiffPlace): PatchList | undefined {
   const keyOf = (entry: Data): string => requireKey(keyTextOf(entry, keys), keys, path);
   const surplusOf = (one: Data[], other: Data[]): Data[] => {
     const matches = groupBy(other, keyOf);

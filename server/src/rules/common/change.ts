@@ -1,9 +1,11 @@
 import type { Deploy } from '../../kube/deploy';
 import type { DataMap } from '../../kube/data';
+import { hookHandling, isArgoHook } from '../../kube/hooks';
 import type { Entry, KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema } from '../../kube/shape';
-import { predict, type Change, type Prediction } from '../../predict/predict';
+import { LONGEST_ORDERED_LIST } from '../../predict/client-side/twin-order';
+import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { toData, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import type { RuleInput } from '../rule';
 
@@ -11,8 +13,13 @@ export function dataOf({ root }: Resource): DataMap {
   return toData(root) as DataMap;
 }
 
-/** With no method set, the change is judged as client-side: the other methods store a valid change as it is written. */
-export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | undefined, after: Resource): Change {
+/** With no method set, the change is predicted as client-side: the other methods store a valid change as it is written. */
+export function changeOf(
+  schema: KindSchema,
+  deploy: Deploy,
+  before: Resource | undefined,
+  after: Resource,
+): ObjectChange {
   const method = deploy.method ?? 'client-side';
   return {
     schema,
@@ -22,11 +29,13 @@ export function changeOf(schema: KindSchema, deploy: Deploy, before: Resource | 
     deployedWith: deploy.deployedWith ?? method,
     tool: deploy.tool && (deploy.tool === 'helm' || deploy.tool === 'flux-helm' ? 'helm' : 'kubectl'),
     forceConflicts: deploy.tool === 'argo-cd' || deploy.tool === 'flux-kustomize',
+    isRecreated: hookHandling(after, deploy.tool) !== 'updated',
+    needsArgoDiff: deploy.tool === 'argo-cd' && !isArgoHook(after),
   };
 }
 
 interface PredictedChange {
-  readonly change: Change;
+  readonly change: ObjectChange;
   readonly prediction: Prediction;
 }
 
@@ -48,6 +57,13 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
 export function deployerOf({ method }: Deploy): string {
   const names = { 'client-side': 'A client-side deploy', 'server-side': 'Server-side apply', replace: 'A replace' };
   return method === undefined ? '`kubectl apply` or Helm 3' : names[method];
+}
+
+/** The verb for what a deploy does, and a sentence to add, with a space before it, where that is not certain. */
+export function describeCertainty({ isWorstCase }: Prediction): { verb: 'will' | 'may'; caveat: string } {
+  if (!isWorstCase) return { verb: 'will', caveat: '' };
+  const caveat = ` In a list of more than ${LONGEST_ORDERED_LIST} entries, a patch may hit either of two that share a key.`;
+  return { verb: 'may', caveat };
 }
 
 /** The entry that a finding about a change is on; failing that its list, or the top of the object. */
