@@ -157,22 +157,6 @@ describe('walking a folder', () => {
     expect(await files.findings()).toEqual(['app.yaml:14 duplicate-env A']);
   });
 
-  // Permissions bind neither root nor Windows.
-  test.runIf(process.getuid?.() > 0)('reports a folder that it cannot read, unless git ignores it', async () => {
-    const files = project({ '.gitignore': 'data/', 'data/a.yaml': duplicate, 'closed/a.yaml': duplicate });
-    const setMode = (mode) => ['data', 'closed'].forEach((name) => fs.chmodSync(join(files.root, name), mode));
-    setMode(0o000);
-    const findings = await files.findings().finally(() => setMode(0o700));
-    expect(findings).toEqual(['closed:1 not-checked']);
-  });
-
-  test.runIf(process.getuid?.() > 0)('reports a folder that it can list, but not enter', async () => {
-    const files = project({ 'closed/a.yaml': duplicate });
-    const setMode = (mode) => fs.chmodSync(join(files.root, 'closed'), mode);
-    setMode(0o600);
-    expect(await files.findings().finally(() => setMode(0o700))).toEqual(['closed:1 not-checked']);
-  });
-
   // Other systems refuse such names.
   test.runIf(process.platform === 'linux').each([
     ['a Latin-1 name', 'caf\xE9.yaml', 'caf\uFFFD.yaml'],

@@ -6,10 +6,10 @@ import { createHost } from '../../server/src/host/host';
 import { makeFolder, write } from '../support/folder';
 
 /** Runs the command line in this process, in a real folder. */
-export async function mergelint(folder: string, args: string[], { input = '', ...terminal } = {}) {
+export async function mergelint(folder: string, args: string[], { input = '', host = createHost(), ...terminal } = {}) {
   const result = { stdout: '', stderr: '' };
   const status = await runCommandLine(args, {
-    host: { ...createHost(), workingFolder: normalize(realpathSync(folder)) },
+    host: { ...host, workingFolder: normalize(realpathSync(folder)) },
     startServer: async () => void (result.stdout += 'server started'),
     terminal: {
       print: (text) => void (result.stdout += text),

@@ -16,6 +16,22 @@ export interface HelmCacheFolder {
   readonly content: string;
 }
 
+/** What must hold for a write to happen. */
+export interface WriteGuard {
+  /** The text that the file had when it was read; undefined if there was no file. */
+  readonly was: string | undefined;
+  /** The repository's root. A path inside it is not followed through a link to a file outside it. */
+  readonly within: string;
+}
+
+/** Where the files of a copy come from. */
+export interface CopySource {
+  /** The checkout. No program starts inside it. */
+  readonly root: string;
+  /** A version manager's shim is told the plain version number that holds in this folder. */
+  readonly folder: string;
+}
+
 /** Everything that mergelint asks of the machine. */
 export interface Host {
   readonly workingFolder: string;
@@ -24,18 +40,25 @@ export interface Host {
   readonly disk: Files;
   /** Says that a file or folder has changed on disk. */
   forget(path: string): void;
-  /** The YAML and JSON files below a folder that `.gitignore` does not name, sorted. It follows no linked folder. */
-  walk(folder: string): Promise<string[]>;
+  /**
+   * The YAML and JSON files below a folder that git tracks or `.gitignore` does not name, sorted. It follows no linked
+   * folder. It asks git through `this.run`, so a host whose `run` is replaced runs nothing.
+   */
+  walk(this: Pick<Host, 'run'>, folder: string): Promise<string[]>;
   /** Calls back when a file directly in a folder changes, until the returned function is called. */
   watch(folder: string, onChange: () => void): () => void;
-  /** Replaces a file's text in one step, keeping its encoding and mode. Throws `UnreadableFile` if it cannot. */
-  write(file: string, text: string): Promise<void>;
-  /** Undefined if the program is not installed. */
+  /** Replaces a file's text in one step, keeping encoding, mode and owner; or leaves it and throws `UnreadableFile`. */
+  write(file: string, text: string, guard?: WriteGuard): Promise<void>;
+  /**
+   * Undefined if the program is not installed. It never starts in `folder`, which is not trusted: git is pointed at it,
+   * with its filters, hooks and network turned off.
+   */
   run(program: string, args: readonly string[], folder: string, input?: string): Promise<ProgramResult | undefined>;
   /** As `run`, in a temporary folder that holds only `files`, by relative path. */
   runOnCopy(
     program: string,
     args: readonly string[],
     files: ReadonlyMap<string, Uint8Array>,
+    source?: CopySource,
   ): Promise<ProgramResult | undefined>;
 }

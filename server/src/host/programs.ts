@@ -1,57 +1,48 @@
-import { execFile } from 'node:child_process';
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'pathe';
-import type { ProgramResult } from '../base/host';
+import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, join, normalize } from 'pathe';
+import type { CopySource, ProgramResult } from '../base/host';
+import { isInside } from '../base/paths';
+import { createDisk } from './disk';
+import { runGit } from './git';
+import { runProcess } from './process';
+import { findVersionLine, TOOL_VERSIONS } from './tool-versions';
 
-const TIME_LIMIT_MS = 120_000;
-const OUTPUT_LIMIT_BYTES = 1024 ** 3;
+/** mise's shim would download a version that is not installed. */
+const NO_DOWNLOADS = { MISE_OFFLINE: '1', MISE_AUTO_INSTALL: '0', MISE_NOT_FOUND_AUTO_INSTALL: '0' };
 
 export function run(
   program: string,
   args: readonly string[],
   folder: string,
-  input = '',
+  input?: string,
 ): Promise<ProgramResult | undefined> {
-  // Windows would otherwise prefer a program of that name inside the checked folder. It asks the caller's environment.
-  process.env.NoDefaultCurrentDirectoryInExePath = '1';
-  const env = {
-    ...process.env,
-    // A partial clone would fetch what it lacks, and `git diff` would take the index lock from the user's own git.
-    GIT_NO_LAZY_FETCH: '1',
-    GIT_OPTIONAL_LOCKS: '0',
-  };
-  const options = { cwd: folder, env, timeout: TIME_LIMIT_MS, maxBuffer: OUTPUT_LIMIT_BYTES, windowsHide: true };
-  return new Promise((resolve) => {
-    const child = execFile(program, args, { ...options, encoding: 'buffer' }, (error, stdout, stderr) => {
-      if (error?.code === 'ENOENT' || error?.code === 'EACCES') return resolve(undefined);
-      const status = typeof error?.code === 'number' ? error.code : Number(error !== null);
-      if (!error?.killed) return resolve({ status, stdout, stderr: stderr.toString() });
-      resolve({
-        status,
-        stdout,
-        stderr: `${program} ran past the limit of ${TIME_LIMIT_MS / 1000} seconds`,
-        isOverdue: true,
-      });
-    });
-    // A program may end without reading its input.
-    child.stdin?.on('error', () => undefined).end(input);
-  });
+  return program === 'git' ? runGit(args, folder, input) : runProcess(program, args, { checked: folder, input });
 }
 
 export async function runOnCopy(
   program: string,
   args: readonly string[],
   files: ReadonlyMap<string, Uint8Array>,
+  source?: CopySource,
 ): Promise<ProgramResult | undefined> {
-  const folder = await mkdtemp(join(tmpdir(), 'mergelint-'));
+  const folder = await mkdtemp(join(await parentForCopies(source?.root), 'mergelint-'));
   try {
     for (const [path, bytes] of files) {
       await mkdir(dirname(join(folder, path)), { recursive: true });
       await writeFile(join(folder, path), bytes);
     }
-    return await run(program, args, folder);
+    // A disk of its own, since no editor reports changes to these files.
+    const versionLine = source && (await findVersionLine(createDisk(), source.folder, program));
+    if (versionLine) await writeFile(join(folder, TOOL_VERSIONS), versionLine);
+    return await runProcess(program, args, { checked: source?.root, workingFolder: folder, environment: NO_DOWNLOADS });
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
+}
+
+/** Some pipelines put `TMPDIR` inside the checkout, where a shim would find the repository's own configuration. */
+async function parentForCopies(root: string | undefined): Promise<string> {
+  const [temporary, home] = [normalize(await realpath(tmpdir())), normalize(homedir())];
+  return root !== undefined && isInside(root, dirname(temporary)) && !isInside(root, home) ? home : temporary;
 }

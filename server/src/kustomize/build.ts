@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { dirname } from 'pathe';
 import type { TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import { failureOf } from './failure';
@@ -43,7 +44,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     if (plan.copy.size === 1) return { documents: [], problems: [] };
 
     const digest = digestOf(plan);
-    const result = results.get(digest) ?? (await runKustomize(host, plan));
+    const result = results.get(digest) ?? (await runKustomize(host, plan, workspaceRoot));
     if (!result) return unbuilt([{ at: startOfFile(kustomizationFile), reason: NO_PROGRAM, kind: 'out-of-reach' }]);
     results.set(digest, result);
     if (result.isOverdue) {
@@ -56,12 +57,17 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
   };
 }
 
-async function runKustomize(host: Host, { folder, copy }: BuildPlan): Promise<ProgramResult | undefined> {
+async function runKustomize(
+  host: Host,
+  { kustomization, folder, copy }: BuildPlan,
+  root: string,
+): Promise<ProgramResult | undefined> {
   // Flux builds with this flag, and the copy holds no path that leads out of it.
   const args = [`./${folder}`, '--load-restrictor', 'LoadRestrictionsNone'];
+  const source = { root, folder: dirname(kustomization) };
   return (
-    (await host.runOnCopy('kustomize', ['build', ...args], copy)) ??
-    (await host.runOnCopy('kubectl', ['kustomize', ...args], copy))
+    (await host.runOnCopy('kustomize', ['build', ...args], copy, source)) ??
+    (await host.runOnCopy('kubectl', ['kustomize', ...args], copy, source))
   );
 }
 

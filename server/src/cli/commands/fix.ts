@@ -1,8 +1,11 @@
+import { dirname } from 'pathe';
+import { gitRootOf } from '../../workspace/git';
 import type { Report } from '../../workspace/report';
 import type { FileChange } from '../../check/fix/fix';
 import type { AppliedFix } from '../../check/fix/fixes';
 import { UnreadableFile } from '../../base/files';
 import { groupBy } from '../../base/group';
+import { isInside } from '../../base/paths';
 import { UsageError } from '../../base/problem';
 import { counted, printable, quoted } from '../../base/quote';
 import { fileDiff } from '../formats/diff';
@@ -54,9 +57,10 @@ const UNSAFE_HINT =
 /** Gives the files that could not be written. */
 async function writeAll({ host, terminal, pathOf }: Invocation, changes: readonly FileChange[]): Promise<Set<string>> {
   const failed = new Set<string>();
-  for (const { file, after } of changes) {
+  for (const { file, before, after } of changes) {
+    const start = isInside(host.workingFolder, file) ? host.workingFolder : dirname(file);
     try {
-      await host.write(file, after);
+      await host.write(file, after, { was: before, within: gitRootOf(host.disk, start) ?? start });
     } catch (error) {
       if (!(error instanceof UnreadableFile)) throw error;
       terminal.warn(`mergelint: ${printable(pathOf(file))}: ${error.reason}\n`);

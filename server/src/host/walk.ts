@@ -1,0 +1,67 @@
+import fs, { type Dirent } from 'node:fs';
+import { Readable } from 'node:stream';
+import { join, normalize } from 'pathe';
+import { decodeText } from '../base/encoding';
+import type { Files } from '../base/files';
+import type { Host } from '../base/host';
+import { LOST_CHARACTER } from './disk';
+
+/** See `Host.walk`. */
+export async function walk(disk: Files, run: Host['run'], folder: string): Promise<string[]> {
+  const [unignored, tracked] = await Promise.all([listUnignored(disk, folder), listTracked(run, folder)]);
+  const found = new Set(unignored);
+  // The index also has files that were deleted, or that a sparse checkout leaves out.
+  for (const file of tracked) if (!found.has(file) && disk.kind(file) === 'file') found.add(file);
+  return [...found].sort();
+}
+
+/** What git tracks is in every clone, whatever `.gitignore` says. */
+async function listTracked(run: Host['run'], folder: string): Promise<string[]> {
+  const result = await run('git', ['ls-files', '-z', '--cached', '--recurse-submodules'], folder);
+  if (!result) return [];
+  return decodeText(result.stdout)
+    .split('\0')
+    .filter((path) => /\.(k?yaml|yml|json)$|(^|\/)Kustomization$/.test(path) && !/(^|\/)node_modules\//.test(path))
+    .map((path) => toAbsolute(folder, path));
+}
+
+async function listUnignored(disk: Files, folder: string): Promise<string[]> {
+  const { globbyStream, isGitIgnored } = await import('globby');
+  const closed = new Set<string>();
+  const readdir = (
+    path: string,
+    options: { withFileTypes: true },
+    done: (error: Error | null, entries: Dirent[]) => void,
+  ): void =>
+    fs.readdir(path, options, (error, entries) => {
+      if (disk.kind(normalize(path)) === 'file') closed.add(normalize(path));
+      done(error, entries);
+    });
+  // Unlike `globby`, the stream does not filter all of its results in one go, which would keep an editor waiting.
+  const find = (ignoring: { gitignore: true } | { ignoreFiles: string }): Promise<string[]> =>
+    Readable.from(
+      globbyStream(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
+        cwd: folder,
+        dot: true,
+        followSymbolicLinks: false,
+        // A linked file is not a plain file to globby.
+        onlyFiles: false,
+        expandDirectories: false,
+        suppressErrors: true,
+        fs: { ...fs, readdir: readdir as typeof fs.readdir },
+        ignore: ['**/.git/**', '**/node_modules/**'],
+        ...ignoring,
+      }),
+    ).toArray();
+  let found = await find({ gitignore: true });
+  // The folder itself may be ignored from above, as rendered output often is. Whoever names it wants it checked.
+  if (found.length === 0) found = await find({ ignoreFiles: '**/.gitignore' });
+  // A closed folder is given too, so that it does not pass as clean.
+  const isIgnored = closed.size > 0 ? await isGitIgnored({ cwd: folder, suppressErrors: true }) : undefined;
+  const unlisted = [...closed].filter((path) => path !== folder && !isIgnored?.(`${path}/`) && !isIgnored?.(path));
+  return [...found.map((path) => toAbsolute(folder, path)), ...unlisted];
+}
+
+function toAbsolute(folder: string, path: string): string {
+  return join(folder, path.replaceAll('\\', LOST_CHARACTER));
+}
