@@ -1,6 +1,7 @@
+import { expand } from 'brace-expansion';
+import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
 import { relative } from 'pathe';
-import picomatch from 'picomatch';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import { isInside } from '../base/paths';
@@ -50,18 +51,30 @@ export function merged<Part extends object>(parts: readonly (Part | undefined)[]
   return Object.fromEntries(stated) as Part;
 }
 
-const matchers = new LRUCache<string, picomatch.Matcher>({ max: 1000 });
+const matchers = new LRUCache<string, Ignore>({ max: 1000 });
 
-/** As in `.gitignore`: a folder stands for all that is in it, a bare name matches at any depth, and `!` takes back. */
+/** As in `.gitignore`, with braces. Each glob is matched on its own, so that `!` works below an excluded folder too. */
 function matchesAny(globs: readonly string[], folder: string, path: string): boolean {
-  if (globs.length === 0 || !isInside(folder, path)) return false;
+  if (globs.length === 0 || path === folder || !isInside(folder, path)) return false;
   const local = relative(folder, path);
   const last = globs.findLast((glob) => {
-    const bare = glob.replace(/^!/, '').replaceAll('\\', '/').replace(/\/$/, '');
-    const anchored = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
-    const matcher = matchers.get(glob) ?? picomatch([anchored || '**', `${anchored}/**`], { dot: true });
+    const matcher =
+      matchers.get(glob) ?? ignore({ ignorecase: false, allowRelativePaths: true }).add(toGitignoreLines(glob));
     matchers.set(glob, matcher);
-    return matcher(local);
+    return matcher.ignores(local);
   });
   return last !== undefined && !last.startsWith('!');
+}
+
+/** Settings may also say `./a`, `a\b`, `{a,b}` and `@(a|b)`. The prefix keeps `#` from starting a comment. */
+function toGitignoreLines(glob: string): string[] {
+  const bare = glob
+    .replace(/^!/, '')
+    .replaceAll('\\', '/')
+    .replace(/\/$/, '')
+    .replace(/[@+]?\(([^()|]*\|[^()]*)\)/g, (_, choices: string) => `{${choices.replaceAll('|', ',')}}`);
+  const line = bare.includes('/') ? bare.replace(/^(\.?\/)?/, '/') : `**/${bare}`;
+  // `a/**` stands for `a` itself too, and `[id]` for a folder of that very name.
+  const lines = bare === '' ? [] : expand(line.replace(/(?<=.)\/\*\*$/, ''), { max: 1000 });
+  return lines.flatMap((each) => [each, each.replace(/[[\]]/g, '\\$&')]);
 }
