@@ -18,14 +18,14 @@ interface Conversion {
   deepest: number;
 }
 
-type Tokens = readonly yaml.CST.SourceToken[] | undefined;
+type SourceTokens = readonly yaml.CST.SourceToken[] | undefined;
 
 /** Turns the library's tree into ours, adding to `faults`. Throws `LimitExceeded`. */
 export function convertTree(text: string, root: yaml.ParsedNode, faults: YamlFault[]): YamlNode {
   return convert({ text, faults, anchors: new Map(), nodes: 0, aliasedNodes: 0, deepest: 0 }, root, 0, undefined);
 }
 
-function convert(state: Conversion, source: yaml.ParsedNode, depth: number, before: Tokens): YamlNode {
+function convert(state: Conversion, source: yaml.ParsedNode, depth: number, before: SourceTokens): YamlNode {
   if (yaml.isAlias(source)) return convertAlias(state, source, depth);
   const { nodes, deepest } = state;
   state.nodes += yaml.isScalar(source) ? 1 + Math.floor(source.source.length / CHARACTERS_A_NODE) : 1;
@@ -33,14 +33,14 @@ function convert(state: Conversion, source: yaml.ParsedNode, depth: number, befo
   let node: YamlNode;
   if (yaml.isScalar(source)) node = convertScalar(state, source);
   else node = yaml.isMap(source) ? convertMapping(state, source, depth) : convertSequence(state, source, depth);
-  if (source.anchor || source.tag) node = { ...node, properties: propertiesIn(before) };
+  if (source.anchor || source.tag) node = { ...node, properties: findProperties(before) };
   if (source.anchor)
     state.anchors.set(source.anchor, { node, size: state.nodes - nodes, height: state.deepest - depth });
   state.deepest = Math.max(deepest, state.deepest);
   return node;
 }
 
-function propertiesIn(tokens: Tokens): Span | undefined {
+function findProperties(tokens: SourceTokens): Span | undefined {
   const properties = tokens?.filter(({ type }) => type === 'anchor' || type === 'tag') ?? [];
   const [first, last] = [properties[0], properties.at(-1)];
   return first && last && { start: first.offset, end: last.offset + last.source.length };
@@ -103,7 +103,7 @@ function doubleQuotedContent(state: Conversion, { source, srcToken: token }: yam
 }
 
 /** kubectl turns YAML into JSON, which has no such number. A key becomes a string first. */
-function convertValue(state: Conversion, source: yaml.ParsedNode, depth: number, before: Tokens): YamlNode {
+function convertValue(state: Conversion, source: yaml.ParsedNode, depth: number, before: SourceTokens): YamlNode {
   const node = convert(state, source, depth, before);
   if (node.kind === 'scalar' && typeof node.value === 'number' && !Number.isFinite(node.value)) {
     addFault(state, node, '`.inf` and `.nan` need quotes');
@@ -119,7 +119,8 @@ function convertSequence(state: Conversion, source: yaml.YAMLSeq.Parsed, depth: 
   const isFlow = source.flow === true;
   const token = source.srcToken;
   const starts = (token && 'items' in token ? token.items : []).map((item) => item.start);
-  const dashOf = (tokens: Tokens): number | undefined => tokens?.find(({ type }) => type === 'seq-item-ind')?.offset;
+  const dashOf = (tokens: SourceTokens): number | undefined =>
+    tokens?.find(({ type }) => type === 'seq-item-ind')?.offset;
   const leads = isFlow ? starts : starts.filter((tokens) => dashOf(tokens) !== undefined);
   const items = (source.items as yaml.ParsedNode[]).map((item, index) =>
     convertValue(state, item, depth + 1, leads[index]),

@@ -1,9 +1,18 @@
-import { getHeapStatistics } from 'node:v8';
 import { LRUCache } from 'lru-cache';
-import { inMegabytes } from '../../base/limits';
+import { LIMITS } from '../../base/limits';
 import type { YamlFault } from './faults';
 import { parseDocument, type YamlDocument } from './parse';
-import { splitDocuments } from './split';
+import { splitDocuments, type DocumentText } from './split';
+
+/** What a document costs in memory, however little it holds. */
+const TOKENS_A_DOCUMENT = 10;
+
+const TOO_LONG: YamlFault = {
+  start: 0,
+  end: 0,
+  message: `the file is longer than the limit of ${LIMITS.fileTokens / 1e6} million tokens`,
+  isLimit: true,
+};
 
 /** A document and the offset at which it starts in its file or render. */
 export interface PlacedDocument {
@@ -38,32 +47,25 @@ export class DocumentCache {
 
   /** Parses only the documents whose text passes a test, which must also hold for any text that contains theirs. */
   parseWhere(stream: string, isWanted: (text: string) => boolean): PlacedDocument[] {
-    const parts = isWanted(stream) ? splitDocuments(stream).filter(({ text }) => isWanted(text)) : [];
-    return parts.map(({ text, start }) => ({ document: this.parse(text), start }));
+    return this.parseParts(stream, isWanted(stream) ? splitDocuments(stream).filter(({ text }) => isWanted(text)) : []);
   }
 
-  /** Where the trees would fill the heap, the whole stream is one document that is past a limit. */
   parseStream(stream: string): PlacedDocument[] {
+    return this.parseParts(stream, splitDocuments(stream));
+  }
+
+  /** Past the limit, the whole stream is one document with a fault. */
+  private parseParts(stream: string, parts: readonly DocumentText[]): PlacedDocument[] {
     const placed: PlacedDocument[] = [];
-    let checkedAt = 0;
-    for (const { text, start } of splitDocuments(stream)) {
-      if (start - checkedAt > CHARACTERS_BETWEEN_CHECKS) {
-        const fault = memoryFault();
-        if (fault) return [{ document: { text: stream, root: undefined, faults: [fault] }, start: 0 }];
-        checkedAt = start;
+    let tokenCount = 0;
+    for (const { text, start } of parts) {
+      const document = this.parse(text);
+      tokenCount += (document.tokenCount ?? 0) + TOKENS_A_DOCUMENT;
+      if (tokenCount > LIMITS.fileTokens) {
+        return [{ document: { text: stream, root: undefined, faults: [TOO_LONG] }, start: 0 }];
       }
-      placed.push({ document: this.parse(text), start });
+      placed.push({ document, start });
     }
     return placed;
   }
-}
-
-const CHARACTERS_BETWEEN_CHECKS = 200_000;
-
-/** A tree takes over twenty times the size of its text, and checking it a third more. */
-function memoryFault(): YamlFault | undefined {
-  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-  if (used < 0.6 * limit) return undefined;
-  const message = `the file needs more memory than the limit of Node's heap, ${inMegabytes(limit)}`;
-  return { start: 0, end: 0, message, isLimit: true };
 }

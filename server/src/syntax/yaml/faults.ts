@@ -34,7 +34,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
 };
 
 /** Undefined where kubectl accepts what the library objects to: `"a"#comment` and `"it\'s"`. */
-export function faultOf(text: string, { code, pos: [start, end] }: YAMLError): YamlFault | undefined {
+export function toYamlFault(text: string, { code, pos: [start, end] }: YAMLError): YamlFault | undefined {
   const isComment = text[start] === '#' && /^[\r\n]?$/.test(text.charAt(end));
   if (code === 'MISSING_CHAR' && isComment) return undefined;
   if (code === 'BAD_DQ_ESCAPE' && text.startsWith("\\'", start)) return undefined;
@@ -42,7 +42,7 @@ export function faultOf(text: string, { code, pos: [start, end] }: YAMLError): Y
 }
 
 /** Why a file is not worth parsing, if it is not text. */
-export function notTextFault(text: string): YamlFault | undefined {
+export function findBinaryContent(text: string): YamlFault | undefined {
   if (!text.includes('\0')) return undefined;
   if (/^(?:[^\0]\0){4}|^(?:\0[^\0]){4}/.test(text)) {
     return { start: 0, end: 0, message: 'the file is UTF-16 with no byte order mark, and has to be saved as UTF-8' };
@@ -51,7 +51,7 @@ export function notTextFault(text: string): YamlFault | undefined {
   return { start, end: start + 1, message: 'the file holds binary data, not text' };
 }
 
-export function controlCharacterFault(text: string): YamlFault | undefined {
+export function findControlCharacter(text: string): YamlFault | undefined {
   const start = text.search(/[^\t\n\r -~\x85\xA0-\uFFFD]/);
   if (start < 0) return undefined;
   const code = text.charCodeAt(start).toString(16).toUpperCase().padStart(4, '0');

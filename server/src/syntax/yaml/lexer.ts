@@ -1,6 +1,6 @@
 import { Lexer } from 'yaml';
 
-type Step<Result = string> = Generator<string, Result>;
+type LexerStep<Result = string> = Generator<string, Result>;
 
 /** The members of the library's lexer that are overridden or used below. Its own types mark them private. */
 // eslint-disable-next-line @typescript-eslint/no-unused-vars -- only a class can declare protected members
@@ -10,12 +10,12 @@ declare class OpenLexer {
   protected indentNext: number;
   protected flowLevel: number;
   protected charAt(ahead: number): string | undefined;
-  protected parseLineStart(): Step;
-  protected parseFlowCollection(): Step;
-  protected parseQuotedScalar(): Step;
-  protected pushIndicators(): Step<number>;
-  protected pushUntil(isEnd: (character: string) => boolean): Step<number>;
-  protected pushCount(count: number): Step<number>;
+  protected parseLineStart(): LexerStep;
+  protected parseFlowCollection(): LexerStep;
+  protected parseQuotedScalar(): LexerStep;
+  protected pushIndicators(): LexerStep<number>;
+  protected pushUntil(isEnd: (character: string) => boolean): LexerStep<number>;
+  protected pushCount(count: number): LexerStep<number>;
 }
 
 /**
@@ -24,7 +24,7 @@ declare class OpenLexer {
  */
 export class RecoveringLexer extends (Lexer as unknown as typeof OpenLexer) {
   /** A comment, or a `|` on a line of its own, says nothing about the indentation of the value. */
-  protected override parseLineStart(): Step {
+  protected override parseLineStart(): LexerStep {
     let ahead = 0;
     while (this.charAt(ahead) === ' ') ahead++;
     const first = this.charAt(ahead);
@@ -33,17 +33,17 @@ export class RecoveringLexer extends (Lexer as unknown as typeof OpenLexer) {
   }
 
   /** The last item of `[cat, -]` is a string. */
-  protected override pushIndicators(): Step<number> {
+  protected override pushIndicators(): LexerStep<number> {
     const isLoneDash = this.flowLevel > 0 && this.charAt(0) === '-' && /[,\]}]/.test(this.charAt(1) ?? '');
     return isLoneDash ? this.pushCount(0) : super.pushIndicators();
   }
 
   /** An alias ends at a colon, as in `*key: value`. */
-  protected override pushUntil(isEnd: (character: string) => boolean): Step<number> {
+  protected override pushUntil(isEnd: (character: string) => boolean): LexerStep<number> {
     return super.pushUntil(this.charAt(0) === '*' ? (character) => character === ':' || isEnd(character) : isEnd);
   }
 
-  protected *withoutIndentation(step: Step): Step {
+  protected *withoutIndentation(step: LexerStep): LexerStep {
     const { indentNext } = this;
     this.indentNext = 0;
     const next = yield* step;
@@ -54,11 +54,11 @@ export class RecoveringLexer extends (Lexer as unknown as typeof OpenLexer) {
 
 /** Inside brackets and quotes, kubectl ignores indentation. */
 export class KubectlLexer extends RecoveringLexer {
-  protected override parseFlowCollection(): Step {
+  protected override parseFlowCollection(): LexerStep {
     return this.withoutIndentation(super.parseFlowCollection());
   }
 
-  protected override parseQuotedScalar(): Step {
+  protected override parseQuotedScalar(): LexerStep {
     return this.withoutIndentation(super.parseQuotedScalar());
   }
 }

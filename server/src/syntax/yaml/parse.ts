@@ -1,8 +1,8 @@
 import { Composer } from 'yaml';
 import { convertTree } from './convert';
-import { controlCharacterFault, faultOf, LimitExceeded, notTextFault, type YamlFault } from './faults';
+import { findControlCharacter, toYamlFault, LimitExceeded, findBinaryContent, type YamlFault } from './faults';
 import { KubectlLexer, RecoveringLexer } from './lexer';
-import { readTokens, type Tokens } from './tokens';
+import { readTokens, type YamlTokens } from './tokens';
 import type { YamlNode } from './tree';
 
 export interface YamlDocument {
@@ -11,24 +11,26 @@ export interface YamlDocument {
   readonly root: YamlNode | undefined;
   /** What kubectl would refuse, in the order of the text: the first hundred. */
   readonly faults: readonly YamlFault[];
+  /** A measure of the memory that it takes, if it was parsed from text. */
+  readonly tokenCount?: number;
 }
 
-type Reading = Omit<YamlDocument, 'text'>;
+type ParsedTree = Omit<YamlDocument, 'text'>;
 
 /** Parses one document, as `splitDocuments` cuts them. It never throws. */
 export function parseDocument(text: string): YamlDocument {
-  const notText = notTextFault(text);
+  const notText = findBinaryContent(text);
   if (notText) return { text, root: undefined, faults: [notText] };
-  const { root, faults } = read(text);
+  const { root, faults, tokenCount } = read(text);
   // kubectl reads JSON with a JSON parser, which allows more tabs, escapes and control characters.
   const isSoundJson = root !== undefined && faults.length > 0 && isJsonObject(text);
-  return { text, root, faults: isSoundJson ? [] : faults };
+  return { text, root, faults: isSoundJson ? [] : faults, tokenCount };
 }
 
-function read(written: string): Reading {
+function read(written: string): ParsedTree {
   // The library does not take a lone CR for a line break.
   const text = written.replace(/\r(?!\n)/g, '\n');
-  let recovered: Reading | undefined;
+  let recovered: ParsedTree | undefined;
   try {
     const tokens = readTokens(text, new RecoveringLexer());
     recovered = compose(text, tokens);
@@ -47,17 +49,21 @@ const MOST_FAULTS = 100;
 // Scalars, repeated keys and `<<` are resolved by `convertTree`, as kubectl resolves them.
 const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
 
-function compose(text: string, { tokens, faults: amongTokens }: Tokens): Reading {
+function compose(text: string, { tokens, faults: amongTokens, tokenCount }: YamlTokens): ParsedTree {
   // The library makes an `Error` of each fault, and most of its time on broken text would go into their stack traces.
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = 0;
   const [document] = new Composer(OPTIONS).compose(tokens, true, text.length);
   Error.stackTraceLimit = stackTraceLimit;
-  const fromLibrary = (document?.errors ?? []).map((error) => faultOf(text, error));
-  const faults = [controlCharacterFault(text), ...amongTokens, ...fromLibrary].filter((fault) => fault !== undefined);
+  const fromLibrary = (document?.errors ?? []).map((error) => toYamlFault(text, error));
+  const faults = [findControlCharacter(text), ...amongTokens, ...fromLibrary].filter((fault) => fault !== undefined);
   const root = document?.contents ? convertTree(text, document.contents, faults) : undefined;
   const isEmpty = root?.kind === 'scalar' && root.start === root.end;
-  return { root: isEmpty ? undefined : root, faults: faults.sort((a, b) => a.start - b.start).slice(0, MOST_FAULTS) };
+  return {
+    root: isEmpty ? undefined : root,
+    faults: faults.sort((a, b) => a.start - b.start).slice(0, MOST_FAULTS),
+    tokenCount,
+  };
 }
 
 function isJsonObject(text: string): boolean {

@@ -5,22 +5,24 @@ import type { RecoveringLexer } from './lexer';
 
 const TOO_LONG = `it is longer than the limit of ${LIMITS.documentTokens / 1e6} million tokens`;
 
-export interface Tokens {
+export interface YamlTokens {
   readonly tokens: CST.Token[];
   /** What kubectl refuses between the tokens, and the library lets pass. */
   readonly faults: YamlFault[];
   /** True if a bracket or a quote was ended by the indentation of a line. */
   readonly isCutShort: boolean;
+  readonly tokenCount: number;
 }
 
 /** Throws `LimitExceeded`: the composer recurses and can overflow the stack, so depth is checked while reading. */
-export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
+export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
   if (text.length > LIMITS.documentTokens / 2) checkLength(text);
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   const faults: YamlFault[] = [];
   const hasTabs = text.includes('\t');
   let isCutShort = false;
+  let tokenCount = 0;
   let previous = '';
   let isAfterPlain = false;
   const feed = (lexeme: string): void => {
@@ -46,22 +48,27 @@ export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
       }
     }
     feed(lexeme);
+    tokenCount += weightOf(lexeme);
     previous = lexeme;
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
   }
   tokens.push(...parser.end());
-  return { tokens, faults, isCutShort };
+  return { tokens, faults, isCutShort, tokenCount };
 }
 
 /** Counting first takes a third of the time of parsing, and no memory. */
 function checkLength(text: string): void {
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    // The library builds a long double-quoted string a character at a time, at 32 bytes each.
-    count += lexeme[0] === '"' ? Math.max(1, (lexeme.length - 100) / 5) : 1;
+    count += weightOf(lexeme);
     if (count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
   }
+}
+
+/** The library builds a long double-quoted string a character at a time, at 32 bytes each. */
+function weightOf(lexeme: string): number {
+  return lexeme[0] === '"' ? Math.max(1, (lexeme.length - 100) / 5) : 1;
 }
 
 function isUnclosedQuote(lexeme: string): boolean {

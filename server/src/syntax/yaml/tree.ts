@@ -64,7 +64,7 @@ export function fieldOf(node: YamlNode | undefined, ...path: readonly string[]):
   return node;
 }
 
-/** The value of the scalar at a path; undefined where that is absent, null or no scalar. */
+/** The value of the scalar at a path; undefined where that is absent, null or not a scalar. */
 export function scalarAt(
   node: YamlNode | undefined,
   ...path: readonly string[]
