@@ -1,4 +1,11 @@
-import type { Command, Constant, FunctionName, Operand, Pipeline, Reference } from '../../syntax/template/tree';
+import type {
+  PipelineCommand,
+  Constant,
+  FunctionName,
+  Operand,
+  Pipeline,
+  FieldReference,
+} from '../../syntax/template/tree';
 import { entryOf } from '../functions/builtins';
 import { FUNCTIONS } from '../functions/table';
 import { spend } from '../go/budget';
@@ -50,7 +57,7 @@ function failing(message: string): () => never {
   };
 }
 
-function compileCommand(scope: Scope, [head, ...operands]: Command, piped: Expression | undefined): Expression {
+function compileCommand(scope: Scope, [head, ...operands]: PipelineCommand, piped: Expression | undefined): Expression {
   const args = operands.map((operand) => compileOperand(scope, operand));
   if (head.kind === 'function') return compileCall(scope, head, args, piped);
   if (head.kind === 'constant' && head.value === null) return failing('`nil` is not a command');
@@ -127,7 +134,7 @@ function compileShortCircuit(
 }
 
 /** `args` go to the last field, which must then be a method. */
-function compileReference(scope: Scope, reference: Reference, args: readonly Expression[]): Expression {
+function compileReference(scope: Scope, reference: FieldReference, args: readonly Expression[]): Expression {
   const { fields } = reference;
   const root = compileRoot(scope, reference);
   const isNamed = typeof reference.root === 'string';
@@ -143,7 +150,7 @@ function compileReference(scope: Scope, reference: Reference, args: readonly Exp
   };
 }
 
-function compileRoot(scope: Scope, { root, start, end }: Reference): Expression {
+function compileRoot(scope: Scope, { root, start, end }: FieldReference): Expression {
   if (typeof root !== 'string') return compilePipeline(scope, root);
   if (root === '.') return (_, dot) => dot;
   const slot = scope.slotOf(root);
@@ -153,7 +160,12 @@ function compileRoot(scope: Scope, { root, start, end }: Reference): Expression 
   return failing(message);
 }
 
-function fieldOf(owner: NonNullable<Value> | null, reference: Reference, index: number, args: readonly Value[]): Value {
+function fieldOf(
+  owner: NonNullable<Value> | null,
+  reference: FieldReference,
+  index: number,
+  args: readonly Value[],
+): Value {
   const name = reference.fields[index] as string;
   if (owner !== null && !isScalar(owner)) {
     const method = owner.type.methods?.get(name);

@@ -1,4 +1,4 @@
-import type { BranchNode, Command, Operand, Pipeline, Statement } from '../../syntax/template/tree';
+import type { BranchNode, PipelineCommand, Operand, Pipeline, Statement } from '../../syntax/template/tree';
 import { spend } from '../go/budget';
 import { Bool, Dict, int, isTrue, List, Numeric, Text } from '../go/value';
 import { callOf, fieldOf, noteUse, subjectOf, type Reading } from './calls';
@@ -155,7 +155,7 @@ function commandsOf(frame: Frame, { commands }: Pipeline): Term {
   return commands.reduce<Term[]>((piped, command) => [commandOf(frame, command, piped)], [])[0] ?? NOTHING;
 }
 
-function commandOf(frame: Frame, [head, ...operands]: Command, piped: readonly Term[]): Term {
+function commandOf(frame: Frame, [head, ...operands]: PipelineCommand, piped: readonly Term[]): Term {
   return operandOf(frame, head, [...operands.map((operand) => operandOf(frame, operand, [])), ...piped]);
 }
 

@@ -1,7 +1,7 @@
 import type { Span } from '../../base/span';
 import { isSpace, lexActions, type Action } from './lex';
 import { ActionFault, checkNesting, parsePipeline, unquote } from './pipeline';
-import type { BranchNode, Definition, Pipeline, Statement, Template, TemplateFault } from './tree';
+import type { BranchNode, TemplateDefinition, Pipeline, Statement, Template, TemplateFault } from './tree';
 
 interface OpenBlock extends Span {
   readonly keyword: string;
@@ -9,7 +9,7 @@ interface OpenBlock extends Span {
   statements: Statement[];
   /** The branch that an `else` would continue. */
   branch?: BranchNode;
-  readonly definition?: Definition;
+  readonly definition?: TemplateDefinition;
   /** Each `else if` adds a level too. */
   depth: number;
   readonly faultsBefore: number;
@@ -17,7 +17,7 @@ interface OpenBlock extends Span {
 
 interface Parsing {
   readonly body: Statement[];
-  readonly definitions: Definition[];
+  readonly definitions: TemplateDefinition[];
   readonly faults: TemplateFault[];
   readonly open: OpenBlock[];
 }
@@ -104,7 +104,7 @@ function templateName({ tokens: [, name] }: Action): string {
   return unquote(name.text);
 }
 
-function openBlock(state: Parsing, { start, end }: Span, keyword: string, definition?: Definition): OpenBlock {
+function openBlock(state: Parsing, { start, end }: Span, keyword: string, definition?: TemplateDefinition): OpenBlock {
   const depth = depthOf(state) + 1;
   checkNesting(depth);
   const statements = definition?.body ?? state.open.at(-1)?.statements ?? state.body;

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../base/limits';
 import type { Token } from './lex';
-import type { Command, Constant, Operand, Pipeline } from './tree';
+import type { PipelineCommand, Constant, Operand, Pipeline } from './tree';
 
 /** Its message is a clause in lower case that quotes no string of the template. */
 export class ActionFault extends Error {}
@@ -25,7 +25,7 @@ export function checkNesting(depth: number): void {
 
 function readPipeline(cursor: Cursor, depth: number): Pipeline {
   const { variables, isAssignment } = readDeclaration(cursor);
-  const commands: Command[] = [];
+  const commands: PipelineCommand[] = [];
   let operands: Operand[] = [];
   for (let token = cursor.tokens[cursor.index]; ; token = cursor.tokens[cursor.index]) {
     // Each command wraps those before it, as parentheses do.
@@ -59,7 +59,7 @@ function readDeclaration(cursor: Cursor): Pick<Pipeline, 'variables' | 'isAssign
 function readOperand(cursor: Cursor, token: Token, depth: number): Operand {
   const { kind, text, start } = token;
   cursor.index++;
-  const constant = constantOf(token);
+  const constant = parseConstant(token);
   if (constant) return constant;
   let root: string | Pipeline = kind === 'field' ? '.' : text;
   let end = token.end;
@@ -95,17 +95,17 @@ const WORDS = new Map([
   ['nil', null],
 ]);
 
-function constantOf({ kind, text, start, end }: Token): Constant | undefined {
+function parseConstant({ kind, text, start, end }: Token): Constant | undefined {
   let value: Constant['value'] | undefined;
   if (kind === 'string') value = unquote(text);
   else if (kind === 'character') value = unquote(text).codePointAt(0) ?? 0;
-  else if (kind === 'number') value = numberOf(text);
+  else if (kind === 'number') value = parseNumber(text);
   else if (kind === 'word') value = WORDS.get(text);
   const isFloat = kind === 'number' && (/x/i.test(text) ? /p/i : /[.e]/i).test(text);
   return value === undefined ? undefined : { kind: 'constant', value, isFloat, start, end };
 }
 
-function numberOf(text: string): number {
+function parseNumber(text: string): number {
   const digits = text.replace(/^[-+]|_/g, '').replace(/^0(?=\d+$)/, '0o');
   const [, whole, fraction = '', power] = /^(0x\w*?)(?:\.(\w*))?p([-+]?\d+)$/i.exec(digits) ?? [];
   const magnitude = whole ? Number(whole + fraction) * 2 ** (Number(power) - 4 * fraction.length) : Number(digits);

@@ -35,12 +35,12 @@ export interface Pipeline {
   /** The names left of `:=` or `=`, with their `$`. */
   readonly variables: readonly string[];
   readonly isAssignment: boolean;
-  readonly commands: readonly Command[];
+  readonly commands: readonly PipelineCommand[];
 }
 
-export type Command = readonly [Operand, ...Operand[]];
+export type PipelineCommand = readonly [Operand, ...Operand[]];
 
-export type Operand = Constant | Reference | FunctionName;
+export type Operand = Constant | FieldReference | FunctionName;
 
 export interface Constant extends Span {
   readonly kind: 'constant';
@@ -49,7 +49,7 @@ export interface Constant extends Span {
 }
 
 /** `.`, `$name` or a pipeline in parentheses, and the fields that follow it. */
-export interface Reference extends Span {
+export interface FieldReference extends Span {
   readonly kind: 'reference';
   readonly root: string | Pipeline;
   readonly fields: readonly string[];
@@ -60,7 +60,7 @@ export interface FunctionName extends Span {
   readonly name: string;
 }
 
-export interface Definition extends Span {
+export interface TemplateDefinition extends Span {
   readonly name: string;
   readonly body: Statement[];
 }
@@ -75,6 +75,6 @@ export interface TemplateFault extends Span {
 export interface Template {
   readonly body: readonly Statement[];
   /** Only those that are free of faults. */
-  readonly definitions: readonly Definition[];
+  readonly definitions: readonly TemplateDefinition[];
   readonly faults: readonly TemplateFault[];
 }
