@@ -2,12 +2,18 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { maskedLine } from '../../server/src/cli/formats/mask';
+import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { chart, project } from './run';
 
 /** The finding is on the text between « and ». */
 function masked(marked: string, key = 'MODE') {
   const [start, end] = [marked.indexOf('«'), marked.indexOf('»') - 1];
-  const { text, mark } = maskedLine(marked.replace(/[«»]/g, ''), { start, end }, { key, message: '' });
+  const { text, mark } = maskedLine(
+    new DocumentCache(),
+    marked.replace(/[«»]/g, ''),
+    { start, end },
+    { key, message: '' },
+  );
   return `${text.slice(0, mark.start)}«${text.slice(mark.start, mark.end)}»${text.slice(mark.end)}`;
 }
 
@@ -17,18 +23,25 @@ test.each([
   ['- { name: «MODE», value: secret }', '- { name: «MODE», value: … }'],
   ['- { value: "a, b: c}", name: «"MODE"» }', '- { value: "…", name: «"MODE"» }'],
   ['- { name: «MODE», value: MODE }', '- { name: «MODE», value: … }'],
-  ['- { name: «MODE», value: { secret: 1 } }', '- { name: «MODE», value: …'],
+  ['- { name: «MODE», value: { secret: 1 } }', '- { name: «MODE», value: … }'],
   ['{"name":«"MODE"»,"value":"a\\",\\"secret\\":1"}', '{"name":«"MODE"»,"value":"…"}'],
-  ['  name: «MODE», value: secret }', '  name: «MODE», value: … }'],
-  ['  secret: end", name: «MODE» }', '… «MODE» }'],
+  ['- {\n  name: «MODE», value: secret }', '  name: «MODE», value: … }'],
+  ['- { value: "a\n  secret: end", name: «MODE» }', '  …", name: «MODE» }'],
+  ['  secret: end", name: «MODE» }', '  … «MODE» …'],
+  ['- { name: «MODE», value: a,secret }', '- { name: «MODE», value: …,… }'],
+  ['«MODE»: {secret: admin}', '«MODE»: …'],
+  ['stringData: {secret: 1, «MODE»: {secret: 1}}', 'stringData: {…: …, «MODE»: …}'],
+  ['patch: |\n  env:\n    - name: «MODE» # secret', '    - name: «MODE» …'],
+  ['env:\n  «{{- include "secret" . | nindent 8 }}»', '  «{{- include … . | nindent … }}»'],
+  ['a: [\n- name: «MODE»', '- name: «MODE»'],
   ['  value: «$(MODE)-secret»', '  value: «…»'],
   ['  «MODE=secret»', '  «…»'],
   ['  «MODE»: secret', '  «MODE»: …'],
   ['  «MODE»: a{{ secret }}', '  «MODE»: …'],
-  ['  «MODE»: secret: more', '  «MODE»: …'],
+  ['  «MODE»: secret: more', '  «MODE»…'],
   ['  «MODE»: &secret', '  «MODE»: &…'],
-  ['  «MODE»: *secret', '  «MODE»: *…'],
-  ['  - «*mode»', '  - «*mode»'],
+  ['  a: &secret 1\n  «MODE»: *secret', '  «MODE»: *…'],
+  ['  - &mode a\n  - «*mode»', '  - «*mode»'],
   ['- name: «{{ .Values.name | default "secret" }}»', '- name: «{{ .Values.name | default … }}»'],
   ['  value: «{{ .Values.token | default 1234 }}»', '  value: «…»'],
   ['- { containerPort: «0x1F90», protocol: UDP }', '- { containerPort: «0x1F90», protocol: UDP }'],
@@ -37,7 +50,7 @@ test.each([
 test('a long line is clipped on both sides', () => {
   const entry = '{"name":"OTHER","value":"secret"},';
   expect(masked(`[${entry.repeat(99)}{"name":«"MODE"»,"value":"${'secret'.repeat(99)}"}]`)).toBe(
-    '… {"name":«"MODE"»,"value":…',
+    '… {"name":«"MODE"»,"value":"…',
   );
 });
 

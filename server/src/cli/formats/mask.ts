@@ -1,6 +1,12 @@
-import type { Finding } from '../../check/finding';
+import { LRUCache } from 'lru-cache';
+import { LineIndex } from '../../base/lines';
+import { countWhile } from '../../base/order';
 import { printable } from '../../base/quote';
-import type { Span } from '../../base/span';
+import { encloses, type Span } from '../../base/span';
+import { lexActions, type Action } from '../../syntax/template/lex';
+import { maskActions } from '../../syntax/template/mask';
+import type { DocumentCache, PlacedDocument } from '../../syntax/yaml/documents';
+import { visibleInTree, type MaskWindow } from './mask-tree';
 
 /** A line that is safe to show, and the part of it to point at. */
 export interface MaskedLine {
@@ -8,141 +14,128 @@ export interface MaskedLine {
   readonly mark: Span;
 }
 
+/** What is worked out once for all the findings of a file. */
+interface ParsedFile {
+  readonly lines: LineIndex;
+  readonly actions: readonly Action[];
+  readonly documents: readonly PlacedDocument[];
+  /** By line number. */
+  readonly parsedLines: Map<number, PlacedDocument>;
+}
+
 const MASK = '…';
-/** How much of a line is read on each side of the mark. It also keeps many findings on one line linear. */
+/** How much of a line is shown on each side of the mark. It also keeps many findings on one line linear. */
 const REACH = 80;
+
+const parsedFiles = new LRUCache<string, ParsedFile>({
+  maxSize: 40_000_000,
+  sizeCalculation: (_, text) => text.length + 200,
+});
 
 /**
  * The line on which a span starts, with only its structure and what the finding's message names. Every other scalar
  * and comment is masked, since any of them may be an env or Secret value, or become one through a template.
  */
-export function maskedLine(file: string, span: Span, finding: Pick<Finding, 'key' | 'message'>): MaskedLine {
-  const behind = file.slice(Math.max(0, span.start - REACH), span.start);
-  const before = /[^\r\n]*$/.exec(behind)?.[0] ?? '';
-  const rest = /^[^\r\n]*/.exec(file.slice(span.start, span.start + REACH))?.[0] ?? '';
-  const isNamed = (text: string): boolean => text === finding.key || finding.message.includes(`\`${text}\``);
+export function maskedLine(
+  documents: DocumentCache,
+  text: string,
+  span: Span,
+  finding: { readonly key?: string; readonly message: string },
+): MaskedLine {
+  const file = parsedFiles.get(text) ?? parseFile(documents, text);
+  parsedFiles.set(text, file);
+  const { line, character } = file.lines.positionAt(span.start);
+  const start = span.start - Math.min(character, REACH);
+  const end = span.start + text.slice(span.start, span.start + REACH).search(/[\r\n]|$/);
+  const isNamed = (written: string): boolean => {
+    const name = written.replace(/^(["'])(.*)\1$/, '$2');
+    return name === finding.key || finding.message.includes(`\`${name}\``);
+  };
+  const window: MaskWindow = { text, start, end, offset: span.start, isNamed };
+  const mark = { start: span.start, end: Math.min(span.end, end) };
 
-  const lead = scanLead(before, isNamed);
-  const { shown, length } = lead.scanner.scanMarked(rest, span.end - span.start);
-  const tail = lead.scanner.scanToEnd(rest.slice(length));
-  const isClipped = rest.length === REACH && !(shown + tail).endsWith(MASK);
-  const [head, marked] = [visible(lead.text), visible(shown)];
+  // A broken file, or YAML inside a string, has no node at the mark. Its line alone may have.
+  const tree =
+    visibleInTree(window, lastFrom(file.documents, span.start)) ??
+    visibleInTree(window, parseLine(documents, file, line));
+  const action = lastFrom(file.actions, span.start);
+  const visible = [
+    ...(tree?.spans ?? []),
+    ...(action && span.start < action.end && !tree?.isInValue ? visibleInAction(window, action) : []),
+    ...(isNamed(text.slice(mark.start, mark.end)) ? [mark] : []),
+  ];
+  const isClipped = { before: character > REACH, after: /[^\r\n]/.test(text.charAt(end)) };
+  return printWindow(window, visible, mark, isClipped);
+}
+
+function parseFile(cache: DocumentCache, text: string): ParsedFile {
+  const [plain, actions] = [cache.parseStream(text), lexActions(text)];
+  const isTemplate = actions.length > 0 && plain.some(({ document }) => document.faults.length > 0);
+  const documents = isTemplate ? cache.parseStream(maskActions(text)) : plain;
+  return { lines: new LineIndex(text), actions: isTemplate ? actions : [], documents, parsedLines: new Map() };
+}
+
+function parseLine(cache: DocumentCache, { lines, parsedLines }: ParsedFile, line: number): PlacedDocument {
+  const parsed = parsedLines.get(line) ?? {
+    document: cache.parse(maskActions(lines.lineText(line))),
+    start: lines.lineStart(line),
+  };
+  parsedLines.set(line, parsed);
+  return parsed;
+}
+
+function lastFrom<Item extends { readonly start: number }>(items: readonly Item[], offset: number): Item | undefined {
+  return items[countWhile(items, ({ start }) => start <= offset) - 1];
+}
+
+/** All but its literals, which may be defaults for secrets. */
+function visibleInAction({ text, start, end, isNamed }: MaskWindow, action: Action): Span[] {
+  if (action.fault || action.isComment) return [];
+  const { tokens } = action;
+  const near = tokens.slice(
+    countWhile(tokens, (token) => token.start < start),
+    countWhile(tokens, (token) => token.start < end),
+  );
+  const opening = { start: action.start, end: action.start + (action.trimsBefore ? 3 : 2) };
+  const closing = { start: action.end - (action.trimsAfter ? 3 : 2), end: action.end };
+  const isLiteral = (kind: string): boolean => kind === 'string' || kind === 'character' || kind === 'number';
+  return [
+    opening,
+    closing,
+    ...near.filter((token) => !isLiteral(token.kind) || isNamed(text.slice(token.start, token.end))),
+  ];
+}
+
+/** Each run of hidden text becomes one mask. The white space around it stays. */
+function printWindow(
+  window: MaskWindow,
+  visible: readonly Span[],
+  mark: Span,
+  isClipped: { readonly before: boolean; readonly after: boolean },
+): MaskedLine {
+  const isVisible = new Array<boolean>(window.end - window.start).fill(false);
+  for (const { start, end } of visible.filter((span) => encloses(window, span))) {
+    isVisible.fill(true, start - window.start, end - window.start);
+  }
+  const print = (start: number, end: number): string => {
+    const characters = window.text.slice(start, end).split('');
+    const masked = characters.map((each, index) =>
+      isVisible[start - window.start + index] || /[ \t]/.test(each) ? each : MASK,
+    );
+    return printable(
+      masked
+        .join('')
+        .replaceAll('\t', ' ')
+        .replace(/…[… ]*…/g, MASK),
+    );
+  };
+  const head = print(window.start, mark.start).replace(/^[…, ]*/, (lead) => (isClipped.before ? `${MASK} ` : lead));
+  const marked = print(mark.start, mark.end);
+  const rest = print(mark.end, window.end).trimEnd();
+  const tail = marked.endsWith(MASK) && rest.startsWith(MASK) ? rest.slice(1) : rest;
+  const line = head + marked + tail;
   return {
-    text: head + marked + visible(tail).trimEnd() + (isClipped ? ` ${MASK}` : ''),
+    text: isClipped.after && !line.endsWith(MASK) ? `${line} ${MASK}` : line,
     mark: { start: head.length, end: head.length + marked.length },
   };
-}
-
-/** A span starts at a token. A scan that does not arrive there began inside a string, and what it kept is dropped. */
-function scanLead(before: string, isNamed: (text: string) => boolean): { text: string; scanner: Scanner } {
-  const isWholeLine = before.length < REACH;
-  const lastBrace = before.lastIndexOf('{');
-  for (const start of [...(isWholeLine ? [0] : []), ...(lastBrace < 0 ? [] : [lastBrace])]) {
-    const scanner = new Scanner(isNamed);
-    const text = scanner.scanUpToToken(before.slice(start));
-    if (text !== undefined) return { text: isWholeLine && start === 0 ? text : `${MASK} ${text}`, scanner };
-  }
-  return { text: `${MASK} `, scanner: new Scanner(isNamed) };
-}
-
-function visible(text: string): string {
-  return printable(text.replaceAll('\t', ' '));
-}
-
-const SPACING = /^(\s+|[-:](?=\s|$))/;
-const KEY = /^(?:"([\w./-]+)"\s*:|'([\w./-]+)'\s*:|([\w./][\w./-]*|<<)\s*:(?=\s|$))/;
-const ACTION = /^\{\{(?:"(?:[^"\\]|\\.)*"|`[^`]*`|[^"`])*?\}\}/;
-const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'(?!'))/;
-const ANCHOR = /^[&*][\w-]+(?=[\s,\]}]|$)/;
-/** It stops at no quote or action: what follows one cannot be told from the inside of a string. */
-const PLAIN_IN_FLOW = /^[^,[\]{}"'#]+?(?=\s*[,\]}])/;
-
-/** Fields that hold no env or Secret value when they look like this. */
-const HARMLESS = /^((container|host|node|target)Port: \w+|port: \d+|protocol: (TCP|UDP|SCTP)|enabled: (true|false))$/;
-
-/** Reads a line of YAML, JSON or template from left to right. */
-class Scanner {
-  private flowDepth = 0;
-  /** The field whose value comes next. */
-  private field = '';
-
-  constructor(private readonly isNamed: (text: string) => boolean) {}
-
-  /** Undefined unless the text ends between two tokens. */
-  scanUpToToken(text: string): string | undefined {
-    const { shown, length } = this.scan(text);
-    return length === text.length ? shown : undefined;
-  }
-
-  scanToEnd(text: string): string {
-    const { shown, length } = this.scan(text);
-    return length === text.length ? shown : shown + MASK;
-  }
-
-  /** The token that the finding is on. Its length is known, which tells where a plain scalar ends. */
-  scanMarked(text: string, spanLength: number): Token {
-    const written = text.slice(0, spanLength);
-    const after = text.slice(spanLength);
-    if (written !== '' && (this.isNamed(unquoted(written)) || this.isHarmless(written))) {
-      if (/^\s*[,\]}]/.test(after)) this.flowDepth ||= 1;
-      const key = /^\s*:/.exec(after);
-      this.field = key ? unquoted(written) : '';
-      return { shown: written, length: written.length };
-    }
-    return this.next(text) ?? { shown: text && MASK, length: text.length };
-  }
-
-  private scan(text: string): Token {
-    let [shown, length] = ['', 0];
-    for (let token; length < text.length && (token = this.next(text.slice(length))); length += token.length) {
-      shown += token.shown;
-    }
-    return { shown, length };
-  }
-
-  private next(text: string): Token | undefined {
-    const kept = (written: string, shown = written): Token => ({ shown, length: written.length });
-    const spacing = SPACING.exec(text) ?? (this.flowDepth > 0 ? /^:/.exec(text) : null);
-    if (spacing) return kept(spacing[0]);
-    const isValue = this.field === 'value';
-    const quoted = QUOTED.exec(text)?.[0];
-    const key = this.field === '' ? KEY.exec(text) : null;
-    if (key) {
-      this.field = key[1] ?? key[2] ?? key[3] ?? '';
-      return kept(key[0]);
-    }
-    const scalar = quoted ?? (this.flowDepth > 0 ? PLAIN_IN_FLOW.exec(text)?.[0] : undefined);
-    // A password with no quotes can look like an anchor or an alias.
-    const anchor = ANCHOR.exec(text)?.[0];
-    if (anchor) return kept(anchor, this.field === '' || this.field === '<<' ? anchor : anchor.charAt(0) + MASK);
-    if (scalar) {
-      const isShown = this.isHarmless(scalar) || (this.field === 'name' && this.isNamed(unquoted(scalar)));
-      this.field = '';
-      const quote = quoted?.charAt(0) ?? '';
-      return kept(scalar, isShown ? scalar : quote + MASK + quote);
-    }
-    if (isValue) return undefined;
-    const action = ACTION.exec(text)?.[0];
-    if (action) return kept(action, action.replace(/"(?:[^"\\]|\\.)*"|`[^`]*`|\/\*.*\*\/|(?<![\w.$])\d[\w.]*/g, MASK));
-    if (text.startsWith('{{')) return undefined;
-    if (/^[[{]/.test(text)) this.flowDepth++;
-    else if (this.flowDepth === 0 || !/^[,\]}]/.test(text)) return undefined;
-    else if (text[0] !== ',') this.flowDepth = Math.max(1, this.flowDepth - 1);
-    this.field = '';
-    return kept(text.charAt(0));
-  }
-
-  private isHarmless(scalar: string): boolean {
-    return HARMLESS.test(`${this.field}: ${unquoted(scalar)}`);
-  }
-}
-
-interface Token {
-  readonly shown: string;
-  /** Of the text that it stands for. */
-  readonly length: number;
-}
-
-function unquoted(scalar: string): string {
-  return scalar.replace(/^(["'])(.*)\1$/, '$2');
 }

@@ -62,7 +62,8 @@ function blockOf(invocation: Invocation, report: Report, finding: Finding): stri
   const { at, related, severity, when } = finding;
   const width = Math.max(...[finding, ...related].map((each) => String(each.at.range.start.line + 1).length));
   const frameAt = ({ at: place, message }: { at: Place; message?: string }): string => {
-    const source = maskedLine(textOf(report.contextOf(finding), place.file), place, finding);
+    const context = report.contextOf(finding);
+    const source = maskedLine(context.documents, textOf(context, place.file), place, finding);
     return frameOf(colors, source, place.range.start.line + 1, width, (carets) =>
       message === undefined
         ? colors[COLOR_OF[severity]](carets)
