@@ -8,8 +8,6 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const BUNDLES = [
   { name: 'mergelint.js', entry: 'server/src/main.ts', banner: '#!/usr/bin/env node', mode: 0o755 },
-  { name: 'cli.js', entry: 'server/src/cli/program.ts' },
-  { name: 'server.js', entry: 'server/src/lsp/server.ts' },
   { name: 'extension.js', entry: 'client/src/extension.ts' },
 ];
 
@@ -43,7 +41,7 @@ async function bundle({ name, entry, banner = '', mode }) {
     platform: 'node',
     format: 'cjs',
     target: 'node20',
-    // Code that is loaded from V8's cache cannot call `import()`.
+    // The libraries are CommonJS too, and `require` gives their exports by name.
     supported: { 'dynamic-import': false },
     external: ['vscode'],
     plugins: [librariesApart],

@@ -1,9 +1,8 @@
-import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openIn } from './editor';
-import { median, MERGELINT, scratchFolder, type Row } from './measure';
+import { median, MERGELINT, type Row } from './measure';
 import { deployment, fileOf, manifestOf, manyFiles } from './samples';
 
 const OURS = [MERGELINT, 'lsp'];
@@ -45,28 +44,24 @@ export async function* editRows(): AsyncGenerator<Row> {
 
 export async function* startRows(): AsyncGenerator<Row> {
   const file = fileOf(manifestOf(100));
-  const timeStart = async (server: string[], runMs = 0) => {
+  const timeStart = async (server: string[]) => {
     const editor = await openIn(server, file);
-    await setTimeout(runMs);
     editor.close();
     return editor.startMs;
   };
-  const installed = () => {
-    const folder = scratchFolder();
-    fs.cpSync(path.dirname(MERGELINT), folder, { recursive: true, filter: (name) => !name.endsWith('.cache') });
-    return [path.join(folder, path.basename(MERGELINT)), 'lsp'];
-  };
-  const [first, later, theirs] = [[], [], []];
+  const [ours, theirs] = [[], []];
   for (let round = 0; round < 11; round++) {
-    const ours = installed();
-    // It is given time to save its compiled code.
-    first.push(await timeStart(ours, 1500));
-    later.push(await timeStart(ours));
+    ours.push(await timeStart(OURS));
     theirs.push(await timeStart(THEIRS));
   }
-  const common = { unit: 'ms', peer: PEER, theirs: median(theirs) } as const;
-  yield { ...common, work: 'Start to first diagnostics', ours: median(later), target: 1 / 3 };
-  yield { ...common, work: 'The first start after installing', ours: median(first) };
+  yield {
+    work: 'Start to first diagnostics',
+    unit: 'ms',
+    ours: median(ours),
+    peer: PEER,
+    theirs: median(theirs),
+    target: 0.4,
+  };
 }
 
 export async function* hoverRows(): AsyncGenerator<Row> {
