@@ -45,6 +45,8 @@ runs:
           if [ -n "$path" ]; then arguments+=("$path"); fi
         done <<<"$INPUT_PATHS"
         check() { node "$GITHUB_ACTION_PATH/dist/mergelint.js" check --format "$1" "${arguments[@]}"; }
-        # The second run gives the same exit status.
-        if [ -n "$INPUT_SARIF_FILE" ]; then check sarif >"$INPUT_SARIF_FILE" || true; fi
+        # The annotations are made also where the SARIF run fails, and the step fails if either does.
+        sarif_status=0
+        if [ -n "$INPUT_SARIF_FILE" ]; then check sarif >"$INPUT_SARIF_FILE" || sarif_status=$?; fi
         check github
+        exit "$sarif_status"

@@ -41,15 +41,12 @@ test('a closed pipe is met with silence', async () => {
   expect([stderr.join(''), status]).toEqual(['', 1]);
 });
 
-test('a file whose trees would fill the heap is reported, and others are still checked', () => {
-  const documents = Array.from(
-    { length: 400 },
-    (_, index) => `apiVersion: v1\nkind: A${index}\na: [${'[],'.repeat(3000)}]\n`,
-  );
+test('a file past the limit of tokens is reported, and others are still checked', () => {
+  const documents = Array(1000).fill(`apiVersion: v1\nkind: A\na: [${'[],'.repeat(3000)}]\n`);
   const { folder } = project({ 'a.yaml': documents.join('---\n'), 'b.yaml': DUPLICATE });
-  const { stdout, status } = run(['check', folder], '', { NODE_OPTIONS: '--max-old-space-size=150' });
-  expect([stdout.match(/duplicate-env|limit of Node's heap/g), status]).toEqual([
-    ['duplicate-env', "limit of Node's heap"],
+  const { stdout, status } = run(['check', folder], '');
+  expect([stdout.match(/duplicate-env|limit of \d million tokens/g), status]).toEqual([
+    ['duplicate-env', 'limit of 6 million tokens'],
     2,
   ]);
 });
@@ -74,4 +71,24 @@ test.skipIf(process.platform === 'win32')("the action's script takes its inputs 
   const { stdout, status } = spawnSync('bash', ['-e', '-c', steps.at(-1).run], { cwd: folder, env, encoding: 'utf8' });
   expect([stdout.match(/^::error file=[^,]*/gm), status]).toEqual([[`::error file=${name}`], 1]);
   expect(JSON.parse(read('a.sarif')).runs[0].results).toHaveLength(1);
+});
+
+test.skipIf(process.platform === 'win32')('the action fails when its SARIF file cannot be written', () => {
+  const script = parse(readFileSync('action.yml', 'utf8')).runs.steps.at(-1).run;
+  const { folder } = project({ 'a.yaml': DUPLICATE });
+  const runAction = (INPUT_SARIF_FILE) => {
+    const env = { PATH: process.env.PATH, GITHUB_ACTION_PATH: resolve('.'), INPUT_FAIL_ON: 'never', INPUT_SARIF_FILE };
+    const { stdout, status } = spawnSync('bash', ['-e', '-c', script], { cwd: folder, env, encoding: 'utf8' });
+    return [stdout.includes('::warning'), status];
+  };
+  expect(runAction('a.sarif')).toEqual([true, 0]);
+  expect(runAction('missing/a.sarif')).toEqual([true, 1]);
+});
+
+test('`lsp` has its help, and refuses an unknown flag', () => {
+  expect(run(['lsp', '--help'], '').stdout).toContain('run the language server');
+  expect(run(['lsp', '--socket=1'], '')).toMatchObject({
+    stderr: "mergelint: unknown option '--socket=1'\n",
+    status: 2,
+  });
 });
