@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { runTests } from '@vscode/test-electron';
 import { globbySync } from 'globby';
 import { installExtension } from './code-server.mjs';
+import { checkExtensionPage } from './extension-page.mjs';
 import { makeWorkspace } from './workspace.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -17,8 +18,7 @@ const scratch = mkdtempSync(join(tmpdir(), 'mergelint-editors-'));
 try {
   assert.ok(statSync(vsix).size < 1_000_000, 'The .vsix must stay under 1 MB.');
   const extension = installExtension(vsix, join(scratch, 'home'));
-  const shipped =
-    /^(package\.json|readme\.md|license\.txt|dist\/(?!cli)[\w/-]+\.(js|txt)|(media|schemas|syntaxes)\/.+)$/i;
+  const shipped = /^(package\.json|readme\.md|license\.txt|dist\/[\w/-]+\.(js|txt)|(media|schemas|syntaxes)\/.+)$/i;
   assert.deepEqual(
     globbySync('**', { cwd: extension }).filter((name) => !shipped.test(name)),
     [],
@@ -32,6 +32,8 @@ try {
       stdio: 'inherit',
     },
   );
+
+  await checkExtensionPage(vsix, makeWorkspace(join(scratch, 'page')));
 
   await runTests({
     vscodeExecutablePath: here('code-shim.mjs'),

@@ -1,0 +1,35 @@
+// Opens the extension's page in VS Code, which removes the links and pictures that it will not follow.
+import assert from 'node:assert/strict';
+import { withVsCode } from './code-server.mjs';
+
+export function checkExtensionPage(vsix, folder) {
+  return withVsCode({ vsix }, async ({ page, open }) => {
+    await open(folder, {});
+    await page.getByRole('tab', { name: /^Extensions/ }).click();
+    await page.locator('.extension-list-item', { hasText: 'mergelint' }).first().click();
+    const readme = page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    const link = readme.getByRole('link', { name: 'Settings', exact: true }).first();
+    await link.waitFor();
+
+    const dead = await readme.locator('body').evaluate(({ ownerDocument: document }) => {
+      const leadsSomewhere = (href) => /^https?:/.test(href) || href === '#' || document.getElementById(href.slice(1));
+      const links = [...document.querySelectorAll('a:not([id])')];
+      return [
+        ...links.filter((each) => !leadsSomewhere(each.getAttribute('href') ?? '')),
+        ...[...document.images].filter((image) => !image.getAttribute('src')),
+      ].map((element) => element.outerHTML);
+    });
+    assert.deepEqual(dead, []);
+
+    await link.click();
+    await readme.getByRole('heading', { name: 'Settings', level: 1 }).evaluate(
+      (heading) =>
+        new Promise((resolve, reject) => {
+          const { IntersectionObserver } = heading.ownerDocument.defaultView;
+          new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && resolve()).observe(heading);
+          setTimeout(() => reject(new Error('The link did not lead to its heading.')), 60_000);
+        }),
+    );
+    console.log("ok: the extension's page");
+  });
+}
