@@ -4,7 +4,7 @@ const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 32 * MEGABYTE,
   nestingLevels: 500,
-  /** About 15 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
+  /** About 10 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
   documentTokens: 3_000_000,
   /** All documents of one file together, whose trees are kept while it is checked. */
   fileTokens: 6_000_000,

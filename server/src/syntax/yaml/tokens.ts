@@ -1,4 +1,4 @@
-import { CST, Lexer, Parser } from 'yaml';
+import { CST, Parser } from 'yaml';
 import { LIMITS } from '../../base/limits';
 import { LimitExceeded, TAB_AS_INDENT, TOO_DEEP, type YamlFault } from './faults';
 import type { RecoveringLexer } from './lexer';
@@ -16,7 +16,6 @@ export interface YamlTokens {
 
 /** Throws `LimitExceeded`: the composer recurses and can overflow the stack, so depth is checked while reading. */
 export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
-  if (text.length > LIMITS.documentTokens / 2) checkLength(text);
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   const faults: YamlFault[] = [];
@@ -49,6 +48,7 @@ export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
     }
     feed(lexeme);
     tokenCount += weightOf(lexeme);
+    if (tokenCount > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
     previous = lexeme;
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
@@ -57,18 +57,13 @@ export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
   return { tokens, faults, isCutShort, tokenCount };
 }
 
-/** Counting first takes a third of the time of parsing, and no memory. */
-function checkLength(text: string): void {
-  let count = 0;
-  for (const lexeme of new Lexer().lex(text)) {
-    count += weightOf(lexeme);
-    if (count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
-  }
-}
-
-/** The library builds a long double-quoted string a character at a time, at 32 bytes each. */
+/** Weighted so that no token takes much more than 250 bytes while the library builds its trees. */
 function weightOf(lexeme: string): number {
-  return lexeme[0] === '"' ? Math.max(1, (lexeme.length - 100) / 5) : 1;
+  // The library builds a long double-quoted string a character at a time, at 32 bytes each.
+  if (lexeme[0] === '"') return Math.max(2, (lexeme.length - 100) / 5);
+  if (lexeme === '[' || lexeme === '{') return 5;
+  if (lexeme === '-' || lexeme === '?') return 3;
+  return lexeme === ',' || lexeme[0] === "'" ? 2 : 1;
 }
 
 function isUnclosedQuote(lexeme: string): boolean {
