@@ -22,14 +22,11 @@ export function checkExtensionPage(vsix, folder) {
     assert.deepEqual(dead, []);
 
     await link.click();
-    await readme.getByRole('heading', { name: 'Settings', level: 1 }).evaluate(
-      (heading) =>
-        new Promise((resolve, reject) => {
-          const { IntersectionObserver } = heading.ownerDocument.defaultView;
-          new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && resolve()).observe(heading);
-          setTimeout(() => reject(new Error('The link did not lead to its heading.')), 60_000);
-        }),
-    );
+    const heading = readme.getByRole('heading', { name: 'Settings', level: 1 });
+    const distance = () => heading.evaluate((element) => Math.abs(element.getBoundingClientRect().top));
+    for (const deadline = Date.now() + 30_000; (await distance()) > 200;) {
+      assert.ok(Date.now() < deadline, 'The link did not lead to its heading.');
+    }
     console.log("ok: the extension's page");
   });
 }
