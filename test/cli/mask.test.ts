@@ -29,6 +29,7 @@ test.each([
   ['- { value: "a\n  secret: end", name: «MODE» }', '  …", name: «MODE» }'],
   ['  secret: end", name: «MODE» }', '  … «MODE» …'],
   ['- { name: «MODE», value: a,secret }', '- { name: «MODE», value: …,… }'],
+  ['value: {name: «MODE», secret: 1}', 'value: {name: «MODE», …: …}'],
   ['«MODE»: {secret: admin}', '«MODE»: …'],
   ['stringData: {secret: 1, «MODE»: {secret: 1}}', 'stringData: {…: …, «MODE»: …}'],
   ['patch: |\n  env:\n    - name: «MODE» # secret', '    - name: «MODE» …'],

@@ -24,6 +24,9 @@ type ListItemOrPair = Pick<Pair, 'value'> & Partial<Pair>;
 /** Below these fields even a key may be a secret. */
 const VALUE_FIELDS = new Set(['value', 'data', 'stringData']);
 
+/** The keys of a list entry, which a JSON patch has below its own `value`. */
+const ENTRY_KEYS = /^(name|value|valueFrom|protocol|port|(container|host|node|target)Port)$/;
+
 /** Fields that hold no env or Secret value when they look like this. */
 const HARMLESS = /^((container|host|node|target)Port: \w+|port: \d+|protocol: (TCP|UDP|SCTP)|enabled: (true|false))$/;
 
@@ -81,7 +84,7 @@ export function visibleInTree(window: MaskWindow, placed: PlacedDocument | undef
       const { key, value } = entry;
       // In `{ value: a,b }` the rest of the value has become a key with no value.
       const hasValue = value.start < value.end || source(key?.end ?? 0, to).startsWith(':');
-      if (key) showLeaf(key, key.kind === 'scalar' && hasValue && !isInValue);
+      if (key) showLeaf(key, key.kind === 'scalar' && hasValue && (!isInValue || ENTRY_KEYS.test(entry.name ?? '')));
       return visit(entry, isInValue || VALUE_FIELDS.has(entry.name ?? ''));
     });
   }
