@@ -49,17 +49,8 @@ async function compare(host: Host, root: string, commit: string, differences: Di
     String(await git.read(args))
       .split('\0')
       .filter(Boolean);
-  const filters = Array.from(
-    ((await git.ask('config', '--name-only', '--get-regexp', '^filter\\.')) ?? '').matchAll(/^filter\.(.+)\.\w+$/gm),
-    ([, name = '']) => name,
-  );
-  // To see whether a file has changed, git would run its filter.
-  const noFilters = filters.flatMap((name) =>
-    ['clean=', 'process=', 'required=false'].flatMap((setting) => ['-c', `filter.${name}.${setting}`]),
-  );
   const [diff, untracked, ignored] = await Promise.all([
     git.read([
-      ...noFilters,
       'diff',
       '--raw',
       '-z',

@@ -54,9 +54,9 @@ const UNSAFE_HINT =
 /** Gives the files that could not be written. */
 async function writeAll({ host, terminal, pathOf }: Invocation, changes: readonly FileChange[]): Promise<Set<string>> {
   const failed = new Set<string>();
-  for (const { file, after } of changes) {
+  for (const { file, before, after, root } of changes) {
     try {
-      await host.write(file, after);
+      await host.write(file, after, { was: before, within: root });
     } catch (error) {
       if (!(error instanceof UnreadableFile)) throw error;
       terminal.warn(`mergelint: ${printable(pathOf(file))}: ${error.reason}\n`);

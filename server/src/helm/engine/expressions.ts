@@ -1,4 +1,11 @@
-import type { Command, Constant, FunctionName, Operand, Pipeline, Reference } from '../../syntax/template/tree';
+import type {
+  PipelineCommand,
+  Constant,
+  FunctionName,
+  Operand,
+  Pipeline,
+  FieldReference,
+} from '../../syntax/template/tree';
 import { entryOf } from '../functions/builtins';
 import { FUNCTIONS } from '../functions/table';
 import { spend } from '../go/budget';
@@ -63,7 +70,7 @@ function failing(message: string): () => never {
 
 function compileCommand(
   scope: VariableScope,
-  [head, ...operands]: Command,
+  [head, ...operands]: PipelineCommand,
   piped: CompiledExpression | undefined,
 ): CompiledExpression {
   const args = operands.map((operand) => observe(scope, compileOperand(scope, operand)));
@@ -144,7 +151,7 @@ function compileShortCircuit(
 /** `args` go to the last field, which must then be a method. */
 function compileReference(
   scope: VariableScope,
-  reference: Reference,
+  reference: FieldReference,
   args: readonly CompiledExpression[],
 ): CompiledExpression {
   const { fields } = reference;
@@ -162,7 +169,7 @@ function compileReference(
   };
 }
 
-function compileRoot(scope: VariableScope, { root, start, end }: Reference): CompiledExpression {
+function compileRoot(scope: VariableScope, { root, start, end }: FieldReference): CompiledExpression {
   if (typeof root !== 'string') return compilePipeline(scope, root);
   if (root === '.') return (_, dot) => dot;
   const slot = scope.slotOf(root);
@@ -172,7 +179,12 @@ function compileRoot(scope: VariableScope, { root, start, end }: Reference): Com
   return failing(message);
 }
 
-function fieldOf(owner: NonNullable<Value> | null, reference: Reference, index: number, args: readonly Value[]): Value {
+function fieldOf(
+  owner: NonNullable<Value> | null,
+  reference: FieldReference,
+  index: number,
+  args: readonly Value[],
+): Value {
   const name = reference.fields[index] as string;
   if (owner !== null && !isScalar(owner)) {
     const method = owner.type.methods?.get(name);

@@ -1,4 +1,4 @@
-import type { BranchNode, Command, Operand, Pipeline, Statement } from '../../syntax/template/tree';
+import type { BranchNode, PipelineCommand, Operand, Pipeline, Statement } from '../../syntax/template/tree';
 import { spend } from '../go/budget';
 import { Bool, Dict, int, isTrue, List, Numeric, Text } from '../go/value';
 import { buildCall, fieldOf, noteUse, subjectOf, type TermContext } from './calls';
@@ -168,7 +168,7 @@ function unfoldCommands(frame: UnfoldFrame, { commands }: Pipeline): Term {
   return commands.reduce<Term[]>((piped, command) => [unfoldCommand(frame, command, piped)], [])[0] ?? NOTHING;
 }
 
-function unfoldCommand(frame: UnfoldFrame, [head, ...operands]: Command, piped: readonly Term[]): Term {
+function unfoldCommand(frame: UnfoldFrame, [head, ...operands]: PipelineCommand, piped: readonly Term[]): Term {
   return unfoldOperand(frame, head, [...operands.map((operand) => unfoldOperand(frame, operand, [])), ...piped]);
 }
 

@@ -1,26 +1,27 @@
-import { CST, Lexer, Parser } from 'yaml';
+import { CST, Parser } from 'yaml';
 import { LIMITS } from '../../base/limits';
 import { LimitExceeded, TAB_AS_INDENT, TOO_DEEP, type YamlFault } from './faults';
 import type { RecoveringLexer } from './lexer';
 
 const TOO_LONG = `it is longer than the limit of ${LIMITS.documentTokens / 1e6} million tokens`;
 
-export interface Tokens {
+export interface YamlTokens {
   readonly tokens: CST.Token[];
   /** What kubectl refuses between the tokens, and the library lets pass. */
   readonly faults: YamlFault[];
   /** True if a bracket or a quote was ended by the indentation of a line. */
   readonly isCutShort: boolean;
+  readonly tokenCount: number;
 }
 
 /** Throws `LimitExceeded`: the composer recurses and can overflow the stack, so depth is checked while reading. */
-export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
-  if (text.length > LIMITS.documentTokens / 2) checkLength(text);
+export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   const faults: YamlFault[] = [];
   const hasTabs = text.includes('\t');
   let isCutShort = false;
+  let tokenCount = 0;
   let previous = '';
   let isAfterPlain = false;
   const feed = (lexeme: string): void => {
@@ -46,22 +47,23 @@ export function readTokens(text: string, lexer: RecoveringLexer): Tokens {
       }
     }
     feed(lexeme);
+    tokenCount += weightOf(lexeme);
+    if (tokenCount > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
     previous = lexeme;
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > LIMITS.nestingLevels + 2) throw new LimitExceeded(TOO_DEEP, parser.offset);
   }
   tokens.push(...parser.end());
-  return { tokens, faults, isCutShort };
+  return { tokens, faults, isCutShort, tokenCount };
 }
 
-/** Counting first takes a third of the time of parsing, and no memory. */
-function checkLength(text: string): void {
-  let count = 0;
-  for (const lexeme of new Lexer().lex(text)) {
-    // The library builds a long double-quoted string a character at a time, at 32 bytes each.
-    count += lexeme[0] === '"' ? Math.max(1, (lexeme.length - 100) / 5) : 1;
-    if (count > LIMITS.documentTokens) throw new LimitExceeded(TOO_LONG, 0);
-  }
+/** Weighted so that no token takes much more than 250 bytes while the library builds its trees. */
+function weightOf(lexeme: string): number {
+  // The library builds a long double-quoted string a character at a time, at 32 bytes each.
+  if (lexeme[0] === '"') return Math.max(2, (lexeme.length - 100) / 5);
+  if (lexeme === '[' || lexeme === '{') return 5;
+  if (lexeme === '-' || lexeme === '?') return 3;
+  return lexeme === ',' || lexeme[0] === "'" ? 2 : 1;
 }
 
 function isUnclosedQuote(lexeme: string): boolean {
