@@ -4,7 +4,8 @@ import { join } from 'pathe';
 import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { createHost } from '../../server/src/host/host';
-import { NO_FILES, overlayFiles } from '../../server/src/base/files';
+import { EditedFiles } from '../../server/src/base/edited-files';
+import { NO_FILES } from '../../server/src/base/files';
 import { makeFolder } from '../support/folder';
 import { eventually, FULL_CLIENT, startEditor } from './editor';
 import { CHART, CLEAN, deployment, DUPLICATE } from './samples';
@@ -79,7 +80,7 @@ test.each([
   ['/Users/me/a+b', 'file:///Users/me/a%2bb'],
 ])('files in %s are named as the client spells %s', async (root, uri) => {
   const texts = new Map(Object.entries(CHART).map(([name, text]) => [`${root}/${name}`, text]));
-  const host = { ...createHost(), disk: overlayFiles(NO_FILES, texts), walk: async () => [...texts.keys()] };
+  const host = { ...createHost(), disk: new EditedFiles(NO_FILES, texts), walk: async () => [...texts.keys()] };
   const editor = await startEditor({}, { host, initialize: { workspaceFolders: [{ uri, name: 'work' }] } });
   const spelled = (name) => `${uri.replace(/\/$/, '')}/chart/${name}`;
   await eventually(() => editor.marks(spelled('values-prod.yaml'))).toEqual(['duplicate-env:2']);

@@ -64,7 +64,7 @@ interface ReleasePart {
   readonly isLive: boolean;
 }
 
-export function releasePartsOf(deployment: Deployment, renderings: readonly Rendering[]): ReleasePart[] {
+function listReleaseParts(renderings: readonly Rendering[]): ReleasePart[] {
   return renderings
     .filter(({ from }) => from.kind === 'file')
     .flatMap((rendering) =>

@@ -85,7 +85,11 @@ function leavesNothingToCheck({ omissions, inputs, kustomizations }: BuildPlan):
   return omissions.some(({ effect }) => effect === 'changes-build' || !hasObjects);
 }
 
-async function runKustomize(host: Host, { kustomization, folder, copy }: BuildPlan, root: string): Promise<ProgramResult | undefined> {
+async function runKustomize(
+  host: Host,
+  { kustomization, folder, copy }: BuildPlan,
+  root: string,
+): Promise<ProgramResult | undefined> {
   // Flux builds with this flag, and the copy holds no path that leads out of it.
   const args = [`./${folder}`, '--load-restrictor', 'LoadRestrictionsNone'];
   const source = { root, folder: dirname(kustomization) };

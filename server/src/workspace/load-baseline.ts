@@ -50,17 +50,8 @@ async function compare(host: Host, root: string, commit: string, differences: Di
       .split('\0')
       .filter(Boolean);
   const [diff, untracked, ignored] = await Promise.all([
-    git.read([
-      'diff',
-      '--raw',
-      '-z',
-      '--no-abbrev',
-      '--no-renames',
-      '--no-ext-diff',
-      '--ignore-submodules=dirty',
-      commit,
-      '--',
-    ]),
+    // Unlike `diff`, this never writes the index. It lists a file that was only touched, too.
+    git.read(['diff-index', '--raw', '-z', '--no-renames', '--ignore-submodules=all', commit, '--']),
     list('ls-files', '--others', '--exclude-standard', '-z'),
     list('ls-files', '--others', '--exclude-standard', '--ignored', '--directory', '-z'),
   ]);

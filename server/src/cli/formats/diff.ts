@@ -1,5 +1,5 @@
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch, type StructuredPatch } from 'diff';
-import type { FileChange } from '../../check/fix/fix';
+import type { FileChange } from '../../workspace/fix-all';
 import { printable } from '../../base/quote';
 import type { Invocation } from '../invocation';
 import type { Colors } from '../terminal';

@@ -2,7 +2,8 @@ import { gunzipSync } from 'node:zlib';
 import { isAbsolute, normalize } from 'pathe';
 
 import { decodeText } from '../../base/encoding';
-import { NO_FILES, overlayFiles, tooLarge, type Files } from '../../base/files';
+import { EditedFiles } from '../../base/edited-files';
+import { NO_FILES, tooLarge, type Files } from '../../base/files';
 import { inMegabytes, LIMITS } from '../../base/limits';
 import { startOfFile } from '../../base/span';
 import { loadTar } from '../libraries';
@@ -81,8 +82,12 @@ function readEntries(tar: Buffer, onDamage: () => void): { path: string; content
 /** An unchanged file gives the very same string, which makes cache lookups cheap. */
 function viewOf(contents: ReadonlyMap<string, Uint8Array>): Files {
   const texts = new Map<string, string>();
+  const files = new EditedFiles(NO_FILES, contents);
   return {
-    ...overlayFiles(NO_FILES, contents),
+    ...NO_FILES,
+    kind: (path) => files.kind(path),
+    list: (folder) => files.list(folder),
+    bytes: (file) => contents.get(file),
     text(file) {
       const bytes = contents.get(file);
       if (bytes && bytes.length > LIMITS.fileBytes) throw tooLarge(file);
