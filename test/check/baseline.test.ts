@@ -27,7 +27,14 @@ describe('a change since a revision', () => {
         'Deploy it once with `kubectl apply --server-side --force-conflicts -f app.yaml`.',
     ]);
     expect(await files.findings()).toEqual([]);
-    expect(await files.findings({ ...since, method: 'server-side' })).toEqual([]);
+    const serverSide = { ...since, method: 'server-side' };
+    expect(await files.findings({ ...serverSide, deployedWith: 'server-side' })).toEqual([]);
+    // Server-side apply cannot have put the duplicate there, so the first one meets a conflict.
+    const [conflict] = (await files.check(serverSide)).findings;
+    expect([conflict.code, conflict.rollout.command]).toEqual([
+      'deploy-rejected',
+      'kubectl apply --server-side --force-conflicts -f app.yaml',
+    ]);
   });
 
   test('an ordinary edit is silent, unless the object was made by kubectl create', async () => {
@@ -60,9 +67,9 @@ describe('a change since a revision', () => {
     expect([await severities('A=4'), await severities('A=$(B)')]).toEqual([['info'], ['warning']]);
   });
 
-  test('follows an object to another file, staged or not, but takes no copy for it', async () => {
+  test('follows an object to another file, staged or not, and says where it may be a copy', async () => {
     const files = changed({ 'old/app.yaml': duplicate }, { 'new/all.yaml': fixed });
-    expect(await files.findings({ ...since, paths: ['new'] })).toEqual([]);
+    expect(await files.findings({ ...since, paths: ['new'] })).toEqual(['new/all.yaml:3 not-checked']);
     fs.rmSync(join(files.root, 'old'), { recursive: true });
     expect(await files.findings(since)).toEqual(['new/all.yaml:14 deploy-diverges A']);
     files.commit();

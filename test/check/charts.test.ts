@@ -267,8 +267,11 @@ test('the values for a dependency that is not here are checked by their shape', 
   });
   const found = async () => (await files.findings()).filter((line) => !line.includes('not-checked'));
   expect(await found()).toEqual(['values.yaml:4 duplicate-env A']);
-  await files.fix('unsafe');
-  expect(await found()).toEqual([]);
+  // With no chart to render, nothing shows that the entry is unused, so the user has to pick the fix.
+  expect((await files.fix('unsafe')).changes).toEqual([]);
+  const [{ isAutomatic, file, text }] = await files.fixes({}, -1);
+  files.write({ [file]: text });
+  expect([isAutomatic, await found()]).toEqual([false, []]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { NO_FILES } from '../../server/src/base/files';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
-import { settingsFor } from '../../server/src/workspace/settings-in-force';
+import { settingsFor } from '../../server/src/settings/settings-in-force';
 
 test.each([
   [['a'], 'x/a/b.yaml', 'ab/c.yaml'],

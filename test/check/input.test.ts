@@ -109,8 +109,8 @@ describe('what is not a sound manifest', () => {
 
   test('a list that aliases put in many containers has its findings once', async () => {
     const others = Array.from({ length: 50 }, (_, index) => `        - { name: c${index}, env: *env }\n`).join('');
-    const { findings, unmerged } = await project(duplicate.replace('env:', 'env: &env') + others).check();
-    expect([findings.length, unmerged.flatMap((each) => each.findings).length]).toEqual([1, 1]);
+    const { findings, checked } = await project(duplicate.replace('env:', 'env: &env') + others).check();
+    expect([findings.length, checked.flatMap(({ result }) => result.findings).length]).toEqual([1, 1]);
   });
 
   test('`fix` passes over thousands of findings whose fixes would each need a new name', async () => {
@@ -192,13 +192,13 @@ describe('values with no chart', () => {
     expect(finding.message).toMatch(/if the chart passes this list on.*only such lists were checked/);
   });
 
-  test('lists of another name or shape, and mapping keys, are left alone', () =>
+  test('lists of another name or shape are left alone, but not a repeated key', () =>
     check({
       'values.yaml': `headers: [{ name: A, value: a }, { name: A, value: b }]
 env: [{ name: A, cluster: a }, { name: A, cluster: b }]
 ports: [{ port: 80 }, { port: 80 }]
 a: 1
-a: 2
+a: 2 #@ duplicate-mapping-key a warning
 `,
     }));
 });
@@ -211,5 +211,5 @@ test.skipIf(process.platform === 'win32')('a named pipe is reported, and not wai
 
 test('empty standard input does not pass in silence', async () => {
   const { skipped } = await project().check({ paths: [], input: '' });
-  expect(skipped).toMatchObject([{ kind: 'out-of-reach', reason: expect.stringContaining('is empty') }]);
+  expect(skipped).toMatchObject([{ kind: 'broken', reason: expect.stringContaining('is empty') }]);
 });

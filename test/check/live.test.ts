@@ -39,7 +39,7 @@ describe('objects from a cluster', () => {
   test('an object of a Helm release does not pass on its own', async () => {
     const { skipped } = await project(list(live(once, HELM))).check();
     expect(skipped).toMatchObject([
-      { kind: 'out-of-reach', reason: expect.stringContaining('`helm get manifest demo -n shop`') },
+      { kind: 'out-of-reach', reason: expect.stringContaining('`helm get all demo -n shop`') },
     ]);
   });
 

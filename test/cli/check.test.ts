@@ -12,7 +12,7 @@ test('text has the place, the code, both entries and a count', async () => {
 
 pod.yaml:3:1: info[not-checked] ...
 
-Checked 1 object in 1 file: 1 warning. Not checked: 1 out of reach.
+Checked 1 object in 1 file: 1 warning. Not checked: 1 not available.
 `);
   expect([stderr, status]).toEqual(['', 1]);
 });
@@ -27,7 +27,7 @@ test('JSON has the fields of the contract', async () => {
     ...{ file: 'prod.yaml', line: 2, column: 11, endLine: 2, endColumn: 15 },
     ...{ resource: 'Deployment/release-name', list: 'spec.template.spec.containers[0].env', key: 'MODE' },
     related: [{ file: 'chart/templates/api.yaml', line: 11, column: 21, message: expect.any(String) }],
-    when: { valuesFiles: ['prod.yaml'], set: ['a=b'] },
+    when: { valuesFiles: ['prod.yaml'], set: ['a=…'] },
   });
   expect(findings[1].fixes[0]).toMatchObject({ safe: false, rollout: { command: expect.stringMatching(/^helm /) } });
 });

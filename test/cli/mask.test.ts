@@ -94,6 +94,6 @@ test('a value of --set stays out of the text', async () => {
   const { stdout } = await project(chart('chart')).run(
     'check chart --set env[0].name=MODE,env[0].value=zq --set on=true',
   );
-  expect(stdout).toContain("rendered with --set 'env[0].name='… --set on=true");
+  expect(stdout).toContain("rendered with --set 'env[0].name='… --set 'env[0].value='… --set on=…");
   expect(stdout).not.toContain('zq');
 });

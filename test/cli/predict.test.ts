@@ -149,5 +149,5 @@ test('says that a live object of a Helm release may hide a duplicate', async () 
   const metadata = 'name: api, uid: u, resourceVersion: "1", annotations: { meta.helm.sh/release-name: api }';
   const { run } = project({ 'live.yaml': deployment(['MODE=fast'], metadata), 'api.yaml': deployment(['MODE=fast']) });
   const { skipped } = (await run('predict live.yaml api.yaml --format json')).json();
-  expect(skipped).toMatchObject([{ kind: 'out-of-reach', reason: expect.stringContaining('`helm get manifest`') }]);
+  expect(skipped).toMatchObject([{ kind: 'out-of-reach', reason: expect.stringContaining('`helm get all`') }]);
 });

@@ -23,7 +23,7 @@ test('flags win over the settings, and --set over -f', async () => {
 
 test.each([
   ['render chart', /^mergelint: chart\/templates\/facts.yaml:4: .*\n$/],
-  ['render values.yaml', /^mergelint: values.yaml: this is no chart.*\n$/],
+  ['render values.yaml', /^mergelint: values.yaml: this is not a chart.*\n$/],
   ['render chart -f missing.yaml', /^mergelint: missing.yaml: .*\n$/],
 ])('`%s` gets one clear line', async (command, message) => {
   expect(await project(CHART).run(command)).toMatchObject({

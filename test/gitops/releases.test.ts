@@ -7,9 +7,10 @@ import { embeddedDocuments, fileDocuments } from '../../server/src/helm/embedded
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { fieldOf, pairsAt, type Scalar } from '../../server/src/syntax/yaml/tree';
 import { Ownership } from '../../server/src/base/origin';
-import { deployOf } from '../../server/src/deployment/tools/argocd/sync-options';
-import { releasesOf } from '../../server/src/deployment/tools/releases';
-import { syncedPathsOf } from '../../server/src/deployment/tools/synced-paths';
+import { applySyncOptions } from '../../server/src/deployment/tools/argocd/sync-options';
+import { ADAPTERS } from '../../server/src/deployment/tools/registry';
+import { asHelmLayer } from '../../server/src/deployment/values';
+import { Inventory } from '../../server/src/workspace/inventory';
 import { memoryFiles } from '../support/memory-files';
 
 const object = (apiVersion: string, kind: string) => (spec: string) =>
@@ -21,32 +22,39 @@ const fluxKustomization = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomizatio
 const configMap = (name: string, data: string, namespace = 'ops') =>
   `---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name}, namespace: ${namespace} }\ndata: ${data}\n`;
 
+const CHART = { '/repo/chart/Chart.yaml': 'name: api' };
+
+/** What the first object of a text declares, in a repository that has the chart `chart` and these other files. */
 function read(text: string, ...others: string[]) {
-  const files = memoryFiles({ '/repo/app.yaml': text, ...Object.fromEntries(others.map((file) => [file, ''])) });
-  const reader = { documents: new DocumentCache(), files };
-  const resources = fileDocuments(reader, '/repo/app.yaml', Ownership.template).flatMap(resourcesIn);
-  const configMaps = (name: string) => resources.filter((one) => one.kind === 'ConfigMap' && one.name === name);
-  const releases = releasesOf({ ...reader, configMaps }, resources[0]!);
+  const files = memoryFiles({
+    ...CHART,
+    '/repo/app.yaml': text,
+    ...Object.fromEntries(others.map((file) => [file, ''])),
+  });
+  const documents = new DocumentCache();
+  const context = { documents, files, root: '/repo', bases: ['/repo'], inventory: new Inventory(documents) };
+  const resources = fileDocuments(context, '/repo/app.yaml', Ownership.template).flatMap(resourcesIn);
+  const declared = ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resources[0], resources) ?? []);
+  const [{ source, problems } = {}] = declared;
   /** Each layer as its file, its argument, or the text that its first value is traced to. */
-  const values = (chartFolder?: string) => {
-    const { layers, problems } = releases[0]!.values(chartFolder, '/repo');
-    return {
-      layers: layers.map((layer) => {
-        if (layer.kind === 'file') return layer.file;
-        if (layer.kind === 'set') return `${layer.isString ? '--set-string' : '--set'} ${layer.argument}`;
-        const { start, end, precision, ownership } = layer.originOf(pairsAt(layer.root)[0]!.value);
-        expect(ownership).toBe(Ownership.user);
-        return `${text.slice(start, end)} ${precision}`;
-      }),
-      problems: problems.map(({ at, kind }) => `${text.slice(at.start, at.end)} ${kind}`),
-    };
-  };
-  return { resource: resources[0]!, releases, values };
+  const values = () => ({
+    layers: (source.values ?? []).map(asHelmLayer).map((layer) => {
+      if (layer.kind === 'file') return layer.file;
+      if (layer.kind === 'set') return `${layer.isString ? '--set-string' : '--set'} ${layer.argument}`;
+      const { start, end, precision, ownership } = layer.originOf(pairsAt(layer.root)[0]!.value);
+      expect(ownership).toBe(Ownership.user);
+      return `${text.slice(start, end)} ${precision}`;
+    }),
+    problems: problems.map(({ at, kind }) => `${text.slice(at.start, at.end)} ${kind}`),
+  });
+  return { resource: resources[0]!, declared, source, values };
 }
+
+const LOCAL_CHART = 'chart: { spec: { chart: chart, sourceRef: { kind: GitRepository } } }';
 
 describe('Argo CD', () => {
   test('files come first, then inline values, then parameters', () => {
-    const { releases, values } = read(
+    const { declared, values } = read(
       application(`destination: { namespace: shop }
 sources:
   - path: chart
@@ -60,8 +68,10 @@ sources:
       '/repo/shared.yaml',
       '/repo/top.yaml',
     );
-    expect(releases).toMatchObject([{ chart: { path: 'chart' }, release: 'api', namespace: 'shop' }]);
-    expect(values('/repo/chart')).toEqual({
+    expect(declared).toMatchObject([
+      { source: { chart: '/repo/chart', release: { release: 'api', namespace: 'shop' } } },
+    ]);
+    expect(values()).toEqual({
       layers: [
         '/repo/chart/prod.yaml',
         '/repo/shared.yaml',
@@ -75,7 +85,9 @@ sources:
   });
 
   test('valuesObject replaces values', () => {
-    const { values } = read(application('source: { chart: a, helm: { values: "a: old", valuesObject: { b: new } } }'));
+    const { values } = read(
+      application('source: { path: chart, helm: { values: "a: old", valuesObject: { b: new } } }'),
+    );
     expect(values().layers).toEqual(['new exact']);
   });
 
@@ -88,12 +100,14 @@ sources:
     ['values: "- a"', ['"- a" broken']],
   ])('what is not applied is said: %s', (helm, problems) => {
     const { values } = read(application(`source: { path: chart, helm: { ${helm} } }`), '/outside.yaml');
-    expect(values('/repo/chart')).toEqual({ layers: [], problems });
+    expect(values()).toEqual({ layers: [], problems });
   });
 
   test("an OCI source's path is not the repository's", () => {
-    const { releases } = read(application('source: { repoURL: oci://example.invalid/charts/api, path: . }'));
-    expect(releases[0]!.chart).toEqual({ name: 'api' });
+    const { declared } = read(application('source: { repoURL: oci://example.invalid/charts/api, path: chart }'));
+    expect(declared).toMatchObject([
+      { source: { chart: undefined }, problems: [{ reason: expect.stringMatching(/^Chart `api`/) }] },
+    ]);
   });
 
   test("an ApplicationSet's source is read only where it is literal", () => {
@@ -101,7 +115,7 @@ sources:
       applicationSet(
         `template: { metadata: { name: '{{name}}' }, spec: { source: { path: chart, helm: { valuesObject: { a: '${value}' } } } } }`,
       );
-    expect(read(template('b')).releases[0]!.release).toBeUndefined();
+    expect(read(template('b')).source.release.release).toBeUndefined();
     expect(read(template('b')).values()).toEqual({ layers: ["'b' exact"], problems: [] });
     expect(read(template('{{b}}')).values()).toEqual({ layers: [], problems: ['helm out-of-reach'] });
   });
@@ -111,8 +125,10 @@ sources:
     ['ServerSideApply=true', 'server-side'],
     ['ServerSideApply=true, Replace=true', 'replace'],
   ])('syncOptions [%s] mean %s', (options, method) => {
-    const { resource } = read(application(`source: { path: apps/api }\nsyncPolicy: { syncOptions: [${options}] }`));
-    expect(syncedPathsOf(resource)).toEqual([{ path: 'apps/api', deploy: { tool: 'argo-cd', method } }]);
+    const text = application(`source: { path: apps/api }\nsyncPolicy: { syncOptions: [${options}] }`);
+    expect(read(text, '/repo/apps/api/pod.yaml').declared).toMatchObject([
+      { source: { files: ['/repo/apps/api/pod.yaml'] }, deploy: { tool: 'argo-cd', method } },
+    ]);
   });
 
   test.each<[string, Deploy, Deploy['method']]>([
@@ -125,13 +141,13 @@ sources:
     const { resource } = read(
       `{ apiVersion: v1, kind: Pod, metadata: { annotations: { argocd.argoproj.io/sync-options: '${options}' } } }`,
     );
-    expect(deployOf(resource, inherited).method).toBe(method);
+    expect(applySyncOptions(resource, inherited).method).toBe(method);
   });
 });
 
 describe('Flux', () => {
   test('files come first, then ConfigMaps, inline values and target paths', () => {
-    const { releases, values } = read(
+    const { declared, values } = read(
       helmRelease(`targetNamespace: shop
 chart: { spec: { chart: ./chart, sourceRef: { kind: GitRepository }, valuesFiles: [chart/values.yaml, prod.yaml] } }
 values: { a: inline }
@@ -142,8 +158,10 @@ valuesFrom:
         configMap('one', '{ values.yaml: "a: elsewhere" }', 'other'),
       '/repo/prod.yaml',
     );
-    expect(releases).toMatchObject([{ chart: { path: './chart' }, release: 'shop-api', namespace: 'shop' }]);
-    expect(values('/repo/chart')).toEqual({
+    expect(declared).toMatchObject([
+      { source: { chart: '/repo/chart', release: { release: 'shop-api', namespace: 'shop' } } },
+    ]);
+    expect(values()).toEqual({
       layers: ['/repo/prod.yaml', 'shared exact', 'inline exact', '--set-string image.tag=1'],
       problems: [],
     });
@@ -154,30 +172,37 @@ valuesFrom:
     ['valuesFrom: [{ kind: ConfigMap, name: gone }]', ['gone out-of-reach']],
     ['valuesFrom: [{ kind: ConfigMap, name: gone, optional: true }]', []],
     ['valuesFrom: [{ kind: ConfigMap, name: two }]', ['two out-of-reach']],
-    ['postRenderers: [{ kustomize: {} }]', ['postRenderers out-of-reach']],
   ])('what is not applied is said: %s', (spec, problems) => {
     const text =
-      helmRelease(spec) + configMap('two', '{ values.yaml: "a: 1" }') + configMap('two', '{ values.yaml: "a: 2" }');
+      helmRelease(`${LOCAL_CHART}\n${spec}`) +
+      configMap('two', '{ values.yaml: "a: 1" }') +
+      configMap('two', '{ values.yaml: "a: 2" }');
     expect(read(text).values()).toEqual({ layers: [], problems });
   });
 
+  test('a post-renderer is a transform', () => {
+    expect(read(helmRelease('postRenderers: [{ kustomize: {} }]')).declared).toMatchObject([
+      { transforms: [{ kind: 'patches' }] },
+    ]);
+  });
+
   test.each([
-    ['interval: 1h', undefined],
-    ['upgrade: { force: true }', 'replace'],
-    ['upgrade: { serverSideApply: enabled }', 'server-side'],
-    ['upgrade: { serverSideApply: disabled }', 'client-side'],
-    ['install: { serverSideApply: false }', 'client-side'],
-  ])('%s means %s', (spec, method) => {
-    expect(read(helmRelease(spec)).releases[0]!.deploy).toEqual({ tool: 'flux-helm', method });
+    ['interval: 1h', {}],
+    ['upgrade: { force: true }', { isForced: true }],
+    ['upgrade: { serverSideApply: enabled }', { method: 'server-side' }],
+    ['upgrade: { serverSideApply: disabled }', { method: 'client-side' }],
+    ['install: { serverSideApply: false }', { installMethod: 'client-side' }],
+  ])('%s means %o', (spec, deploy) => {
+    expect(read(helmRelease(spec)).declared[0].deploy).toEqual({ tool: 'flux-helm', isForced: false, ...deploy });
   });
 
   test('a Kustomization deploys its folder server-side', () => {
-    const { resource } = read(fluxKustomization('path: ./apps'));
-    expect(syncedPathsOf(resource)).toEqual([
-      { path: './apps', deploy: { tool: 'flux-kustomize', method: 'server-side' } },
+    expect(read(fluxKustomization('path: ./apps'), '/repo/apps/pod.yaml').declared).toMatchObject([
+      { source: { files: ['/repo/apps/pod.yaml'] }, deploy: { tool: 'flux-kustomize', method: 'server-side' } },
     ]);
-    expect(syncedPathsOf(read(fluxKustomization('path: ./apps/${ENV}/base')).resource)[0]!.path).toBe('./apps/');
-    expect(syncedPathsOf(read(fluxKustomization('path: ./\nsourceRef: { name: upstream }')).resource)).toEqual([]);
+    expect(read(fluxKustomization('path: ./apps/${ENV}/base'), '/repo/apps/a/base/pod.yaml').declared).toMatchObject([
+      { source: { files: [] }, problems: [{ need: 'substitution' }] },
+    ]);
   });
 });
 

@@ -191,7 +191,7 @@ test('a vendored chart of another version is rendered without its alias, as in H
 describe('links', () => {
   const linked = (template: string, links: Record<string, string>) => {
     const { files } = render({ 'templates/a.yaml': template, 'key.txt': 'private' });
-    const view = { ...files, realPath: (path: string) => links[path] ?? path };
+    const view = Object.assign(files, { realPath: (path: string) => links[path] ?? path });
     return renderChart(newCache(), view, { chart: '/chart', values: [], mode: 'lenient' });
   };
 

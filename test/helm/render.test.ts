@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { createDisk } from '../../server/src/host/disk';
 import { archivedText, checkValuesSchema, printManifests, renderChart } from '../../server/src/helm/render';
 import { stringAt } from '../../server/src/syntax/yaml/tree';
-import { recordingFiles } from '../../server/src/base/files';
+import { noReads, recordingFiles } from '../../server/src/base/reads';
 import { Ownership } from '../../server/src/base/origin';
 import { UsageError } from '../../server/src/base/problem';
 import { RECORDED, REFUSED, REFUSED_VALUES } from './recorded';
@@ -82,10 +82,10 @@ describe('a cache', () => {
   });
 
   test('hides no read from a recording view', () => {
-    const [cache, cold, warm] = [newCache(), new Set<string>(), new Set<string>()];
+    const [cache, cold, warm] = [newCache(), noReads(), noReads()];
     for (const reads of [cold, warm]) renderChart(cache, recordingFiles(createDisk(), reads), RECORDED[2]!.request);
     expect(warm).toEqual(cold);
-    expect([...warm].filter((path) => /app\.toml|widget\.yaml|all-values\.yaml/.test(path))).toHaveLength(3);
+    expect([...warm.contents].filter((path) => /app\.toml|widget\.yaml|all-values\.yaml/.test(path))).toHaveLength(3);
   });
 });
 

@@ -109,10 +109,9 @@ test('each of thousands of equal names is traced to its own line', async () => {
 
 test('a link out of the workspace is not followed', async () => {
   const contents = { [KUSTOMIZATION]: 'resources: [link.yaml]', 'overlay/link.yaml': 'kind: Pod' };
-  const files = {
-    ...inRepository(contents),
+  const files = Object.assign(inRepository(contents), {
     realPath: (path: string) => path.replace('/repo/overlay/link', '/outside'),
-  };
+  });
   const { problems } = await build(contents, program(), files);
   expect(problems).toEqual(saying([`${KUSTOMIZATION}:1`, 'out-of-reach', 'leaves the workspace']));
 });
@@ -142,7 +141,12 @@ test.each([
   };
   const runOnCopy = async () => ({ status: 0, stdout: Buffer.from('kind: Pod\n'), stderr: '' });
   const builder = createOverlayBuilder({ runOnCopy } as unknown as Host, new DocumentCache());
-  const built = await builder({ ...plain, text }, `/repo/${KUSTOMIZATION}`, '/repo', table);
+  const built = await builder(
+    Object.assign(inRepository(contents), { text }),
+    `/repo/${KUSTOMIZATION}`,
+    '/repo',
+    table,
+  );
   expect(built).toMatchObject({ isBuilt, problems: [{ kind, at: { file: `/repo/${place}` } }] });
   expect(built.problems[0]!.reason).toContain('Unlock it.');
 });
@@ -185,6 +189,7 @@ test("one kustomization's files are told apart, and Flux's object is none", () =
   expect(readKustomization(new DocumentCache(), files, '/repo/a/kustomization.yaml')).toEqual({
     isComponent: true,
     resources: ['/repo/b'],
+    data: [],
     patches: ['/repo/a/p.yaml', '/repo/a/t.yaml', '/repo/a/q.yaml'],
   });
   expect(readKustomization(new DocumentCache(), files, '/repo/b/kustomization.yaml')).toBeUndefined();

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { asValuesFile } from '../../server/src/helm/search/assignments';
 import { FOUND } from '../search/charts';
 import { hasRepeat, isShownByHelm } from '../search/helm';
 import { project } from '../support/project';
@@ -14,6 +15,6 @@ test.each(Object.entries(FOUND))('Helm 3 and 4 show the repeat behind %s', async
   const printed = (command: string) => execFileSync('sh', ['-c', command], { cwd: root, encoding: 'utf8' });
   expect(hasRepeat(printed(`helm template . ${pasted}`), finding)).toBe(true);
 
-  write({ 'saved.yaml': finding.enablingValues });
+  write({ 'saved.yaml': asValuesFile(finding.enablingSet) });
   expect(hasRepeat(printed('helm template . -f saved.yaml'), finding)).toBe(true);
 });

@@ -11,7 +11,7 @@ async function opened(text, options) {
   return editor;
 }
 
-test('an unsafe fix says so, and afterwards offers its rollout command for copying', async () => {
+test('an unsafe fix says so, and once it is saved offers its rollout command for copying', async () => {
   const editor = await opened(DUPLICATE);
   const actions = await editor.actions('app.yaml', ON_KEY);
   expect(actions.map(({ title, isPreferred }) => [title, isPreferred])).toEqual([
@@ -27,6 +27,10 @@ test('an unsafe fix says so, and afterwards offers its rollout command for copyi
 
   editor.answers['window/showMessageRequest'] = ({ actions: [copy] }) => copy;
   await editor.run(command);
+  // Until the fix is saved, the command would deploy the old text.
+  expect(editor.received('window/showMessage')[0].message).toContain('Save the file');
+  expect(JSON.stringify(editor.messages)).not.toContain('--force-conflicts');
+  editor.save('app.yaml');
   const text = 'kubectl apply --server-side --force-conflicts -f app.yaml';
   await eventually(() => editor.received('mergelint/copy')).toEqual([{ text }]);
   expect(editor.received('window/showMessageRequest')[0].message).toContain(text);
@@ -107,6 +111,8 @@ test('fixing a committed duplicate leaves a warning with a command to copy and a
   await editor.apply((await editor.action('app.yaml', ON_KEY, 'Remove the earlier')).edit);
   await eventually(() => editor.marks('app.yaml')).toEqual(['deploy-diverges:14']);
 
+  expect(JSON.stringify(await editor.actions('app.yaml', ON_KEY))).not.toContain('--force-conflicts');
+  editor.save('app.yaml');
   await editor.run((await editor.action('app.yaml', ON_KEY, 'Copy the rollout')).command);
   expect(editor.received('mergelint/copy')[0].text).toMatch(/^kubectl apply --server-side/);
 
@@ -117,7 +123,6 @@ test('fixing a committed duplicate leaves a warning with a command to copy and a
   expect(await editor.preview(right)).toContain('image: app:1');
   expect(editor.text(right)).not.toContain('MODE');
 
-  editor.save('app.yaml');
   commitAll(root);
   await eventually(() => editor.marks('app.yaml')).toEqual([]);
 });
@@ -158,6 +163,7 @@ test('a name cannot make a link in a notice', async () => {
   const pod = `apiVersion: v1\nkind: Pod\nmetadata: { name: "[a](command:quit)" }\nspec:\n  containers:
     - { name: app, env: [{ name: A }, { name: A }] }\n`;
   await editor.open('pod.yaml', pod);
+  editor.save('pod.yaml');
   await editor.run((await editor.action('pod.yaml', 'name: |A', 'Remove this copy')).command);
   await eventually(() => editor.received('window/showMessageRequest')[0]?.message).toContain('[a] (command:quit)');
 });

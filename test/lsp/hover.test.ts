@@ -3,8 +3,8 @@ import { startEditor } from './editor';
 import { CHART, deployment, DUPLICATE } from './samples';
 
 async function hover(text, marked, settings) {
-  const editor = await startEditor({}, { settings });
-  await editor.open('app.yaml', text);
+  const editor = await startEditor({ 'app.yaml': text }, { settings });
+  await editor.open('app.yaml');
   return editor.hover('app.yaml', marked);
 }
 
@@ -12,7 +12,7 @@ const PORTS = deployment('ports:\n  - containerPort: 8080\nargs: [serve]');
 
 test("a keyed list's field tells the merge key of each method", async () => {
   expect(await hover(PORTS, '|ports:')).toContain(
-    '`kubectl apply` and Helm 3 match entries by `containerPort` alone, server-side apply and Helm 4 by `containerPort` and `protocol`',
+    '`kubectl apply` and Helm 3 match entries by `containerPort` alone, server-side apply by `containerPort` and `protocol`',
   );
 });
 
@@ -27,9 +27,9 @@ test.each(['|args', 'image: |app'])('%s has no hover', async (marked) => {
 test('a collision adds what each method does, and the rollout step', async () => {
   const markdown = await hover(DUPLICATE, 'name: MO|DE', { deploy: 'client-side' });
   expect(markdown).toContain(
-    '| `kubectl apply`, Helm 3 **(yours)** &emsp;| Accepts it, then deletes both when you remove one |',
+    '| `kubectl apply`, Helm 3, Helm 4 on a Helm 3 release **(yours)** &emsp;| Accepts it, then deletes both when you remove one |',
   );
-  expect(markdown).toContain('| Server-side apply, Helm 4 &emsp;| Refuses the object |');
+  expect(markdown).toContain('| Server-side apply, Helm 4 on its own releases &emsp;| Refuses the object |');
   expect(markdown).toContain('`kubectl apply --server-side --force-conflicts -f app.yaml`');
   expect(markdown).not.toMatch(/fast|safe\b/);
 });

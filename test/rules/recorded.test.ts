@@ -38,7 +38,9 @@ describe.each(recordedCases())('what the API server did with $name', ({ name, be
     for (const [mode, selection] of Object.entries(selections)) {
       const { findings } = await files.check({ ...selection, since: 'HEAD' });
       const codes = new Set(findings.map(({ code }) => code).filter((code) => code.startsWith('deploy-')));
-      const { verdict } = outcome.modes[mode];
+      // What server-side apply refuses can only have got there client-side.
+      const isImpossible = mode === 'server-side' && /duplicate entries/.test(outcome.modes[mode].first.error);
+      const { verdict } = outcome.modes[isImpossible ? 'apply-then-server-side' : mode];
       if (verdict === 'rejected')
         expect(
           findings.map(({ severity }) => severity),

@@ -46,7 +46,7 @@ test('a finding gives the arguments, the other entry, both guards and a values f
   ]);
   expect(await report.fixesFor(finding)).toEqual([]);
 
-  write({ 'ci/both-values.yaml': finding.enablingValues });
+  write({ 'ci/both-values.yaml': asValuesFile(finding.enablingSet) });
   expect(await findings()).toEqual(['templates/pod.yaml:12 duplicate-env MODE']);
 });
 
@@ -59,10 +59,10 @@ test("the search starts from the user's values, and keeps them out of the messag
   const { check, root } = project({ ...TWO_SWITCHES, 'mine.yaml': 'a: true' });
   const { findings } = await check({ valuesFiles: ['mine.yaml'], set: ['password=hunter2'] });
   expect(findings.map(({ when }) => when)).toEqual([
-    { valuesFiles: [`${root}/mine.yaml`], set: ['password=hunter2', 'b=true'] },
+    { valuesFiles: [`${root}/mine.yaml`], set: ['password=…', 'b=true'] },
   ]);
   expect(findings[0].message).toContain('with `--set b=true` after your own values.');
-  expect(findings[0].message + findings[0].enablingValues).not.toContain('hunter2');
+  expect(findings[0].message + findings[0].enablingSet).not.toContain('hunter2');
 });
 
 test('where no switch makes the defaults render, it starts from a values file', async () => {
@@ -142,7 +142,8 @@ test('for any two guards over four switches, it finds a repeat just where some v
       const template = twoGuards(`if ${first.text}`, `if ${second.text}`);
       const { findings } = await project(chart({ 'pod.yaml': template }, JSON.stringify(defaults))).check();
       expect(findings).toHaveLength(all.some(repeats) ? 1 : 0);
-      for (const { enablingValues } of findings) {
+      for (const { enablingSet } of findings) {
+        const enablingValues = asValuesFile(enablingSet);
         const values = { ...defaults, ...parse(enablingValues) };
         expect(repeats(values)).toBe(true);
         for (const name of Object.keys(parse(enablingValues)))

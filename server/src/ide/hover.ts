@@ -164,7 +164,7 @@ async function findingSection(view: FileView, finding: Finding): Promise<string>
   const step = rollout ?? (ofFix && !view.isSaved ? untilSaved(ofFix) : ofFix);
   const lead = rollout
     ? '**To change it safely:**'
-    : '**Already deployed?** A plain deploy of the fix goes wrong, so save the fix first.';
+    : `**Already deployed?** A plain deploy of the fix goes wrong.${view.isSaved ? ' Save the fix first.' : ''}`;
   return [
     outcomes ? outcomeTable(outcomes, evidence.deploy) : harm,
     step ? `${lead} ${messageAsMarkdown(`${step.text} ${step.caveat ?? ''}`.trim())}` : remedy,

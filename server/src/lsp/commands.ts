@@ -23,7 +23,8 @@ export async function executeCommand(editor: Editor, params: ExecuteCommandParam
   if (v.is(documentSchema, argument)) {
     if (params.command === ServerCommand.openRender) return openRender(editor, argument);
     if (params.command === ServerCommand.openDeploy) return openDeploy(editor, argument.uri);
-  } else if (v.is(stepSchema, argument)) {
+  }
+  if (v.is(stepSchema, argument)) {
     if (params.command === ServerCommand.copyRollout) return copyRollout(editor, argument);
     if (params.command === ServerCommand.tellRollout) return tellRolloutOnceSaved(editor, argument);
   }

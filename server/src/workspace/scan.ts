@@ -77,7 +77,7 @@ function scanManifest(text: string): FileFacts {
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
     crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,
-    isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && text.includes('Helm'),
+    isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && /helm/i.test(text),
     isHelmOutput: text.includes('# Source: '),
   };
 }

@@ -3,12 +3,13 @@ import type { Problem } from '../../base/problem';
 import { isAboutDependency } from '../../deployment/chart';
 import { textOf } from '../../deployment/context';
 import { needsKustomize } from '../../deployment/deployment';
+import type { DeploymentOutput } from '../../deployment/render';
 import { ADAPTERS } from '../../deployment/tools/registry';
 import type { Resource } from '../../kube/resource';
 import { isSameData } from '../../syntax/yaml/compare';
 import { scalarAt, toData } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
-import type { ChangedObject, Effect } from './effects';
+import type { ChangedObject } from './effects';
 import { covers, meaningOf, type FieldTest } from './meaning';
 import { isTemplateFile, removesDistinctTemplateLine } from './template-twins';
 import type { FixTrial } from './trial';
@@ -39,7 +40,8 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
     if (!effect.changed.every((object) => meansTheSame(object, isIgnored))) return 'harmful';
-    isProven &&= keepsData || (!hasGap(trial, effect) && !mayBeNeededElsewhere(context, effect, proposals));
+    const isSeen = !hasGap(trial, effect.before) && !hasGap(trial, effect.after);
+    isProven &&= keepsData || (isSeen && !mayBeNeededElsewhere(context, effect, proposals));
   }
   return isProven ? 'harmless' : 'unproven';
 }
@@ -89,17 +91,17 @@ function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: Fi
 }
 
 /** Whether something that was not rendered, or not applied, could make the edit matter. */
-function hasGap({ texts }: FixTrial, { after }: Effect): boolean {
+function hasGap({ texts }: FixTrial, output: DeploymentOutput): boolean {
   const isInTemplate = [...texts.keys()].every(isTemplateFile);
   const ofPlainFiles = new Set(
-    after.renderings.flatMap(({ from, problems }) => (from.kind === 'file' ? problems : [])),
+    output.renderings.flatMap(({ from, problems }) => (from.kind === 'file' ? problems : [])),
   );
-  const isChart = after.renderings.some(({ from }) => from.kind === 'chart');
+  const isChart = output.renderings.some(({ from }) => from.kind === 'chart');
   const matters = (problem: Problem): boolean => {
     if (problem.kind === 'assumed' || ofPlainFiles.has(problem) || isAboutDependency(problem)) return false;
     // Substitution goes by text, and a template's twins are twins under any values. Only a patch can count entries.
     if (problem.need === 'substitution') return false;
     return problem.need === 'transform' || !(isChart && isInTemplate);
   };
-  return after.problems.some(matters);
+  return output.problems.some(matters);
 }

@@ -67,14 +67,13 @@ async function largestStep(
     const rest = proposals.filter((each) => !changeOf(each) || each.finding.code === 'duplicate-mapping-key');
     return rest.length < proposals.length ? largestStep(scope, inspection, rest, policy) : inHalves();
   }
-  const elsewhere = unsafe.find((change) => !change.resource || !own.includes(change));
+  // An edit can reach past its own object: into another deployment, or through a shared value.
+  const elsewhere =
+    unsafe.find((change) => !change.resource || !own.includes(change)) ?? (together.length === 1 ? own[0] : undefined);
   const applied = together.map((each) => ({
     finding: { ...each.finding, evidence: undefined },
     title: each.fix.title,
-    rollout:
-      each.finding.code === 'duplicate-mapping-key'
-        ? undefined
-        : (changeOf(each) ?? elsewhere ?? (own.length > 0 && together.length === 1 ? own[0] : undefined))?.rollout,
+    rollout: each.finding.code === 'duplicate-mapping-key' ? undefined : (changeOf(each) ?? elsewhere)?.rollout,
   }));
   return { texts: trial.texts, applied };
 }

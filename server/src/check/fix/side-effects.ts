@@ -17,7 +17,10 @@ const MOST_NAMED = 3;
  * What else a fix that the user picks changes, as words for its title. Undefined where it must not be offered: it
  * renames an object through a shared value, breaks a render, or removes a port that is used by name.
  */
-export async function describeSideEffects(trial: FixTrial, { evidence }: ProposedFix): Promise<string | undefined> {
+export async function describeSideEffects(
+  trial: FixTrial,
+  { evidence, finding }: ProposedFix,
+): Promise<string | undefined> {
   const { context } = trial.scope;
   const placeOf = ({ source, root }: Resource): string => JSON.stringify(source.originOf(root));
   const removesPort = removedPortNames({
@@ -34,8 +37,10 @@ export async function describeSideEffects(trial: FixTrial, { evidence }: Propose
       reader.job.deployment.id !== evidence.deployment.id
     )
       continue;
-    const effect = await trial.effectOn(reader);
-    for (const object of effect?.changed ?? []) {
+    const changed = (await trial.effectOn(reader))?.changed ?? [];
+    // The `-` that was missing in a List makes two objects of one.
+    if (finding.code === 'duplicate-mapping-key' && changed.some(({ before }) => !before)) continue;
+    for (const object of changed) {
       const { rendering, before, after } = object;
       if (!before || !after || identityOf(before) !== identityOf(after)) return undefined;
       if (removedPortNames(object).some((name) => isPortUsed(context, rendering, before, name))) return undefined;

@@ -30,5 +30,5 @@ export const withoutCommand = memoised((finding) => {
 });
 
 export function untilSaved({ brief }: Pick<RolloutStep, 'brief'>): RolloutStep {
-  return { brief, text: `Save the file, and then ${brief}; the command is given once it is saved.` };
+  return { brief, text: `Save the file to get the command, and then ${brief}.` };
 }
