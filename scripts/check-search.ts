@@ -5,11 +5,11 @@
 import { parseArgs } from 'node:util';
 import { relative, resolve } from 'pathe';
 import { createHost } from '../server/src/host/host';
-import { checkTarget } from '../server/src/check/check';
-import { createCaches } from '../server/src/deployment/context';
-import { planJobs, withSearches, type Job } from '../server/src/cli/selection';
-import { overlayFiles } from '../server/src/base/files';
-import { chartTarget } from '../server/src/workspace/targets';
+import { runJob, type Job } from '../server/src/check/check';
+import { createCaches, type Context } from '../server/src/deployment/context';
+import { openWorkspaces } from '../server/src/cli/selection';
+import { EditedFiles } from '../server/src/base/edited-files';
+import { declareChart } from '../server/src/deployment/tools/helm/helm';
 import { isShownByHelm } from '../test/search/helm';
 import { faultsFor } from '../test/search/planted';
 import { chartsBelow } from './chart-corpus';
@@ -32,18 +32,19 @@ async function main() {
   for (const [index, chart] of chartsBelow(root).entries()) {
     if (index % Number(options.every) !== 0) continue;
 
-    const jobs = withSearches(await planJobs({ ...host, workingFolder: chart }, caches, { paths: [chart] }));
-    const search = jobs.find(({ target }) => target.kind === 'search');
-    if (!search) continue;
+    const [{ worklist, scope }] = await openWorkspaces({ ...host, workingFolder: chart }, caches, { paths: [chart] });
+    const item = worklist.listItems(scope).find(({ id }) => id === `search:${chart}`);
+    if (!item) continue;
+    const [{ context }, search] = [worklist, { ...item, formers: [] }];
     count('charts');
-    await (mode === 'confirm' ? confirm(chart, search) : plant(chart, search, index));
+    await (mode === 'confirm' ? confirm(context, chart, search) : plant(context, chart, search, index));
   }
   console.table(tally);
   if (tally['not shown by Helm']) process.exitCode = 1;
 }
 
-async function confirm(chart: string, { context, target }: Job) {
-  const { findings } = await checkTarget(context, target);
+async function confirm(context: Context, chart: string, search: Job) {
+  const { findings } = await runJob(context, search);
   if (findings.some(({ problem }) => !problem)) count('charts with a finding');
   for (const finding of findings) {
     const isShown = () => options.helm.every((helm) => isShownByHelm(helm, chart, finding));
@@ -54,17 +55,19 @@ async function confirm(chart: string, { context, target }: Job) {
 }
 
 /** A fault counts if the values that it was made for show it, and the chart's defaults do not. */
-async function plant(chart: string, { context, target }: Job, seed: number) {
+async function plant(context: Context, chart: string, search: Job, seed: number) {
   let planted = 0;
   for (const fault of faultsFor(context.files, chart, seed)) {
-    const changed = { ...context, files: overlayFiles(context.files, fault.texts) };
-    const findingsWith = async (set: string[]) =>
-      (await checkTarget(changed, chartTarget(chart, { valuesFiles: [], set }))).findings;
+    const changed = { ...context, files: new EditedFiles(context.files, fault.texts) };
+    const findingsWith = async (set: string[]) => {
+      const deployment = { ...declareChart(changed, chart, { valuesFiles: [], set }), id: chart };
+      return (await runJob(changed, { ...search, task: 'check', deployment })).findings;
+    };
     const isPlanted = ({ key }: { key?: string }) => key === fault.key;
     const witness = await findingsWith(fault.set);
     if (!witness.some(isPlanted) || witness.some(({ problem }) => problem)) continue;
     if ((await findingsWith([])).some(isPlanted)) continue;
-    const isFound = (await checkTarget(changed, target)).findings.some(isPlanted);
+    const isFound = (await runJob(changed, search)).findings.some(isPlanted);
     count('planted');
     if (isFound) count('found');
     else console.log(`missed: ${relative(root, fault.place)} ${fault.guards.join(' and ')}, ${fault.set.join(' ')}`);

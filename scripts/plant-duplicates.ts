@@ -7,7 +7,9 @@ import { createDisk } from '../server/src/host/disk';
 import { HelmCache, renderChart, type HelmRender } from '../server/src/helm/render';
 import { DocumentCache } from '../server/src/syntax/yaml/documents';
 import { writtenChildren, type YamlNode } from '../server/src/syntax/yaml/tree';
-import { overlayFiles, recordingFiles, type Files } from '../server/src/base/files';
+import { EditedFiles } from '../server/src/base/edited-files';
+import type { Files } from '../server/src/base/files';
+import { noReads, recordingFiles } from '../server/src/base/reads';
 import type { Origin } from '../server/src/base/origin';
 import { chartsBelow } from './chart-corpus';
 
@@ -67,18 +69,18 @@ function twoEntries(indent: string): string {
 }
 
 function plantIn(chart: string): void {
-  const [disk, reads] = [createDisk(), new Set<string>()];
+  const [disk, reads] = [createDisk(), noReads()];
   const render = (files: Files): HelmRender => renderChart(cache, files, { chart, values: [], mode: 'lenient' });
   render(recordingFiles(disk, reads));
   for (const kind of KINDS) {
-    const places = [...reads]
+    const places = [...reads.contents]
       .filter((file) => kind.files.test(file) && !relative(chart, file).startsWith('charts/'))
       .flatMap((file) => Array.from(disk.text(file)?.matchAll(kind.line) ?? [], (match) => ({ file, match })));
     const stride = Math.ceil(places.length / PLANTS_OF_EACH_KIND);
     for (const { file, match } of places.filter((_, index) => index % stride === 0)) {
       const { input, index, 0: line, 1: indent = '' } = match;
       const text = input.slice(0, index) + kind.change(line, indent) + input.slice(index + line.length);
-      const origins = originsOfMark(render(overlayFiles(disk, new Map([[file, text]]))));
+      const origins = originsOfMark(render(new EditedFiles(disk, [[file, text]])));
       // A plant in a branch that is off does not come out.
       if (origins.length === 0) continue;
       const isAt = (offset: number) => (origin: Origin) => origin.file === file && origin.start === offset;

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { createHost } from '../../server/src/host/host';
-import { checkTarget } from '../../server/src/check/check';
 import { createCaches } from '../../server/src/deployment/context';
-import { planJobs, withSearches } from '../../server/src/cli/selection';
+import { openWorkspaces } from '../../server/src/cli/selection';
 import { medianPair, sampleCharts } from './charts';
 import { median, race, type Row } from './measure';
 
@@ -12,13 +11,11 @@ const ROUNDS = 3;
 /** What the search adds to a check of the chart, with caches that hold only what that check has left in them. */
 async function timeSearch(chart: string): Promise<number> {
   const host = { ...createHost(), workingFolder: chart };
-  let milliseconds = 0;
-  for (const { context, target } of withSearches(await planJobs(host, createCaches(host), { paths: [chart] }))) {
-    const start = performance.now();
-    await checkTarget(context, target);
-    if (target.kind === 'search') milliseconds += performance.now() - start;
-  }
-  return milliseconds;
+  const [{ worklist, scope }] = await openWorkspaces(host, createCaches(host), { paths: [chart] });
+  await worklist.checkAll(scope, ({ task }) => task !== 'search');
+  const start = performance.now();
+  await worklist.checkAll(scope, ({ task }) => task === 'search');
+  return performance.now() - start;
 }
 
 async function pairFor(chart: string) {

@@ -1,5 +1,4 @@
 import { renameSync, rmSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { join } from 'pathe';
 import { expect, test, vi } from 'vitest';
 import { createHost } from '../../server/src/host/host';
@@ -117,11 +116,11 @@ test('settings apply without a restart', async () => {
 
 test('a finding that the settings turn off never shows', async () => {
   const prepare = (editor) => {
-    editor.answers['workspace/configuration'] = ({ items }) =>
-      setTimeout(
-        30,
-        items.map(() => ({ rules: { 'duplicate-env': 'off' } })),
-      );
+    editor.answers['workspace/configuration'] = async ({ items }) => {
+      // A round trip lets the server see the open file before it has the settings.
+      await editor.request('mergelint/unknown').catch(() => {});
+      return items.map(() => ({ rules: { 'duplicate-env': 'off' } }));
+    };
   };
   const editor = await startEditor({ 'app.yaml': DUPLICATE }, { prepare });
   await editor.open('app.yaml');
@@ -198,11 +197,15 @@ test("a build's output starts no work", async () => {
   const real = createHost();
   const host = { ...real, run: vi.fn(real.run), walk: vi.fn(real.walk), watch: () => () => {} };
   const editor = await startEditor({}, { root, host });
-  await eventually(() => editor.marks('app.yaml')).toEqual(FOUND);
+  await editor.open('app.yaml');
+  // Fixing all waits for any walk, and for git.
+  const fixAll = () => editor.actions('app.yaml', '|MODE', ['source.fixAll']);
+  await fixAll();
+  expect(host.walk).toHaveBeenCalled();
   vi.clearAllMocks();
   write(join(root, 'out/main.o'), '');
   editor.changedOnDisk('out/main.o');
-  await setTimeout(100);
+  await fixAll();
   expect([host.run.mock.calls, host.walk.mock.calls]).toEqual([[], []]);
 });
 

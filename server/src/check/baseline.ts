@@ -1,5 +1,5 @@
 import type { Files } from '../base/files';
-import type { FileContent } from '../base/edited-files';
+import type { EditedFiles, FileContent } from '../base/edited-files';
 import type { PathSet } from '../base/paths';
 import type { Reads } from '../base/reads';
 import type { Context } from '../deployment/context';
@@ -16,7 +16,8 @@ export interface Baseline {
   readonly ignored: PathSet;
   /** The submodules whose commit of that time is not here. */
   readonly missingSubmodules: PathSet;
-  readonly files: Files;
+  /** Today's disk, under `former`. */
+  readonly files: EditedFiles;
 }
 
 /** What a baseline says about one deployment. */

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dirname, join } from 'pathe';
+import { UnreadableFile } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside, PathSet } from '../../base/paths';
 import { UsageError } from '../../base/problem';
@@ -159,6 +160,17 @@ export class Repository {
     const isUnborn = setting === 'auto' && fresh.length === 0;
     this.worklist.setBaselines(fresh, { isOneMissing: fault !== undefined && !isUnborn });
     return old.length > 0 && old[0]?.commit !== fresh[0]?.commit;
+  }
+
+  /** A baseline reads unchanged files from the disk, so until git is asked again it must keep what a save replaces. */
+  keepInBaselines(file: string): void {
+    for (const { former, files } of this.baselines) {
+      try {
+        if (!former.has(file)) files.set(file, files.bytes(file));
+      } catch (error) {
+        if (!(error instanceof UnreadableFile)) throw error;
+      }
+    }
   }
 
   dispose(): void {

@@ -143,6 +143,7 @@ export class Session {
     const [edited, others]: [string[], string[]] = [[], []];
     for (const path of paths.filter((each) => !/\/(\.git|node_modules)\//.test(each))) {
       const isKnown = host.disk.kind(path) === 'file' && views.repositoryOf(path).worklist.inventory.factsOf(path);
+      if (views.isOpen(path)) views.repositoryOf(path).keepInBaselines(path);
       host.forget(path);
       (isKnown && host.disk.kind(path) === 'file' ? edited : others).push(path);
     }
