@@ -14,7 +14,7 @@ inputs:
     description: The least severity that fails the step (error, warning, info or never).
     default: warning
   strict:
-    description: Whether to fail also for what is only out of reach (true or false).
+    description: Whether to fail also for what is only not available (true or false).
     default: 'false'
   sarif-file:
     description: Where to write a SARIF report as well.

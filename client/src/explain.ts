@@ -24,7 +24,9 @@ export function createExplainer(client: LanguageClient): Explainer {
         text,
       });
       if (!explained) {
-        void window.showInformationMessage('That is no rule code, nor an error about merge keys that mergelint knows.');
+        void window.showInformationMessage(
+          'That is neither a rule code nor an error about merge keys that mergelint knows.',
+        );
         return;
       }
       const query = String(pages.push(explained.markdown) - 1);

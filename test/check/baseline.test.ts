@@ -114,7 +114,7 @@ describe('a change since a revision', () => {
     const files = project(duplicate);
     await expect(files.check(since)).rejects.toThrow('--since needs a git repository');
     files.commit();
-    await expect(files.check({ since: '--output=x' })).rejects.toThrow('`--output=x` is no commit, branch or tag');
+    await expect(files.check({ since: '--output=x' })).rejects.toThrow('`--output=x` is not a commit, branch or tag');
     files.write(fixed);
     files.commit();
     files.git('clone', '--quiet', '--depth=1', pathToFileURL(files.root).href, 'shallow');

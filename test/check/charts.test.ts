@@ -323,3 +323,10 @@ b: { x: one, q: q }
     expect(files.read('templates/app.yaml')).toBe(container('env:\n  - name: TZ\n    value: UTC'));
   });
 });
+
+test('what only an upgrade renders is checked too, and counted once', async () => {
+  const template = container('env:\n  - name: A\n  {{- if .Release.IsUpgrade }}\n  - name: A\n  {{- end }}');
+  const files = project(`${CHART}-- templates/app.yaml --\n${template}`);
+  expect(await files.findings()).toEqual(['templates/app.yaml:15 duplicate-env A']);
+  expect((await files.check()).counts).toMatchObject({ objects: 1, renders: 1 });
+});

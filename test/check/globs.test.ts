@@ -12,6 +12,7 @@ test.each([
   [['*.{yaml,yml}'], 'x/.a.yml', 'a.json'],
   [['{a,b/c}'], 'a/d.yaml', 'x/a/d.yaml'],
   [['@(a|b)/*'], 'b/c.yaml', 'c/c.yaml'],
+  [['*(a|b)'], 'b/c.yaml', 'web/c.yaml'],
   [['[id]'], '[id]/a.yaml', 'id/a.yaml'],
   [['#a', '', '/'], '#a', 'a/b.yaml'],
   [['a', '!a/b/keep.yaml'], 'a/b/other.yaml', 'a/b/keep.yaml'],

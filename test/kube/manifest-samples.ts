@@ -17,5 +17,6 @@ export const BROKEN_MANIFESTS = [
   `apiVersion: v1\n kind:ConfigMap\n${REST}`,
   `apiVersion: v1\nKind: ConfigMap\n${REST}`,
   `apiversion: v1\nkind: ConfigMap\n${REST}`,
+  `apiversion: v1\nKind: ConfigMap\n${REST}`,
   'apiVersion: v1\nmetadata:\n  name: a\n  kind: ConfigMap\n',
 ];

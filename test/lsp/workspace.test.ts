@@ -179,7 +179,7 @@ test('the baseline follows checkouts and its setting', async () => {
   await eventually(() => editor.marks('app.yaml')).toEqual([]);
   editor.configure({ baseline: 'absent' });
   await eventually(async () => (await editor.status('app.yaml')).notes).toEqual([
-    expect.stringContaining('`absent` is no commit'),
+    expect.stringContaining('`absent` is not a commit'),
   ]);
 });
 

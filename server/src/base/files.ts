@@ -12,7 +12,7 @@ export type EntryKind = 'file' | 'folder';
  */
 export interface Files {
   kind(path: string): EntryKind | undefined;
-  /** The names in a folder, sorted; none if it is no folder. */
+  /** The names in a folder, sorted; none if it is not a folder. */
   list(folder: string): readonly string[];
   /** The path with its links resolved. */
   realPath(path: string): string;

@@ -19,7 +19,16 @@ export interface Problem {
   readonly isLimit?: boolean;
 }
 
-export type Need = 'chart' | 'repository' | 'values' | 'transform' | 'substitution' | 'generator' | 'baseline';
+export type Need =
+  | 'chart'
+  | 'overlay-part'
+  | 'kustomize'
+  | 'repository'
+  | 'values'
+  | 'transform'
+  | 'substitution'
+  | 'generator'
+  | 'baseline';
 
 /** A fault in what the user asked for, such as a missing path or a bad setting. Its message is one line. */
 export class UsageError extends Error {}

@@ -23,7 +23,12 @@ export function recordingFiles(base: Files, reads: Reads): Files {
       return read(path);
     };
   return {
-    kind: recorded(reads.probes, (path) => base.kind(path)),
+    kind: recorded(reads.probes, (path) => {
+      const kind = base.kind(path);
+      // A missing path becomes a folder as soon as a file is made below it.
+      if (kind === undefined) reads.listings.add(path);
+      return kind;
+    }),
     list: recorded(reads.listings, (path) => base.list(path)),
     realPath: (path) => base.realPath(path),
     bytes: recorded(reads.contents, (path) => base.bytes(path)),
@@ -41,8 +46,10 @@ export class FileChanges {
   constructor(files: Files, edited: readonly string[], createdOrDeleted: readonly string[] = []) {
     const withTargets = (paths: readonly string[]): string[] => paths.flatMap((path) => [path, files.realPath(path)]);
     this.edited = new Set(withTargets(edited));
-    this.created = new PathSet(withTargets(createdOrDeleted));
-    this.parents = new Set(this.created.paths.flatMap(foldersUpFrom));
+    const paths = withTargets(createdOrDeleted);
+    this.parents = new Set(paths.flatMap(foldersUpFrom));
+    // git removes a folder with its last file.
+    this.created = new PathSet([...paths, ...[...this.parents].filter((folder) => !files.kind(folder))]);
   }
 
   affects({ contents, probes, listings }: Reads): boolean {

@@ -103,10 +103,7 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
   const histories: History[] = [];
   for (const former of formers) histories.push(await readHistory(context, former, deployment, output, reads));
   const isInstall = histories.length > 0 && histories.every(({ isNew }) => isNew);
-  const isUpgrade = histories.some(({ isChanged, isNew }) => isChanged && !isNew);
-  const upgrades = isUpgrade
-    ? output.renderings.flatMap((each) => upgradeRendering(context, deployment, each) ?? [])
-    : [];
+  const upgrades = output.renderings.flatMap((each) => upgradeRendering(context, deployment, each) ?? []);
   const objectsOf = (rendering: Rendering): FindingContext[] => {
     const deployOf = resolveDeploy(context, deployment, rendering);
     return rendering.resources.map((resource) => ({

@@ -55,7 +55,7 @@ async function render(context: Context, declaration: Declaration): Promise<Forme
     return { installed: index(renderings), upgraded: index(upgrades), problems };
   } catch (error) {
     if (!(error instanceof BadSettings)) throw error;
-    // Settings that were bad then are no fault of today's files.
+    // Settings that were bad then are not a fault of today's files.
     return render({ ...context, files: new EditedFiles(context.files, [[error.at.file, undefined]]) }, declaration);
   }
 }

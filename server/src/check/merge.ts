@@ -33,7 +33,7 @@ export function mergeFindings(
     .sort(byPlace);
 }
 
-/** What the search of switches finds is no news where a deployment shows it already. */
+/** What the search of switches finds is not news where a deployment shows it already. */
 function dropSearchFindingsShownElsewhere(findings: readonly Finding[]): readonly Finding[] {
   const isFromSearch = ({ code }: Finding): boolean => code === 'duplicate-when-enabled';
   if (!findings.some(isFromSearch)) return findings;

@@ -40,6 +40,7 @@ export function summarise(
     problems,
     state: problems.length === 0 ? 'checked' : incomplete,
     rendered: renderings.flatMap(({ from, resources }): CheckResult['rendered'] => {
+      if (from.kind === 'chart' && from.request.isUpgrade) return [];
       if (from.kind !== 'values') return resources.length > 0 ? [{ kind: from.kind, objects: resources.length }] : [];
       return [...from.lists.values()].some(({ length }) => length > 0) ? [{ kind: from.kind, objects: 0 }] : [];
     }),

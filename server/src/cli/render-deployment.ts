@@ -1,5 +1,5 @@
 import { UsageError } from '../base/problem';
-import { quoted } from '../base/quote';
+import { asCode, firstFew, listed, quoted } from '../base/quote';
 import type { Finding } from '../check/finding';
 import { leavesGap } from '../check/result';
 import { notChecked } from '../check/wording';
@@ -7,6 +7,8 @@ import { renderDeployment } from '../deployment/render';
 import type { Rendering } from '../deployment/rendering';
 import { printManifests } from '../helm/render';
 import type { Workspace } from '../workspace/report';
+
+const MOST_NAMED = 4;
 
 export interface PrintedDeployment {
   readonly text: string;
@@ -21,10 +23,22 @@ export async function printDeployment({ worklist, scope }: Workspace, wanted: st
     .listItems(scope)
     .flatMap(({ task, deployment }) => (task === 'check' && deployment.tool ? deployment : []));
   const byId = all.filter(({ id }) => id === wanted);
-  const [deployment, another] = byId.length > 0 ? byId : all.filter(({ name }) => name === wanted);
-  if (!deployment || another) {
-    const fault = deployment ? 'Several deployments are named' : 'No deployment has the id or name';
-    throw new UsageError(`${fault} ${quoted(wanted)}. \`mergelint list --format json\` has the ids.`);
+  const matches = byId.length > 0 ? byId : all.filter(({ name }) => name === wanted);
+  const [deployment, another] = matches;
+  if (!deployment) {
+    throw new UsageError(
+      `No deployment has the id or name ${quoted(wanted)}. \`mergelint list --format json\` has the ids.`,
+    );
+  }
+  if (another) {
+    const ids = listed(
+      firstFew(
+        matches.map(({ id }) => asCode(id)),
+        MOST_NAMED,
+      ),
+      'or',
+    );
+    throw new UsageError(`Several deployments are named ${quoted(wanted)}. Give an id: ${ids}.`);
   }
   const { context } = worklist;
   const { renderings, problems } = await renderDeployment(context, deployment);

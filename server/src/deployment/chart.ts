@@ -92,7 +92,9 @@ function rendersOtherwise(context: Context, file: string, { alternatives = [] }:
 }
 
 function asLackOfValues(problem: Problem): Problem {
-  return problem.kind === 'broken' && !problem.isYamlSyntax ? { ...problem, kind: 'out-of-reach' } : problem;
+  return problem.kind === 'broken' && !problem.isYamlSyntax
+    ? { ...problem, kind: 'out-of-reach', need: 'values' }
+    : problem;
 }
 
 /** What the values hold for dependencies that are not here can be checked only as values with no chart. */

@@ -29,7 +29,7 @@ export function listsOf({ from, table }: Rendering, resource: Resource): readonl
   return from.kind === 'values' ? (from.lists.get(resource) ?? []) : keyedListsOf(table, resource);
 }
 
-/** The Kubernetes objects of some renderings. Values are none. */
+/** The Kubernetes objects of some renderings. Values are not objects. */
 export function objectsIn(renderings: readonly Rendering[]): Resource[] {
   return renderings.flatMap(({ from, resources }) => (from.kind === 'values' ? [] : resources));
 }

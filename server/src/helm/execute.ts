@@ -36,17 +36,18 @@ export function executeTemplates(
   });
 
   const documents: RenderedDocument[] = [];
-  let [overruns, outputLength] = [0, 0];
+  let [overruns, outputLength, dependsOnUpgrade] = [0, 0, false];
   for (const template of sound) {
     if (template.isPartial) continue;
+    const [isNotes, earlierReads] = [template.name.endsWith('NOTES.txt'), release.upgradeReads()];
     const output = withinLimits(interpreter.render(template.name, template.context()), outputLength);
+    dependsOnUpgrade ||= !isNotes && release.upgradeReads() > earlierReads;
     const assumptions = interpreter.assumptions.splice(0);
     for (const assumption of assumptions) log.addAssumption(assumption, template.origin);
     const hadStandIn = assumptions.some(({ failure }) => failure.kind === 'required');
     for (const incident of interpreter.skipped.splice(0)) log.addFailure(incident, template.origin, hadStandIn);
     if (output instanceof Text) {
       outputLength += output.value.length;
-      const isNotes = template.name.endsWith('NOTES.txt');
       for (const rendered of isNotes ? [] : splitOutput(cache.documents, template, output)) {
         const fault = findOutputFault(rendered.document);
         if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, template.origin, hadStandIn);
@@ -58,7 +59,7 @@ export function executeTemplates(
     if (isOverBudget() && ++overruns >= MOST_OVERRUNS) break;
     if (isOverBudget()) grantSteps(LIMITS.renderSteps / MOST_OVERRUNS);
   }
-  return { documents: inInstallOrder(documents), problems: log.all(), dependsOnUpgrade: release.wasUpgradeRead() };
+  return { documents: inInstallOrder(documents), problems: log.all(), dependsOnUpgrade };
 }
 
 /** Parsing the output costs more than making it, so it is paid for first. */

@@ -38,12 +38,8 @@ export class ProblemLog {
     if (failure.kind === 'undefined-template' && this.hasSyntaxError) return;
     if (this.unvendored?.explains(failure, site, template.file)) return;
     if (hadStandIn && (failure.kind === 'error' || failure.kind === 'refusal')) return this.addStandInFailure(at);
-    this.add(
-      failure.kind === 'outside' ? 'out-of-reach' : 'broken',
-      at,
-      REASONS[failure.kind](failure.message),
-      failure.kind === 'limit',
-    );
+    const kind = failure.kind === 'outside' ? 'out-of-reach' : 'broken';
+    this.add(kind, at, REASONS[failure.kind](failure.message), failure.kind === 'limit' ? { isLimit: true } : {});
   }
 
   addInvalidOutput(at: SourceSpan, cause: string, template: SourceSpan, hadStandIn: boolean): void {
@@ -57,7 +53,12 @@ export class ProblemLog {
       failure.kind === 'required'
         ? `A required value is not set, so the chart was checked with a stand-in: ${failure.message}. Set it in a values file to check the real one.`
         : REASONS[failure.kind](failure.message);
-    this.add('assumed', (site && originOfSite(site)) ?? template, reason);
+    this.add(
+      'assumed',
+      (site && originOfSite(site)) ?? template,
+      reason,
+      failure.kind === 'required' ? { need: 'values' } : {},
+    );
   }
 
   all(): Problem[] {
@@ -69,11 +70,17 @@ export class ProblemLog {
       'out-of-reach',
       at,
       'This does not render with a stand-in for a required value. Set that value in a values file.',
+      { need: 'values' },
     );
   }
 
-  private add(kind: Problem['kind'], { file, start, end }: SourceSpan, reason: string, isLimit = false): void {
-    const problem = { kind, at: { file, start, end }, reason, ...(isLimit && { isLimit }) };
+  private add(
+    kind: Problem['kind'],
+    { file, start, end }: SourceSpan,
+    reason: string,
+    details: Pick<Problem, 'need' | 'isLimit'> = {},
+  ): void {
+    const problem = { kind, at: { file, start, end }, reason, ...details };
     if (this.mode === 'strict') throw new Stop(problem);
     const place = `${kind} ${file} ${start}`;
     if (!this.byPlace.has(place)) this.byPlace.set(place, problem);

@@ -147,7 +147,7 @@ function readWithinLimit(file: string): Uint8Array {
   if (stats?.isDirectory()) throw new UnreadableFile(file, 'The folder cannot be read.');
   // A named pipe or a device may never end. The pipe of a shell's `<(command)` does.
   if (stats && !stats.isFile() && !/^\/(dev\/stdin$|dev\/fd\/|proc\/self\/fd\/)/.test(file)) {
-    throw new UnreadableFile(file, 'This is a pipe or a device, and no file.');
+    throw new UnreadableFile(file, 'This is a pipe or a device, not a file.');
   }
   if ((stats?.size ?? 0) > LIMITS.fileBytes) throw tooLarge(file);
   try {

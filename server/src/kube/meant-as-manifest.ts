@@ -29,8 +29,12 @@ function* scanTopLevelKeys(text: string): Generator<string> {
 export function findMisplacedTypeField(root: YamlNode): { name: string; node: YamlNode } | undefined {
   const hasVersion = /^([\w.-]+\/)?v\d/.test(stringAt(root, 'apiVersion') ?? '');
   const hasKind = /^[A-Z]/.test(stringAt(root, 'kind') ?? '');
-  if (hasVersion === hasKind || fieldOf(root, 'metadata')?.kind !== 'mapping') return undefined;
-  const name = hasKind ? 'apiVersion' : 'kind';
+  const isMiscased = ['apiversion', 'kind'].every((key) =>
+    pairsAt(root).some(({ name }) => name.toLowerCase() === key),
+  );
+  if ((hasVersion ? hasKind : !hasKind && !isMiscased) || fieldOf(root, 'metadata')?.kind !== 'mapping')
+    return undefined;
+  const name = hasVersion ? 'kind' : 'apiVersion';
   if (fieldOf(root, name)) return undefined;
   const pairs = [...pairsAt(root), ...pairsAt(root, 'metadata')];
   const misplaced = pairs.find((pair) => pair.name.trim().toLowerCase() === name.toLowerCase());

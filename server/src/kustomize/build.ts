@@ -46,8 +46,8 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
   return async (files, kustomizationFile, workspaceRoot, table) => {
     const reader = { documents, files };
     const exclusions: Exclusions = { entries: new Set(), files: new Map() };
-    const unbuilt = (reason: string, kind: Problem['kind']): OverlayBuild =>
-      notBuilt([{ at: startOfFile(kustomizationFile), reason, kind }]);
+    const unbuilt = (reason: string, kind: Problem['kind'], need?: Problem['need']): OverlayBuild =>
+      notBuilt([{ at: startOfFile(kustomizationFile), reason, kind, need }]);
     for (let run = 1; run <= MOST_RUNS; run++) {
       const plan = gatherBuild(reader, kustomizationFile, workspaceRoot, exclusions);
       const omitted = reportOmissions(plan.omissions, 'not-built');
@@ -57,7 +57,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
 
       const digest = hashCopy(plan);
       const result = results.get(digest) ?? (await runKustomize(host, plan, workspaceRoot));
-      if (!result) return unbuilt(NO_PROGRAM, 'out-of-reach');
+      if (!result) return unbuilt(NO_PROGRAM, 'out-of-reach', 'kustomize');
       results.set(digest, result);
       if (result.isOverdue) return unbuilt(`The overlay was not built: ${result.stderr}.`, 'broken');
       if (result.status !== 0) {
@@ -70,7 +70,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       return { documents: output, problems: reportOmissions(plan.omissions, 'built'), isBuilt: true, text };
     }
     const cause = `${MOST_RUNS} or more of its entries depend on a part that is not available`;
-    return unbuilt(`The overlay was not built: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach');
+    return unbuilt(`The overlay was not built: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach', 'overlay-part');
   };
 }
 

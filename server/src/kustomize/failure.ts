@@ -47,7 +47,12 @@ export function explainFailure(plan: BuildPlan, stderr: string): Problem {
   const at = cause.at ?? listing ?? startOfFile(plan.kustomization);
   const missing = findMissingInput(plan, error, listing);
   if (!missing) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
-  return { at, reason: `The overlay was not built: ${missing.cause}. ${missing.remedy}`, kind: 'out-of-reach' };
+  return {
+    at,
+    reason: `The overlay was not built: ${missing.cause}. ${missing.remedy}`,
+    kind: 'out-of-reach',
+    need: 'overlay-part',
+  };
 }
 
 /** The listed file that a build failed on, where that is only because a deploy decrypts it or fills it in first. */

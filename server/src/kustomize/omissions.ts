@@ -53,12 +53,12 @@ export function reportOmissions(omissions: readonly Omission[], overlay: 'built'
       const reason = `The overlay was built with an empty file for this entry: ${cause}.`;
       if (overlay === 'built')
         return isOptional
-          ? { at, reason, kind: 'assumed' }
-          : { at, reason: `${reason} ${remedy}`, kind: 'out-of-reach' };
+          ? { at, reason, kind: 'assumed', need: 'overlay-part' }
+          : { at, reason: `${reason} ${remedy}`, kind: 'out-of-reach', need: 'overlay-part' };
       if (isOptional) return [];
     }
     const left = effect === 'changes-objects' ? 'this entry and the objects that it may change' : 'this entry';
     const outcome = overlay === 'built' ? `was checked without ${left}` : 'was not built';
-    return { at, reason: `The overlay ${outcome}: ${cause}. ${remedy}`, kind: 'out-of-reach' };
+    return { at, reason: `The overlay ${outcome}: ${cause}. ${remedy}`, kind: 'out-of-reach', need: 'overlay-part' };
   });
 }

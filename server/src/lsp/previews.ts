@@ -30,7 +30,7 @@ export class Previews {
 
   async textOf(editor: Editor, uri: string): Promise<string> {
     const request = previewRequestOf(uri);
-    if (!request) throw new ResponseError(ErrorCodes.InvalidParams, 'This is no preview of mergelint.');
+    if (!request) throw new ResponseError(ErrorCodes.InvalidParams, 'This is not a preview of mergelint.');
     const preview = await previewOf(editor.session, request, this.shown.get(uri)?.preview);
     this.shown.set(uri, { request, preview, diagnostics: this.shown.get(uri)?.diagnostics ?? [] });
     // They follow the answer, as they are for the new text.
@@ -48,7 +48,7 @@ export class Previews {
     if (this.shown.delete(uri)) void connection.sendDiagnostics({ uri, diagnostics: [] });
   }
 
-  /** Undefined where the document is no preview. */
+  /** Undefined where the document is not a preview. */
   originAt(editor: Editor, { textDocument, position }: TextDocumentPositionParams): Location[] | undefined {
     const preview = this.shown.get(textDocument.uri)?.preview;
     if (!preview) return undefined;

@@ -54,7 +54,7 @@ export class Uris {
     return URI.file(path).toString();
   }
 
-  /** In the workspace, so that its settings apply. The name has no extension, so that it is no file's. */
+  /** In the workspace, so that its settings apply. The name has no extension, so that it is not a file's. */
   private makeUpPath(uri: string): string {
     const { scheme, path } = URI.parse(uri);
     const [folder = this.fallbackFolder] = this.folderUris.keys();

@@ -9,6 +9,8 @@ export const notChecked: Rule = {
       'It may hold repeats that were not found. What is broken or past a limit makes `check` exit with 2. What is ' +
       "only not available (a dependency that is not vendored, a remote base, another tool's template) does so with " +
       '`--strict`. Where a substitute let the check go on, the message says which.',
-    remedy: 'Follow the message, or leave the path out with `exclude`.',
+    remedy:
+      'Follow the message. To accept that a deployment is not checked, write `# mergelint: ignore not-checked` above ' +
+      'its declaration: it stays listed, and no longer fails `--strict`. To leave a path out, use `exclude`.',
   },
 };

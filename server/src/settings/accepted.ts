@@ -64,7 +64,9 @@ export function readAccepted(files: Files, file: string): ReadonlyMap<string, Ac
     fail(`These accepted findings have format version ${version}, and this mergelint reads version ${FORMAT_VERSION}.`);
   }
   if (!v.is(v.object({ version: v.literal(FORMAT_VERSION), accepted: v.array(entrySchema) }), data)) {
-    return fail('This is no file of accepted findings, or it is damaged. Restore it, or delete it and write it again.');
+    return fail(
+      'This is not a file of accepted findings, or it is damaged. Restore it, or delete it and write it again.',
+    );
   }
   const absolute = (path: string): string => resolve(dirname(file), path);
   const entries = new Map(

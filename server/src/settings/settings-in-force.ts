@@ -82,7 +82,7 @@ function toGitignoreLines(glob: string): string[] {
     .replace(/^!/, '')
     .replaceAll('\\', '/')
     .replace(/\/$/, '')
-    .replace(/[@+]?\(([^()|]*\|[^()]*)\)/g, (_, choices: string) => `{${choices.replaceAll('|', ',')}}`);
+    .replace(/[@+*?]?\(([^()|]*\|[^()]*)\)/g, (_, choices: string) => `{${choices.replaceAll('|', ',')}}`);
   const line = bare.includes('/') ? bare.replace(/^(\.?\/)?/, '/') : `**/${bare}`;
   // `a/**` stands for `a` itself too, and `[id]` for a folder of that very name.
   const lines = bare === '' ? [] : expand(line.replace(/(?<=.)\/\*\*$/, ''), { max: 1000 });

@@ -51,7 +51,7 @@ export async function resolveRevision(git: Git, ref: string): Promise<Revision> 
   throw new UsageError(
     (await isShallow(git))
       ? `${quoted(ref)} is not in this shallow clone. Fetch it first, with \`git fetch --unshallow\` or \`fetch-depth: 0\`.`
-      : `${quoted(ref)} is no commit, branch or tag of this repository.`,
+      : `${quoted(ref)} is not a commit, branch or tag of this repository.`,
   );
 }
 

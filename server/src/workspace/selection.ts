@@ -22,7 +22,7 @@ export function selectNodes(nodes: readonly TreeNode[], scope: PathSet): Set<Tre
 export function selectByDeclaration(nodes: readonly TreeNode[], scope: PathSet): Set<string> {
   const ids = new Set<string>();
   for (const { deployment, parent, inputs, owners } of nodes) {
-    // The other objects of a plain file or a folder are no concern of a child that is declared in another file.
+    // The other objects of a plain file or a folder do not matter to a child that is declared in another file.
     const isInherited =
       parent?.deployment.tool && (ids.has(parent.deployment.id) || scope.overlaps(parent.inputs.shared));
     if (isInherited || scope.overlaps(inputs.declaration) || owners.some((owner) => ids.has(owner.deployment.id)))

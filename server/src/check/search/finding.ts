@@ -28,7 +28,7 @@ export interface RenderedRepeat {
   readonly isOnEarlier: boolean;
 }
 
-/** What is repeated, for each rule that finds a faulty repeat. A valid TCP and UDP pair is none. */
+/** What is repeated, for each rule that finds a faulty repeat. A valid TCP and UDP pair is not faulty. */
 const SUBJECTS: Partial<Record<RuleCode, string>> = {
   'duplicate-env': 'The variable',
   'env-extends-itself': 'The variable',

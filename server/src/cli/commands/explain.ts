@@ -14,8 +14,8 @@ export async function explain({ terminal }: Invocation, words: string[]): Promis
   if (markdown === undefined) {
     throw new UsageError(
       /^[a-z-]+$/.test(text)
-        ? `${quoted(text)} is no rule. \`mergelint explain\` lists them.`
-        : 'This is no error about merge keys that mergelint knows. Paste the whole message, between single quotes.',
+        ? `${quoted(text)} is not a rule. \`mergelint explain\` lists them.`
+        : 'This is not an error about merge keys that mergelint knows. Paste the whole message, between single quotes.',
     );
   }
   const width = terminal.screenWidth;

@@ -67,6 +67,6 @@ function summaryOf({ objects, departed, notChecked }: PredictReport): string {
   return [
     `Predicted a ${methods} deploy of ${counted(objects.length, 'object')}: ${listed(verdicts)}.`,
     ...(unpaired.length > 0 ? [`Not paired: ${listed(unpaired)}.`] : []),
-    ...(skipped > 0 ? [`Not checked: ${skipped} out of reach.`] : []),
+    ...(skipped > 0 ? [`Not checked: ${skipped} not available.`] : []),
   ].join(' ');
 }

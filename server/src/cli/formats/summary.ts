@@ -34,14 +34,16 @@ export function summaryOf({ findings, skipped, counts, accepted, deployments }: 
     extent !== '' || found.length + accepted > 0
       ? `Checked ${extent || '0 objects'}: ${listed(found) || (accepted > 0 ? 'no new findings' : 'no findings')}.`
       : 'Checked no Kubernetes objects.',
-    ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
     ...gaps,
+    ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
     ...(unchecked.length > 0 ? [`Not checked: ${listed(unchecked)}.`] : []),
   ].join(' ');
 }
 
 export const NEEDS: Record<Need, string> = {
   chart: 'a chart that is not here',
+  'overlay-part': 'a base or file that is not available',
+  kustomize: 'kustomize or kubectl',
   repository: 'a folder that is not in this repository',
   values: 'values that are not here',
   transform: 'patches that were not applied',
@@ -54,22 +56,16 @@ export const NEEDS: Record<Need, string> = {
 export function describeGaps(deployments: readonly ListedDeployment[]): string[] {
   const groups = groupBy(
     deployments.filter(({ gap }) => gap),
-    ({ gap, isAccepted }) => {
-      if (isAccepted) return 'accepted';
-      return gap?.kind === 'broken' ? 'broken' : (gap?.need ?? 'other');
-    },
+    (deployment) => describeGap(deployment, 1),
   );
-  return [...groups]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .map(([cause, group]) => {
-      const [is, need] = group.length === 1 ? ['is', 'needs'] : ['are', 'need'];
-      const others = {
-        accepted: `${is} accepted as not checked`,
-        broken: `${is} broken`,
-        other: `${need} something else`,
-      };
-      const phrase =
-        cause === 'accepted' || cause === 'broken' || cause === 'other' ? others[cause] : `${need} ${NEEDS[cause]}`;
-      return `${group.length} ${phrase}.`;
-    });
+  return [...groups.values()]
+    .sort((a, b) => b.length - a.length)
+    .map((group) => `${group.length.toLocaleString('en')} ${describeGap(group[0], group.length)}.`);
+}
+
+function describeGap({ gap, isAccepted }: ListedDeployment, count: number): string {
+  const [is, needs] = count === 1 ? ['is', 'needs'] : ['are', 'need'];
+  if (isAccepted) return `${is} accepted as not checked`;
+  if (gap?.kind === 'broken') return `${is} broken`;
+  return gap?.need ? `${needs} ${NEEDS[gap.need]}` : 'could not be read or rendered in full';
 }

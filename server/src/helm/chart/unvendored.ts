@@ -46,7 +46,7 @@ function describeMissing({ dependency, failed }: MissingChart): Problem {
     : '';
   const step = mismatch ? 'Correct the version, or run' : 'Run';
   const reason = `Dependency ${quoted(name)} is not under \`charts/\`, so ${effect}.${other} ${step} \`helm dependency build\`.`;
-  return { kind: 'out-of-reach', at, reason };
+  return { kind: 'out-of-reach', need: 'chart', at, reason };
 }
 
 function describeSubstitute({ borrowed, unmetDependency: unmet, metadata }: Chart): Problem[] {
@@ -58,7 +58,7 @@ function describeSubstitute({ borrowed, unmetDependency: unmet, metadata }: Char
   // With no version and no alias, a dependency asks for nothing that the vendored chart lacks.
   if (!unmet || (unmet.key === unmet.name && !textAt(unmet.node, 'version'))) return [];
   const alias = unmet.key === unmet.name ? '' : `, without the alias ${quoted(unmet.key)}`;
-  const reason = `Dependency ${quoted(unmet.name)} is under \`charts/\` with ${describeVersions(metadata.version, unmet)}. It was checked as Helm renders it: as it is${alias}. Correct the version, or run \`helm dependency update\`.`;
+  const reason = `Dependency ${quoted(unmet.name)} is under \`charts/\` with ${describeVersions(metadata.version, unmet)}. Helm renders that copy${alias}, so it was checked too. Correct the version, or run \`helm dependency update\`.`;
   return [{ kind: 'assumed', at: unmet.at, reason }];
 }
 

@@ -90,7 +90,9 @@ export function renameAt(
     indexes.flatMap((index) => index.get(name) ?? []),
   );
   if (bystander) {
-    return { refusal: `The same text also fills a field that is no use of this name (${describe(scope, bystander)}).` };
+    return {
+      refusal: `The same text also fills a field that is not a use of this name (${describe(scope, bystander)}).`,
+    };
   }
   const warning = unrenderedWarning(scope, name, edits, mentions);
   return { edits: distinct(edits), ...(warning && { warning }) };
