@@ -7,7 +7,8 @@ import type { DeploymentOutput } from '../../deployment/render';
 import { ADAPTERS } from '../../deployment/tools/registry';
 import type { Resource } from '../../kube/resource';
 import { isSameData } from '../../syntax/yaml/compare';
-import { scalarAt, toData } from '../../syntax/yaml/tree';
+import { parseDocument } from '../../syntax/yaml/parse';
+import { scalarAt, toData, writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
 import type { ChangedObject } from './effects';
 import { covers, meaningOf, type FieldTest } from './meaning';
@@ -27,7 +28,8 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
   const { scope, proposals, readers } = trial;
   const { context } = scope;
   const keepsData = hasSameData(trial);
-  let isProven = proposals.every(
+  let isProven = !trial.edits.some((edit) => holdsRepeatedKey(textOf(context, edit.file).slice(edit.start, edit.end)));
+  isProven &&= proposals.every(
     (proposal) =>
       !deletesInformation(proposal) &&
       !removesDistinctTemplateLine(context, proposal, trial.edits) &&
@@ -64,6 +66,15 @@ function deletesInformation({ fix, finding }: ProposedFix): boolean {
     if (others.some(({ value }) => covers(toData(value), toData(pair.value)))) return false;
     return pair.value.kind !== 'scalar' || finding.list?.endsWith(']') === true;
   });
+}
+
+/** Helm drops such a key from values before any rule sees it, though it may be a whole entry that lacks its `-`. */
+function holdsRepeatedKey(removedText: string): boolean {
+  const isOverriding = (node: YamlNode): boolean =>
+    (node.kind === 'mapping' && new Set(node.written.map(({ name }) => name)).size < node.written.length) ||
+    (!node.aliasOf && writtenChildren(node).some(isOverriding));
+  const { root } = parseDocument(removedText.replace(/^[ \t]*,|,\s*$/g, ''));
+  return root !== undefined && isOverriding(root);
 }
 
 /** A patch that sets an inherited field to null removes the field that repeats another in its entry. */

@@ -1,6 +1,6 @@
 import { join } from 'pathe';
 import type { SourceSpan } from '../../base/span';
-import type { Context } from '../../deployment/context';
+import { textOf, type Context } from '../../deployment/context';
 import { valuesDocuments } from '../../deployment/values';
 import { isReadByIdleTemplate } from '../../helm/render';
 import type { TracedDocument } from '../../kube/resource';
@@ -11,11 +11,11 @@ import { findTwins, isTemplateFile } from './template-twins';
 
 /**
  * An entry of the values that repeats what is written elsewhere may be all that a workload has which is switched off
- * today. One that repeats another in its own list is a repeat for whatever reads that list.
+ * today. One that repeats another in its own list is a repeat for whatever reads that list, unless that counts its entries.
  */
 export function mayBeNeededElsewhere(
   context: Context,
-  { job, before }: Effect,
+  { job, before, reads }: Effect,
   proposals: readonly ProposedFix[],
 ): boolean {
   const { source } = job.deployment;
@@ -36,13 +36,25 @@ export function mayBeNeededElsewhere(
     );
     // What these layers do not hold is among a subchart's defaults, or is not a value of this release.
     if (!removed) return evidence.deployment.id === job.deployment.id;
-    if (removed === kept) return false;
     const { path } = removed;
+    const mayCount = (file: string): boolean => isTemplateFile(file) && mayCountEntries(textOf(context, file), path);
+    if (removed === kept && ![...reads.contents].some(mayCount)) return false;
     if (path[0] === 'global' && from.render.absent.length > 0) return true;
     const answer = isIdle.get(path.join('.')) ?? isReadByIdleTemplate(context.helm, context.files, from.request, path);
     isIdle.set(path.join('.'), answer);
     return answer;
   });
+}
+
+/** Whether a template that names a list also goes by position or length: in that list, the dot or a variable. */
+function mayCountEntries(template: string, path: readonly string[]): boolean {
+  const name = path.at(-1) ?? '';
+  if (!template.includes(name)) return false;
+  return Array.from(template.matchAll(/\{\{[^]*?\}\}/g), ([action]) => action).some(
+    (action) =>
+      /\b(first|last|len|index|slice|rest|initial|chunk)\b|\brange \$\w+ *,/.test(action) &&
+      (action.includes(name) || /[\s(](\.|\$\w+)[\s)}]/.test(action.replace(/^.*:=/, ''))),
+  );
 }
 
 /** A list or a mapping of the values, with the keys that lead to it, or to the outermost list around it. */
