@@ -104,7 +104,7 @@ test.each([
   ['{ "version": 2 }', 'format version `2`'],
   [VERSION_1.slice(0, 99), 'damaged'],
   ['{ "version": 1, "accepted": [{ "file": 1 }] }', 'damaged'],
-  [CLEAN, 'no file of accepted findings'],
+  [CLEAN, 'not a file of accepted findings'],
 ])('a record that cannot be read is an error, and is not overwritten: %#', async (text, message) => {
   const { run, read } = project({ 'api.yaml': DUPLICATE, 'a.json': text, '.mergelint.yaml': 'accepted: a.json' });
   for (const command of ['check', 'check --write-accepted a.json']) {

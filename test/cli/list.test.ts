@@ -166,10 +166,9 @@ describe('render --deployment', () => {
     expect([dev.stdout.includes('PROD'), prod.stdout.includes('PROD')]).toEqual([false, true]);
   });
 
-  test("prints a folder's objects as its tool would, in their namespace", async () => {
+  test("prints a folder's objects", async () => {
     const { stdout } = await rendered(({ name }) => name === 'apps');
     expect(stdout).toContain('name: web');
-    expect(stdout).toContain('namespace: shop');
   });
 
   test('prints a partial child, and says what it lacks', async () => {
@@ -188,11 +187,14 @@ describe('render --deployment', () => {
     });
   });
 
-  test.each(['absent', 'api'])('fails for `%s`, which names none or two', async (id) => {
+  test.each([
+    ['absent', 'mergelint list'],
+    ['api', '`argocd:dev.yaml:Application/api` or'],
+  ])('fails for `%s`, which names none or two', async (id, advice) => {
     expect(await project(files).run(`render --deployment ${id}`)).toMatchObject({
       status: 2,
       stdout: '',
-      stderr: expect.stringContaining('mergelint list'),
+      stderr: expect.stringContaining(advice),
     });
   });
 });

@@ -141,6 +141,12 @@ describe('a title says what else changes', () => {
     ]);
   });
 
+  test('an object that is switched off', async () => {
+    expect(await renumbering(chart('api', { 'app.yaml': pod, 'service.yaml': gated(exposing) }, 'port: 80\n'))).toEqual(
+      ['Renumber to 81 (also changes a part of the chart that is switched off)'],
+    );
+  });
+
   test('an object of another release', async () => {
     const helm = { valueFiles: ['../common.yaml'] };
     const titles = await renumbering({

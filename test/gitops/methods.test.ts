@@ -122,6 +122,10 @@ describe("a Flux Kustomization's method", () => {
       { 'sync.yaml': fluxKustomization('apps', 'apps'), '.sourceignore': 'manual/\n' },
     ],
     [
+      'what the `.sourceignore` of a subfolder leaves out',
+      { 'sync.yaml': fluxKustomization('apps', 'apps'), 'apps/.sourceignore': '/manual\n' },
+    ],
+    [
       'what its source ignores',
       {
         'sync.yaml':

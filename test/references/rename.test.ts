@@ -341,7 +341,7 @@ describe('aliases', () => {
     'an anchor that another field repeats',
     deployment('web', `${port('&p ‸http')}, args: [*p]`),
     'b',
-    'no use of this name',
+    'not a use of this name',
   );
 });
 
@@ -408,7 +408,7 @@ describe('in a chart', () => {
     'an alias in the values that fills another field',
     chart('port: &p ‸http\nimage: *p\n', `${ports}\n    image: {{ .Values.image }}`),
     'b',
-    'no use of this name',
+    'not a use of this name',
   );
   refuses('a name that needs quotes', chart('port: ‸http\n', ports), 'on', 'needs quotes');
 

@@ -28,6 +28,7 @@ export type Need =
   | 'transform'
   | 'substitution'
   | 'generator'
+  | 'plugin'
   | 'baseline';
 
 /** A fault in what the user asked for, such as a missing path or a bad setting. Its message is one line. */

@@ -1,10 +1,10 @@
-import { diffLines } from 'diff';
 import { groupBy } from '../base/group';
-import { linesOf, placeOf, textOf, type Context } from '../deployment/context';
+import { linesOf, placeOf, type Context } from '../deployment/context';
 import type { Declaration } from '../deployment/deployment';
 import { isExcluded, settingsFor } from '../settings/settings-in-force';
 import { hideAccepted } from './accepted';
-import { findFormerPath, type Baseline } from './baseline';
+import { findAddedComments } from './added-comments';
+import type { Baseline } from './baseline';
 import type { TracedFinding } from './finding';
 import { homeOf } from './placement';
 import { findSuppressions } from './suppression';
@@ -63,23 +63,6 @@ function isSuppressed(context: Context, baselines: readonly Baseline[], finding:
   const comments = findSuppressions(linesOf(context, file), range.start.line, finding.code);
   const baseline = baselines.find(({ ref }) => ref === finding.baseline);
   if (comments.length === 0 || !baseline) return comments.length > 0;
-  const formerPath = findFormerPath(baseline, context.files, file) ?? file;
-  const added = findAddedComments(textOf({ ...context, files: baseline.files }, formerPath), textOf(context, file));
+  const added = findAddedComments(context, baseline, file, finding.code);
   return comments.some((line) => added.has(line));
-}
-
-/** The lines of `after` with a comment of ours that `before` did not have. One that has only moved is not new. */
-function findAddedComments(before: string, after: string): Set<number> {
-  const commentIn = (line: string): string | undefined => /mergelint:.*\S/.exec(line)?.[0];
-  const [added, removed]: [[string, number][], (string | undefined)[]] = [[], []];
-  let line = 0;
-  for (const part of diffLines(before, after, { ignoreWhitespace: true })) {
-    const comments = part.value.split('\n').map(commentIn);
-    if (part.removed) removed.push(...comments.filter(Boolean));
-    if (part.added) comments.forEach((comment, index) => comment && added.push([comment, line + index]));
-    if (!part.removed) line += part.count;
-  }
-  const takeRemoved = (comment: string): boolean =>
-    removed.includes(comment) && removed.splice(removed.indexOf(comment), 1).length > 0;
-  return new Set(added.flatMap(([comment, at]) => (takeRemoved(comment) ? [] : at)));
 }

@@ -14,8 +14,8 @@ export interface Baseline {
   readonly former: ReadonlyMap<string, FileContent>;
   /** The files and folders that git ignores, so that nothing is known of their past. */
   readonly ignored: PathSet;
-  /** The submodules whose commit of that time is not here. */
-  readonly missingSubmodules: PathSet;
+  /** The submodules whose commit of that time is not here, and the links that led to another folder. */
+  readonly unavailable: PathSet;
   /** Today's disk, under `former`. */
   readonly files: EditedFiles;
 }

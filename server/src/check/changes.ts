@@ -2,6 +2,7 @@ import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
 import type { Context } from '../deployment/context';
 import { listsOf } from '../deployment/rendering';
+import { hookHandling } from '../kube/hooks';
 import { labelOf, originOfName } from '../kube/resource';
 import { RULES } from '../rules/registry';
 import type { FindingContext, TracedFinding } from './finding';
@@ -26,6 +27,7 @@ export async function checkChanges(
   for (const object of history.isChanged || history.unseenCause ? objects : []) {
     const { deployment, rendering, resource } = object;
     if (rendering.from.kind === 'values' || listsOf(rendering, resource).length === 0) continue;
+    if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
     const predict = (version: FormerObject): TracedFinding[] =>
       version.resource.root === resource.root
         ? []

@@ -1,5 +1,7 @@
 import { dirname, relative } from 'pathe';
 import { groupBy } from '../base/group';
+import { UnreadableFile } from '../base/files';
+import { isInside } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
 import type { Reads } from '../base/reads';
@@ -67,9 +69,8 @@ export async function readHistory(
         namesakesIn(old, rendering, resource),
         current.get(kindAndNameOf(resource)),
       );
-      // An old render that lacked some of its input may have got even the objects that it has wrong.
-      const isDoubtful =
-        failure && (copies.length === 0 || (rendering.from.kind !== 'file' && failure.kind !== 'broken'));
+      // An old render that failed was never deployed, and one that lacked some input may have got any object wrong.
+      const isDoubtful = failure && (copies.length === 0 || rendering.from.kind !== 'file');
       const isUnreadable = copies.some((copy) => copy.resource.source.document.faults.length > 0);
       if (isUnreadable) return { kind: 'unseen', cause: 'it was not valid YAML then' };
       if (isDoubtful) return { kind: 'unseen', cause: describeFailure(context, failure) };
@@ -105,19 +106,20 @@ export function describeFailure({ workingFolder }: Context, { at, reason }: Prob
 }
 
 function whyUnavailable(
-  { workingFolder }: Context,
-  { ignored, missingSubmodules }: Baseline,
+  { workingFolder, files, root }: Context,
+  { ignored, unavailable }: Baseline,
   { renderings }: DeploymentOutput,
   { contents }: Reads,
 ): string | undefined {
   const named = (path: string): string => quoted(relative(workingFolder, path));
-  const inSubmodule =
-    missingSubmodules.paths.length > 0 && [...contents].find((path) => missingSubmodules.contains(path));
-  if (inSubmodule) return `the submodule that holds ${named(inSubmodule)} lacks the commit of that time`;
+  const lost = unavailable.paths.length > 0 && [...contents].find((path) => unavailable.contains(path));
+  if (lost) return `${named(lost)} is in a submodule or behind a link, whose content of that time is not here`;
   const sources = renderings.flatMap(({ from, file }) =>
     from.kind === 'chart' ? [from.request.chart, ...from.when.valuesFiles] : [file],
   );
-  const untracked = sources.find((path) => ignored.contains(path));
+  const leadsOut = (path: string): boolean =>
+    isInside(root, path) && !isInside(files.realPath(root), files.realPath(path));
+  const untracked = sources.find((path) => ignored.contains(path) || leadsOut(path));
   return untracked && `git does not track ${named(untracked)}`;
 }
 
@@ -171,5 +173,10 @@ async function findElsewhere(
   const likeness = ({ rendering: { file } }: FormerObject): number => pathLikeness(own, file);
   const nearest = certain.filter((copy) => likeness(copy) === Math.max(...certain.map(likeness)));
   if (nearest.length > 0) return knownIfSingle(nearest);
-  return possible.length > 0 ? { kind: 'ambiguous', versions: possible } : { kind: 'new' };
+  if (possible.length > 0) return { kind: 'ambiguous', versions: possible };
+  for (const [file, content] of former.baseline.former) {
+    if (content instanceof UnreadableFile && /\.ya?ml$/.test(file) && !context.files.kind(file))
+      return { kind: 'unseen', cause: describeFailure(context, content.problem) };
+  }
+  return { kind: 'new' };
 }

@@ -1,6 +1,9 @@
 import { join } from 'pathe';
+import type { Files } from '../base/files';
+import { isInside } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
+import { isChartFolder } from '../helm/chart/layout';
 import { renderChart, type HelmRequest } from '../helm/render';
 import type { KeyedList } from '../kube/lists';
 import { readManifest } from '../kube/manifest';
@@ -105,7 +108,23 @@ function writtenValues(context: Context, source: ChartSource, { from, file, reso
   const layers = source.omitsDefaults ? source.values : [defaults, ...source.values];
   const isForAbsent = ({ path }: KeyedList): boolean => absent.some((key) => path.startsWith(`${key}.`));
   const documents = layers.flatMap((layer) => valuesDocuments(context, layer));
-  return [valuesRendering(context, file, documents, absent.length > 0 ? isForAbsent : undefined)];
+  const own = valuesRendering(context, file, documents, absent.length > 0 ? isForAbsent : undefined);
+  const ofSubcharts = listSubchartFolders(context.files, from.request.chart).flatMap((folder) =>
+    valuesDocuments(context, { kind: 'file', file: join(folder, 'values.yaml') }),
+  );
+  return ofSubcharts.length > 0 ? [own, valuesRendering(context, file, ofSubcharts)] : [own];
+}
+
+/** A link is left to the check of the chart that it leads to, since links can make a loop. */
+function listSubchartFolders(files: Files, chart: string): string[] {
+  return files
+    .list(join(chart, 'charts'))
+    .map((name) => join(chart, 'charts', name))
+    .filter(
+      (folder) =>
+        isChartFolder(files, folder) && isInside(join(files.realPath(chart), 'charts'), files.realPath(folder)),
+    )
+    .flatMap((folder) => [folder, ...listSubchartFolders(files, folder)]);
 }
 
 function valuesWithNoChart(context: Context, file: string, source: ChartSource): Rendering {

@@ -31,6 +31,8 @@ export interface Declaration {
   readonly basis: 'declared' | 'inferred';
   /** What the declaration asks for, and is not here. */
   readonly problems: readonly Problem[];
+  /** Where a placeholder hides what it reads: globs, from the root, for the files in which a fix could matter to it. */
+  readonly possibleInputs?: readonly string[];
 }
 
 export interface DeclaredDeploy extends Deploy {

@@ -3,6 +3,7 @@ import { UnreadableFile, type Files } from '../base/files';
 import type { Origin } from '../base/origin';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
+import type { YamlNode } from '../syntax/yaml/tree';
 import type { HelmCache } from './cache';
 import { readCrds, type CrdDocuments } from './chart/crds';
 import { listDisabledFolders, resolveDependencies, withImports } from './chart/enable';
@@ -29,6 +30,7 @@ export interface HelmDocument extends TracedDocument {
   readonly templatePath: string;
   /** Where the character at an offset of the document's text comes from. */
   originAt(offset: number): Origin;
+  hasOwnSwitch(node: YamlNode, other: YamlNode): boolean;
 }
 
 export interface HelmRender {
@@ -170,8 +172,7 @@ export function runWithinBudget<Result>(
     return withBudget(work);
   } catch (error) {
     if (error instanceof Stop) return onStop(error.problem);
-    if (error instanceof UnreadableFile)
-      return onStop({ kind: 'broken', at: startOfFile(error.file), reason: error.reason });
+    if (error instanceof UnreadableFile) return onStop(error.problem);
     if (!(error instanceof Failure)) throw error;
     const at = startOfFile(files.kind(chart) === 'file' ? chart : `${chart}/Chart.yaml`);
     return onStop({ kind: 'broken', at, reason: `The chart was not rendered, since ${error.message}.` });

@@ -1,5 +1,6 @@
-import { basename, dirname, join } from 'pathe';
+import { basename, dirname, join, resolve } from 'pathe';
 import { UnreadableFile, type Files } from '../base/files';
+import { PathSet } from '../base/paths';
 import { textAt } from '../helm/chart/metadata';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { itemsAt } from '../syntax/yaml/tree';
@@ -7,35 +8,46 @@ import { itemsAt } from '../syntax/yaml/tree';
 /** A lock has the exact version, so it is read last. */
 const DEPENDENCY_FILES = ['Chart.yaml', 'requirements.yaml', 'Chart.lock', 'requirements.lock'];
 
+interface Pin {
+  readonly version: string;
+  readonly repository: string;
+}
+
 /**
- * What stands under `charts/` for a dependency that was pinned otherwise at the baseline. Where git ignores it, the old
- * version is simply not here.
+ * What stands under `charts/` for a dependency that was pinned otherwise at the baseline, or whose `file://` folder has
+ * changed. Where git ignores it, the old version is simply not here.
  */
 export function listReplacedArchives(
   documents: DocumentCache,
   now: Files,
   then: Files,
   changed: readonly string[],
+  ignored: readonly string[],
 ): string[] {
-  const charts = new Set(changed.filter((file) => DEPENDENCY_FILES.includes(basename(file))).map(dirname));
+  const charts = new Set([
+    ...changed.filter((file) => DEPENDENCY_FILES.includes(basename(file))).map(dirname),
+    ...ignored.flatMap((path) => /^(.*)\/charts(\/[^/]+)?$/.exec(path)?.[1] ?? []),
+  ]);
+  const changedPaths = new PathSet(changed);
   return [...charts].flatMap((chart) => {
-    const [current, old] = [readPins(documents, now, chart), readPins(documents, then, chart)];
-    const moved = [...current.keys()].filter((name) => current.get(name) !== old.get(name));
-    return now
-      .list(join(chart, 'charts'))
-      .filter((entry) =>
-        moved.some(
-          (name) =>
-            /^(-v?\d.*\.tgz)?$/.test(entry.slice(name.length)) &&
-            entry.startsWith(name) &&
-            entry !== `${name}-${old.get(name)}.tgz`,
-        ),
-      )
-      .map((entry) => join(chart, 'charts', entry));
+    const old = readPins(documents, then, chart);
+    return [...readPins(documents, now, chart)].flatMap(([name, { version, repository }]) => {
+      const folder = /^file:\/\/(.*)/.exec(repository)?.[1];
+      const pin = old.get(name);
+      const isSameSource =
+        pin?.repository === repository && !(folder && changedPaths.overlaps([resolve(chart, folder)]));
+      if (isSameSource && pin.version === version) return [];
+      const isCopy = (entry: string): boolean =>
+        entry.startsWith(name) && /^(-v?\d.*\.tgz)?$/.test(entry.slice(name.length));
+      return now
+        .list(join(chart, 'charts'))
+        .filter((entry) => isCopy(entry) && !(isSameSource && entry === `${name}-${pin.version}.tgz`))
+        .map((entry) => join(chart, 'charts', entry));
+    });
   });
 }
 
-function readPins(documents: DocumentCache, files: Files, chart: string): Map<string, string> {
+function readPins(documents: DocumentCache, files: Files, chart: string): Map<string, Pin> {
   const read = (name: string): string => {
     try {
       return files.text(join(chart, name)) ?? '';
@@ -47,5 +59,10 @@ function readPins(documents: DocumentCache, files: Files, chart: string): Map<st
   const dependencies = DEPENDENCY_FILES.flatMap((name) =>
     documents.parseStream(read(name)).flatMap(({ document }) => itemsAt(document.root, 'dependencies')),
   );
-  return new Map(dependencies.map((dependency) => [textAt(dependency, 'name'), textAt(dependency, 'version')]));
+  return new Map(
+    dependencies.map((dependency) => [
+      textAt(dependency, 'name'),
+      { version: textAt(dependency, 'version'), repository: textAt(dependency, 'repository') },
+    ]),
+  );
 }

@@ -26,6 +26,9 @@ export interface RelatedGraph {
   differs(reads: Reads): boolean;
 }
 
+/** What the settings leave out is not checked, but a fix must know all that it deploys. */
+export type DiscoveryDepth = 'for-checks' | 'for-fixes';
+
 const ROOTS = 'roots';
 
 /** The deployments of one view of a repository. It renders only those that may declare others. */
@@ -64,12 +67,8 @@ export class Graph {
     return this.discoveries.latest(node.sourceKey)?.value.problems ?? [];
   }
 
-  hasChildren(node: TreeNode): boolean {
-    return this.childrenById.has(node.deployment.id);
-  }
-
   /** The nodes that must be rendered before it is known who deploys some paths, those that can claim others first. */
-  listUndiscovered(scope: PathSet): TreeNode[] {
+  listUndiscovered(scope: PathSet, depth: DiscoveryDepth = 'for-checks'): TreeNode[] {
     const { nodes, declarers } = this.tree;
     let needed = this.needed.get(scope);
     if (needed?.nodes !== nodes) {
@@ -82,11 +81,18 @@ export class Graph {
         this.inventory.findDeclaring(node.inputs.contents) === 'anything';
       this.needed.set(scope, (needed = { nodes, declarers: declarers.filter(mayLeadThere) }));
     }
-    return needed.declarers.filter((node) => !this.discoveries.fresh(node.sourceKey) && this.isCurrent(node));
+    return needed.declarers.filter(
+      (node) =>
+        (depth === 'for-fixes' || !node.isLeftOut) && !this.discoveries.fresh(node.sourceKey) && this.isCurrent(node),
+    );
   }
 
-  async discoverAll(scope: PathSet, onProgress?: (node: TreeNode) => void): Promise<void> {
-    for (let nodes = this.listUndiscovered(scope); nodes.length > 0; nodes = this.listUndiscovered(scope)) {
+  async discoverAll(scope: PathSet, depth: DiscoveryDepth, onProgress?: (node: TreeNode) => void): Promise<void> {
+    for (
+      let nodes = this.listUndiscovered(scope, depth);
+      nodes.length > 0;
+      nodes = this.listUndiscovered(scope, depth)
+    ) {
       await forEachAhead(
         firstTier(nodes),
         ({ deployment }) => needsKustomize(deployment),
@@ -127,8 +133,8 @@ export class Graph {
   }
 
   /** Takes note that a check found children which this graph does not have. */
-  expectChildren({ sourceKey }: TreeNode): void {
-    if (this.discoveries.latest(sourceKey) || this.hiddenDeclarers.has(sourceKey)) return;
+  expectChildren({ sourceKey, inputs }: TreeNode): void {
+    if (this.inventory.findDeclaring(inputs.contents) || this.hiddenDeclarers.has(sourceKey)) return;
     this.hiddenDeclarers.add(sourceKey);
     this.built = undefined;
   }
@@ -156,10 +162,12 @@ export class Graph {
   private build(): NonNullable<Graph['built']> {
     const { inventory, discoveries } = this;
     const [childrenById, used] = [new Map<string, readonly Declared[]>(), new Set([ROOTS])];
-    const mayDeclare = (node: TreeNode): boolean =>
-      !node.isLeftOut &&
-      node.owners.length === 0 &&
-      (inventory.findDeclaring(node.inputs.contents) !== undefined || this.isHiddenDeclarer(node));
+    const mayDeclare = (node: TreeNode): boolean => {
+      const isScanned = inventory.findDeclaring(node.inputs.contents) !== undefined;
+      // An open file is checked before the walk has scanned its neighbours.
+      if (isScanned) this.hiddenDeclarers.delete(node.sourceKey);
+      return node.owners.length === 0 && (isScanned || this.isHiddenDeclarer(node));
+    };
     const nodes = buildTree({
       root: this.contextNow().root,
       inventory,

@@ -18,6 +18,7 @@ const Key = {
   charts: 'index: charts',
   kustomizations: 'index: kustomizations',
   crds: 'index: CRDs',
+  markers: 'index: markers',
   object: (kindAndName: string): string => `index: ${kindAndName}`,
 };
 
@@ -71,6 +72,7 @@ export class Inventory implements RepositoryIndex {
       ...(differs('chartName') || differs('dependencies') ? [Key.charts] : []),
       ...(differs('kustomization') ? [Key.kustomizations] : []),
       ...(differs('crds') ? [Key.crds] : []),
+      ...(differs('markers') ? [Key.markers] : []),
       ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
     ];
   }
@@ -104,6 +106,11 @@ export class Inventory implements RepositoryIndex {
     if (!KUSTOMIZATION_NAMES.some((name) => file.endsWith(`/${name}`))) return undefined;
     context.reads?.contents.add(Key.kustomizations);
     return this.lookUp(context, file)?.kustomization;
+  }
+
+  hasMarker(context: Context, file: string, marker: string): boolean {
+    context.reads?.contents.add(Key.markers);
+    return this.lookUp(context, file)?.markers?.includes(marker) === true;
   }
 
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined {

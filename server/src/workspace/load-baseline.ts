@@ -15,7 +15,7 @@ interface Differences {
   /** The links that led elsewhere then, with where they led. */
   readonly links: Map<string, string>;
   readonly ignored: string[];
-  readonly missingSubmodules: string[];
+  readonly unavailable: string[];
 }
 
 /** Reads what has changed since a revision, and runs no program that the repository names. Throws `UsageError`. */
@@ -25,7 +25,7 @@ export async function loadBaseline(
   root: string,
   revision: Revision,
 ): Promise<Baseline> {
-  const differences: Differences = { former: new Map(), links: new Map(), ignored: [], missingSubmodules: [] };
+  const differences: Differences = { former: new Map(), links: new Map(), ignored: [], unavailable: [] };
   await compare(host, root, revision.commit, differences);
   const { former, links } = differences;
   const ignored = new PathSet(differences.ignored);
@@ -34,11 +34,15 @@ export async function loadBaseline(
     former.set(path, content);
     files.set(path, content);
   };
-  for (const [link, target] of links) set(link, readThroughLink(files, link, target));
-  for (const archive of listReplacedArchives(documents, host.disk, files, [...former.keys()])) {
+  for (const [link, target] of links) {
+    if (files.kind(target) === 'folder' && files.realPath(target) === host.disk.realPath(link)) continue;
+    if (host.disk.kind(link) === 'folder') differences.unavailable.push(link);
+    else set(link, readThroughLink(files, link, target));
+  }
+  for (const archive of listReplacedArchives(documents, host.disk, files, [...former.keys()], ignored.paths)) {
     if (ignored.contains(archive)) set(archive, undefined);
   }
-  return { ...revision, former, files, ignored, missingSubmodules: new PathSet(differences.missingSubmodules) };
+  return { ...revision, former, files, ignored, unavailable: new PathSet(differences.unavailable) };
 }
 
 const Mode = { absent: '000000', link: '120000', submodule: '160000' };
@@ -91,7 +95,7 @@ async function compare(host: Host, root: string, commit: string, differences: Di
         ),
       );
   }
-  if (!host.disk.kind(join(root, '.gitmodules'))) return;
+  if (!host.disk.kind(absolute('.gitmodules')) && !differences.former.has(absolute('.gitmodules'))) return;
   for (const line of await list('ls-tree', '-r', '-d', '-z', commit)) {
     const [, id, path] = /^160000 commit (\w+)\t(.*)/s.exec(line) ?? [];
     if (!id || !path) continue;
@@ -99,7 +103,7 @@ async function compare(host: Host, root: string, commit: string, differences: Di
     const isCheckedOut = host.disk.kind(join(folder, '.git')) !== undefined;
     if (isCheckedOut && (await gitIn(host, folder).ask('cat-file', '-t', id)) === 'commit')
       await compare(host, folder, id, differences);
-    else if (isCheckedOut) differences.missingSubmodules.push(folder);
+    else if (host.disk.list(folder).length > 0) differences.unavailable.push(folder);
   }
 }
 

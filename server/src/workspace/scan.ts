@@ -21,6 +21,8 @@ export interface FileFacts {
   readonly deploys?: DeclaringKind['deploys'];
   /** `Kind/name` of each object that an adapter may look up. */
   readonly objects?: readonly string[];
+  /** The adapters' markers that it holds. */
+  readonly markers?: readonly string[];
   /** A digest of its CRDs. They are large, so they are parsed only when a custom resource asks for one. */
   readonly crds?: string;
   /** Whether it holds objects from a cluster, or what Helm printed. */
@@ -30,6 +32,7 @@ export interface FileFacts {
 
 const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
 const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);
+const MARKERS = ADAPTERS.flatMap(({ markers = [] }) => markers);
 const CRD = 'CustomResourceDefinition';
 const NOTABLE_KINDS = [CRD, ...DECLARING_KINDS.map(({ kind }) => kind), ...LOOKED_UP_KINDS];
 const NOTABLE_KIND = new RegExp(`kind["']?\\s*:\\s*["']?(${NOTABLE_KINDS.join('|')})\\b`, 'g');
@@ -72,8 +75,10 @@ function scanManifest(text: string): FileFacts {
       for (const name of listNames(part)) objects.push(`${kind}/${name}`);
     }
   }
+  const markers = MARKERS.filter((marker) => text.includes(marker));
   return {
     isManifest: true,
+    markers: markers.length > 0 ? markers : undefined,
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
     crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,

@@ -95,17 +95,31 @@ function growSubtree(sources: TreeSources, root: Declared, takenIds: Set<string>
   const top = placeNode(sources, root, undefined, takenIds);
   const nodes = grow(sources, top, takenIds);
   const claims = new Set(nodes.flatMap((node) => listClaims(sources.inventory, node)));
-  if (root.declaration.basis === 'declared' || !claims.has(root.declaration.declaredAt.file)) return { nodes, claims };
+  const { basis, declaredAt } = root.declaration;
+  if (basis === 'declared' || !claims.has(declaredAt.file)) return { nodes, claims };
+  // What the root declares belongs below the child that deploys the root.
+  const syncer = nodes.find(
+    (node) => node.parent === top && listClaims(sources.inventory, node).includes(declaredAt.file),
+  );
+  const adopted = syncer ? sources.childrenOf(syncer).filter((child) => !isSame(child, syncer)) : [];
   for (const { deployment } of nodes.slice(1)) takenIds.delete(deployment.id);
-  return { nodes: grow(sources, { ...top, isBootstrap: true }, takenIds), claims };
+  return { nodes: grow(sources, { ...top, isBootstrap: true }, takenIds, adopted), claims };
 }
 
-function grow(sources: TreeSources, top: TreeNode, takenIds: Set<string>): TreeNode[] {
+/** `adopted` are children of `top` that have a place further down. */
+function grow(
+  sources: TreeSources,
+  top: TreeNode,
+  takenIds: Set<string>,
+  adopted: readonly Declared[] = [],
+): TreeNode[] {
   const nodes: TreeNode[] = [];
   /** `above` holds what each level above has declared. An app of apps often lists itself, and its siblings. */
   const visit = (node: TreeNode, above: readonly (readonly Declared[])[]): void => {
-    const declared = node.isLeftOut ? [] : sources.childrenOf(node);
-    const children = declared.filter((child) => !above.some((level) => level.some((known) => isSame(known, child))));
+    const placed = node === top ? [adopted] : above;
+    const children = sources
+      .childrenOf(node)
+      .filter((child) => !placed.some((level) => level.some((known) => isSame(known, child))));
     const isTooLarge = children.length > 0 && (above.length >= DEEPEST_LEVEL || nodes.length > MOST_DESCENDANTS);
     nodes.push(isTooLarge ? pastLimit(node) : node);
     for (const child of isTooLarge ? [] : children)
@@ -143,7 +157,9 @@ function placeNode(
   let id = wanted;
   for (let number = 2; takenIds.has(id); number++) id = `${wanted}#${number}`;
   takenIds.add(id);
-  return { ...declared, deployment: { ...declaration, id, parent: parentId }, parent, owners: [], isBootstrap: false };
+  const deployment = { ...declaration, id, parent: parentId };
+  const isLeftOut = declared.isLeftOut || parent?.isLeftOut === true;
+  return { ...declared, deployment, isLeftOut, parent, owners: [], isBootstrap: false };
 }
 
 /** `flux:apps/api.yaml:HelmRelease/shop/api@1a2b3c`, where the end stands for its parent. */
@@ -164,9 +180,10 @@ export function listClaims(inventory: Inventory, { declaration, inputs, isLeftOu
   if (basis !== 'declared' || isLeftOut) return [];
   if (source.kind === 'manifests') return [...source.files, ...source.kustomizations];
   // kustomize can make a release's values of a file.
-  const generated = inputs.declaration.filter(
-    (file) => !inventory.factsOf(file)?.isManifest && generatorFiles.includes(file),
-  );
+  const generated = inputs.declaration.filter((file) => {
+    const { isManifest, kustomization } = inventory.factsOf(file) ?? {};
+    return !isManifest && !kustomization && generatorFiles.includes(file);
+  });
   const chart = source.chart === undefined ? [] : [source.chart, `${source.chart}/${CHART_FILE}`];
   return [...chart, ...valuesFilesIn(source), ...generated];
 }

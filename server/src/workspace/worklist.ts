@@ -1,3 +1,5 @@
+import { relative } from 'pathe';
+import picomatch from 'picomatch';
 import type { Files } from '../base/files';
 import { PathSet } from '../base/paths';
 import { UsageError } from '../base/problem';
@@ -100,10 +102,10 @@ export class Worklist {
   setBaselines(baselines: readonly Baseline[], { isOneMissing = false } = {}): void {
     const { files } = this.view.context();
     // Nothing else is compared with a baseline, so nothing else depends on one.
-    const differing = [...this.baselines, ...baselines].flatMap(({ former, ignored, missingSubmodules }) => [
+    const differing = [...this.baselines, ...baselines].flatMap(({ former, ignored, unavailable }) => [
       ...former.keys(),
       ...ignored.paths,
-      ...missingSubmodules.paths,
+      ...unavailable.paths,
     ]);
     [this.baselines, this.isBaselineMissing, this.currentFixScope] = [baselines, isOneMissing, undefined];
     this.formerGraphs = undefined;
@@ -119,7 +121,7 @@ export class Worklist {
 
   async discoverAll(scope: PathSet, onProgress?: OnProgress): Promise<void> {
     for (let [due] = this.listDiscoveries(scope); due; [due] = this.listDiscoveries(scope)) {
-      await due.graph.discoverAll(this.discoveryScope(scope), ({ deployment }) =>
+      await due.graph.discoverAll(this.discoveryScope(scope), 'for-checks', ({ deployment }) =>
         onProgress?.(0, 0, mainFileOf(deployment)),
       );
     }
@@ -205,8 +207,13 @@ export class Worklist {
   private async findReaders(files: readonly string[], edited: Files): Promise<Reader[]> {
     const scope = this.scopeOfFiles(files);
     await this.discoverAll(scope);
-    const selected = [...selectNodes(this.graph.nodes, scope)];
+    await this.graph.discoverAll(scope, 'for-fixes');
+    const mayRead = ({ deployment: { possibleInputs } }: TreeNode): boolean =>
+      possibleInputs !== undefined &&
+      files.some((file) => picomatch.isMatch(relative(this.context.root, file), [...possibleInputs], { dot: true }));
+    const selected = [...new Set([...selectNodes(this.graph.nodes, scope), ...this.graph.nodes.filter(mayRead)])];
     const reads = (node: TreeNode): boolean =>
+      mayRead(node) ||
       scope.overlaps(node.inputs.contents) ||
       (node.deployment.source.kind === 'chart' && scope.overlaps(node.inputs.declaration));
     let after: ReadonlyMap<string, TreeNode> | undefined;
@@ -221,7 +228,7 @@ export class Worklist {
         graph: this.graph,
         differs: (each) => changes.affects(each),
       });
-      await graph.discoverAll(scope);
+      await graph.discoverAll(scope, 'for-fixes');
       after = new Map(graph.nodes.map((node) => [node.deployment.id, node]));
     }
     return selected.flatMap((node) => {

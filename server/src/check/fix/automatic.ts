@@ -42,7 +42,8 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
     if (!effect.changed.every((object) => meansTheSame(object, isIgnored))) return 'harmful';
-    const isSeen = !hasGap(trial, effect.before) && !hasGap(trial, effect.after);
+    const isSeen =
+      !reader.job.deployment.possibleInputs && !hasGap(trial, effect.before) && !hasGap(trial, effect.after);
     isProven &&= keepsData || (isSeen && !mayBeNeededElsewhere(context, effect, proposals));
   }
   return isProven ? 'harmless' : 'unproven';

@@ -1,15 +1,21 @@
+import { isDeepStrictEqual } from 'node:util';
 import { firstFew, listed, quoted } from '../../base/quote';
+import { encloses } from '../../base/span';
 import { resourcesInFile, textOf, type Context } from '../../deployment/context';
 import { needsKustomize } from '../../deployment/deployment';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
 import { chartOwning } from '../../helm/chart/layout';
+import type { KeyedList } from '../../kube/lists';
 import { portName } from '../../kube/pod';
 import { labelOf, type Resource } from '../../kube/resource';
 import { resolve } from '../../references/occurrence';
 import { symbolsIn } from '../../references/symbols';
+import { toData, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
-import type { ChangedObject } from './effects';
+import type { ChangedObject, Effect } from './effects';
+import { isTemplateFile } from './template-twins';
 import type { FixTrial } from './trial';
+import { isReadWhenSwitchedOn } from './value-twins';
 
 const MOST_NAMED = 3;
 
@@ -19,37 +25,64 @@ const MOST_NAMED = 3;
  */
 export async function describeSideEffects(
   trial: FixTrial,
-  { evidence, finding }: ProposedFix,
+  { evidence, finding, fix }: ProposedFix,
 ): Promise<string | undefined> {
   const { context } = trial.scope;
-  const placeOf = ({ source, root }: Resource): string => JSON.stringify(source.originOf(root));
-  const removesPort = removedPortNames({
-    ...evidence,
-    before: evidence.resource,
-    after: trial.fixedResource(evidence),
-  });
-  const others = new Set<string>();
+  const own = { ...evidence, before: evidence.resource, after: trial.fixedResource(evidence) };
+  const removesPort = removedPortNames(own).length > 0;
+  const others = new Set(listOtherChangedLists(own, evidence.node).map(quoted));
+  const edited = fix.intents.flatMap((intent) => (intent.do === 'set' ? intent.scalar : []));
+  let isReadWhileOff = false;
   for (const reader of trial.readers) {
+    const { deployment } = reader.job;
+    const isOwn = deployment.id === evidence.deployment.id;
     // A build is slow, and an overlay only passes on what its files say.
-    if (
-      needsKustomize(reader.job.deployment) &&
-      removesPort.length === 0 &&
-      reader.job.deployment.id !== evidence.deployment.id
-    )
-      continue;
-    const changed = (await trial.effectOn(reader))?.changed ?? [];
+    const effect = needsKustomize(deployment) && !removesPort && !isOwn ? undefined : await trial.effectOn(reader);
     // The `-` that was missing in a List makes two objects of one.
-    if (finding.code === 'duplicate-mapping-key' && changed.some(({ before }) => !before)) continue;
-    for (const object of changed) {
+    if (!effect || (finding.code === 'duplicate-mapping-key' && effect.changed.some(({ before }) => !before))) continue;
+    for (const scalar of edited) {
+      if (!isReadWhenSwitchedOn(context, effect, evidence.resource.source.originOf(scalar))) continue;
+      if (finding.code === 'duplicate-port-name' || finding.code === 'duplicate-entry') return undefined;
+      isReadWhileOff = true;
+    }
+    const declares = trial.readers.some(({ job }) => job.deployment.parent === deployment.id);
+    for (const object of effect.changed) {
       const { rendering, before, after } = object;
       if (!before || !after || identityOf(before) !== identityOf(after)) return undefined;
-      if (removedPortNames(object).some((name) => isPortUsed(context, rendering, before, name))) return undefined;
-      const isOther = rendering.from.kind === 'chart' && placeOf(before) !== placeOf(evidence.resource);
-      const declares = trial.readers.some(({ job }) => job.deployment.parent === reader.job.deployment.id);
-      if (isOther && !declares && evidence.rendering.from.kind === 'chart') others.add(quoted(labelOf(before)));
+      if (removedPortNames(object).some((name) => isPortUsed(context, effect, rendering, before, name)))
+        return undefined;
+      // Another release prints the same object under its own name.
+      const isOther =
+        placeOf(before) !== placeOf(evidence.resource) ||
+        (isOwn && identityOf(before) !== identityOf(evidence.resource));
+      if (isOther && !declares && rendering.from.kind === 'chart' && evidence.rendering.from.kind === 'chart')
+        others.add(quoted(labelOf(before)));
     }
   }
-  return others.size > 0 ? ` (also changes ${listed(firstFew([...others], MOST_NAMED))})` : '';
+  const changes = [
+    ...firstFew([...others], MOST_NAMED),
+    ...(isReadWhileOff ? ['a part of the chart that is switched off'] : []),
+  ];
+  return changes.length > 0 ? ` (also changes ${listed(changes)})` : '';
+}
+
+function placeOf({ source, root }: Resource): string {
+  return JSON.stringify(source.originOf(root));
+}
+
+/** The paths of the lists like the one that holds `node` which change with it, as that of another container. */
+function listOtherChangedLists({ rendering, before, after }: ChangedObject, node: YamlNode): string[] {
+  if (!before || !after || rendering.from.kind === 'values') return [];
+  const lists = listsOf(rendering, before);
+  const own = lists.findLast(({ entries }) => entries.some((entry) => encloses(entry.node, node)));
+  const edited = new Map(listsOf(rendering, after).map((list) => [list.path, list]));
+  const dataOf = (list: KeyedList | undefined): unknown => list?.entries.map((entry) => toData(entry.node));
+  const changed = lists.filter(
+    (list) => list.entryType === own?.entryType && !isDeepStrictEqual(dataOf(list), dataOf(edited.get(list.path))),
+  );
+  return changed.length > 1
+    ? changed.filter((list) => list !== own).map(({ path }) => path.replace(/^.*?(?=\w+\[)/, ''))
+    : [];
 }
 
 function removedPortNames({ rendering, before, after }: ChangedObject): string[] {
@@ -61,10 +94,12 @@ function removedPortNames({ rendering, before, after }: ChangedObject): string[]
   return namesIn(before).filter((name) => !kept.has(name));
 }
 
-/** By a probe, a Service or the like: in the same render, or for a plain file in any manifest of the repository. */
-function isPortUsed(context: Context, rendering: Rendering, owner: Resource, name: string): boolean {
-  const files = rendering.from.kind === 'file' ? context.inventory.listFiles(context) : [];
-  const neighbours = files
+/** By a probe, a Service or the like: in the same render, in a template that is switched off, or in any manifest. */
+function isPortUsed(context: Context, { reads }: Effect, rendering: Rendering, owner: Resource, name: string): boolean {
+  const namesIt = (file: string): boolean =>
+    Array.from(textOf(context, file).matchAll(/port(?:name)?: *["']?([\w-]+)/gi)).some(([, used]) => used === name);
+  if (rendering.from.kind === 'chart' && [...reads.contents].filter(isTemplateFile).some(namesIt)) return true;
+  const neighbours = (rendering.from.kind === 'overlay' ? [] : context.inventory.listFiles(context))
     .filter(
       (file) => file !== rendering.file && textOf(context, file).includes(name) && !chartOwning(context.files, file),
     )

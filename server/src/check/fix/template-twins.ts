@@ -59,7 +59,12 @@ export function removesDistinctTemplateLine(
   const { removed, kept, removedKey, keptKey } = twins;
   const laterWins = finding.code === 'duplicate-env' || finding.code === 'duplicate-mapping-key';
   const isOverridden = laterWins && removedKey.start < keptKey.start && isPlain([removedKey]);
-  const isCopy = sourceOf(removed).join('\n') === sourceOf(kept).join('\n') && proposal.fix.intents.length === 1;
+  const [first = 0, second] = [removedKey, keptKey]
+    .map((key) => evidence.resource.source.originOf(key).start)
+    .sort((a, b) => a - b);
+  const isReassigned = /\{\{[^}]*(\$\w+ *:?=|\b(set|unset|merge\w*) )/.test(textOf(context, file).slice(first, second));
+  const isCopy =
+    !isReassigned && sourceOf(removed).join('\n') === sourceOf(kept).join('\n') && proposal.fix.intents.length === 1;
   const isNeedless = isCopy || (isPlain(kept) && (isOverridden || isPlain(removed)));
   return !isNeedless || edits.some((edit) => edit.file === file && edit.text === '' && mayContinue(context, edit));
 }

@@ -1,8 +1,9 @@
 import { join } from 'pathe';
 import type { SourceSpan } from '../../base/span';
 import { textOf, type Context } from '../../deployment/context';
+import type { ChartSource } from '../../deployment/deployment';
 import { valuesDocuments } from '../../deployment/values';
-import { isReadByIdleTemplate } from '../../helm/render';
+import { isReadByIdleTemplate, isRendered } from '../../helm/render';
 import type { TracedDocument } from '../../kube/resource';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
@@ -27,8 +28,7 @@ export function mayBeNeededElsewhere(
     return twins ? { twins, proposal } : [];
   });
   if (removals.length === 0) return false;
-  const layers = [{ kind: 'file' as const, file: join(from.request.chart, 'values.yaml') }, ...source.values];
-  const holders = indexHolders(layers.flatMap((layer) => valuesDocuments(context, layer)));
+  const holders = indexHolders(listValuesDocuments(context, from.request.chart, source));
   const isIdle = new Map<string, boolean>();
   return removals.some(({ twins, proposal: { evidence } }) => {
     const [removed, kept] = [twins.removedKey, twins.keptKey].map((key) =>
@@ -39,11 +39,40 @@ export function mayBeNeededElsewhere(
     const { path } = removed;
     const mayCount = (file: string): boolean => isTemplateFile(file) && mayCountEntries(textOf(context, file), path);
     if (removed === kept && ![...reads.contents].some(mayCount)) return false;
+    const { source: document } = evidence.resource;
+    if (removed !== kept && isRendered(document) && document.hasOwnSwitch(twins.keptKey, twins.removedKey)) return true;
     if (path[0] === 'global' && from.render.absent.length > 0) return true;
     const answer = isIdle.get(path.join('.')) ?? isReadByIdleTemplate(context.helm, context.files, from.request, path);
     isIdle.set(path.join('.'), answer);
     return answer;
   });
+}
+
+/** Whether a part of a chart that is switched off reads the value that is written at a place. */
+export function isReadWhenSwitchedOn(context: Context, { job, before }: Effect, at: SourceSpan): boolean {
+  const { source } = job.deployment;
+  const from = before.renderings[0]?.from;
+  if (source.kind !== 'chart' || from?.kind !== 'chart') return false;
+  const find = (
+    document: TracedDocument,
+    node: YamlNode | undefined,
+    path: readonly string[],
+  ): (readonly string[])[] => {
+    if (node?.kind === 'scalar') return placeKey(document.originOf(node)) === placeKey(at) ? [path] : [];
+    if (!node || node.aliasOf) return [];
+    // A list is known as a whole.
+    if (node.kind === 'sequence') return node.items.some((item) => find(document, item, path).length > 0) ? [path] : [];
+    return node.written.flatMap(({ name, value }) => find(document, value, [...path, name]));
+  };
+  return listValuesDocuments(context, from.request.chart, source)
+    .flatMap((document) => find(document, document.document.root, []))
+    .some((path) => isReadByIdleTemplate(context.helm, context.files, from.request, path));
+}
+
+function listValuesDocuments(context: Context, chart: string, { values }: ChartSource): TracedDocument[] {
+  return [{ kind: 'file' as const, file: join(chart, 'values.yaml') }, ...values].flatMap((layer) =>
+    valuesDocuments(context, layer),
+  );
 }
 
 /** Whether a template that names a list also goes by position or length: in that list, the dot or a variable. */

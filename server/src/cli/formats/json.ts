@@ -35,7 +35,7 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
   return asJson({ version: 1, findings, skipped, deployments, checked: report.counts, accepted: report.accepted });
 }
 
-export function deploymentsAsJson({ pathOf }: Invocation, { deployments }: Report): object[] {
+export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { deployments }: Report): object[] {
   return deployments.map(({ id, name, tool, parent, at, state, gap, isAccepted }) => ({
     id,
     name,

@@ -57,7 +57,7 @@ export function reportAsSarif(invocation: Invocation, report: Report): string {
       },
     ],
     results,
-    properties: { deployments: deploymentsAsJson(invocation, report) },
+    properties: { deployments: deploymentsAsJson({ pathOf: (file) => repositoryPath(invocation, file) }, report) },
   };
   return asJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] });
 }

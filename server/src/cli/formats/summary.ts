@@ -49,6 +49,7 @@ export const NEEDS: Record<Need, string> = {
   transform: 'patches that were not applied',
   substitution: 'variables that were not substituted',
   generator: 'generators that were not run',
+  plugin: 'a plugin or Jsonnet, which mergelint does not run',
   baseline: 'an old version that could not be seen',
 };
 

@@ -15,6 +15,8 @@ export interface NamedChart {
   readonly names: readonly string[];
   /** A version or a range. */
   readonly version?: string;
+  /** Set where only a digest says which version is meant. */
+  readonly hasOnlyDigest?: boolean;
   /** Set where it is in this repository, from the root. */
   readonly localPath?: string;
 }
@@ -27,7 +29,8 @@ export interface ChartLocation {
 }
 
 /** By the `charts` setting, or else by its path. Throws `BadSettings`. */
-export function findNamedChart(context: Context, { at, names, version, localPath }: NamedChart): ChartLocation {
+export function findNamedChart(context: Context, named: NamedChart): ChartLocation {
+  const { at, names, version, hasOnlyDigest, localPath } = named;
   const { files, root } = context;
   for (const { settings, folder } of settingsFor(context, at.file).layers.toReversed()) {
     const mapped = new Map(Object.entries(settings.charts ?? {}));
@@ -38,7 +41,10 @@ export function findNamedChart(context: Context, { at, names, version, localPath
         locateChart(context, { chart: reference, folder }));
     if (!chart) continue;
     const mismatch = otherVersion(context, chart, version, at);
-    return { chart: mismatch ? undefined : chart, base: root, problems: mismatch ? [mismatch] : [] };
+    if (mismatch) return { chart: undefined, base: root, problems: [mismatch] };
+    const reason =
+      'A local copy stood in for this chart, and cannot be compared with its digest. Add a `tag` beside that.';
+    return { chart, base: root, problems: hasOnlyDigest ? [{ at, kind: 'assumed', need: 'chart', reason }] : [] };
   }
   const local = localPath === undefined ? undefined : findLocalFolder(context, localPath);
   if (local && isChartFolder(files, local.folder)) return { chart: local.folder, base: local.base, problems: [] };

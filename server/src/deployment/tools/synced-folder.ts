@@ -34,6 +34,17 @@ export function noSuchFolder(at: SourceSpan, path: string): Problem {
   return { at, kind: 'out-of-reach', need: 'repository', reason };
 }
 
+/** A glob for a path with `${…}` or `{{…}}` in it, and for all below that. A placeholder may hold any folders. */
+export function globForPlaceholders(path: string): string {
+  const parts = path.replace(/\$\{.*?\}|\{\{.*?\}\}/g, '\0').split('/');
+  const below = parts.slice(parts.lastIndexOf('..') + 1).filter((part) => part !== '' && part !== '.');
+  const globs = below.map((part, index) => {
+    const isFileName = index === below.length - 1 && /\.\w+$/.test(part);
+    return part.includes('\0') && !isFileName ? '**' : part.replace(/[^\w./\0-]/g, '?').replace(/\0+/g, '*');
+  });
+  return ['**', ...globs, '**'].join('/');
+}
+
 /** The patches and components that a block of a GitOps object adds to the kustomization in a folder. */
 export function patchesIn(
   context: Context,

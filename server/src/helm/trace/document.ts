@@ -4,7 +4,7 @@ import { firstLeaf, writtenChildren, type YamlNode } from '../../syntax/yaml/tre
 import type { Origin } from '../../base/origin';
 import { quoted } from '../../base/quote';
 import type { Note, SourceSpan } from '../../base/span';
-import { isNil, Struct, type Text } from '../go/value';
+import { isNil, List, Struct, type Text } from '../go/value';
 import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type TracedPiece } from './pieces';
 import type { Guard, Read, TemplateSite } from './source';
 
@@ -38,12 +38,24 @@ export class RenderedDocument implements TracedDocument {
 
   causesOf(node: YamlNode): readonly Note[] {
     const notes = new Map<string, Note>();
-    for (const innermost of this.pieceOf(node)?.trail.guards.toReversed() ?? []) {
-      for (let guard: Guard | undefined = innermost; guard; guard = guard.outer) {
-        for (const note of guard.reads.flatMap(noteOn)) notes.set(`${note.at.file}:${note.at.start}`, note);
-      }
+    for (const guard of this.guardsOf(node)) {
+      for (const note of guard.reads.flatMap(noteOn)) notes.set(`${note.at.file}:${note.at.start}`, note);
     }
     return [...notes.values()].slice(0, MOST_CAUSES);
+  }
+
+  /** Whether a switch lets `node` in, and not `other`. A loop over a list, or a `with` of one, is not a switch. */
+  hasOwnSwitch(node: YamlNode, other: YamlNode): boolean {
+    const shared = new Set(this.guardsOf(other));
+    const isSwitch = ({ reads }: Guard): boolean => !reads.some(({ value }) => value instanceof List);
+    return [...this.guardsOf(node)].some((guard) => !shared.has(guard) && isSwitch(guard));
+  }
+
+  /** The innermost first. */
+  private *guardsOf(node: YamlNode): Generator<Guard> {
+    for (const innermost of this.pieceOf(node)?.trail.guards.toReversed() ?? []) {
+      for (let guard: Guard | undefined = innermost; guard; guard = guard.outer) yield guard;
+    }
   }
 
   private pieceOf(node: YamlNode): TracedPiece | undefined {

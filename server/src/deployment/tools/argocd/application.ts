@@ -11,8 +11,8 @@ import { NO_MANIFESTS, type Declaration } from '../../deployment';
 import type { Adapter } from '../adapter';
 import { findLocalFolder, findNamedChart, type NamedChart } from '../chart-location';
 import { declaredBy } from '../declaring-object';
-import { inOtherRepository, noSuchFolder, patchesIn } from '../synced-folder';
-import { listDirectory } from './directory';
+import { globForPlaceholders, inOtherRepository, noSuchFolder, patchesIn } from '../synced-folder';
+import { listDirectory, SKIP_MARKER } from './directory';
 import { helmSource } from './helm-source';
 import { applySyncOptions, methodOfSyncOptions } from './sync-options';
 
@@ -21,11 +21,12 @@ const KINDS = ['Application', 'ApplicationSet'];
 
 export const argocd: Adapter = {
   declaringKinds: KINDS.map((kind) => ({ group: GROUP, kind, deploys: 'anything' })),
+  markers: [SKIP_MARKER],
   declare,
   overrideDeploy: applySyncOptions,
 };
 
-type DeclaredSource = Pick<Declaration, 'source' | 'transforms' | 'problems'>;
+type DeclaredSource = Pick<Declaration, 'source' | 'transforms' | 'problems' | 'possibleInputs'>;
 
 /** A deployment for each source of an Application, or of an ApplicationSet's template. */
 function declare(context: Context, resource: Resource): Declaration[] {
@@ -55,7 +56,7 @@ function declare(context: Context, resource: Resource): Declaration[] {
     const used = ['path', 'chart', 'helm', 'directory'].flatMap((name) => pairOf(source, name) ?? []);
     const filledIn = isSet ? used.find(({ value }) => hasPlaceholder(value)) : undefined;
     return filledIn
-      ? { ...nothing, problems: [generated(filledIn.key)] }
+      ? { ...nothing, problems: [generated(filledIn.key)], possibleInputs: listPossibleInputs(source) }
       : readSource(context, resource, application, source);
   });
   const noSource: Problem = {
@@ -74,6 +75,17 @@ function declare(context: Context, resource: Resource): Declaration[] {
   }));
 }
 
+/** Its values files, and what its patches may reach. The rest is the same as for a folder that nothing declares. */
+function listPossibleInputs(source: YamlNode): string[] | undefined {
+  const path = stringAt(source, 'path') ?? '.';
+  const valueFiles = itemsAt(source, 'helm', 'valueFiles').flatMap((item) => stringAt(item) ?? []);
+  const paths = [
+    ...valueFiles.map((file) => (/^[$/]/.test(file) ? file.replace(/^\$[\w-]+/, '') : `${path}/${file}`)),
+    ...(['patches', 'components'].some((name) => fieldOf(source, 'kustomize', name)) ? [path] : []),
+  ];
+  return paths.length > 0 ? paths.map(globForPlaceholders) : undefined;
+}
+
 function readSource(
   context: Context,
   resource: Resource,
@@ -90,7 +102,7 @@ function readSource(
   });
   if (fieldOf(source, 'plugin')) {
     const reason = 'A plugin renders this source, and mergelint runs none. Pipe its output to `mergelint check -`.';
-    return unavailable({ at, kind: 'out-of-reach', reason });
+    return unavailable({ at, kind: 'out-of-reach', need: 'plugin', reason });
   }
   // The path of an OCI source is inside the artifact.
   const packaged = name ?? (url.startsWith('oci://') ? basename(url) : undefined);

@@ -8,6 +8,9 @@ import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration } from '../../deployment';
 import { listSyncedFiles } from '../synced-folder';
 
+/** Argo CD passes over a file that has this anywhere in it. */
+export const SKIP_MARKER = '+argocd:skip-file-rendering';
+
 /** The files that a source with no chart and no kustomization deploys. */
 export function listDirectory(
   context: Context,
@@ -27,11 +30,14 @@ export function listDirectory(
     const path = relative(folder, file);
     return (isRecursive || dirname(file) === folder) && (include?.(path) ?? true) && !exclude?.(path);
   };
-  const files = listSyncedFiles(context, folder).filter((file) => !file.endsWith('/Kustomization') && isSynced(file));
+  const files = listSyncedFiles(context, folder).filter(
+    (file) =>
+      !file.endsWith('/Kustomization') && isSynced(file) && !context.inventory.hasMarker(context, file, SKIP_MARKER),
+  );
   const hasJsonnet = filesBelow(context.files, folder, isRecursive ? 3 : 1).some(
     (file) => file.endsWith('.jsonnet') && isSynced(file),
   );
   const reason = 'The Jsonnet files of this folder were not evaluated. Pipe their output to `mergelint check -`.';
-  const problems: Problem[] = hasJsonnet ? [{ at, kind: 'out-of-reach', reason }] : [];
+  const problems: Problem[] = hasJsonnet ? [{ at, kind: 'out-of-reach', need: 'plugin', reason }] : [];
   return { source: { ...NO_MANIFESTS, files }, problems };
 }

@@ -70,7 +70,7 @@ function readChartName(context: Context, resource: Resource, siblings: readonly 
     // An OCI tag cannot hold a plus sign.
     const version =
       textAt(spec, 'version') || textAt(spec, 'ref', 'semver') || textAt(spec, 'ref', 'tag').replace('_', '+');
-    return { at, names, version };
+    return { at, names, version, hasOnlyDigest: !version && fieldOf(spec, 'ref', 'digest') !== undefined };
   }
   const isHere = isLocalSource(context, findReferenced(context, referenced ?? resource, siblings, source));
   return { at, names, localPath: isHere ? names[0] : undefined };

@@ -7,8 +7,9 @@ import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration, type ManifestsSource, type Transform } from '../../deployment';
 import { findLocalFolder } from '../chart-location';
 import { declaredBy } from '../declaring-object';
-import { inOtherRepository, listSyncedFiles, noSuchFolder, patchesIn } from '../synced-folder';
+import { globForPlaceholders, inOtherRepository, listSyncedFiles, noSuchFolder, patchesIn } from '../synced-folder';
 import { findReferenced, isLocalSource } from './references';
+import { readSourceIgnore } from './source-ignore';
 
 export function declareKustomization(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
   const spec = fieldOf(resource.root, 'spec');
@@ -18,28 +19,37 @@ export function declareKustomization(context: Context, resource: Resource, sibli
     tool: 'flux',
     deploy: { tool: 'flux-kustomize', method: 'server-side' },
   } as const;
-  const isHere = isLocalSource(context, findReferenced(context, resource, siblings, fieldOf(spec, 'sourceRef')));
-  const folder = isHere ? findLocalFolder(context, path)?.folder : undefined;
-  if (folder === undefined) {
+  const sources = findReferenced(context, resource, siblings, fieldOf(spec, 'sourceRef'));
+  const isHere = isLocalSource(context, sources);
+  const local = isHere ? findLocalFolder(context, path) : undefined;
+  if (local === undefined) {
     const pathNode = fieldOf(spec, 'path');
     const at = pathNode ? resource.source.originOf(pathNode) : common.declaredAt;
     const problems = [isHere ? noSuchFolder(at, path) : inOtherRepository(at)];
-    return { ...common, source: NO_MANIFESTS, transforms: [], problems };
+    const transforms = isHere && path.includes('${') ? patchesIn(context, resource, spec, context.root) : [];
+    const possibleInputs = transforms.length > 0 ? [globForPlaceholders(path)] : undefined;
+    return { ...common, source: NO_MANIFESTS, transforms, problems, possibleInputs };
   }
+  const { folder, base } = local;
   const [namespace, postBuild] = [stringAt(spec, 'targetNamespace'), pairOf(spec, 'postBuild')];
   const transforms: Transform[] = [
     ...(namespace ? [{ kind: 'namespace' as const, namespace }] : []),
     ...patchesIn(context, resource, spec, folder),
     ...(postBuild ? [{ kind: 'substitution' as const, at: resource.source.originOf(postBuild.key) }] : []),
   ];
-  return { ...common, source: listFolder(context, folder), transforms, problems: [] };
+  return {
+    ...common,
+    source: listFolder(context, folder, readSourceIgnore(context, base, sources)),
+    transforms,
+    problems: [],
+  };
 }
 
 /** With no kustomization, Flux takes each YAML file at any depth, and a subfolder that has one as a whole. */
-function listFolder(context: Context, folder: string): ManifestsSource {
+function listFolder(context: Context, folder: string, isIgnored: (file: string) => boolean): ManifestsSource {
   const own = kustomizationFileOf(context.files, folder);
   if (own !== undefined) return { ...NO_MANIFESTS, kustomizations: [own] };
-  const all = listSyncedFiles(context, folder);
+  const all = listSyncedFiles(context, folder).filter((file) => !isIgnored(file));
   const nested = all.filter((file) => KUSTOMIZATION_NAMES.includes(basename(file)));
   const overlays = new PathSet(nested.map(dirname));
   return {
