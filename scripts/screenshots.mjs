@@ -72,10 +72,9 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await save('quick-fix', y - 8 * LINE, (await bottomOf(row('Suppress'))) + 16);
 
   await keyboard.press('Enter');
-  await page.locator('.notification-toast', { hasText: 'server-side' }).waitFor();
+  await page.locator('.notification-toast', { hasText: 'Save the file' }).waitFor();
   await pick('>Notifications: Clear All', 'Clear All');
   await openFixes('Compare');
-  await keyboard.press('ArrowDown');
   await keyboard.press('Enter');
   const lost = page.locator('.monaco-diff-editor .line-delete').last();
   await lost.waitFor();

@@ -31,7 +31,7 @@ export async function chooseValues(status: ActiveFileStatus | undefined): Promis
   if (!chart) return void window.showInformationMessage("Open one of a chart's templates or values files first.");
   const title = 'mergelint: values to check this chart with';
   const current = chart.isChosen ? chart.renders[0]?.join() : undefined;
-  const choice = (label: string, files: readonly string[] | undefined): Choice => ({
+  const choice = (label: string, files: readonly string[] | undefined): SettingChoice => ({
     label,
     files,
     description: files?.join() === current ? 'current' : undefined,
@@ -56,7 +56,7 @@ export async function chooseValues(status: ActiveFileStatus | undefined): Promis
   await save(status.uri, 'values', entries.length > 0 ? Object.fromEntries(entries) : undefined);
 }
 
-interface Choice {
+interface SettingChoice {
   readonly label: string;
   readonly description?: string;
   /** Undefined leaves it to mergelint. */

@@ -68,6 +68,8 @@ const tests = {
     await runAction(await show('duplicate-env.yaml', 'LOG_LEVEL'), 'Remove the earlier entry');
     const place = await show('duplicate-env.yaml', 'LOG_LEVEL');
     await eventually(() => assert.deepEqual(codesOf(place.uri), ['deploy-diverges']));
+    assert.match(languages.getDiagnostics(place.uri)[0].message, /Save the file/);
+    await place.document.save();
     await runAction(place, 'Copy the rollout command');
     await eventually(async () => assert.match(await env.clipboard.readText(), /^kubectl apply --server-side/));
 
@@ -110,6 +112,13 @@ const tests = {
     await eventually(() => assert.equal(languages.getDiagnostics(uri)[0].severity, 0));
     await choose('mergelint.chooseValues', 'chart/values-prod.yaml');
     await eventually(() => assert.deepEqual(screen().statusItems, ['mergelint: server-side', 'values-prod.yaml']));
+  },
+
+  async 'the status bar shows a baseline that does not resolve'() {
+    const settings = workspace.getConfiguration('mergelint');
+    await settings.update('baseline', 'absent');
+    await eventually(() => assert.ok(screen().statusItems.includes('mergelint: server-side, no baseline')));
+    await settings.update('baseline', undefined);
   },
 
   async 'a restart, and then a fix that adds a line'() {

@@ -218,7 +218,7 @@ test('an untrusted workspace runs no program, and says what is off', async () =>
   await eventually(() => editor.marks('kustomization.yaml')).toEqual(['not-checked:1']);
   expect(editor.marks('app.yaml')).toEqual(FOUND);
   const status = await editor.status('app.yaml');
-  expect(status.notes).toEqual([expect.stringContaining('not trusted')]);
+  expect([status.baselineFault, status.notes]).toEqual(['untrusted', [expect.stringContaining('not trusted')]]);
   expect(JSON.stringify([status, editor.messages])).not.toContain('installed');
   expect([host.run.mock.calls, host.runOnCopy.mock.calls]).toEqual([[], []]);
 });

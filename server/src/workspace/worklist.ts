@@ -7,7 +7,7 @@ import { FileChanges, noReads, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
 import type { Baseline } from '../check/baseline';
 import { Cancelled, failedJob, runJob, type Inspection, type Job } from '../check/check';
-import type { FixScope, Reader } from '../check/fix/effects';
+import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
 import type { Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
@@ -204,7 +204,7 @@ export class Worklist {
     });
   }
 
-  private async findReaders(files: readonly string[], edited: Files): Promise<Reader[]> {
+  private async findReaders(files: readonly string[], edited: Files): Promise<ReadingDeployment[]> {
     const scope = this.scopeOfFiles(files);
     await this.discoverAll(scope);
     await this.graph.discoverAll(scope, 'for-fixes');

@@ -16,10 +16,10 @@ export interface FixScope {
   /** Set where a revision that counts as deployed could not be read. */
   readonly isBaselineMissing: boolean;
   /** Every deployment that may read one of the files, also those that the settings leave out. */
-  findReaders(files: readonly string[], edited: Files): Promise<Reader[]>;
+  findReaders(files: readonly string[], edited: Files): Promise<ReadingDeployment[]>;
 }
 
-export interface Reader {
+export interface ReadingDeployment {
   readonly job: Job;
   /** As it is declared after the edit; undefined where it is gone. */
   readonly after: Deployment | undefined;
@@ -52,7 +52,7 @@ export async function findEffect(
   scope: FixScope,
   edited: Context,
   files: readonly string[],
-  { job, after: redeclared, isRedeclared }: Reader,
+  { job, after: redeclared, isRedeclared }: ReadingDeployment,
 ): Promise<Effect | undefined> {
   await edited.pause();
   const outputs = outputsByScope.get(scope) ?? new LRUCache({ max: KEPT_RENDERS });

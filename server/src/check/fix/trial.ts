@@ -12,7 +12,7 @@ import { toData } from '../../syntax/yaml/tree';
 import { runJob, type Inspection } from '../check';
 import type { Evidence, Finding } from '../finding';
 import { editsForFixes, type ProposedFix } from './edits';
-import { findEffect, type Effect, type FixScope, type Reader } from './effects';
+import { findEffect, type Effect, type FixScope, type ReadingDeployment } from './effects';
 
 /** Some fixes, applied to a copy of the files. */
 export interface FixTrial {
@@ -22,9 +22,9 @@ export interface FixTrial {
   /** The new text of each edited file. */
   readonly texts: ReadonlyMap<string, string>;
   /** The fixes' own deployment first, and the slow ones last. */
-  readonly readers: readonly Reader[];
+  readonly readers: readonly ReadingDeployment[];
   /** Rendered on the first call. */
-  effectOn(reader: Reader): Promise<Effect | undefined>;
+  effectOn(reader: ReadingDeployment): Promise<Effect | undefined>;
   /** The resource of a finding, as it is after the edits. */
   fixedResource(evidence: Evidence): Resource | undefined;
 }
@@ -42,8 +42,9 @@ export async function tryFixes(
   const texts = new Map([...byFile].map(([file, own]) => [file, applyEdits(textOf(context, file), own)]));
   const edited = { ...context, files: new EditedFiles(context.files, texts) };
   const files = [...texts.keys()];
-  const isOwn = ({ job }: Reader): boolean => job.deployment.id === before.job.deployment.id;
-  const rank = (reader: Reader): number => (isOwn(reader) ? 0 : 1 + Number(needsKustomize(reader.job.deployment)));
+  const isOwn = ({ job }: ReadingDeployment): boolean => job.deployment.id === before.job.deployment.id;
+  const rank = (reader: ReadingDeployment): number =>
+    isOwn(reader) ? 0 : 1 + Number(needsKustomize(reader.job.deployment));
   const readers = (await scope.findReaders(files, edited.files)).sort((a, b) => rank(a) - rank(b));
   const deployment = readers.find(isOwn)?.after;
   if (!deployment) return undefined;
@@ -64,8 +65,8 @@ export async function tryFixes(
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
   if (!isAsMeant) return undefined;
-  const effects = new Map<Reader, Promise<Effect | undefined>>();
-  const effectOn = (reader: Reader): Promise<Effect | undefined> => {
+  const effects = new Map<ReadingDeployment, Promise<Effect | undefined>>();
+  const effectOn = (reader: ReadingDeployment): Promise<Effect | undefined> => {
     const effect = effects.get(reader) ?? findEffect(scope, edited, files, reader);
     effects.set(reader, effect);
     return effect;

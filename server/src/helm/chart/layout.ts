@@ -36,7 +36,7 @@ function outermostChart(files: Files, chart: string, standAlone?: ReadonlySet<st
 }
 
 /** Whether Helm reads the file as part of the chart's definition. `crds/` holds plain manifests. */
-export function isPartOfChart(chart: string, file: string): boolean {
+function isPartOfChart(chart: string, file: string): boolean {
   return /^((Chart|requirements|values)\.yaml|values\.schema\.json|(templates|charts)\/.*)$/.test(
     relative(chart, file),
   );

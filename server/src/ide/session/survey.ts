@@ -46,7 +46,11 @@ export class Survey {
     const { views, scheduler } = this;
     for (const repository of views.repositories) {
       const { baseline } = views.settingsOf(repository.folder ?? repository.root);
+      const ignored = repository.baselines[0]?.ignored.paths ?? [];
       const hasMoved = await repository.refreshBaselines(baseline, scheduler.baselineMoved);
+      // `git add --force` has a file checked, though nothing changes on disk.
+      const isAdded = (path: string): boolean => repository.baselines[0]?.ignored.contains(path) === false;
+      if (ignored.some(isAdded)) this.due.add('walk');
       // Where nobody reports changes on disk, a checkout is at least seen this way.
       if (hasMoved && !this.isWatched) scheduler.changedOnDisk([repository.root]);
     }

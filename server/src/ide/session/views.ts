@@ -3,7 +3,7 @@ import { EditedFiles } from '../../base/edited-files';
 import type { Files } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside } from '../../base/paths';
-import { createCaches, textOf, type Caches, type Context } from '../../deployment/context';
+import { createCaches, textOf, type Caches } from '../../deployment/context';
 import { readEditorSettings, type EditorSettings } from '../../settings/editor';
 import { splitDocuments } from '../../syntax/yaml/split';
 import { findGitRoot } from '../../workspace/git';
@@ -111,10 +111,6 @@ export class Views {
 
   repositoryOf(file: string): Repository {
     return this.buffers.get(file)?.repository ?? this.findRepository(dirname(file));
-  }
-
-  contextFor(file: string): Context {
-    return this.repositoryOf(file).worklist.context;
   }
 
   /** The repository of a file outside the workspace is never walked. */

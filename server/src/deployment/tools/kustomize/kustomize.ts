@@ -33,7 +33,7 @@ function findRoots(context: Context): Declaration[] {
     .map(({ file }) => declareOverlay(context, file));
 }
 
-export function declareOverlay({ root }: Context, file: string): Declaration {
+function declareOverlay({ root }: Context, file: string): Declaration {
   return {
     name: relative(root, dirname(file)) || '.',
     localId: '',
