@@ -126,3 +126,25 @@ test('a finding in piped live objects names the object and its namespace', async
 test('the advice to check a release names its hooks', async () => {
   expect((await project({}).run('check --help')).stdout).toMatch(/helm get (hooks|all)/);
 });
+
+test('values that a template prints one after another into an Application override, and are not a repeat', async () => {
+  const app = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: api }
+spec:
+  source:
+    path: api
+    helm:
+      values: |
+        replicas: 1
+        {{- toYaml .Values.common | nindent 8 }}
+        {{- toYaml .Values.own | nindent 8 }}
+`;
+  const values = 'common: { replicas: 2, mode: a }\nown: { mode: b }\n';
+  const files = {
+    ...chart('api', { 'app.yaml': container('args: [a]') }),
+    ...chart('apps', { 'api.yaml': app }, values),
+  };
+  const { findings, deployments } = (await project(files).run('check --format json')).json();
+  expect([findings, deployments.map(({ tool }) => tool)]).toEqual([[], ['helm', 'argocd']]);
+});

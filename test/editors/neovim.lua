@@ -31,7 +31,8 @@ local hover = client:request_sync('textDocument/hover', vim.lsp.util.make_positi
 assert(hover.result.contents.value:find('Refuses the object', 1, true), 'the hover says what the deploy does')
 
 vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.isPreferred end })
-until_true('a fix', function() return #vim.diagnostic.get(0) == 0 end)
+-- The duplicate is committed, so server-side apply cannot have put it there, and will meet a conflict.
+until_true('a fix', function() return (vim.diagnostic.get(0)[1] or {}).code == 'deploy-rejected' end)
 assert(select(2, text_of('duplicate-env.yaml'):gsub('name: LOG_LEVEL', '')) == 1, 'one entry stays')
 
 open('blog/deployment.yaml')

@@ -200,6 +200,9 @@ valuesFrom:
     expect(read(fluxKustomization('path: ./apps'), '/repo/apps/pod.yaml').declared).toMatchObject([
       { source: { files: ['/repo/apps/pod.yaml'] }, deploy: { tool: 'flux-kustomize', method: 'server-side' } },
     ]);
+    expect(
+      read(fluxKustomization('path: ./apps\nsourceRef: { kind: ExternalArtifact }'), '/repo/apps/pod.yaml').declared,
+    ).toMatchObject([{ source: { files: [] }, problems: [{ reason: expect.stringContaining('ExternalArtifact') }] }]);
     expect(read(fluxKustomization('path: ./apps/${ENV}/base'), '/repo/apps/a/base/pod.yaml').declared).toMatchObject([
       { source: { files: [] }, problems: [{ need: 'substitution' }] },
     ]);

@@ -23,11 +23,20 @@ export function runRules(
   const deploy = isApplied ? object.deploy : {};
   const schema = rendering.table(resource.apiVersion, resource.kind);
   const input = { resource, schema, lists: listsOf(rendering, resource), deploy, ...versions };
-  return findHazards(rules, input).map(({ code, hazard }) => {
+  const found = findHazards(rules, input).filter(
+    (each) => rendering.from.kind !== 'values' || !isLayered(resource, each),
+  );
+  return found.map(({ code, hazard }) => {
     const finding = describeHazard(context, { ...object, deploy }, code, hazard);
     if (isApplied) return finding;
     return { ...finding, severity: 'info', message: `${finding.message} Argo CD never applies this hook.` };
   });
+}
+
+/** A template that prints one set of values after another into an Application means the later to override. */
+function isLayered({ source }: Resource, { code, hazard: { at, earlier = at } }: RuleHazard): boolean {
+  const [first, second] = [source.originOf(earlier), source.originOf(at)];
+  return code === 'duplicate-mapping-key' && (first.file !== second.file || first.via?.start !== second.via?.start);
 }
 
 interface RuleHazard {

@@ -72,7 +72,7 @@ function readChartName(context: Context, resource: Resource, siblings: readonly 
       textAt(spec, 'version') || textAt(spec, 'ref', 'semver') || textAt(spec, 'ref', 'tag').replace('_', '+');
     return { at, names, version, hasOnlyDigest: !version && fieldOf(spec, 'ref', 'digest') !== undefined };
   }
-  const isHere = isLocalSource(context, findReferenced(context, referenced ?? resource, siblings, source));
+  const isHere = isLocalSource(context, source, findReferenced(context, referenced ?? resource, siblings, source));
   return { at, names, localPath: isHere ? names[0] : undefined };
 }
 

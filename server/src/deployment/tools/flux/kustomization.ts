@@ -1,8 +1,10 @@
 import { basename, dirname } from 'pathe';
 import { PathSet } from '../../../base/paths';
+import type { Problem } from '../../../base/problem';
+import type { SourceSpan } from '../../../base/span';
 import type { Resource } from '../../../kube/resource';
 import { KUSTOMIZATION_NAMES, kustomizationFileOf } from '../../../kustomize/kustomization';
-import { fieldOf, pairOf, stringAt } from '../../../syntax/yaml/tree';
+import { fieldOf, pairOf, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration, type ManifestsSource, type Transform } from '../../deployment';
 import { findLocalFolder } from '../chart-location';
@@ -19,13 +21,14 @@ export function declareKustomization(context: Context, resource: Resource, sibli
     tool: 'flux',
     deploy: { tool: 'flux-kustomize', method: 'server-side' },
   } as const;
-  const sources = findReferenced(context, resource, siblings, fieldOf(spec, 'sourceRef'));
-  const isHere = isLocalSource(context, sources);
+  const reference = fieldOf(spec, 'sourceRef');
+  const sources = findReferenced(context, resource, siblings, reference);
+  const isHere = isLocalSource(context, reference, sources);
   const local = isHere ? findLocalFolder(context, path) : undefined;
   if (local === undefined) {
     const pathNode = fieldOf(spec, 'path');
     const at = pathNode ? resource.source.originOf(pathNode) : common.declaredAt;
-    const problems = [isHere ? noSuchFolder(at, path) : inOtherRepository(at)];
+    const problems = [isHere ? noSuchFolder(at, path) : inOtherSource(at, reference)];
     const transforms = isHere && path.includes('${') ? patchesIn(context, resource, spec, context.root) : [];
     const possibleInputs = transforms.length > 0 ? [globForPlaceholders(path)] : undefined;
     return { ...common, source: NO_MANIFESTS, transforms, problems, possibleInputs };
@@ -43,6 +46,13 @@ export function declareKustomization(context: Context, resource: Resource, sibli
     transforms,
     problems: [],
   };
+}
+
+function inOtherSource(at: SourceSpan, reference: YamlNode | undefined): Problem {
+  if (stringAt(reference, 'kind') !== 'ExternalArtifact') return inOtherRepository(at);
+  const reason =
+    'This deploys an ExternalArtifact, which mergelint does not build. If it is made of folders that are checked on their own, silence this line.';
+  return { at, kind: 'out-of-reach', need: 'generator', reason };
 }
 
 /** With no kustomization, Flux takes each YAML file at any depth, and a subfolder that has one as a whole. */

@@ -19,7 +19,13 @@ export function findReferenced(
 }
 
 /** Where the source is not declared, a path that exists here is taken to be meant. */
-export function isLocalSource({ files, root }: Context, sources: readonly Resource[]): boolean {
+export function isLocalSource(
+  { files, root }: Context,
+  reference: YamlNode | undefined,
+  sources: readonly Resource[],
+): boolean {
+  // Another controller puts that together, so its paths are not those of any repository.
+  if (stringAt(reference, 'kind') === 'ExternalArtifact') return false;
   return (
     sources.length === 0 ||
     sources.some((source) => isThisRepository(files, root, stringAt(source.root, 'spec', 'url')))
