@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 
 const CODE = /^```[^]*?^```|`[^`\n]*`/.source;
 const HEADING = /^(?<level>#+) (?<title>.+)$/.source;
-const LINK = /(?<picture>!?)\[(?<label>[^\]]*)\]\((?<target>[^)\s]+)\)/.source;
+const LINK = /(?<picture>!?)\[(?<label>(?:`[^`\n]*`|[^\]`])*)\]\((?<target>[^)\s]+)\)/.source;
 const PARTS = new RegExp([CODE, HEADING, LINK].join('|'), 'gm');
 
 const root = new URL('..', import.meta.url);

@@ -70,7 +70,7 @@ spec:
   path: ./prod
   patches: [{ patch: '[]' }] #@ not-checked info
   components:
-    - ../adds
+    - ../adds #@ not-checked info
     - ../changes #@ not-checked info
 -- prod/kustomization.yaml --
 resources:

@@ -248,3 +248,13 @@ describe('the old version of an overlay', () => {
     expect(await codesIn(files, since)).toEqual(['not-checked']);
   });
 });
+
+test('the fix of a base names the step for each Application that builds on it', async () => {
+  const sync = application('dev', { path: 'dev' }) + application('prod', { path: 'prod' });
+  const files = repository({ ...base(REPEATED), ...overlay({}, 'dev'), ...overlay(), 'sync.yaml': sync });
+  const commands = ['dev', 'prod'].map((name) => `argocd app sync ${name} --server-side`);
+  const [{ rollouts }] = (await files.fix('unsafe')).applied;
+  expect(rollouts.map(({ command }) => command)).toEqual(commands);
+  const [{ message }] = (await files.check({ since: 'HEAD' })).findings;
+  expect(message.match(/argocd [^`]*/g)).toEqual(commands);
+});

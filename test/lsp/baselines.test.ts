@@ -1,5 +1,6 @@
 import { join } from 'pathe';
 import { expect, test } from 'vitest';
+import { application, ELSEWHERE } from '../support/declarations';
 import { commitAll, git, makeFolder, write } from '../support/folder';
 import { eventually, startEditor } from './editor';
 import { CLEAN, deployment, DUPLICATE } from './samples';
@@ -125,4 +126,41 @@ test('an ignored file is checked once git tracks it', async () => {
   expect(editor.marks('local.yaml')).toEqual([]);
   git(root, 'add', '--force', 'local.yaml');
   await eventually(() => editor.marks('local.yaml')).toEqual(['duplicate-env:16']);
+});
+
+test.each(['main', 'work'])('with no remote and only the branch %s, HEAD is the whole baseline', async (branch) => {
+  const editor = await opened(deployed(CLEAN, branch));
+  await editor.replace('app.yaml', CLEAN, DUPLICATE);
+  expect(await fixAll(editor)).toHaveLength(1);
+  expect((await editor.status('app.yaml')).baselineFault).toBeUndefined();
+});
+
+test('a default branch that cannot be found is in the status', async () => {
+  const editor = await opened(onBranch(ports(8080), ports(9090), 'live'));
+  await eventually(() => editor.status('app.yaml')).toMatchObject({
+    baselineFault: 'unresolved',
+    notes: [expect.stringContaining('The default branch was not found')],
+  });
+});
+
+test('a push from a linked work tree moves the baseline', async () => {
+  const upstream = deployed(ports(8080));
+  git(upstream, 'config', 'receive.denyCurrentBranch', 'ignore');
+  const root = makeFolder();
+  git(cloneOf(upstream), 'worktree', 'add', '--quiet', '-b', 'feature', root);
+  commit(root, ports(9090));
+  const editor = await opened(root);
+  await eventually(() => messages(editor)).toEqual([lostOver('origin/main')]);
+  git(root, 'push', '--quiet', 'origin', 'HEAD:main');
+  await eventually(() => messages(editor)).toEqual([]);
+});
+
+test('a new remote changes which sources are this repository', async () => {
+  const root = deployed(CLEAN);
+  write(join(root, 'sync.yaml'), application('api', { path: '.' }));
+  const editor = await opened(root);
+  await eventually(async () => (await editor.status('app.yaml')).baseline).toBe('HEAD');
+  expect(editor.marks('sync.yaml')).toEqual([]);
+  git(root, 'remote', 'add', 'origin', ELSEWHERE);
+  await eventually(() => editor.marks('sync.yaml')).toEqual(['not-checked:2']);
 });

@@ -24,6 +24,7 @@ export type Need =
   | 'overlay-part'
   | 'kustomize'
   | 'repository'
+  | 'revision'
   | 'values'
   | 'transform'
   | 'substitution'

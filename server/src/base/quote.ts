@@ -10,7 +10,8 @@ export function printable(text: string): string {
 
 /** A name from a user's file, for a message. */
 export function quoted(name: string | number): string {
-  const text = String(name);
+  // A URL may hold a password.
+  const text = String(name).replace(/:\/\/[^/\s]*@/, '://…@');
   return asCode(text.length > LONGEST_NAME ? `${text.slice(0, LONGEST_NAME)}…` : text || '""');
 }
 

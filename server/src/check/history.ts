@@ -55,6 +55,12 @@ export async function readHistory(
   }
   const old = declaration && (await renderFormer(former, declaration));
   const failure = old && findNewFailure(old.problems, output.problems);
+  const lack =
+    old &&
+    findNewFailure(
+      output.problems.filter(({ need }) => need === 'values'),
+      old.problems,
+    );
   const current = groupBy(objectsIn(output.renderings), kindAndNameOf);
   return {
     baseline,
@@ -74,6 +80,7 @@ export async function readHistory(
       const isUnreadable = copies.some((copy) => copy.resource.source.document.faults.length > 0);
       if (isUnreadable) return { kind: 'unseen', cause: 'it was not valid YAML then' };
       if (isDoubtful) return { kind: 'unseen', cause: describeFailure(context, failure) };
+      if (lack && copies.length > 0) return { kind: 'unseen', cause: "some of today's values were not applied" };
       if (copies.length === 0) return findElsewhere(context, former, deployment, rendering, resource);
       const inPlace = copies.filter((copy) => copy.rendering.file === rendering.file);
       const unchanged = copies.find((copy) => copy.resource.root === resource.root);

@@ -1,11 +1,12 @@
 import { relative } from 'pathe';
 import { SEVERITIES } from '../base/codes';
 import { groupBy } from '../base/group';
-import { firstFew, listed, quoted } from '../base/quote';
+import { asCode, firstFew, listed, quoted } from '../base/quote';
 import { compareSpans } from '../base/span';
 import type { Finding } from './finding';
 
 const MOST_NAMED = 3;
+const MOST_COMMANDS = 5;
 const MOST_RELATED = 8;
 
 /** Makes one finding of those that several renders share, and sorts by place. */
@@ -57,11 +58,20 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
     ({ when }) => when?.valuesFiles.map((file) => relative(workingFolder, file)).join(' + ') ?? '',
   );
   const isSelfEvident = stacks.includes('') || group.every(({ when }) => when?.valuesFiles.join() === best.at.file);
+  const commands = new Set(
+    group.flatMap(({ rollout, code, deployments }) =>
+      code.startsWith('deploy-') && deployments.length < 2 ? (rollout?.command ?? []) : [],
+    ),
+  );
+  const otherCommands = best.rollout?.command
+    ? [...commands].filter((command) => command !== best.rollout?.command).map(asCode)
+    : [];
   return {
     ...best,
     deployments: [...new Set(group.flatMap(({ deployments }) => deployments))].sort(),
     message:
       best.message +
+      (otherCommands.length > 0 ? ` Likewise ${listed(firstFew(otherCommands, MOST_COMMANDS))}.` : '') +
       (otherResources.length > 0 ? ` Also in ${someOf(otherResources, 'and')}.` : '') +
       (isSelfEvident ? '' : ` It appears with ${someOf([...new Set(stacks)], 'or')}.`),
     related: [...related.values()].map(([note]) => note).slice(0, MOST_RELATED),
@@ -79,6 +89,8 @@ function byMerit(a: Finding, b: Finding): number {
     by(({ isHidden }) => (isHidden ? 1 : 0)) ||
     by(({ foundIn }) => (foundIn === 'values' ? 1 : 0)) ||
     by(({ severity }) => SEVERITIES.indexOf(severity)) ||
+    // A base that is checked as written cannot name any one of its overlays in a command.
+    by(({ rollout, deployments }) => (rollout && deployments.length > 1 ? 1 : 0)) ||
     by(({ when }) => (when ? when.valuesFiles.length + when.set.length : 0))
   );
 }

@@ -1,4 +1,5 @@
-import { dirname, join, resolve } from 'pathe';
+import { homedir } from 'node:os';
+import { dirname, join, normalize, resolve } from 'pathe';
 import { EditedFiles } from '../base/edited-files';
 import type { Files } from '../base/files';
 import { groupBy } from '../base/group';
@@ -71,7 +72,7 @@ export async function openWorkspaces(
       pause: () => Promise.resolve(),
     };
     const inventory = new Inventory(caches.documents);
-    for (const file of await listFiles(host, files, isGit ? root : undefined, named)) {
+    for (const file of await listFiles(host, files, isGit || isProject(host, root, named) ? root : undefined, named)) {
       inventory.update(file, inventory.scan(files, file));
     }
     const worklist = new Worklist({ context: () => context, unsaved: () => [], onBadSettings: 'throw' }, inventory);
@@ -107,14 +108,23 @@ function findRoot(files: Files, workingFolder: string, path: string): string {
   return isOverlay ? dirname(dirname(folder)) : folder;
 }
 
-/** The files to check, and all those that may bear on them. Outside git nothing above the named paths is walked. */
+/** Outside git the working folder stands for the repository, unless it is the home folder or above. */
+function isProject({ workingFolder }: Host, root: string, named: readonly string[]): boolean {
+  return (
+    root === workingFolder &&
+    !isInside(root, normalize(homedir())) &&
+    !named.every((path) => path.endsWith(STANDARD_INPUT))
+  );
+}
+
+/** The files to check, and all those that may bear on them. With no `root`, nothing above the named paths is walked. */
 async function listFiles(
   host: Host,
   files: Files,
-  gitRoot: string | undefined,
+  root: string | undefined,
   named: readonly string[],
 ): Promise<Set<string>> {
-  const inRepository = gitRoot === undefined ? [] : await host.walk(gitRoot);
+  const inRepository = root === undefined ? [] : await host.walk(root);
   const found = new Set(inRepository);
   for (const path of named) {
     const isFolder = files.kind(path) === 'folder';
@@ -122,7 +132,7 @@ async function listFiles(
     for (const file of isFolder && !isWalked ? await host.walk(path) : [path]) found.add(file);
     if (path.endsWith(STANDARD_INPUT)) continue;
     for (const file of listSurroundingFiles(files, path)) found.add(file);
-    const siblings = isFolder || gitRoot !== undefined ? [] : files.list(dirname(path));
+    const siblings = isFolder || root !== undefined ? [] : files.list(dirname(path));
     for (const name of siblings) if (/\.(ya?ml|json)$/.test(name)) found.add(join(dirname(path), name));
   }
   return found;

@@ -5,7 +5,7 @@ import type { Declaration, Transform } from './deployment';
 import { listOverlayFiles } from './inputs';
 import type { DeploymentOutput } from './render';
 import { objectsIn } from './rendering';
-import { ADAPTERS } from './tools/registry';
+import { ADAPTERS, LOOKED_UP_KINDS } from './tools/registry';
 
 /** The deployments that the objects of another one declare. Throws `BadSettings`. */
 export function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Declaration[] {
@@ -24,17 +24,23 @@ export function declareChildren(context: Context, parent: Declaration, output: D
   return objects.flatMap((resource, index) =>
     ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resource, objects) ?? []).map((child) => ({
       ...child,
-      transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource))],
+      transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource, objects))],
       problems: [...child.problems, ...(index < built.length ? [] : [readAsWritten(child)])],
     })),
   );
 }
 
 /** What was not applied to the declaration of a child leaves that child's objects in doubt too. */
-function inherited(transform: Transform, { kind, source }: Resource): Transform[] {
+function inherited(transform: Transform, declaring: Resource, siblings: readonly Resource[]): Transform[] {
   if (transform.kind === 'namespace') return [];
-  if (transform.kind === 'substitution') return source.document.text.includes('${') ? [transform] : [];
-  return (transform.targetKinds?.includes(kind) ?? true) ? [{ kind: 'patches', at: transform.at }] : [];
+  const isNamed = ({ kind, name }: Resource): boolean =>
+    LOOKED_UP_KINDS.includes(kind) && declaring.source.document.text.includes(name);
+  const used = [declaring, ...siblings.filter(isNamed)];
+  if (transform.kind === 'substitution')
+    return used.some(({ source }) => source.document.text.includes('${')) ? [{ ...transform, isInherited: true }] : [];
+  return used.some(({ kind }) => transform.targetKinds?.includes(kind) ?? true)
+    ? [{ ...transform, targetKinds: undefined }]
+    : [];
 }
 
 function readAsWritten({ declaredAt }: Declaration): Problem {

@@ -62,6 +62,8 @@ export interface RepositoryIndex {
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined;
   /** Only for the kinds that an adapter lists under `lookedUpKinds`. */
   findObjects(context: Context, kind: string, name: string): Resource[];
+  /** One that may generate or patch an object of this name. */
+  findKustomizationNaming(context: Context, name: string): string | undefined;
   /** Only for the texts that an adapter lists under `markers`. */
   hasMarker(context: Context, file: string, marker: string): boolean;
   /** Undefined for any other file, such as Flux's object of that name. */

@@ -86,8 +86,9 @@ export interface InlineValues {
 export type Transform =
   | { readonly kind: 'namespace'; readonly namespace: string }
   /** `targetKinds` is undefined where they may reach an object of any kind. */
-  | { readonly kind: 'patches'; readonly at: SourceSpan; readonly targetKinds?: readonly string[] }
-  | { readonly kind: 'substitution'; readonly at: SourceSpan };
+  | { readonly kind: 'patches' | 'component'; readonly at: SourceSpan; readonly targetKinds?: readonly string[] }
+  /** An inherited one has variables to replace in the declaration, whatever the output holds. */
+  | { readonly kind: 'substitution'; readonly at: SourceSpan; readonly isInherited?: boolean };
 
 /** What `-f` and `--set` say. */
 export interface ChartValues {

@@ -1,5 +1,5 @@
 import { UnreadableFile } from '../base/files';
-import type { Problem } from '../base/problem';
+import { UsageError, type Problem } from '../base/problem';
 import { renderChartSource } from './chart';
 import type { Context } from './context';
 import type { Declaration, Transform } from './deployment';
@@ -31,6 +31,10 @@ export async function renderDeployment(context: Context, deployment: Declaration
     ];
     return { ...output, problems };
   } catch (error) {
+    // What a GitOps object asks of Helm is the repository's fault, and must not end the run as a bad flag does.
+    if (error instanceof UsageError && deployment.tool !== 'helm') {
+      return { renderings: [], problems: [{ at: deployment.declaredAt, kind: 'broken', reason: error.message }] };
+    }
     if (!(error instanceof UnreadableFile)) throw error;
     return { renderings: [], problems: [...deployment.problems, error.problem] };
   }
@@ -38,19 +42,17 @@ export async function renderDeployment(context: Context, deployment: Declaration
 
 const CHECK_THE_OUTPUT = "To check the result, pipe the tool's own output to `mergelint check -`.";
 
+const CAUSES = {
+  patches: 'These patches were not applied.',
+  component: 'This component was not applied.',
+  substitution: 'Variables were not substituted.',
+};
+
 function unapplied(transform: Transform, renderings: readonly Rendering[]): Problem[] {
   if (transform.kind === 'namespace') return [];
-  const isUsed =
-    transform.kind === 'patches' || objectsIn(renderings).some(({ source }) => source.document.text.includes('${'));
-  const cause = transform.kind === 'patches' ? 'These patches were not applied.' : 'Variables were not substituted.';
-  return isUsed
-    ? [
-        {
-          at: transform.at,
-          kind: 'out-of-reach',
-          need: transform.kind === 'patches' ? 'transform' : 'substitution',
-          reason: `${cause} ${CHECK_THE_OUTPUT}`,
-        },
-      ]
-    : [];
+  const { kind, at } = transform;
+  const hasVariables = (): boolean => objectsIn(renderings).some(({ source }) => source.document.text.includes('${'));
+  if (transform.kind === 'substitution' && !transform.isInherited && !hasVariables()) return [];
+  const reason = `${CAUSES[kind]} ${CHECK_THE_OUTPUT}`;
+  return [{ at, kind: 'out-of-reach', need: kind === 'substitution' ? kind : 'transform', reason }];
 }

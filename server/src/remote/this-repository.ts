@@ -20,6 +20,12 @@ export function repositoryName(url: string): string {
     .toLowerCase();
 }
 
+/** The folders of a repository's submodules. */
+export function listSubmodules(files: Files, root: string): string[] {
+  const paths = (files.text(join(root, '.gitmodules')) ?? '').matchAll(/^\s*path\s*=\s*"?([^"\r\n]*[^"\s/])/gm);
+  return Array.from(paths, ([, path = '']) => join(root, path));
+}
+
 /** Read from git's own file, since an untrusted workspace runs no program. */
 function remoteUrls(files: Files, root: string): string[] {
   const dotGit = join(root, '.git');

@@ -4,6 +4,7 @@ import type { Host } from '../base/host';
 import { foldersUpFrom, isInside } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { quoted } from '../base/quote';
+import { listSubmodules } from '../remote/this-repository';
 
 /** Runs git in one repository. Its functions throw `UsageError`. */
 export interface Git {
@@ -34,9 +35,8 @@ export function findGitRoot(files: Files, folder: string, within?: string): stri
   const root = foldersUpFrom(folder).find((candidate) => files.kind(join(candidate, '.git')));
   if (root === undefined || within === undefined || root === within || !isInside(within, root)) return root;
   const outer = findGitRoot(files, dirname(root), within);
-  const isSubmodule =
-    files.kind(join(root, '.git')) === 'file' && outer !== undefined && files.kind(join(outer, '.gitmodules'));
-  return isSubmodule ? outer : root;
+  const parent = findGitRoot(files, dirname(root));
+  return parent !== undefined && listSubmodules(files, parent).includes(root) ? outer : root;
 }
 
 export interface Revision {
@@ -55,25 +55,33 @@ export async function resolveRevision(git: Git, ref: string): Promise<Revision> 
   );
 }
 
+const USUAL_DEFAULTS = ['main', 'master', 'trunk'];
+
 /**
  * Where this branch left the default branch; on that branch, where it left its upstream. Undefined where there is no
- * such branch.
+ * other branch.
  */
 export async function findMergeBase(git: Git): Promise<Revision | undefined> {
   const format = '--format=%(refname:short) %(symref:short) %(HEAD) %(upstream:short)';
   const listed = String(await git.read(['for-each-ref', format, 'refs/heads', 'refs/remotes'])).split('\n');
-  const refs = listed
-    .map((line) => /^(\S+) (\S*) (.) (\S*)$/.exec(line) ?? [])
-    .map(([, name = '', target, head, upstream]) => ({ name, target, isCurrent: head === '*', upstream }));
+  const refs = listed.flatMap((line) => {
+    const [, name, target, head, upstream] = /^(\S+) (\S*) (.) (\S*)$/.exec(line) ?? [];
+    return name ? { name, target, isCurrent: head === '*', upstream } : [];
+  });
   const exists = (name: string | undefined): boolean => refs.some((ref) => ref.name === name);
   const current = refs.find(({ isCurrent }) => isCurrent);
+  const isCurrent = (name: string): boolean => [name, name.slice(name.indexOf('/') + 1)].includes(current?.name ?? '');
   const remoteHeads = refs
     .flatMap(({ target }) => target || [])
     .sort((a, b) => Number(b.startsWith('origin/')) - Number(a.startsWith('origin/')));
-  const branch = [...remoteHeads, 'origin/main', 'origin/master', 'main', 'master'].find(exists);
-  const isOnIt =
-    branch === undefined || branch === current?.name || branch.slice(branch.indexOf('/') + 1) === current?.name;
-  const ref = isOnIt && exists(current?.upstream) ? current?.upstream : branch;
+  const branch = [...remoteHeads, ...USUAL_DEFAULTS.map((name) => `origin/${name}`), ...USUAL_DEFAULTS].find(exists);
+  // The only branch is the default one, unless the clone has left the others out.
+  if (branch === undefined && (!refs.every(({ name }) => isCurrent(name)) || (await isShallow(git)))) {
+    throw new UsageError(
+      'The default branch was not found. Fetch it and run `git remote set-head origin --auto`, or set `mergelint.baseline`.',
+    );
+  }
+  const ref = (branch === undefined || isCurrent(branch)) && exists(current?.upstream) ? current?.upstream : branch;
   if (ref === undefined) return undefined;
   const commit = await git.ask('merge-base', '--end-of-options', 'HEAD', ref);
   if (commit) return { ref, commit };

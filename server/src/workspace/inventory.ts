@@ -73,6 +73,7 @@ export class Inventory implements RepositoryIndex {
       ...(differs('kustomization') ? [Key.kustomizations] : []),
       ...(differs('crds') ? [Key.crds] : []),
       ...(differs('markers') ? [Key.markers] : []),
+      ...(differs('names') ? [...(old?.names ?? []), ...(facts?.names ?? [])].map(Key.object) : []),
       ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
     ];
   }
@@ -111,6 +112,11 @@ export class Inventory implements RepositoryIndex {
   hasMarker(context: Context, file: string, marker: string): boolean {
     context.reads?.contents.add(Key.markers);
     return this.lookUp(context, file)?.markers?.includes(marker) === true;
+  }
+
+  findKustomizationNaming({ reads }: Context, name: string): string | undefined {
+    reads?.contents.add(Key.object(name));
+    return this.indexes.objects.get(name)?.[0];
   }
 
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined {
@@ -156,7 +162,7 @@ export class Inventory implements RepositoryIndex {
     for (const file of files) {
       const facts = this.facts.get(file);
       if (facts?.chartName !== undefined) addTo(charts, facts.chartName, dirname(file));
-      for (const object of new Set(facts?.objects)) addTo(objects, object, file);
+      for (const object of new Set(facts?.objects ?? facts?.names)) addTo(objects, object, file);
     }
     const deploying = (what: FileFacts['deploys']): PathSet =>
       new PathSet(files.filter((file) => this.facts.get(file)?.deploys === what));

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'pathe';
 import { UnreadableFile, type Files } from '../base/files';
 import type { DeclaringKind } from '../deployment/tools/adapter';
-import { ADAPTERS } from '../deployment/tools/registry';
+import { ADAPTERS, LOOKED_UP_KINDS } from '../deployment/tools/registry';
 import { CHART_FILE } from '../helm/chart/layout';
 import { mayHoldResources } from '../kube/manifest';
 import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
@@ -16,6 +16,8 @@ export interface FileFacts {
   readonly chartName?: string;
   readonly dependencies?: readonly { readonly name: string; readonly folder?: string }[];
   readonly kustomization?: Kustomization;
+  /** For a kustomization, the names of what it may generate or patch. */
+  readonly names?: readonly string[];
   readonly isManifest?: boolean;
   /** What the GitOps objects in it can deploy. */
   readonly deploys?: DeclaringKind['deploys'];
@@ -31,7 +33,6 @@ export interface FileFacts {
 }
 
 const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
-const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);
 const MARKERS = ADAPTERS.flatMap(({ markers = [] }) => markers);
 const CRD = 'CustomResourceDefinition';
 const NOTABLE_KINDS = [CRD, ...DECLARING_KINDS.map(({ kind }) => kind), ...LOOKED_UP_KINDS];
@@ -42,7 +43,7 @@ export function scanFile(documents: DocumentCache, files: Files, file: string): 
     const text = files.text(file) ?? '';
     if (/^(Chart|requirements)\.yaml$/.test(basename(file))) return scanChart(documents, file, text);
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
-    return kustomization ? { kustomization } : scanManifest(text);
+    return kustomization ? { kustomization, names: [...listNames(text)] } : scanManifest(text);
   } catch (error) {
     // It is reported when the file itself is checked.
     if (error instanceof UnreadableFile) return {};
@@ -71,7 +72,9 @@ function scanManifest(text: string): FileFacts {
     // A CRD names the kind that it defines.
     if (kinds.has(CRD) && /^kind: *["']?CustomResourceDefinition/m.test(part)) continue;
     declaring.push(...DECLARING_KINDS.filter(({ group, kind }) => kinds.has(kind) && part.includes(`${group}/`)));
-    for (const kind of LOOKED_UP_KINDS.filter((each) => kinds.has(each))) {
+    // A reference names a kind too, further in.
+    const own = /^kind: *["']?(\w+)/m.exec(part)?.[1] ?? 'List';
+    for (const kind of LOOKED_UP_KINDS.filter((each) => (own.endsWith('List') ? kinds.has(each) : each === own))) {
       for (const name of listNames(part)) objects.push(`${kind}/${name}`);
     }
   }

@@ -10,8 +10,8 @@ import { tryFixes } from './trial';
 export interface AppliedFix {
   readonly finding: Finding;
   readonly title: string;
-  /** Set for an unsafe fix. */
-  readonly rollout?: RolloutStep;
+  /** For an unsafe fix, a step for each deployment that needs one. */
+  readonly rollouts: readonly RolloutStep[];
 }
 
 export interface FixPolicy {
@@ -68,12 +68,16 @@ async function largestStep(
     return rest.length < proposals.length ? largestStep(scope, inspection, rest, policy) : inHalves();
   }
   // An edit can reach past its own object: into another deployment, or through a shared value.
-  const elsewhere =
-    unsafe.find((change) => !change.resource || !own.includes(change)) ?? (together.length === 1 ? own[0] : undefined);
+  const elsewhere = unsafe.filter((change) => !change.resource || !own.includes(change) || together.length === 1);
+  const rolloutsFor = (proposal: ProposedFix): RolloutStep[] => {
+    const changes = [changeOf(proposal) ?? [], elsewhere].flat();
+    const named = changes.filter(({ isOfBase }) => !isOfBase);
+    return [...new Map((named.length > 0 ? named : changes).map(({ rollout }) => [rollout.text, rollout])).values()];
+  };
   const applied = together.map((each) => ({
     finding: { ...each.finding, evidence: undefined },
     title: each.fix.title,
-    rollout: each.finding.code === 'duplicate-mapping-key' ? undefined : (changeOf(each) ?? elsewhere)?.rollout,
+    rollouts: each.finding.code === 'duplicate-mapping-key' ? [] : rolloutsFor(each),
   }));
   return { texts: trial.texts, applied };
 }

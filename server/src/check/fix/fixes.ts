@@ -9,7 +9,7 @@ import { proposeFixes } from './edits';
 import type { FixScope } from './effects';
 import { findUnsafeChanges } from './safety';
 import { describeSideEffects } from './side-effects';
-import { tryFixes } from './trial';
+import { tryFixes, type FixTrial } from './trial';
 
 export interface OfferedFix {
   /** Plain text, with code between backticks. */
@@ -42,8 +42,7 @@ export async function offerFixes(
     if (harm === 'harmful') continue;
     const sideEffects = harm === 'harmless' ? '' : await describeSideEffects(trial, proposal);
     if (sideEffects === undefined) continue;
-    const unsafe = await findUnsafeChanges(trial).next();
-    const rollout = unsafe.done ? undefined : unsafe.value.rollout;
+    const rollout = await findRollout(trial);
     // "Which has no effect" is said only where that was shown.
     const title = fix.isAutomatic && harm !== 'harmless' ? fix.title.replace(/, which .*/, '') : fix.title;
     offered.push({
@@ -55,6 +54,21 @@ export async function offerFixes(
     });
   }
   return offered;
+}
+
+/** The step of the first deployment that needs one. Rendering all the others would keep the user waiting. */
+async function findRollout(trial: FixTrial): Promise<RolloutStep | undefined> {
+  let first: RolloutStep | undefined;
+  for await (const { rollout } of findUnsafeChanges(trial)) {
+    if (first && rollout.text !== first.text) {
+      return {
+        ...first,
+        caveat: `Other deployments read this file too, and each needs such a step. ${first.caveat ?? ''}`.trim(),
+      };
+    }
+    first = rollout;
+  }
+  return first;
 }
 
 const findingsByKey = new WeakMap<Inspection, ReadonlyMap<string, TracedFinding>>();

@@ -23,6 +23,8 @@ export interface UnsafeChange {
   /** Undefined where its chart is not here. */
   readonly resource: Resource | undefined;
   readonly rollout: RolloutStep;
+  /** Set for a base as it is written, whose step cannot name any one of its overlays. */
+  readonly isOfBase: boolean;
 }
 
 const ANY_ROLLOUT: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace'];
@@ -44,6 +46,7 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
       rollouts: readonly Rollout[],
     ): UnsafeChange => ({
       deployment: deployment.id,
+      isOfBase: rendering.from.kind === 'file' && rendering.from.overlays !== undefined,
       resource: rendering.from.kind === 'values' ? undefined : resource,
       rollout: rolloutStep({ workingFolder: context.workingFolder, from: rendering.from, resource, deploy }, rollouts),
     });

@@ -73,18 +73,21 @@ async function hasUnsafeFix(report: Report): Promise<boolean> {
   return false;
 }
 
-/** The fixes that share a rollout step stand together, above it. */
+/** The fixes that share their rollout steps stand together, above them. */
 function appliedAsText(invocation: Invocation, applied: readonly AppliedFix[]): string {
   const { colors } = invocation.terminal;
-  const lineOf = ({ finding: { at, code, key }, title, rollout }: AppliedFix): string => {
-    const label = rollout ? colors.yellow(`unsafe fix[${code}]`) : colors.green(`fix[${code}]`);
+  const lineOf = ({ finding: { at, code, key }, title, rollouts }: AppliedFix): string => {
+    const label = rollouts.length > 0 ? colors.yellow(`unsafe fix[${code}]`) : colors.green(`fix[${code}]`);
     const subject = key ? `${quoted(key)}: ` : '';
     return `${colors.bold(`${locationOf(invocation, at)}: ${label}`)} ${styled(colors, `${subject}${title}.`)}\n`;
   };
-  return [...groupBy(applied, ({ rollout }) => rollout?.text).values()]
+  return [...groupBy(applied, ({ rollouts }) => rollouts.map(({ text }) => text).join()).values()]
     .map((group) => {
-      const { rollout } = group[0];
-      return `${group.map(lineOf).join('')}${rollout ? rolloutAsText(colors, rollout) : ''}\n`;
+      // A caveat that several steps share is given once, after the last.
+      const steps = group[0].rollouts.map((step, index, all) =>
+        rolloutAsText(colors, step.caveat === all[index + 1]?.caveat ? { ...step, caveat: undefined } : step),
+      );
+      return `${group.map(lineOf).join('')}${steps.join('')}\n`;
     })
     .join('');
 }

@@ -45,6 +45,7 @@ export const NEEDS: Record<Need, string> = {
   'overlay-part': 'a base or file that is not available',
   kustomize: 'kustomize or kubectl',
   repository: 'a folder that is not in this repository',
+  revision: 'a revision that is not checked out',
   values: 'values that are not here',
   transform: 'patches that were not applied',
   substitution: 'variables that were not substituted',

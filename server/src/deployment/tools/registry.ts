@@ -5,3 +5,5 @@ import { helm } from './helm/helm';
 import { kustomize } from './kustomize/kustomize';
 
 export const ADAPTERS: readonly Adapter[] = [helm, kustomize, argocd, flux];
+
+export const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);

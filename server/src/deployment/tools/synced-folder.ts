@@ -6,6 +6,7 @@ import { isInside } from '../../base/paths';
 import { join } from 'pathe';
 import { kustomizationFileOf, kustomizationIn } from '../../kustomize/kustomization';
 import type { Resource } from '../../kube/resource';
+import { listSubmodules } from '../../remote/this-repository';
 import { itemsAt, pairsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
 import type { Context } from '../context';
 import type { Transform } from '../deployment';
@@ -22,6 +23,19 @@ export function listSyncedFiles(context: Context, folder: string): string[] {
 export function inOtherRepository(at: SourceSpan): Problem {
   const reason = 'This deploys a folder of another repository. Run mergelint in that one.';
   return { at, kind: 'out-of-reach', need: 'repository', reason };
+}
+
+/** A plain clone leaves the folder of a submodule empty. */
+export function findEmptySubmodules({ files, root }: Context, at: SourceSpan, folder: string): Problem[] {
+  const isMissed = (path: string): boolean => isInside(folder, path) && files.list(path).length === 0;
+  const reason = 'A submodule in this folder is not checked out. Run `git submodule update --init`.';
+  return listSubmodules(files, root).some(isMissed) ? [{ at, kind: 'out-of-reach', need: 'repository', reason }] : [];
+}
+
+/** A branch is taken to be where the working tree is headed. A tag or a commit stays what it is. */
+export function workingTreeFor(at: SourceSpan, revision: string): Problem {
+  const reason = `The working tree stood in for revision ${quoted(revision)}. If that is checked on its own, silence this line.`;
+  return { at, kind: 'assumed', need: 'revision', reason };
 }
 
 export function noSuchFolder(at: SourceSpan, path: string): Problem {
@@ -60,13 +74,13 @@ export function patchesIn(
       const targetKinds = kinds.every((kind) => /^\w+$/.test(kind)) ? kinds : undefined;
       return { kind: 'patches', at: source.originOf(key), targetKinds };
     });
-  const components = itemsAt(block, 'components')
-    .filter((item) => !onlyAddsObjects(context, join(folder, stringAt(item) ?? '')))
-    .map((item): Transform => ({ kind: 'patches', at: source.originOf(item) }));
+  const components = itemsAt(block, 'components').map((item): Transform => {
+    const targetKinds = onlyAddsObjects(context, join(folder, stringAt(item) ?? '')) ? [] : undefined;
+    return { kind: 'component', at: source.originOf(item), targetKinds };
+  });
   return [...patches, ...components];
 }
 
-/** Such a component's files are checked one by one, so nothing is missed. */
 function onlyAddsObjects(context: Context, folder: string, within: readonly string[] = []): boolean {
   const file = isInside(context.root, folder) && !within.includes(folder) && kustomizationFileOf(context.files, folder);
   if (!file) return false;

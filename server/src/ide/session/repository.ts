@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { dirname, join } from 'pathe';
+import { dirname, join, resolve } from 'pathe';
 import { UnreadableFile } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside, PathSet } from '../../base/paths';
@@ -36,6 +36,7 @@ export class Repository {
   private openScope = new PathSet([]);
   private readonly wholeScope: PathSet;
   private itemsByFile: { items: readonly WorkItem[]; byFile: Map<string, WorkItem[]> } | undefined;
+  private gitConfig: string | undefined;
   private stopWatching: (() => void) | undefined;
 
   constructor(
@@ -139,6 +140,7 @@ export class Repository {
     let fault: string | undefined;
     if (setting !== '' && host.disk.kind(join(root, '.git'))) {
       await this.watchGit(onGitChange);
+      this.followGitConfig();
       try {
         for await (const revision of this.listRevisions(setting)) {
           fresh.push(await loadBaseline(host, this.view.context().documents, root, revision));
@@ -177,6 +179,15 @@ export class Repository {
     this.stopWatching?.();
   }
 
+  /** Its remotes say which sources are this repository, and no editor reports changes in git's folder. */
+  private followGitConfig(): void {
+    const { host, gitConfig } = this;
+    if (gitConfig === undefined) return;
+    const old = host.disk.text(gitConfig);
+    host.forget(gitConfig);
+    if (host.disk.text(gitConfig) !== old) this.worklist.edited([gitConfig]);
+  }
+
   /** By default both the last commit and the default branch may be what runs. */
   private async *listRevisions(setting: string): AsyncGenerator<Revision> {
     const git = gitIn(this.host, this.root);
@@ -189,10 +200,16 @@ export class Repository {
   /** Every commit, checkout and fetch writes a file directly in git's own folder. A push moves only a remote branch. */
   private async watchGit(onChange: () => void): Promise<void> {
     if (this.stopWatching) return;
-    const result = await this.host.run('git', ['rev-parse', '--absolute-git-dir'], this.root);
+    const result = await this.host.run('git', ['rev-parse', '--absolute-git-dir', '--git-common-dir'], this.root);
     if (result?.status !== 0 || this.stopWatching) return;
-    const folder = Buffer.from(result.stdout).toString().trim();
-    const stops = [folder, join(folder, 'refs/remotes/origin')].map((each) => this.host.watch(each, onChange));
+    // A linked work tree has its own `HEAD`, and shares the rest.
+    const [own = '', common = ''] = Buffer.from(result.stdout)
+      .toString()
+      .split(/\r?\n/)
+      .map((each) => resolve(this.root, each));
+    this.gitConfig = join(common, 'config');
+    const folders = new Set([own, common, join(common, 'refs/heads'), join(common, 'refs/remotes/origin')]);
+    const stops = [...folders].map((each) => this.host.watch(each, onChange));
     this.stopWatching = () => stops.forEach((stop) => stop());
   }
 }

@@ -1,5 +1,7 @@
 import { basename } from 'pathe';
 import type { Problem } from '../../../base/problem';
+import { quoted } from '../../../base/quote';
+import type { SourceSpan } from '../../../base/span';
 import { isChartFolder } from '../../../helm/chart/layout';
 import { groupOf, type Resource } from '../../../kube/resource';
 import { kustomizationFileOf } from '../../../kustomize/kustomization';
@@ -11,7 +13,8 @@ import { NO_MANIFESTS, type Declaration } from '../../deployment';
 import type { Adapter } from '../adapter';
 import { findLocalFolder, findNamedChart, type NamedChart } from '../chart-location';
 import { declaredBy } from '../declaring-object';
-import { globForPlaceholders, inOtherRepository, noSuchFolder, patchesIn } from '../synced-folder';
+import { findMistypedFields } from '../field-types';
+import { globForPlaceholders, inOtherRepository, noSuchFolder, patchesIn, workingTreeFor } from '../synced-folder';
 import { listDirectory, SKIP_MARKER } from './directory';
 import { helmSource } from './helm-source';
 import { applySyncOptions, methodOfSyncOptions } from './sync-options';
@@ -36,7 +39,8 @@ function declare(context: Context, resource: Resource): Declaration[] {
   const templatePatch = isSet ? pairOf(fieldOf(resource.root, 'spec'), 'templatePatch') : undefined;
   const options = fieldOf(application, 'spec', 'syncPolicy', 'syncOptions');
   const stated = itemsAt(options).flatMap((item) => stringAt(item) ?? []);
-  const isStated = !templatePatch && !(isSet && hasPlaceholder(options));
+  const generators = isSet ? pairOf(fieldOf(resource.root, 'spec'), 'generators') : undefined;
+  const isStated = !templatePatch && !hasOwnTemplate(generators?.value) && !(isSet && hasPlaceholder(options));
   const method = isStated ? methodOfSyncOptions(stated, 'client-side') : undefined;
   const several = itemsAt(application, 'spec', 'sources');
   const sources = (several.length > 0 ? several : [fieldOf(application, 'spec', 'source') ?? []].flat()).filter(
@@ -53,10 +57,13 @@ function declare(context: Context, resource: Resource): Declaration[] {
   });
   const nothing: DeclaredSource = { source: NO_MANIFESTS, transforms: [], problems: [] };
   const declared = sources.map((source): DeclaredSource => {
-    const used = ['path', 'chart', 'helm', 'directory'].flatMap((name) => pairOf(source, name) ?? []);
+    const used = ['repoURL', 'path', 'chart', 'helm', 'directory'].flatMap((name) => pairOf(source, name) ?? []);
     const filledIn = isSet ? used.find(({ value }) => hasPlaceholder(value)) : undefined;
-    return filledIn
-      ? { ...nothing, problems: [generated(filledIn.key)], possibleInputs: listPossibleInputs(source) }
+    if (filledIn)
+      return { ...nothing, problems: [generated(filledIn.key)], possibleInputs: listPossibleInputs(source) };
+    const misplaced = findMistypedFields(resource, source, { path: 'scalar', chart: 'scalar', repoURL: 'scalar' });
+    return misplaced.length > 0
+      ? { ...nothing, problems: misplaced }
       : readSource(context, resource, application, source);
   });
   const noSource: Problem = {
@@ -65,13 +72,19 @@ function declare(context: Context, resource: Resource): Declaration[] {
     reason: 'This object has no `source` or `sources`, so what it deploys is not known. Add one.',
   };
   if (declared.length === 0) declared.push({ ...nothing, problems: [noSource] });
+  // Even a literal source is deployed under names that only the generators know.
+  const unexpanded: Problem[] = templatePatch
+    ? [generated(templatePatch.key)]
+    : generators
+      ? [{ ...generated(generators.key), kind: 'assumed' }]
+      : [];
   return declared.map((each, index) => ({
     ...common,
     ...each,
     localId: index === 0 ? common.localId : `${common.localId}/${index + 1}`,
     tool: 'argocd',
     deploy: { tool: 'argo-cd', method, application: isSet ? undefined : resource.name },
-    problems: [...each.problems, ...(templatePatch ? [generated(templatePatch.key)] : [])],
+    problems: [...each.problems, ...(each.problems.some(({ need }) => need === 'generator') ? [] : unexpanded)],
   }));
 }
 
@@ -116,17 +129,46 @@ function readSource(
   const isOtherTool = fieldOf(source, 'directory') ?? fieldOf(source, 'kustomize');
   const isChart =
     folder === undefined ? (packaged ?? fieldOf(source, 'helm') ?? location.chart) : isChartFolder(files, folder);
+  const gaps = folder === undefined ? [] : listFolderGaps(context, at, source, folder);
   if (isChart && (!isOtherTool || fieldOf(source, 'helm'))) {
-    return { transforms: [], ...helmSource(context, resource, { application, source, at, location }) };
+    const release = helmSource(context, resource, { application, source, at, location });
+    return { transforms: [], source: release.source, problems: [...release.problems, ...gaps] };
   }
   if (folder === undefined) return unavailable(isHere ? noSuchFolder(at, path) : inOtherRepository(at));
   const kustomization = fieldOf(source, 'directory') ? undefined : kustomizationFileOf(files, folder);
-  if (kustomization === undefined) return { transforms: [], ...listDirectory(context, at, source, folder) };
+  if (kustomization === undefined) {
+    const directory = listDirectory(context, at, source, folder);
+    return { transforms: [], source: directory.source, problems: [...directory.problems, ...gaps] };
+  }
   return {
     source: { ...NO_MANIFESTS, kustomizations: [kustomization] },
     transforms: patchesIn(context, resource, fieldOf(source, 'kustomize'), folder),
-    problems: [],
+    problems: gaps,
   };
+}
+
+/** Argo CD has one field for a branch, a tag, a range of tags and a commit, so this goes by the look of it. */
+const PINNED = /^(refs\/tags\/|[\da-f]{7,}$|v\d+(\.\d+)?$|([\w-]+[-/@])?[v^~>=< ]*\d+\.[\dx*]+\.[\dx*])/;
+
+/** Why a folder as it stands may not be what Argo CD renders. */
+function listFolderGaps({ files }: Context, at: SourceSpan, source: YamlNode, folder: string): Problem[] {
+  const revision = textAt(source, 'targetRevision');
+  const override = files.list(folder).find((name) => /^\.argocd-source(-.+)?\.yaml$/.test(name));
+  const reason = `The overrides in ${quoted(override ?? '')} were not applied. Pipe \`argocd app manifests\` to \`mergelint check -\`.`;
+  return [
+    ...(override ? [{ at, kind: 'out-of-reach', need: 'values', reason } as const] : []),
+    ...(PINNED.test(revision) ? [workingTreeFor(at, revision)] : []),
+  ];
+}
+
+/** A generator's own template overrides parts of the set's. */
+function hasOwnTemplate(node: YamlNode | undefined): boolean {
+  return (
+    itemsAt(node).some(hasOwnTemplate) ||
+    pairsAt(node).some(({ name, value }) =>
+      name === 'template' ? pairsAt(value, 'spec').length > 0 : hasOwnTemplate(value),
+    )
+  );
 }
 
 function hasPlaceholder(node: YamlNode | undefined): boolean {

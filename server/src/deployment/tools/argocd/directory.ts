@@ -6,7 +6,7 @@ import type { SourceSpan } from '../../../base/span';
 import { scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration } from '../../deployment';
-import { listSyncedFiles } from '../synced-folder';
+import { findEmptySubmodules, listSyncedFiles } from '../synced-folder';
 
 /** Argo CD passes over a file that has this anywhere in it. */
 export const SKIP_MARKER = '+argocd:skip-file-rendering';
@@ -39,5 +39,6 @@ export function listDirectory(
   );
   const reason = 'The Jsonnet files of this folder were not evaluated. Pipe their output to `mergelint check -`.';
   const problems: Problem[] = hasJsonnet ? [{ at, kind: 'out-of-reach', need: 'plugin', reason }] : [];
-  return { source: { ...NO_MANIFESTS, files }, problems };
+  const empty = isRecursive || context.files.list(folder).length === 0 ? findEmptySubmodules(context, at, folder) : [];
+  return { source: { ...NO_MANIFESTS, files }, problems: [...empty, ...problems] };
 }

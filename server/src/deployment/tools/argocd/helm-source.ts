@@ -1,11 +1,13 @@
 import { join } from 'pathe';
 import type { SourceSpan } from '../../../base/span';
+import { textAt } from '../../../helm/chart/metadata';
 import type { Resource } from '../../../kube/resource';
 import { isThisRepository } from '../../../remote/this-repository';
 import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import type { Declaration } from '../../deployment';
 import type { ChartLocation } from '../chart-location';
+import { findMistypedFields } from '../field-types';
 import {
   fileValues,
   helmName,
@@ -26,6 +28,14 @@ interface ApplicationSource {
   readonly location: ChartLocation;
 }
 
+const FIELD_TYPES = {
+  helm: 'mapping',
+  'helm.valueFiles': 'sequence',
+  'helm.values': 'scalar',
+  'helm.valuesObject': 'mapping',
+  'helm.parameters': 'sequence',
+} as const;
+
 export function helmSource(
   context: Context,
   resource: Resource,
@@ -37,13 +47,13 @@ export function helmSource(
   const release = {
     release: helmName(stringAt(helm, 'releaseName') ?? stringAt(application, 'metadata', 'name')),
     namespace: helmName(stringAt(helm, 'namespace') ?? stringAt(application, 'spec', 'destination', 'namespace')),
-    kubeVersion: scalarAt(helm, 'kubeVersion')?.toString(),
+    kubeVersion: textAt(helm, 'kubeVersion').replace(/^\$.*/, '') || undefined,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
   };
   const { layers, problems } = readValues(context, resource, own);
   return {
     source: { kind: 'chart', chart: location.chart, namedAt: at, values: layers, release },
-    problems: [...location.problems, ...problems],
+    problems: [...location.problems, ...findMistypedFields(resource, source, FIELD_TYPES), ...problems],
   };
 }
 
@@ -57,6 +67,13 @@ function readValues(context: Context, resource: Resource, own: ApplicationSource
     // A chart starts from its defaults anyway, and the files inside a missing chart are missing with it.
     if (index === 0 && written === 'values.yaml') return NO_VALUES;
     if (own.location.chart === undefined && !/^[$/]|:\/\//.test(written)) return NO_VALUES;
+    if (/\$\{?(ARGOCD|KUBE)_|\*/.test(written)) {
+      return notApplied(
+        resource,
+        node,
+        'A variable or a pattern in this path was not expanded, so these values were not applied. Write the path out.',
+      );
+    }
     const file = resolveValueFile(context, own, written);
     return fileValues(context, resource, { node, file, root: own.location.base, isOptional });
   });

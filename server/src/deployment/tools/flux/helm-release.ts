@@ -1,4 +1,5 @@
 import { join } from 'pathe';
+import type { Problem } from '../../../base/problem';
 import { quoted } from '../../../base/quote';
 import { textAt } from '../../../helm/chart/metadata';
 import type { Resource } from '../../../kube/resource';
@@ -8,6 +9,7 @@ import type { Context } from '../../context';
 import type { Declaration, DeclaredDeploy } from '../../deployment';
 import { findNamedChart, type ChartLocation, type NamedChart } from '../chart-location';
 import { declaredBy } from '../declaring-object';
+import { findMistypedFields } from '../field-types';
 import {
   fileValues,
   helmName,
@@ -19,11 +21,18 @@ import {
   stringValues,
   type ReleaseValues,
 } from '../release-values';
-import { findReferenced, isLocalSource } from './references';
+import { findPinnedSource, findReferenced, isLocalSource } from './references';
+
+const FIELD_TYPES = {
+  values: 'mapping',
+  valuesFrom: 'sequence',
+  postRenderers: 'sequence',
+  'chart.spec.valuesFiles': 'sequence',
+} as const;
 
 export function declareHelmRelease(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
   const spec = fieldOf(resource.root, 'spec');
-  const named = readChartName(context, resource, siblings);
+  const { pinned = [], ...named } = readChartName(context, resource, siblings);
   const location = findNamedChart(context, named);
   const target = stringAt(spec, 'targetNamespace');
   const release = {
@@ -49,12 +58,21 @@ export function declareHelmRelease(context: Context, resource: Resource, sibling
     source: { kind: 'chart', chart: location.chart, namedAt: named.at, values: layers, omitsDefaults, release },
     transforms: isPatched ? [{ kind: 'patches', at: resource.source.originOf(renderers.key) }] : [],
     deploy: readDeploy(spec),
-    problems: [...location.problems, ...problems],
+    problems: [
+      ...location.problems,
+      ...findMistypedFields(resource, spec, FIELD_TYPES),
+      ...problems,
+      ...(location.chart ? pinned : []),
+    ],
   };
 }
 
 /** From the release's own template of a HelmChart, or from the object that `chartRef` names. */
-function readChartName(context: Context, resource: Resource, siblings: readonly Resource[]): NamedChart {
+function readChartName(
+  context: Context,
+  resource: Resource,
+  siblings: readonly Resource[],
+): NamedChart & { pinned?: Problem[] } {
   const { root } = resource;
   const reference = fieldOf(root, 'spec', 'chartRef');
   const written = fieldOf(root, 'spec', 'chart', 'spec', 'chart') ?? fieldOf(reference, 'name');
@@ -72,8 +90,10 @@ function readChartName(context: Context, resource: Resource, siblings: readonly 
       textAt(spec, 'version') || textAt(spec, 'ref', 'semver') || textAt(spec, 'ref', 'tag').replace('_', '+');
     return { at, names, version, hasOnlyDigest: !version && fieldOf(spec, 'ref', 'digest') !== undefined };
   }
-  const isHere = isLocalSource(context, source, findReferenced(context, referenced ?? resource, siblings, source));
-  return { at, names, localPath: isHere ? names[0] : undefined };
+  const sources = findReferenced(context, referenced ?? resource, siblings, source);
+  return isLocalSource(context, source, sources)
+    ? { at, names, localPath: names[0], pinned: findPinnedSource(at, sources) }
+    : { at, names };
 }
 
 /** Flux makes a chart's defaults of the `valuesFiles` alone, so `values.yaml` counts only if it is among them. */
@@ -87,7 +107,7 @@ function chartFileValues(
   const folder = localPath === undefined ? chart : base;
   if (folder === undefined) return { ...NO_VALUES, omitsDefaults: false };
   const isOptional = scalarAt(template, 'ignoreMissingValuesFiles') === true;
-  const listed = itemsAt(template, 'valuesFiles').map((node) => ({
+  const listed = [fieldOf(template, 'valuesFile') ?? [], itemsAt(template, 'valuesFiles')].flat().map((node) => ({
     node,
     file: join(folder, stringAt(node) ?? ''),
     root: base,
@@ -129,6 +149,9 @@ function referencedValues(
   }
   const found = findReferenced(context, resource, siblings, reference);
   const [configMap] = found;
+  if (!(configMap && siblings.includes(configMap)) && context.inventory.findKustomizationNaming(context, name)) {
+    return skipped('ConfigMap', 'another overlay generates or patches it. Deploy it together with this release');
+  }
   if (!configMap) {
     const isOptional = scalarAt(reference, 'optional') === true;
     return isOptional ? NO_VALUES : skipped('ConfigMap', 'it is not in this repository. Add it, or silence this line');

@@ -9,9 +9,19 @@ import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration, type ManifestsSource, type Transform } from '../../deployment';
 import { findLocalFolder } from '../chart-location';
 import { declaredBy } from '../declaring-object';
-import { globForPlaceholders, inOtherRepository, listSyncedFiles, noSuchFolder, patchesIn } from '../synced-folder';
-import { findReferenced, isLocalSource } from './references';
+import { findMistypedFields } from '../field-types';
+import {
+  findEmptySubmodules,
+  globForPlaceholders,
+  inOtherRepository,
+  listSyncedFiles,
+  noSuchFolder,
+  patchesIn,
+} from '../synced-folder';
+import { findPinnedSource, findReferenced, isLocalSource } from './references';
 import { readSourceIgnore } from './source-ignore';
+
+const FIELD_TYPES = { path: 'scalar', patches: 'sequence', components: 'sequence' } as const;
 
 export function declareKustomization(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
   const spec = fieldOf(resource.root, 'spec');
@@ -24,10 +34,12 @@ export function declareKustomization(context: Context, resource: Resource, sibli
   const reference = fieldOf(spec, 'sourceRef');
   const sources = findReferenced(context, resource, siblings, reference);
   const isHere = isLocalSource(context, reference, sources);
+  const pathNode = fieldOf(spec, 'path');
+  const at = pathNode ? resource.source.originOf(pathNode) : common.declaredAt;
+  const mistyped = findMistypedFields(resource, spec, FIELD_TYPES);
+  if (mistyped.length > 0) return { ...common, source: NO_MANIFESTS, transforms: [], problems: mistyped };
   const local = isHere ? findLocalFolder(context, path) : undefined;
   if (local === undefined) {
-    const pathNode = fieldOf(spec, 'path');
-    const at = pathNode ? resource.source.originOf(pathNode) : common.declaredAt;
     const problems = [isHere ? noSuchFolder(at, path) : inOtherSource(at, reference)];
     const transforms = isHere && path.includes('${') ? patchesIn(context, resource, spec, context.root) : [];
     const possibleInputs = transforms.length > 0 ? [globForPlaceholders(path)] : undefined;
@@ -40,12 +52,10 @@ export function declareKustomization(context: Context, resource: Resource, sibli
     ...patchesIn(context, resource, spec, folder),
     ...(postBuild ? [{ kind: 'substitution' as const, at: resource.source.originOf(postBuild.key) }] : []),
   ];
-  return {
-    ...common,
-    source: listFolder(context, folder, readSourceIgnore(context, base, sources)),
-    transforms,
-    problems: [],
-  };
+  const source = listFolder(context, folder, readSourceIgnore(context, base, sources));
+  // kustomize says what a kustomization lacks.
+  const empty = kustomizationFileOf(context.files, folder) ? [] : findEmptySubmodules(context, at, folder);
+  return { ...common, source, transforms, problems: [...empty, ...findPinnedSource(at, sources)] };
 }
 
 function inOtherSource(at: SourceSpan, reference: YamlNode | undefined): Problem {

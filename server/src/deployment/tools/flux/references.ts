@@ -1,7 +1,11 @@
+import type { Problem } from '../../../base/problem';
+import type { SourceSpan } from '../../../base/span';
+import { textAt } from '../../../helm/chart/metadata';
 import type { Resource } from '../../../kube/resource';
 import { isThisRepository } from '../../../remote/this-repository';
-import { stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { fieldOf, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
+import { workingTreeFor } from '../synced-folder';
 
 /** The objects that a reference may mean: those deployed with its holder, or else those of the repository. */
 export function findReferenced(
@@ -28,6 +32,19 @@ export function isLocalSource(
   if (stringAt(reference, 'kind') === 'ExternalArtifact') return false;
   return (
     sources.length === 0 ||
-    sources.some((source) => isThisRepository(files, root, stringAt(source.root, 'spec', 'url')))
+    sources.some(
+      (source) => source.kind !== 'Bucket' && isThisRepository(files, root, stringAt(source.root, 'spec', 'url')),
+    )
   );
+}
+
+/** The note for a source of this repository that stays at a tag or a commit. */
+export function findPinnedSource(at: SourceSpan, sources: readonly Resource[]): Problem[] {
+  const references = sources.flatMap(({ kind, root }) =>
+    kind === 'GitRepository' ? (fieldOf(root, 'spec', 'ref') ?? []) : [],
+  );
+  const [revision] = references.flatMap((reference) =>
+    ['commit', 'semver', 'tag'].flatMap((name) => textAt(reference, name) || []),
+  );
+  return revision === undefined ? [] : [workingTreeFor(at, revision)];
 }
