@@ -116,7 +116,10 @@ sources:
         `template: { metadata: { name: '{{name}}' }, spec: { source: { path: chart, helm: { valuesObject: { a: '${value}' } } } } }`,
       );
     expect(read(template('b')).source.release.release).toBeUndefined();
-    expect(read(template('b')).values()).toEqual({ layers: ["'b' exact"], problems: [] });
+    expect(read(template('b')).values()).toEqual({
+      layers: ["'b' exact"],
+      problems: [expect.stringMatching(/ assumed$/)],
+    });
     expect(read(template('{{b}}')).values()).toEqual({ layers: [], problems: ['helm out-of-reach'] });
   });
 
