@@ -1,5 +1,6 @@
 import { PathSet } from '../../base/paths';
 import type { Inspection } from '../../check/check';
+import type { Finding } from '../../check/finding';
 import type { CheckResult } from '../../check/result';
 import type { Context } from '../../deployment/context';
 import { mainFileOf, needsKustomize } from '../../deployment/deployment';
@@ -134,13 +135,17 @@ export class Schedule {
     return [...this.shown.values()].flatMap((shown) => shown.findingsIn(file));
   }
 
+  /** The files with a finding that only a pending check has. One that many releases share is renewed by the first. */
   listFilesToRenew(): Set<string> {
-    const pending = this.listOpenItems().filter(
-      ({ repository, item }) => !needsKustomize(item.deployment) && !repository.worklist.resultOf(item),
+    const idOf = (finding: Finding): string => [shownIn(finding), finding.code, finding.key].join('\0');
+    const items = this.listOpenItems().filter(({ item }) => !needsKustomize(item.deployment));
+    const renewed = new Set(
+      items.flatMap(({ repository, item }) => repository.worklist.resultOf(item)?.findings.map(idOf) ?? []),
     );
-    return new Set(
-      pending.flatMap(({ repository, item }) => this.resultOf(repository, item.id)?.findings.map(shownIn) ?? []),
+    const shown = items.flatMap(({ repository, item }) =>
+      repository.worklist.resultOf(item) ? [] : (this.resultOf(repository, item.id)?.findings ?? []),
     );
+    return new Set(shown.filter((finding) => !renewed.has(idOf(finding))).map(shownIn));
   }
 
   hasOwnResult(file: string): boolean {
