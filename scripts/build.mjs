@@ -8,6 +8,8 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 const BUNDLES = [
   { name: 'mergelint.js', entry: 'server/src/main.ts', banner: '#!/usr/bin/env node', mode: 0o755 },
+  { name: 'server.js', entry: 'server/src/lsp/server.ts', importedAs: './lsp/server' },
+  { name: 'cli.js', entry: 'server/src/cli/program.ts', importedAs: './cli/program' },
   { name: 'extension.js', entry: 'client/src/extension.ts' },
 ];
 
@@ -21,6 +23,17 @@ const librariesApart = {
       const name = `libraries/${path.replace(/\W+/g, '-').replace(/^-/, '')}.js`;
       libraries.set(name, { name, entry: path });
       return { path: `./${name}`, external: true };
+    });
+  },
+};
+
+/** The server and the command are bundles of their own, since each starts faster without the other. */
+const programsApart = {
+  name: 'programs-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\./ }, ({ path, kind }) => {
+      const program = kind === 'dynamic-import' && BUNDLES.find(({ importedAs }) => importedAs === path);
+      return program ? { path: `./${program.name}`, external: true } : null;
     });
   },
 };
@@ -44,7 +57,7 @@ async function bundle({ name, entry, banner = '', mode }) {
     // The libraries are CommonJS too, and `require` gives their exports by name.
     supported: { 'dynamic-import': false },
     external: ['vscode'],
-    plugins: [librariesApart],
+    plugins: [librariesApart, programsApart],
     // The library's build for Node reads an environment variable at every token, and may then print to standard output.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     minify: true,

@@ -1,3 +1,8 @@
+import module from 'node:module';
+
+// Node 22 and later keep the compiled code for the next start.
+(module as { enableCompileCache?(): void }).enableCompileCache?.();
+
 async function startServer(): Promise<void> {
   (await import('./lsp/server')).startServer();
 }
