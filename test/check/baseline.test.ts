@@ -31,6 +31,7 @@ describe('a change since a revision', () => {
     expect(await files.findings({ ...serverSide, deployedWith: 'server-side' })).toEqual([]);
     // Server-side apply cannot have put the duplicate there, so the first one meets a conflict.
     const [conflict] = (await files.check(serverSide)).findings;
+    expect(conflict).toMatchObject({ severity: 'warning', message: expect.stringContaining('holds only if') });
     expect([conflict.code, conflict.rollout.command]).toEqual([
       'deploy-rejected',
       'kubectl apply --server-side --force-conflicts -f app.yaml',

@@ -41,7 +41,8 @@ describe.each(recordedCases())('what the API server did with $name', ({ name, be
       // What server-side apply refuses can only have got there client-side.
       const isImpossible = mode === 'server-side' && /duplicate entries/.test(outcome.modes[mode].first.error);
       const { verdict } = outcome.modes[isImpossible ? 'apply-then-server-side' : mode];
-      if (verdict === 'rejected')
+      if (verdict === 'rejected' && isImpossible && codes.size > 0) expect([...codes]).toEqual(['deploy-rejected']);
+      else if (verdict === 'rejected')
         expect(
           findings.map(({ severity }) => severity),
           mode,

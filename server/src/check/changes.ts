@@ -28,12 +28,7 @@ export async function checkChanges(
     const { deployment, rendering, resource } = object;
     if (rendering.from.kind === 'values' || listsOf(rendering, resource).length === 0) continue;
     if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
-    const predict = (version: FormerObject): TracedFinding[] =>
-      version.resource.root === resource.root
-        ? []
-        : runRules(context, { ...object, deploy: deployOver(version, object.deploy) }, CHANGE_RULES, {
-            baseline: version.resource,
-          });
+    const predict = (version: FormerObject): TracedFinding[] => predictOver(context, version, object);
     const report = (reason: string): void => {
       const at = rendering.from.kind === 'file' ? originOfName(resource) : homeOf(deployment);
       if (!problems.has(reason)) problems.set(reason, { at, kind: 'out-of-reach', need: 'baseline', reason });
@@ -54,4 +49,18 @@ export async function checkChanges(
     }
   }
   return { findings, problems: [...problems.values()] };
+}
+
+function predictOver(context: Context, version: FormerObject, object: FindingContext): TracedFinding[] {
+  if (version.resource.root === object.resource.root) return [];
+  const deploy = deployOver(version, object.deploy);
+  const findings = runRules(context, { ...object, deploy }, CHANGE_RULES, { baseline: version.resource });
+  const stated = object.deploy.deployedWith ?? version.deploy().method ?? deploy.method;
+  if (deploy.deployedWith === stated) return findings;
+  // The old version may just as well have been refused, and then nothing stands in the way.
+  return findings.map((finding) => ({
+    ...finding,
+    severity: finding.severity === 'error' ? 'warning' : finding.severity,
+    message: `${finding.message} Server-side apply refuses the old version, so this holds only if that was deployed client-side.`,
+  }));
 }
