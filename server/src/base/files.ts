@@ -1,6 +1,7 @@
 import { join } from 'pathe';
 import { decodeText } from './encoding';
 import { inMegabytes, LIMITS } from './limits';
+import { isInside } from './paths';
 import type { Problem } from './problem';
 import { startOfFile } from './span';
 
@@ -47,6 +48,21 @@ export function decodeFile(file: string, bytes: Uint8Array): string {
   if (!text.startsWith('\0GITCRYPT\0')) return text;
   const reason = 'The file is encrypted with git-crypt. Run `git-crypt unlock` to have it checked.';
   throw new UnreadableFile(file, reason, 'out-of-reach');
+}
+
+/** Undefined also for a file that cannot be read, which its own check reports. */
+export function readableText(files: Files, file: string): string | undefined {
+  try {
+    return files.text(file);
+  } catch (error) {
+    if (error instanceof UnreadableFile) return undefined;
+    throw error;
+  }
+}
+
+/** Whether a path lies in a folder once the links of both are followed. */
+export function resolvesInside(files: Files, folder: string, path: string): boolean {
+  return isInside(files.realPath(folder), files.realPath(path));
 }
 
 export const NO_FILES: Files = {

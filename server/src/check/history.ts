@@ -1,6 +1,6 @@
 import { dirname, relative } from 'pathe';
 import { groupBy } from '../base/group';
-import { UnreadableFile } from '../base/files';
+import { resolvesInside, UnreadableFile } from '../base/files';
 import { isInside } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
@@ -124,8 +124,7 @@ function whyUnavailable(
   const sources = renderings.flatMap(({ from, file }) =>
     from.kind === 'chart' ? [from.request.chart, ...from.when.valuesFiles] : [file],
   );
-  const leadsOut = (path: string): boolean =>
-    isInside(root, path) && !isInside(files.realPath(root), files.realPath(path));
+  const leadsOut = (path: string): boolean => isInside(root, path) && !resolvesInside(files, root, path);
   const untracked = sources.find((path) => ignored.contains(path) || leadsOut(path));
   return untracked && `git does not track ${named(untracked)}`;
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'pathe';
-import { UnreadableFile, type Files } from '../base/files';
+import { readableText, type Files } from '../base/files';
 import { PathSet } from '../base/paths';
 import { textAt } from '../helm/chart/metadata';
 import type { DocumentCache } from '../syntax/yaml/documents';
@@ -48,16 +48,10 @@ export function listReplacedArchives(
 }
 
 function readPins(documents: DocumentCache, files: Files, chart: string): Map<string, Pin> {
-  const read = (name: string): string => {
-    try {
-      return files.text(join(chart, name)) ?? '';
-    } catch (error) {
-      if (error instanceof UnreadableFile) return '';
-      throw error;
-    }
-  };
   const dependencies = DEPENDENCY_FILES.flatMap((name) =>
-    documents.parseStream(read(name)).flatMap(({ document }) => itemsAt(document.root, 'dependencies')),
+    documents
+      .parseStream(readableText(files, join(chart, name)) ?? '')
+      .flatMap(({ document }) => itemsAt(document.root, 'dependencies')),
   );
   return new Map(
     dependencies.map((dependency) => [

@@ -1,5 +1,5 @@
 import { dirname } from 'pathe';
-import { UnreadableFile, type Files } from '../base/files';
+import { readableText, UnreadableFile, type Files } from '../base/files';
 import { addTo, groupBy } from '../base/group';
 import { FileChanges, type Reads } from '../base/reads';
 import { findFormerPath, type Baseline, type FormerDeployment } from '../check/baseline';
@@ -205,11 +205,6 @@ export class FormerGraph {
 }
 
 function textIn(files: Files, file: string): string | undefined {
-  try {
-    // git may change line ends on the way.
-    return files.text(file)?.replaceAll('\r\n', '\n');
-  } catch (error) {
-    if (error instanceof UnreadableFile) return undefined;
-    throw error;
-  }
+  // git may change line ends on the way.
+  return readableText(files, file)?.replaceAll('\r\n', '\n');
 }

@@ -34,9 +34,10 @@ export function gitIn(host: Host, root: string): Git {
 export function findGitRoot(files: Files, folder: string, within?: string): string | undefined {
   const root = foldersUpFrom(folder).find((candidate) => files.kind(join(candidate, '.git')));
   if (root === undefined || within === undefined || root === within || !isInside(within, root)) return root;
-  const outer = findGitRoot(files, dirname(root), within);
   const parent = findGitRoot(files, dirname(root));
-  return parent !== undefined && listSubmodules(files, parent).includes(root) ? outer : root;
+  return parent !== undefined && listSubmodules(files, parent).includes(root)
+    ? findGitRoot(files, parent, within)
+    : root;
 }
 
 export interface Revision {

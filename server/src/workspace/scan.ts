@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'pathe';
 import { UnreadableFile, type Files } from '../base/files';
 import type { DeclaringKind } from '../deployment/tools/adapter';
-import { ADAPTERS, LOOKED_UP_KINDS } from '../deployment/tools/registry';
+import { ADAPTERS, DECLARING_KINDS, LOOKED_UP_KINDS } from '../deployment/tools/registry';
 import { CHART_FILE } from '../helm/chart/layout';
 import { mayHoldResources } from '../kube/manifest';
 import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
@@ -32,7 +32,6 @@ export interface FileFacts {
   readonly isHelmOutput?: boolean;
 }
 
-const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
 const MARKERS = ADAPTERS.flatMap(({ markers = [] }) => markers);
 const CRD = 'CustomResourceDefinition';
 const NOTABLE_KINDS = [CRD, ...DECLARING_KINDS.map(({ kind }) => kind), ...LOOKED_UP_KINDS];

@@ -4,7 +4,7 @@ import { isAboutDependency } from '../../deployment/chart';
 import { textOf } from '../../deployment/context';
 import { needsKustomize } from '../../deployment/deployment';
 import type { DeploymentOutput } from '../../deployment/render';
-import { ADAPTERS } from '../../deployment/tools/registry';
+import { DECLARING_KINDS } from '../../deployment/tools/registry';
 import type { Resource } from '../../kube/resource';
 import { isSameData } from '../../syntax/yaml/compare';
 import { parseDocument } from '../../syntax/yaml/parse';
@@ -90,13 +90,12 @@ function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
   return (name, mapping) => cleared.size > 0 && cleared.has(`${scalarAt(mapping, 'name')} ${name}`);
 }
 
-const DECLARING_KINDS = new Set(ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds.map(({ kind }) => kind)));
-
 function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: FieldTest): boolean {
   if (!before || !after) return false;
   const { shape } = rendering.table(before.apiVersion, before.kind);
   // The values in a GitOps object are judged by the render of its release, which is a reader too.
-  const isValues = (name: string): boolean => DECLARING_KINDS.has(before.kind) && /^values(Object)?$/.test(name);
+  const isDeclaring = DECLARING_KINDS.some(({ kind }) => kind === before.kind);
+  const isValues = (name: string): boolean => isDeclaring && /^values(Object)?$/.test(name);
   const meaning = ({ root }: Resource): unknown =>
     meaningOf(root, shape, (name, mapping) => isValues(name) || isIgnored(name, mapping));
   return isDeepStrictEqual(meaning(before), meaning(after));

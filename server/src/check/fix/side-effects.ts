@@ -53,7 +53,7 @@ export async function describeSideEffects(
         return undefined;
       // Another release prints the same object under its own name.
       const isOther =
-        placeOf(before) !== placeOf(evidence.resource) ||
+        originKey(before) !== originKey(evidence.resource) ||
         (isOwn && identityOf(before) !== identityOf(evidence.resource));
       if (isOther && !declares && rendering.from.kind === 'chart' && evidence.rendering.from.kind === 'chart')
         others.add(quoted(labelOf(before)));
@@ -66,7 +66,7 @@ export async function describeSideEffects(
   return changes.length > 0 ? ` (also changes ${listed(changes)})` : '';
 }
 
-function placeOf({ source, root }: Resource): string {
+function originKey({ source, root }: Resource): string {
   return JSON.stringify(source.originOf(root));
 }
 

@@ -1,5 +1,5 @@
 import { join } from 'pathe';
-import { isInside } from '../../base/paths';
+import { resolvesInside } from '../../base/files';
 import type { Problem } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import type { SourceSpan } from '../../base/span';
@@ -61,7 +61,7 @@ export function findLocalFolder(
 ): { folder: string; base: string } | undefined {
   return bases
     .map((base) => ({ folder: join(base, path, '.').replace(/(?<=[^:])\/$/, ''), base }))
-    .find(({ folder }) => files.kind(folder) === 'folder' && isInside(files.realPath(root), files.realPath(folder)));
+    .find(({ folder }) => files.kind(folder) === 'folder' && resolvesInside(files, root, folder));
 }
 
 /** Why a local chart cannot stand in for a pinned one, if it cannot. */

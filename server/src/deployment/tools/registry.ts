@@ -6,4 +6,5 @@ import { kustomize } from './kustomize/kustomize';
 
 export const ADAPTERS: readonly Adapter[] = [helm, kustomize, argocd, flux];
 
+export const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
 export const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);

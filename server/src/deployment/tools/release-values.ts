@@ -3,7 +3,7 @@ import { embeddedDocuments, type Reader } from '../../helm/embedded';
 import { isRendered } from '../../helm/render';
 import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
 import type { Origin } from '../../base/origin';
-import { isInside } from '../../base/paths';
+import { resolvesInside } from '../../base/files';
 import { quoted } from '../../base/quote';
 import type { Problem } from '../../base/problem';
 import type { DeclaredValues } from '../deployment';
@@ -71,7 +71,7 @@ export function fileValues(
   { node, file, root, isOptional }: ValuesFile,
 ): ReleaseValues {
   if (file !== undefined && files.kind(file) === 'file') {
-    if (isInside(files.realPath(root), files.realPath(file))) return { layers: [{ kind: 'file', file }], problems: [] };
+    if (resolvesInside(files, root, file)) return { layers: [{ kind: 'file', file }], problems: [] };
   } else if (file !== undefined && isOptional) return NO_VALUES;
   const written = stringAt(node) ?? '';
   // A URL may hold a token.
