@@ -13,7 +13,7 @@ const layers = {
   predict: ['kube'],
   references: lower,
   helm: lower,
-  kustomize: [...lower, 'helm'],
+  kustomize: [...lower, 'helm', 'remote'],
   remote: [...lower, 'helm'],
   settings: lower,
   deployment: rendering,

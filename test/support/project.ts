@@ -4,6 +4,8 @@ import { expect } from 'vitest';
 import { createHost } from '../../server/src/host/host';
 import { createService } from '../../server/src/cli/service';
 import { applyEdits } from '../../server/src/base/span';
+import { contentPath, recordPath } from '../../server/src/remote/cache';
+import { sourceKey } from '../../server/src/remote/source';
 import { commitAll, git, makeFolder, write } from './folder';
 
 /** Files from a text in which each starts with `-- name --`. A text with no such line is `app.yaml`. */
@@ -17,8 +19,13 @@ function filesOf(archive) {
 /** A temporary folder with the service working in it. It is removed when the test ends. */
 export function project(archive = {}) {
   const root = makeFolder(filesOf(archive));
-  const helmCacheFolder = { repository: join(root, '.cache/repository'), content: join(root, '.cache/content') };
-  const service = () => createService({ ...createHost(), workingFolder: root, helmCacheFolder });
+  const helmFolders = {
+    repository: join(root, '.cache/repository'),
+    content: join(root, '.cache/content'),
+    repositoriesFile: join(root, '.cache/repositories.yaml'),
+  };
+  const cacheFolder = makeFolder({});
+  const service = () => createService({ ...createHost(), workingFolder: root, helmFolders, cacheFolder });
   const read = (name = 'app.yaml') => fs.readFileSync(join(root, name), 'utf8');
   const writeAll = (files) => {
     for (const [name, content] of Object.entries(filesOf(files))) write(join(root, name), content);
@@ -28,6 +35,12 @@ export function project(archive = {}) {
   return {
     root,
     read,
+    /** Puts files into the cache, as `fetch` would. With `file`, the source is that one file or chart archive. */
+    fetched(source, files, { version = '1.0.0', file = '' } = {}) {
+      const content = contentPath(sourceKey(source));
+      for (const [name, text] of Object.entries(filesOf(files))) write(join(cacheFolder, content, name), text);
+      write(join(cacheFolder, recordPath(source)), JSON.stringify({ version, path: join(content, file) }));
+    },
     write: writeAll,
     git: (...args) => git(root, ...args),
     check,

@@ -8,12 +8,14 @@ export interface ProgramResult {
   readonly isOverdue?: boolean;
 }
 
-/** Where Helm keeps the chart archives that it has downloaded. */
-export interface HelmCacheFolder {
+/** Where Helm keeps the chart archives that it has downloaded, and the list of their repositories. */
+export interface HelmFolders {
   /** Helm 3's part, of files named `NAME-VERSION.tgz`. */
   readonly repository: string;
   /** Helm 4's part, of files named `ab/abcdef….chart` after their digest. */
   readonly content: string;
+  /** Helm's `repositories.yaml`. */
+  readonly repositoriesFile: string;
 }
 
 /** What must hold for a write to happen. */
@@ -35,7 +37,9 @@ export interface CopySource {
 /** Everything that mergelint asks of the machine. */
 export interface Host {
   readonly workingFolder: string;
-  readonly helmCacheFolder: HelmCacheFolder;
+  readonly helmFolders: HelmFolders;
+  /** Where `fetch` keeps what it downloads. */
+  readonly cacheFolder: string;
   /** The disk. It remembers what it has read, until `forget`. */
   readonly disk: Files;
   /** Says that a file or folder has changed on disk. */

@@ -1,3 +1,4 @@
+import { isFetched } from './paths';
 import type { SourceSpan, Span } from './span';
 
 /** The span of a user's file that produced a rendered value. */
@@ -15,7 +16,7 @@ export interface Origin extends SourceSpan {
 }
 
 export const Ownership = {
-  /** A file inside a chart archive, which nobody can edit. */
+  /** A file inside a chart archive, or one that was downloaded, which nobody can edit. */
   archive: 0,
   subchartTemplate: 1,
   subchartDefaults: 2,
@@ -27,6 +28,7 @@ export const Ownership = {
 } as const;
 
 /** The origins of spans that are written as they stand, counted from `offset` in a file. */
-export function writtenAt(file: string, offset: number, ownership: number): (span: Span) => Origin {
+export function writtenAt(file: string, offset: number, role: number): (span: Span) => Origin {
+  const ownership = isFetched(file) ? Ownership.archive : role;
   return ({ start, end }) => ({ file, start: offset + start, end: offset + end, precision: 'exact', ownership });
 }

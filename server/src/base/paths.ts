@@ -31,6 +31,16 @@ export function archiveHolding(path: string): string | undefined {
   return /^.*?(\.tgz|\.tar\.gz|[\da-f]{64}\.chart)(?=\/)/.exec(path)?.[0];
 }
 
+/** Whether a path lies in the cache that `fetch` fills. */
+export function isFetched(path: string): boolean {
+  return /\/[\da-f]{32}\.fetched(\/|$)/.test(path);
+}
+
+/** Whether a file is somebody else's: inside a chart archive, or downloaded. No finding or edit goes there. */
+export function isReadOnly(file: string): boolean {
+  return isFetched(file) || archiveHolding(file) !== undefined;
+}
+
 /** Some files and folders, for asking quickly whether another path has a file in common with them. */
 export class PathSet {
   private readonly members: ReadonlySet<string>;

@@ -20,6 +20,7 @@ export interface Problem {
 }
 
 export type Need =
+  | 'fetch'
   | 'chart'
   | 'overlay-part'
   | 'kustomize'

@@ -32,7 +32,7 @@ export function declareChildren(context: Context, parent: Declaration, output: D
 
 /** What was not applied to the declaration of a child leaves that child's objects in doubt too. */
 function inherited(transform: Transform, declaring: Resource, siblings: readonly Resource[]): Transform[] {
-  if (transform.kind === 'namespace') return [];
+  if (transform.kind === 'namespace' || transform.kind === 'kustomize') return [];
   const isNamed = ({ kind, name }: Resource): boolean =>
     LOOKED_UP_KINDS.includes(kind) && declaring.source.document.text.includes(name);
   const used = [declaring, ...siblings.filter(isNamed)];

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { UnreadableFile, type Files } from '../base/files';
-import type { HelmCacheFolder, Host } from '../base/host';
+import type { HelmFolders, Host } from '../base/host';
 import { LineIndex, type Position } from '../base/lines';
 import { recordingFiles, type Reads } from '../base/reads';
 import type { SourceSpan } from '../base/span';
@@ -30,7 +30,8 @@ export interface Context extends SettingsSources, Caches {
   readonly bases: readonly string[];
   /** What the paths in messages and commands count from. */
   readonly workingFolder: string;
-  readonly helmCacheFolder: HelmCacheFolder;
+  readonly helmFolders: HelmFolders;
+  readonly cacheFolder: string;
   readonly inventory: RepositoryIndex;
   /** Where `files` and `inventory` record what they are asked. */
   readonly reads?: Reads;

@@ -3,10 +3,11 @@ import type { Problem } from '../base/problem';
 import type { SourceSpan } from '../base/span';
 import type { ValuesLayer } from '../helm/render';
 import type { Deploy, DeployMethod } from '../kube/deploy';
+import type { RemoteUse } from '../remote/source';
 import type { ReleaseSettings } from '../settings/schema';
 import type { YamlNode } from '../syntax/yaml/tree';
 
-export type Tool = 'helm' | 'kustomize' | 'argocd' | 'flux';
+export type Tool = 'helm' | 'kustomize' | 'argocd' | 'flux' | 'helmfile' | 'skaffold' | 'terraform';
 
 /** A source, what is done to its output, and how the result is applied. It is plain data. */
 export interface Deployment extends Declaration {
@@ -31,6 +32,10 @@ export interface Declaration {
   readonly basis: 'declared' | 'inferred';
   /** What the declaration asks for, and is not here. */
   readonly problems: readonly Problem[];
+  /** The remote sources that the declaration names, downloaded or not. */
+  readonly remotes?: readonly RemoteUse[];
+  /** The stand-ins, from `unknownValue`, that its values or objects may hold. No finding rests on one. */
+  readonly unknowns?: readonly string[];
   /** Where a placeholder hides what it reads: globs, from the root, for the files in which a fix could matter to it. */
   readonly possibleInputs?: readonly string[];
 }
@@ -84,11 +89,25 @@ export interface InlineValues {
 
 /** What a GitOps tool does to the output of a source. Only the namespace is applied; the others are reported. */
 export type Transform =
+  | KustomizeTransform
   | { readonly kind: 'namespace'; readonly namespace: string }
   /** `targetKinds` is undefined where they may reach an object of any kind. */
   | { readonly kind: 'patches' | 'component'; readonly at: SourceSpan; readonly targetKinds?: readonly string[] }
   /** An inherited one has variables to replace in the declaration, whatever the output holds. */
   | { readonly kind: 'substitution'; readonly at: SourceSpan; readonly isInherited?: boolean };
+
+/**
+ * Fields that a tool adds to the kustomization of its source. Where the source has none, they go into one that lists
+ * its files or its chart's output. Several of these run in turn, as Flux's post-renderers do.
+ */
+export interface KustomizeTransform {
+  readonly kind: 'kustomize';
+  readonly at: SourceSpan;
+  /** What the paths in the fields count from. */
+  readonly folder: string;
+  /** By their names in a kustomization. A list is appended to, `images` and `replicas` by name; a scalar replaces. */
+  readonly fields: Readonly<Record<string, InlineValues>>;
+}
 
 /** What `-f` and `--set` say. */
 export interface ChartValues {

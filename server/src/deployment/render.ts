@@ -49,7 +49,7 @@ const CAUSES = {
 };
 
 function unapplied(transform: Transform, renderings: readonly Rendering[]): Problem[] {
-  if (transform.kind === 'namespace') return [];
+  if (transform.kind === 'namespace' || transform.kind === 'kustomize') return [];
   const { kind, at } = transform;
   const hasVariables = (): boolean => objectsIn(renderings).some(({ source }) => source.document.text.includes('${'));
   if (transform.kind === 'substitution' && !transform.isInherited && !hasVariables()) return [];

@@ -3,6 +3,7 @@ import type { HelmRender, HelmRequest } from '../helm/render';
 import { keyedListsOf, type KeyedList } from '../kube/lists';
 import { groupOf, type Resource } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
+import type { RemoteUse } from '../remote/source';
 import type { ChartValues } from './deployment';
 
 /** What a deploy command would be given. */
@@ -20,6 +21,8 @@ export interface Rendering {
   readonly from: RenderedFrom;
   readonly resources: readonly Resource[];
   readonly problems: readonly Problem[];
+  /** The remote dependencies, bases and charts that it met, downloaded or not. */
+  readonly remotes?: readonly RemoteUse[];
   readonly table: SchemaTable;
   /** The file whose settings apply. */
   readonly file: string;

@@ -4,7 +4,7 @@ import valid from 'semver/functions/valid';
 import { identifyArchive, type ChartIdentity } from '../helm/chart/identity';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
-import type { HelmCacheFolder } from '../base/host';
+import type { HelmFolders } from '../base/host';
 import { parseVersion, satisfies } from '../helm/go/version';
 import { textAt } from '../helm/chart/metadata';
 import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout';
@@ -12,7 +12,7 @@ import { CHART_FILE, isChartArchive, isChartFolder } from '../helm/chart/layout'
 interface ChartSources {
   readonly files: Files;
   readonly documents: DocumentCache;
-  readonly helmCacheFolder: HelmCacheFolder;
+  readonly helmFolders: HelmFolders;
 }
 
 interface ChartReference {
@@ -53,7 +53,7 @@ export function fitsVersion(version: string, wanted: string): boolean {
   return version === wanted || (parsed !== undefined && satisfies(parsed, wanted) === true);
 }
 
-function inRepositoryCache({ files, helmCacheFolder: { repository } }: ChartSources, name: string): CachedChart[] {
+function inRepositoryCache({ files, helmFolders: { repository } }: ChartSources, name: string): CachedChart[] {
   return files
     .list(repository)
     .filter((entry) => entry.startsWith(`${name}-`) && entry.endsWith('.tgz'))
@@ -64,7 +64,7 @@ function inRepositoryCache({ files, helmCacheFolder: { repository } }: ChartSour
 const identities = new Map<string, ChartIdentity | undefined>();
 
 /** Only the archive itself tells its name: a chart that came by `--repo` is in no cached index. */
-function inContentCache({ files, documents, helmCacheFolder: { content } }: ChartSources, name: string): CachedChart[] {
+function inContentCache({ files, documents, helmFolders: { content } }: ChartSources, name: string): CachedChart[] {
   const below = (folder: string): string[] => files.list(folder).map((entry) => join(folder, entry));
   return below(content)
     .flatMap(below)

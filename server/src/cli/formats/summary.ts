@@ -41,6 +41,7 @@ export function summaryOf({ findings, skipped, counts, accepted, deployments }: 
 }
 
 export const NEEDS: Record<Need, string> = {
+  fetch: 'a source that is not downloaded',
   chart: 'a chart that is not here',
   'overlay-part': 'a base or file that is not available',
   kustomize: 'kustomize or kubectl',

@@ -5,6 +5,8 @@ import { quoted } from '../../base/quote';
 import type { SourceSpan } from '../../base/span';
 import { isChartFolder } from '../../helm/chart/layout';
 import { chartVersion, fitsVersion, locateChart } from '../../remote/locate-chart';
+import { locateRemote } from '../../remote/locate';
+import { describeSource, type RemoteSource, type RemoteUse } from '../../remote/source';
 import { settingsFor } from '../../settings/settings-in-force';
 import type { Context } from '../context';
 
@@ -19,18 +21,23 @@ export interface NamedChart {
   readonly hasOnlyDigest?: boolean;
   /** Set where it is in this repository, from the root. */
   readonly localPath?: string;
+  /** Set where it is elsewhere. */
+  readonly remote?: RemoteSource;
+  /** Its folder, where `remote` is a git repository or an archive of files. */
+  readonly remotePath?: string;
 }
 
 export interface ChartLocation {
   readonly chart: string | undefined;
-  /** The folder that the object takes for the root of this repository. */
+  /** The root of the repository that holds the chart: this one, or a downloaded one. */
   readonly base: string;
   readonly problems: readonly Problem[];
+  readonly remotes?: readonly RemoteUse[];
 }
 
-/** By the `charts` setting, or else by its path. Throws `BadSettings`. */
+/** By the `charts` setting, by its path, or among what is downloaded. Throws `BadSettings`. */
 export function findNamedChart(context: Context, named: NamedChart): ChartLocation {
-  const { at, names, version, hasOnlyDigest, localPath } = named;
+  const { at, names, version, hasOnlyDigest, localPath, remote, remotePath = '.' } = named;
   const { files, root } = context;
   for (const { settings, folder } of settingsFor(context, at.file).layers.toReversed()) {
     const mapped = new Map(Object.entries(settings.charts ?? {}));
@@ -48,6 +55,14 @@ export function findNamedChart(context: Context, named: NamedChart): ChartLocati
   }
   const local = localPath === undefined ? undefined : findLocalFolder(context, localPath);
   if (local && isChartFolder(files, local.folder)) return { chart: local.folder, base: local.base, problems: [] };
+  if (remote) {
+    const { path, problems, remotes } = locateRemote(context, remote, at);
+    if (path === undefined || files.kind(path) === 'file') return { chart: path, base: root, problems, remotes };
+    const folder = findFolderBelow(context, path, remotePath);
+    if (folder && isChartFolder(files, folder)) return { chart: folder, base: path, problems, remotes };
+    const reason = `${quoted(describeSource(remote))} has no chart at ${quoted(remotePath)}. Correct the path.`;
+    return { chart: undefined, base: path, problems: [{ at, kind: 'out-of-reach', reason }], remotes };
+  }
   const reason =
     `Chart ${quoted(names[0] ?? '')} is not in this repository, so its values were checked only for repeats within ` +
     'one list. Download it, and name it under `charts` in `.mergelint.yaml`.';
@@ -62,6 +77,12 @@ export function findLocalFolder(
   return bases
     .map((base) => ({ folder: join(base, path, '.').replace(/(?<=[^:])\/$/, ''), base }))
     .find(({ folder }) => files.kind(folder) === 'folder' && resolvesInside(files, root, folder));
+}
+
+/** The folder that a path means in a downloaded repository. It never leads out of that. */
+export function findFolderBelow({ files }: Context, base: string, path: string): string | undefined {
+  const folder = join(base, path, '.').replace(/\/$/, '');
+  return files.kind(folder) === 'folder' && resolvesInside(files, base, folder) ? folder : undefined;
 }
 
 /** Why a local chart cannot stand in for a pinned one, if it cannot. */

@@ -1,0 +1,33 @@
+import type { Files } from '../base/files';
+import type { HelmFolders } from '../base/host';
+import type { Problem } from '../base/problem';
+import { quoted } from '../base/quote';
+import type { SourceSpan } from '../base/span';
+import type { DocumentCache } from '../syntax/yaml/documents';
+import { findFetched } from './cache';
+import { describeSource, type RemoteSource, type RemoteUse } from './source';
+
+/** Where what was downloaded can be found. */
+export interface Downloaded {
+  readonly files: Files;
+  readonly documents: DocumentCache;
+  readonly cacheFolder: string;
+  readonly helmFolders: HelmFolders;
+}
+
+export interface RemoteLocation {
+  /** A chart archive, a single file, or the root of a git revision or an artifact. Undefined where it is not here. */
+  readonly path: string | undefined;
+  readonly problems: readonly Problem[];
+  /** For the `remotes` of a declaration or a rendering, by which `fetch` learns of the source. */
+  readonly remotes: readonly RemoteUse[];
+}
+
+/** Finds a source among what is downloaded, with no request. `at` is where the repository names it. */
+export function locateRemote({ files, cacheFolder }: Downloaded, source: RemoteSource, at: SourceSpan): RemoteLocation {
+  const found = findFetched(files, cacheFolder, source);
+  const remotes = [{ source, version: found?.version }];
+  if (found) return { path: found.path, problems: [], remotes };
+  const reason = `${quoted(describeSource(source))} is not downloaded. Run \`mergelint fetch\`.`;
+  return { path: undefined, problems: [{ at, kind: 'out-of-reach', need: 'fetch', reason }], remotes };
+}

@@ -1,0 +1,90 @@
+/** Something outside the repository that a deployment needs. It is plain data, with its URL as the repository has it. */
+export type RemoteSource = IndexedChart | OciArtifact | GitRevision | RemoteFile;
+
+/** A chart in a repository that has an `index.yaml`. */
+export interface IndexedChart {
+  readonly kind: 'helm-repository';
+  readonly url: string;
+  readonly chart: string;
+  /** A version or a range; empty for the latest. */
+  readonly version: string;
+}
+
+/** A chart, or an archive of files, in a registry. */
+export interface OciArtifact {
+  readonly kind: 'oci';
+  /** `oci://HOST/REPOSITORY`, up to and with the chart's name. */
+  readonly url: string;
+  readonly reference: { readonly kind: 'digest' | 'tag' | 'range'; readonly value: string };
+  /** A regular expression that the tags of a range must match. */
+  readonly tagFilter?: string;
+  /** The layer to take. By default a chart's, or else the first. */
+  readonly mediaType?: string;
+}
+
+export interface GitRevision {
+  readonly kind: 'git';
+  readonly url: string;
+  readonly reference: {
+    /** `name` is a whole name, such as `refs/pull/1/head`. `any` is one of the others, or empty for `HEAD`. */
+    readonly kind: 'commit' | 'name' | 'tag' | 'branch' | 'range' | 'any';
+    readonly value: string;
+  };
+}
+
+/** A manifest, a values file or a chart archive that is named by its own URL. */
+export interface RemoteFile {
+  readonly kind: 'file';
+  readonly url: string;
+}
+
+/** A source that a deployment uses. */
+export interface RemoteUse {
+  readonly source: RemoteSource;
+  /** The version, tag or commit that stood for it; undefined where it is not downloaded. */
+  readonly version: string | undefined;
+}
+
+const EXACT_VERSION = /^v?\d+\.\d+\.\d+([-+][\w.+-]+)?$/;
+
+export function isExactVersion(version: string): boolean {
+  return EXACT_VERSION.test(version);
+}
+
+/** A chart as Helm names one: by a repository's URL, which may be `oci://`, a name, and a version or a range. */
+export function chartInRepository(url: string, chart: string, version = ''): IndexedChart | OciArtifact {
+  const repository = url.replace(/\/+$/, '');
+  if (!repository.startsWith('oci://')) return { kind: 'helm-repository', url: repository, chart, version };
+  return ociChart(`${repository}/${chart}`, version);
+}
+
+export function ociChart(url: string, version = ''): OciArtifact {
+  if (version.startsWith('sha256:')) return { kind: 'oci', url, reference: { kind: 'digest', value: version } };
+  // A tag cannot hold a plus sign.
+  const reference = isExactVersion(version)
+    ? ({ kind: 'tag', value: version.replace('+', '_') } as const)
+    : ({ kind: 'range', value: version || '*' } as const);
+  return { kind: 'oci', url, reference };
+}
+
+/** Equal for two sources that mean the same content. It holds no credentials. */
+export function sourceKey(source: RemoteSource): string {
+  const url = withoutCredentials(source.url).replace(/\/+$/, '');
+  if (source.kind === 'file') return JSON.stringify([source.kind, url]);
+  if (source.kind === 'helm-repository') return JSON.stringify([source.kind, url, source.chart, source.version]);
+  const { kind, value } = source.reference;
+  const choice = source.kind === 'oci' ? [source.tagFilter ?? '', source.mediaType ?? ''] : [];
+  return JSON.stringify([source.kind, url, kind, value, ...choice]);
+}
+
+/** The source in a few words, fit to print: a URL's login and query may be secret. */
+export function describeSource(source: RemoteSource): string {
+  const url = withoutCredentials(source.url).replace(/[?#].*/s, '');
+  if (source.kind === 'file') return url;
+  if (source.kind === 'helm-repository') return [source.chart, source.version || [], 'from', url].flat().join(' ');
+  return source.reference.value ? `${url} at ${source.reference.value}` : url;
+}
+
+function withoutCredentials(url: string): string {
+  return url.replace(/^([\w+.-]+:\/\/)[^/]*@/, '$1');
+}
