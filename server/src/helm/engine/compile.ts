@@ -1,13 +1,14 @@
 import { parseTemplate } from '../../syntax/template/parse';
 import type { BranchNode, Statement, Template, TemplateFault } from '../../syntax/template/tree';
+import { FUNCTIONS } from '../functions/table';
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { printed } from '../go/format';
-import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, type Value } from '../go/value';
+import { Dict, int, isNil, isTrue, List, Numeric, StandIn, Text, typeOf, Unknown, type Value } from '../go/value';
 import { withoutValues } from '../trace/redact';
 import type { Read } from '../trace/source';
 import { compileCommands, compilePipeline, compileStores, type CompiledExpression } from './expressions';
-import { VariableScope, type Code, type Frame, type RunObserver } from './frame';
+import { VariableScope, type Code, type Dialect, type Frame, type RunObserver } from './frame';
 
 interface CompiledDefinition {
   readonly name: string;
@@ -27,11 +28,13 @@ export interface CompiledTemplate {
 /** Helm takes this out again, once a whole template has run. */
 export const NO_VALUE = new Text('<no value>');
 
+const HELM: Dialect = { functions: FUNCTIONS };
+
 /** Turns a template into closures, which hold no state and serve every render. */
-export function compileTemplate(text: string, observer?: RunObserver): CompiledTemplate {
+export function compileTemplate(text: string, observer?: RunObserver, dialect = HELM): CompiledTemplate {
   const template = parseTemplate(text);
   const faults = [...template.faults];
-  const code = compileBlock(new VariableScope(faults, observer), template.body);
+  const code = compileBlock(new VariableScope(faults, observer, dialect), template.body);
   const filled = new Set<string>();
   const definitions = template.definitions.flatMap(({ name, body, start, end }) => {
     const faultsBefore = faults.length;
@@ -40,7 +43,7 @@ export function compileTemplate(text: string, observer?: RunObserver): CompiledT
       if (filled.has(name)) faults.push({ start, end, message: `\`${name}\` is defined twice in this file` });
       filled.add(name);
     }
-    const definition = { name, isBlank, code: compileBlock(new VariableScope(faults, observer), body) };
+    const definition = { name, isBlank, code: compileBlock(new VariableScope(faults, observer, dialect), body) };
     return faults.length === faultsBefore ? [definition] : [];
   });
   const [fault] = faults;
@@ -176,6 +179,10 @@ function itemsOf(value: Value): readonly Value[] {
   // An empty list is the least that satisfies `required`.
   if (isNil(value) || value instanceof StandIn) return [];
   if (value instanceof List) return value.items;
+  if (value instanceof Unknown) {
+    value.onGuess();
+    return [];
+  }
   if (!(value instanceof Numeric) || value.type === 'float64')
     throw new Failure(`\`range\` cannot go over a \`${typeOf(value)}\``);
   spend(Math.max(0, value.value));

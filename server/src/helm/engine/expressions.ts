@@ -7,12 +7,11 @@ import type {
   FieldReference,
 } from '../../syntax/template/tree';
 import { entryOf } from '../functions/builtins';
-import { FUNCTIONS } from '../functions/table';
 import { spend } from '../go/budget';
 import { Failure } from '../go/failure';
 import { Bool, Dict, isScalar, isTrue, Numeric, Struct, Text, typeOf, type Value } from '../go/value';
 import type { ValueSource } from '../trace/source';
-import type { Frame, VariableScope } from './frame';
+import type { Dialect, Frame, RenderState, VariableScope } from './frame';
 
 export type CompiledExpression = (frame: Frame, dot: Value) => Value;
 
@@ -109,7 +108,7 @@ function compileCall(
   piped: CompiledExpression | undefined,
 ): CompiledExpression {
   if (name === 'and' || name === 'or') return compileShortCircuit(name, args, piped);
-  const call = FUNCTIONS.get(name);
+  const call = scope.dialect.functions.get(name);
   if (!call) {
     const message = `there is no function \`${name}\``;
     scope.faults.push({ start, end, message, discreet: 'it calls a function that does not exist' });
@@ -162,7 +161,8 @@ function compileReference(
     let value = root(frame, dot);
     for (let index = 0; index < fields.length && value !== undefined; index++) {
       const isCall = args.length > 0 && index === fields.length - 1;
-      value = fieldOf(value, reference, index, isCall ? args.map((argument) => argument(frame, dot)) : NO_ARGUMENTS);
+      const given = isCall ? args.map((argument) => argument(frame, dot)) : NO_ARGUMENTS;
+      value = fieldOf(scope.dialect, frame.run, value, reference, index, given);
     }
     frame.run.reads?.push({ template: frame.template, span: reference, value });
     return value;
@@ -180,6 +180,8 @@ function compileRoot(scope: VariableScope, { root, start, end }: FieldReference)
 }
 
 function fieldOf(
+  dialect: Dialect,
+  run: RenderState,
   owner: NonNullable<Value> | null,
   reference: FieldReference,
   index: number,
@@ -190,11 +192,14 @@ function fieldOf(
     const method = owner.type.methods?.get(name);
     if (method) return method(args);
     if (args.length > 0) throw new Failure(`\`${name}\` is not a method, but has arguments`);
-    if (owner instanceof Dict) return entryOf(owner, name);
+    if (owner instanceof Dict && (!dialect.refusesMissingKeys || owner.entries.has(name))) return entryOf(owner, name);
     if (owner instanceof Struct && owner.fields.entries.has(name)) return owner.fields.get(name);
   }
+  const standIn = dialect.standInForField?.(owner, name, run);
+  if (standIn !== undefined) return standIn;
   const root = typeof reference.root !== 'string' ? '(…)' : reference.root.replace('.', '');
   const path = [root, ...reference.fields.slice(0, index)].join('.') || '.';
+  if (owner instanceof Dict) throw new Failure(`\`${path}\` has no key \`${name}\``);
   throw new Failure(
     `\`${path}\` ${owner === null ? 'is not set' : `is of type \`${typeOf(owner)}\``}, so it has no field \`${name}\``,
   );

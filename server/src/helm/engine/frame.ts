@@ -1,5 +1,5 @@
 import type { TemplateFault } from '../../syntax/template/tree';
-import type { Engine } from '../functions/signature';
+import type { Engine, TemplateFunction } from '../functions/signature';
 import type { Text, Value } from '../go/value';
 import type { Guard, Read, TemplateSite, TextBuilder } from '../trace/source';
 
@@ -36,6 +36,15 @@ export interface RunObserver {
   onSkip(code: Code, frame: Frame, dot: Value): void;
 }
 
+/** How a program has set up Go's templates. */
+export interface Dialect {
+  readonly functions: ReadonlyMap<string, TemplateFunction>;
+  /** Go's `missingkey=error`. */
+  readonly refusesMissingKeys?: boolean;
+  /** What stands in for a field that its owner lacks; undefined where nothing does. */
+  standInForField?(owner: Value, name: string, engine: Engine): Value;
+}
+
 /** Writes to the frame's output. It returns the jump that ended it early, if any. */
 export type Code = (frame: Frame, dot: Value) => 'break' | 'continue' | void;
 
@@ -48,6 +57,7 @@ export class VariableScope {
   constructor(
     readonly faults: TemplateFault[],
     readonly observer: RunObserver | undefined,
+    readonly dialect: Dialect,
   ) {}
 
   declare(name: string): number {

@@ -159,7 +159,7 @@ export class Interpreter implements RenderState {
     }
   }
 
-  private failureOf(error: unknown): Failure {
+  protected failureOf(error: unknown): Failure {
     // Deep blocks inside a deep recursion can fill the stack before the count reaches the limit.
     if (error instanceof RangeError) return this.depth > 20 ? tooDeep() : new Failure('a value is out of range');
     if (!(error instanceof Failure)) throw error;

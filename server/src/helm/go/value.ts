@@ -25,6 +25,18 @@ export class StandIn extends Text {
   }
 }
 
+/** The text that stands for a value of any type which is not in the repository. A template can only guess at it. */
+export class Unknown extends Text {
+  constructor(
+    value: string,
+    /** What a condition takes it for. */
+    readonly isSet: boolean,
+    readonly onGuess: () => void,
+  ) {
+    super(value);
+  }
+}
+
 export class Numeric {
   constructor(
     readonly value: number,
@@ -131,7 +143,9 @@ export function isTrue(value: Value): boolean {
   if (isNil(value)) return false;
   if (value instanceof Dict) return value.entries.size > 0;
   if (value instanceof List) return value.items.length > 0;
-  return value instanceof Struct || Boolean(value.value);
+  if (!(value instanceof Unknown)) return value instanceof Struct || Boolean(value.value);
+  value.onGuess();
+  return value.isSet;
 }
 
 export function typeOf(value: Value): string {
