@@ -12,6 +12,10 @@ export function isThisRepository(files: Files, root: string, url: string | undef
   return remotes.length === 0 || remotes.some((remote) => repositoryName(remote) === repositoryName(url));
 }
 
+export function hasRemotes(files: Files, root: string): boolean {
+  return remoteUrls(files, root).length > 0;
+}
+
 /** The last part of a git or OCI URL. */
 export function repositoryName(url: string): string {
   return url

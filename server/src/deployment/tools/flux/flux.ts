@@ -8,7 +8,7 @@ const HELM_RELEASE = { group: 'helm.toolkit.fluxcd.io', kind: 'HelmRelease', dep
 
 export const flux: Adapter = {
   declaringKinds: [KUSTOMIZATION, HELM_RELEASE],
-  lookedUpKinds: ['ConfigMap', 'GitRepository', 'OCIRepository', 'HelmChart'],
+  lookedUpKinds: ['ConfigMap', 'GitRepository', 'HelmRepository', 'OCIRepository', 'HelmChart'],
   declare(context, resource, siblings) {
     const is = ({ group, kind }: { group: string; kind: string }): boolean =>
       resource.kind === kind && groupOf(resource.apiVersion) === group;

@@ -1,17 +1,11 @@
-import { join } from 'pathe';
-import type { Problem } from '../../../base/problem';
 import { quoted } from '../../../base/quote';
-import { textAt } from '../../../helm/chart/metadata';
 import type { Resource } from '../../../kube/resource';
-import { repositoryName } from '../../../remote/this-repository';
 import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import type { Declaration, DeclaredDeploy } from '../../deployment';
-import { findNamedChart, type ChartLocation, type NamedChart } from '../chart-location';
 import { declaredBy } from '../declaring-object';
 import { findMistypedFields } from '../field-types';
 import {
-  fileValues,
   helmName,
   joinValues,
   mappingValues,
@@ -21,7 +15,8 @@ import {
   stringValues,
   type ReleaseValues,
 } from '../release-values';
-import { findPinnedSource, findReferenced, isLocalSource } from './references';
+import { findReferenced } from './references';
+import { findReleaseChart } from './release-chart';
 
 const FIELD_TYPES = {
   values: 'mapping',
@@ -32,8 +27,10 @@ const FIELD_TYPES = {
 
 export function declareHelmRelease(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
   const spec = fieldOf(resource.root, 'spec');
-  const { pinned = [], ...named } = readChartName(context, resource, siblings);
-  const location = findNamedChart(context, named);
+  const location = findReleaseChart(context, resource, (holder, reference) =>
+    findReferenced(context, holder, siblings, reference),
+  );
+  const { chart, namedAt, omitsDefaults, remotes } = location;
   const target = stringAt(spec, 'targetNamespace');
   const release = {
     release: helmName(stringAt(spec, 'releaseName') ?? (target ? `${target}-${resource.name}` : resource.name)),
@@ -42,9 +39,8 @@ export function declareHelmRelease(context: Context, resource: Resource, sibling
   const references = itemsAt(spec, 'valuesFrom');
   const hasTarget = (reference: YamlNode): boolean => Boolean(stringAt(reference, 'targetPath'));
   const referenced = (reference: YamlNode): ReleaseValues => referencedValues(context, resource, siblings, reference);
-  const { omitsDefaults, ...files } = chartFileValues(context, resource, named, location);
   const { layers, problems } = joinValues([
-    files,
+    location.values,
     ...references.filter((reference) => !hasTarget(reference)).map(referenced),
     mappingValues(resource.source, fieldOf(spec, 'values')),
     // One scalar can change what a chart renders, but it cannot repeat an entry by itself.
@@ -55,68 +51,12 @@ export function declareHelmRelease(context: Context, resource: Resource, sibling
   return {
     ...declaredBy(resource),
     tool: 'flux',
-    source: { kind: 'chart', chart: location.chart, namedAt: named.at, values: layers, omitsDefaults, release },
+    source: { kind: 'chart', chart, namedAt, values: layers, omitsDefaults, release },
     transforms: isPatched ? [{ kind: 'patches', at: resource.source.originOf(renderers.key) }] : [],
     deploy: readDeploy(spec),
-    problems: [
-      ...location.problems,
-      ...findMistypedFields(resource, spec, FIELD_TYPES),
-      ...problems,
-      ...(location.chart ? pinned : []),
-    ],
+    problems: [...location.problems, ...findMistypedFields(resource, spec, FIELD_TYPES), ...problems],
+    remotes,
   };
-}
-
-/** From the release's own template of a HelmChart, or from the object that `chartRef` names. */
-function readChartName(
-  context: Context,
-  resource: Resource,
-  siblings: readonly Resource[],
-): NamedChart & { pinned?: Problem[] } {
-  const { root } = resource;
-  const reference = fieldOf(root, 'spec', 'chartRef');
-  const written = fieldOf(root, 'spec', 'chart', 'spec', 'chart') ?? fieldOf(reference, 'name');
-  const at = resource.source.originOf(written ?? fieldOf(root, 'kind') ?? root);
-  const [referenced] = reference ? findReferenced(context, resource, siblings, reference) : [];
-  const spec = referenced ? fieldOf(referenced.root, 'spec') : fieldOf(root, 'spec', 'chart', 'spec');
-  const url = stringAt(spec, 'url');
-  const names = [...new Set([url ? repositoryName(url) : stringAt(spec, 'chart'), stringAt(written)])].filter(
-    (name) => name !== undefined,
-  );
-  const source = fieldOf(spec, 'sourceRef');
-  if (!['GitRepository', 'Bucket'].includes(stringAt(source, 'kind') ?? '')) {
-    // An OCI tag cannot hold a plus sign.
-    const version =
-      textAt(spec, 'version') || textAt(spec, 'ref', 'semver') || textAt(spec, 'ref', 'tag').replace('_', '+');
-    return { at, names, version, hasOnlyDigest: !version && fieldOf(spec, 'ref', 'digest') !== undefined };
-  }
-  const sources = findReferenced(context, referenced ?? resource, siblings, source);
-  return isLocalSource(context, source, sources)
-    ? { at, names, localPath: names[0], pinned: findPinnedSource(at, sources) }
-    : { at, names };
-}
-
-/** Flux makes a chart's defaults of the `valuesFiles` alone, so `values.yaml` counts only if it is among them. */
-function chartFileValues(
-  context: Context,
-  resource: Resource,
-  { localPath }: NamedChart,
-  { chart, base }: ChartLocation,
-): ReleaseValues & { omitsDefaults: boolean } {
-  const template = fieldOf(resource.root, 'spec', 'chart', 'spec');
-  const folder = localPath === undefined ? chart : base;
-  if (folder === undefined) return { ...NO_VALUES, omitsDefaults: false };
-  const isOptional = scalarAt(template, 'ignoreMissingValuesFiles') === true;
-  const listed = [fieldOf(template, 'valuesFile') ?? [], itemsAt(template, 'valuesFiles')].flat().map((node) => ({
-    node,
-    file: join(folder, stringAt(node) ?? ''),
-    root: base,
-    isOptional,
-  }));
-  const startsWithDefaults = chart !== undefined && listed[0]?.file === join(chart, 'values.yaml');
-  const found = joinValues(listed.slice(startsWithDefaults ? 1 : 0).map((file) => fileValues(context, resource, file)));
-  // Where a file is not here, the defaults are the best guess at what it holds.
-  return { ...found, omitsDefaults: !startsWithDefaults && found.layers.length > 0 && found.problems.length === 0 };
 }
 
 /** Unless `upgrade` states a method, an upgrade keeps that of the last release, which no file shows. */

@@ -1,24 +1,16 @@
 import { basename, dirname } from 'pathe';
 import { PathSet } from '../../../base/paths';
-import type { Problem } from '../../../base/problem';
-import type { SourceSpan } from '../../../base/span';
 import type { Resource } from '../../../kube/resource';
 import { KUSTOMIZATION_NAMES, kustomizationFileOf } from '../../../kustomize/kustomization';
-import { fieldOf, pairOf, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { fieldOf, pairOf, stringAt } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import { NO_MANIFESTS, type Declaration, type ManifestsSource, type Transform } from '../../deployment';
-import { findLocalFolder } from '../chart-location';
 import { declaredBy } from '../declaring-object';
 import { findMistypedFields } from '../field-types';
-import {
-  findEmptySubmodules,
-  globForPlaceholders,
-  inOtherRepository,
-  listSyncedFiles,
-  noSuchFolder,
-  patchesIn,
-} from '../synced-folder';
-import { findPinnedSource, findReferenced, isLocalSource } from './references';
+import { findEmptySubmodules, globForPlaceholders, listSyncedFiles, patchesIn } from '../synced-folder';
+import { findReferenced } from './references';
+import { mayBeLocal } from './source';
+import { findSourceFolder } from './source-folder';
 import { readSourceIgnore } from './source-ignore';
 
 const FIELD_TYPES = { path: 'scalar', patches: 'sequence', components: 'sequence' } as const;
@@ -33,19 +25,17 @@ export function declareKustomization(context: Context, resource: Resource, sibli
   } as const;
   const reference = fieldOf(spec, 'sourceRef');
   const sources = findReferenced(context, resource, siblings, reference);
-  const isHere = isLocalSource(context, reference, sources);
   const pathNode = fieldOf(spec, 'path');
   const at = pathNode ? resource.source.originOf(pathNode) : common.declaredAt;
   const mistyped = findMistypedFields(resource, spec, FIELD_TYPES);
   if (mistyped.length > 0) return { ...common, source: NO_MANIFESTS, transforms: [], problems: mistyped };
-  const local = isHere ? findLocalFolder(context, path) : undefined;
-  if (local === undefined) {
-    const problems = [isHere ? noSuchFolder(at, path) : inOtherSource(at, reference)];
+  const { folder, base, problems, remotes } = findSourceFolder(context, at, path, reference, sources);
+  if (folder === undefined) {
+    const isHere = mayBeLocal(context, reference, sources);
     const transforms = isHere && path.includes('${') ? patchesIn(context, resource, spec, context.root) : [];
     const possibleInputs = transforms.length > 0 ? [globForPlaceholders(path)] : undefined;
-    return { ...common, source: NO_MANIFESTS, transforms, problems, possibleInputs };
+    return { ...common, source: NO_MANIFESTS, transforms, problems, remotes, possibleInputs };
   }
-  const { folder, base } = local;
   const [namespace, postBuild] = [stringAt(spec, 'targetNamespace'), pairOf(spec, 'postBuild')];
   const transforms: Transform[] = [
     ...(namespace ? [{ kind: 'namespace' as const, namespace }] : []),
@@ -55,14 +45,7 @@ export function declareKustomization(context: Context, resource: Resource, sibli
   const source = listFolder(context, folder, readSourceIgnore(context, base, sources));
   // kustomize says what a kustomization lacks.
   const empty = kustomizationFileOf(context.files, folder) ? [] : findEmptySubmodules(context, at, folder);
-  return { ...common, source, transforms, problems: [...empty, ...findPinnedSource(at, sources)] };
-}
-
-function inOtherSource(at: SourceSpan, reference: YamlNode | undefined): Problem {
-  if (stringAt(reference, 'kind') !== 'ExternalArtifact') return inOtherRepository(at);
-  const reason =
-    'This deploys an ExternalArtifact, which mergelint does not build. If it is made of folders that are checked on their own, silence this line.';
-  return { at, kind: 'out-of-reach', need: 'generator', reason };
+  return { ...common, source, transforms, problems: [...empty, ...problems], remotes };
 }
 
 /** With no kustomization, Flux takes each YAML file at any depth, and a subfolder that has one as a whole. */
