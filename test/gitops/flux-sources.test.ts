@@ -17,25 +17,31 @@ const OCI = 'oci://registry.example.invalid/charts/api';
 const CHARTS = 'https://charts.example.invalid';
 const byRef = (kind: string) => helmRelease('api', '', { chart: undefined, chartRef: { kind, name: 'api' } });
 
-async function sourcesNamedBy(text: string) {
-  const { deployments } = await repository({ 'app.yaml': text }).check();
-  return deployments.flatMap(({ remotes = [] }) => remotes.map((use) => use.source));
+/** The state before and after a source is downloaded. */
+async function statesWith(text: string, remote: object) {
+  const files = repository({ 'app.yaml': text });
+  const state = async () => (await files.check()).deployments[0].state;
+  const before = await state();
+  files.fetched(remote, { 'Chart.yaml': 'apiVersion: v2\nname: api\nversion: 1.0.0', 'apps/pod.yaml': SINGLE });
+  return [before, await state()];
 }
+
+const FOUND = ['not-checked', 'checked'];
 
 describe('the source that is named', () => {
   test.each([
     [CHARTS, { kind: 'helm-repository', url: CHARTS, chart: 'api', version: '1.0.0' }],
     [OCI.replace('/api', '/'), { kind: 'oci', url: OCI, reference: { kind: 'tag', value: '1.0.0' } }],
   ])('by a HelmRepository at %s', async (url, expected) => {
-    expect(await sourcesNamedBy(remoteRelease('api') + source('HelmRepository', 'charts', { url }))).toEqual([
-      expected,
-    ]);
+    expect(await statesWith(remoteRelease('api') + source('HelmRepository', 'charts', { url }), expected)).toEqual(
+      FOUND,
+    );
   });
 
   test('by a HelmChart', async () => {
     const chart = source('HelmChart', 'api', { chart: 'web', sourceRef: { kind: 'HelmRepository', name: 'charts' } });
     const text = byRef('HelmChart') + chart + source('HelmRepository', 'charts', { url: CHARTS });
-    expect(await sourcesNamedBy(text)).toEqual([{ kind: 'helm-repository', url: CHARTS, chart: 'web', version: '' }]);
+    expect(await statesWith(text, { kind: 'helm-repository', url: CHARTS, chart: 'web', version: '' })).toEqual(FOUND);
   });
 
   test.each([
@@ -49,7 +55,7 @@ describe('the source that is named', () => {
   ])('by an OCIRepository with %o', async (ref, expected) => {
     const text =
       byRef('OCIRepository') + source('OCIRepository', 'api', { url: OCI, ref, layerSelector: { mediaType: 'x/y' } });
-    expect(await sourcesNamedBy(text)).toEqual([{ kind: 'oci', url: OCI, mediaType: 'x/y', ...expected }]);
+    expect(await statesWith(text, { kind: 'oci', url: OCI, mediaType: 'x/y', ...expected })).toEqual(FOUND);
   });
 
   test.each([
@@ -61,7 +67,7 @@ describe('the source that is named', () => {
     [undefined, 'branch', 'master'],
   ])('by a GitRepository with %o', async (ref, kind, value) => {
     const text = fluxKustomization('apps', 'apps') + source('GitRepository', 'platform', { url: ELSEWHERE, ref });
-    expect(await sourcesNamedBy(text)).toEqual([{ kind: 'git', url: ELSEWHERE, reference: { kind, value } }]);
+    expect(await statesWith(text, { kind: 'git', url: ELSEWHERE, reference: { kind, value } })).toEqual(FOUND);
   });
 
   test('is not guessed among several that differ', async () => {
