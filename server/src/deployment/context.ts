@@ -54,7 +54,7 @@ export interface Context extends SettingsSources, Caches {
 
 /** Finds things in a repository by name, without reading all of it. */
 export interface RepositoryIndex {
-  /** Its YAML and JSON files, sorted. */
+  /** Its YAML, JSON, `.gotmpl` and `.tf` files, sorted. */
   listFiles(context: Context): readonly string[];
   findChart(context: Context, name: string, near: string): string | undefined;
   /** The names of a chart folder's dependencies, each with its folder where that is given as `file://`. */

@@ -2,6 +2,7 @@ import fs, { type Dirent } from 'node:fs';
 import { Readable } from 'node:stream';
 import { join, normalize } from 'pathe';
 import { decodeText } from '../base/encoding';
+import { isWalkedType, WALKED_GLOBS } from '../base/file-types';
 import type { Files } from '../base/files';
 import type { Host } from '../base/host';
 import { LOST_CHARACTER } from './disk';
@@ -21,7 +22,7 @@ async function listTracked(run: Host['run'], folder: string): Promise<string[]> 
   if (!result) return [];
   return decodeText(result.stdout)
     .split('\0')
-    .filter((path) => /\.(k?yaml|yml|json)$|(^|\/)Kustomization$/.test(path) && !/(^|\/)node_modules\//.test(path))
+    .filter((path) => isWalkedType(path) && !/(^|\/)node_modules\//.test(path))
     .map((path) => toAbsolute(folder, path));
 }
 
@@ -40,7 +41,7 @@ async function listUnignored(disk: Files, folder: string): Promise<string[]> {
   // Unlike `globby`, the stream does not filter all of its results in one go, which would keep an editor waiting.
   const find = (ignoring: { gitignore: true } | { ignoreFiles: string }): Promise<string[]> =>
     Readable.from(
-      globbyStream(['**/*.{yaml,yml,json,kyaml}', '**/Kustomization'], {
+      globbyStream(WALKED_GLOBS, {
         cwd: folder,
         dot: true,
         followSymbolicLinks: false,

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'pathe';
+import { isToolSource } from '../base/file-types';
 import { startOfFile } from '../base/span';
 import type { Context } from '../deployment/context';
 import {
@@ -68,8 +69,10 @@ export function findRoots(context: Context): Declared[] {
   );
   // A patch is not a complete object.
   const patches = new Set([...kustomizations.values()].flatMap((kustomization) => kustomization.patches));
+  // Whoever names a template is told that it was not checked.
+  const isData = (file: string): boolean => !isToolSource(file) || (named?.has(file) === true && !file.endsWith('.tf'));
   const plain = all.filter(
-    (file) => !kustomizations.has(file) && !patches.has(file) && !chartOwning(files, file, named),
+    (file) => isData(file) && !kustomizations.has(file) && !patches.has(file) && !chartOwning(files, file, named),
   );
   return [...ofTools, ...chosen.values(), ...plain.map(declareFile)].map((declaration) =>
     describeDeclaration(context, declaration),

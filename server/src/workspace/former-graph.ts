@@ -1,4 +1,5 @@
 import { dirname } from 'pathe';
+import { isWalkedType } from '../base/file-types';
 import { readableText, UnreadableFile, type Files } from '../base/files';
 import { addTo, groupBy } from '../base/group';
 import { FileChanges, type Reads } from '../base/reads';
@@ -42,8 +43,7 @@ export class FormerGraph {
     const { files, former } = baseline;
     const inventory = (this.inventory = present.inventory.copy());
     const changed = [...new Set([...former.keys(), ...unsaved()])];
-    const isScanned = (file: string): boolean =>
-      inventory.factsOf(file) !== undefined || /\.(k?ya?ml|json)$|\/Kustomization$/.test(file);
+    const isScanned = (file: string): boolean => inventory.factsOf(file) !== undefined || isWalkedType(file);
     const keys = changed.filter(isScanned).flatMap((file) => inventory.update(file, inventory.scan(files, file)));
     const isInBoth = (file: string): boolean => files.kind(file) === contextNow().files.kind(file);
     const paths = [...former.keys()];

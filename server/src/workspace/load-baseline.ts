@@ -124,7 +124,7 @@ async function readBlobs(git: Git, blobs: readonly { id: string; file: string }[
     .filter(({ file, size }) => {
       if (Number.isNaN(size))
         contents.set(file, new UnreadableFile(file, 'This clone lacks the file.', 'out-of-reach'));
-      else if (size > LIMITS.fileBytes || (!/\.(k?ya?ml|json|tpl|tgz)$/.test(file) && (room -= size) < 0))
+      else if (size > LIMITS.fileBytes || (!/\.(k?ya?ml|json|tpl|gotmpl|tf|tgz)$/.test(file) && (room -= size) < 0))
         contents.set(file, tooLarge(file));
       return !contents.has(file);
     });

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { basename, dirname, resolve } from 'pathe';
+import { isToolSource } from '../base/file-types';
 import { UnreadableFile, type Files } from '../base/files';
 import type { DeclaringKind } from '../deployment/tools/adapter';
 import { ADAPTERS, DECLARING_KINDS, LOOKED_UP_KINDS } from '../deployment/tools/registry';
@@ -42,7 +43,9 @@ export function scanFile(documents: DocumentCache, files: Files, file: string): 
     const text = files.text(file) ?? '';
     if (/^(Chart|requirements)\.yaml$/.test(basename(file))) return scanChart(documents, file, text);
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
-    return kustomization ? { kustomization, names: [...listNames(text)] } : scanManifest(text);
+    if (kustomization) return { kustomization, names: [...listNames(text)] };
+    const markers = MARKERS.filter((marker) => text.includes(marker));
+    return { ...(isToolSource(file) ? {} : scanManifest(text)), markers: markers.length > 0 ? markers : undefined };
   } catch (error) {
     // It is reported when the file itself is checked.
     if (error instanceof UnreadableFile) return {};
@@ -77,10 +80,8 @@ function scanManifest(text: string): FileFacts {
       for (const name of listNames(part)) objects.push(`${kind}/${name}`);
     }
   }
-  const markers = MARKERS.filter((marker) => text.includes(marker));
   return {
     isManifest: true,
-    markers: markers.length > 0 ? markers : undefined,
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
     crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,

@@ -12,7 +12,7 @@ export interface Adapter {
   readonly declaringKinds?: readonly DeclaringKind[];
   /** The kinds that `declare` looks up by name in the whole repository. */
   readonly lookedUpKinds?: readonly string[];
-  /** The texts for which `declare` asks whether a file holds them. */
+  /** The texts for which it asks whether a file holds them. */
   readonly markers?: readonly string[];
   /** What an object's own annotations make of the method of its deployment. */
   overrideDeploy?(resource: Resource, deploy: DeclaredDeploy): DeclaredDeploy;

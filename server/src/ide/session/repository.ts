@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { dirname, join, resolve } from 'pathe';
+import { isToolSource, isWalkedType } from '../../base/file-types';
 import { UnreadableFile } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside, PathSet } from '../../base/paths';
@@ -61,7 +62,7 @@ export class Repository {
 
   /** The YAML and JSON files of its workspace folder, as last walked. */
   get workspaceFiles(): string[] {
-    return [...this.walked].filter((file) => this.wholeScope.contains(file));
+    return [...this.walked].filter((file) => this.wholeScope.contains(file) && !isToolSource(file));
   }
 
   /** The items that read a file or are declared in it, its own first. */
@@ -102,7 +103,7 @@ export class Repository {
   /** Whether a path that was made, changed or deleted calls for a new walk. A build's output does not. */
   mayBeChangedBy(path: string): boolean {
     const kind = this.host.disk.kind(path);
-    if (kind === 'folder' || /(\.(k?ya?ml|json|gitignore)|\/Kustomization)$/.test(path)) return true;
+    if (kind === 'folder' || isWalkedType(path) || path.endsWith('.gitignore')) return true;
     return kind === undefined && [...this.walked].some((file) => isInside(path, file));
   }
 
