@@ -31,9 +31,13 @@ export function archiveHolding(path: string): string | undefined {
   return /^.*?(\.tgz|\.tar\.gz|[\da-f]{64}\.chart)(?=\/)/.exec(path)?.[0];
 }
 
-/** Whether a path lies in the cache that `fetch` fills. */
+/** The folder of one download that holds a path, in the cache that `fetch` fills. */
+export function downloadHolding(path: string): string | undefined {
+  return path.includes('.fetched') ? /^.*?\/[\da-f]{32}\.fetched(?=\/|$)/.exec(path)?.[0] : undefined;
+}
+
 export function isFetched(path: string): boolean {
-  return /\/[\da-f]{32}\.fetched(\/|$)/.test(path);
+  return downloadHolding(path) !== undefined;
 }
 
 /** Whether a file is somebody else's: inside a chart archive, or downloaded. No finding or edit goes there. */

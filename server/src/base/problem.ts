@@ -13,6 +13,8 @@ export interface Problem {
   readonly kind: 'broken' | 'out-of-reach' | 'assumed';
   /** What is missing, for the kinds that a repository can have by the hundred. Reports group by it. */
   readonly need?: Need;
+  /** Where it is in a downloaded file. `at` is then the line that brings that file in. */
+  readonly downloadedAt?: SourceSpan;
   /** Set for a YAML syntax error in the file as written, which editors already show. */
   readonly isYamlSyntax?: true;
   /** Set where a render ran past a limit. */

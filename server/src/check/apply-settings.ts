@@ -1,12 +1,12 @@
 import { groupBy } from '../base/group';
 import { linesOf, placeOf, type Context } from '../deployment/context';
 import type { Declaration } from '../deployment/deployment';
+import { homeOf } from '../deployment/home';
 import { isExcluded, settingsFor } from '../settings/settings-in-force';
 import { hideAccepted } from './accepted';
 import { findAddedComments } from './added-comments';
 import type { Baseline } from './baseline';
 import type { TracedFinding } from './finding';
-import { homeOf } from './placement';
 import { findSuppressions } from './suppression';
 
 /** Gives each finding the severity that is set for its file, drops those that are silenced, and hides the accepted. */

@@ -1,6 +1,8 @@
+import { isReadOnly } from '../base/paths';
 import type { Problem } from '../base/problem';
-import { quoted } from '../base/quote';
+import { asCode, quoted, shellWord } from '../base/quote';
 import type { Context } from '../deployment/context';
+import { homeOf } from '../deployment/home';
 import { listsOf } from '../deployment/rendering';
 import { hookHandling } from '../kube/hooks';
 import { labelOf, originOfName } from '../kube/resource';
@@ -8,7 +10,6 @@ import { RULES } from '../rules/registry';
 import type { FindingContext, TracedFinding } from './finding';
 import type { FormerObject } from './former-output';
 import { deployOver, type History } from './history';
-import { homeOf } from './placement';
 import { runRules } from './run-rules';
 
 const CHANGE_RULES = [RULES['deploy-diverges'], RULES['deploy-rejected']];
@@ -22,6 +23,8 @@ export async function checkChanges(
   objects: readonly FindingContext[],
 ): Promise<{ findings: TracedFinding[]; problems: Problem[] }> {
   const { ref } = history.baseline;
+  const lacksDownload = history.remotes.some(({ path }) => path === undefined);
+  const step = lacksDownload ? `Run ${asCode(`mergelint fetch --since ${shellWord(ref)}`)}.` : NEXT_STEP;
   const findings: TracedFinding[] = [];
   const problems = new Map<string, Problem>();
   for (const object of history.isChanged || history.unseenCause ? objects : []) {
@@ -30,12 +33,13 @@ export async function checkChanges(
     if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
     const predict = (version: FormerObject): TracedFinding[] => predictOver(context, version, object);
     const report = (reason: string): void => {
-      const at = rendering.from.kind === 'file' ? originOfName(resource) : homeOf(deployment);
+      const own = rendering.from.kind === 'file' && !isReadOnly(rendering.from.file);
+      const at = own ? originOfName(resource) : homeOf(deployment);
       if (!problems.has(reason)) problems.set(reason, { at, kind: 'out-of-reach', need: 'baseline', reason });
     };
     const past = await history.find(rendering, resource);
     const cause = history.unseenCause ?? (past.kind === 'unseen' ? past.cause : undefined);
-    if (cause) report(`This could not be compared with ${quoted(ref)}: ${cause}. ${NEXT_STEP}`);
+    if (cause) report(`This could not be compared with ${quoted(ref)}: ${cause}. ${step}`);
     if (past.kind === 'known') {
       for (const finding of predict(past.version)) findings.push({ ...finding, baseline: ref });
     } else if (

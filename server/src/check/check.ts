@@ -1,3 +1,4 @@
+import { join } from 'pathe';
 import { UsageError, type Problem } from '../base/problem';
 import { noReads, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
@@ -5,9 +6,12 @@ import { upgradeRendering } from '../deployment/chart';
 import { declareChildren } from '../deployment/children';
 import { recording, type Context } from '../deployment/context';
 import { mainFileOf, type Declaration, type Deployment } from '../deployment/deployment';
+import { moveOutOfDownloads } from '../deployment/home';
 import { resolveDeploy } from '../deployment/method';
 import { renderDeployment } from '../deployment/render';
-import { identityOf, type Rendering } from '../deployment/rendering';
+import { identityOf, listRemotes, type Rendering } from '../deployment/rendering';
+import { recordPath } from '../remote/cache';
+import type { RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { settingsFor } from '../settings/settings-in-force';
 import { applySettings } from './apply-settings';
@@ -16,7 +20,7 @@ import { checkChanges } from './changes';
 import type { FindingContext, TracedFinding } from './finding';
 import { readHistory, type History } from './history';
 import { checkLastApplied, compareReleases } from './live';
-import { summarise, type CheckResult } from './result';
+import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
 import { notChecked } from './wording';
@@ -51,6 +55,7 @@ interface Checked {
   readonly renderings?: readonly Rendering[];
   readonly problems?: readonly Problem[];
   readonly children?: readonly Declaration[];
+  readonly formerRemotes?: readonly RemoteUse[];
   readonly isIncomplete?: boolean;
 }
 
@@ -81,11 +86,20 @@ export function failedJob(context: Context, job: Job, reads: Reads, problem: Pro
 }
 
 function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
-  const { renderings = [], problems = [], children = [], isIncomplete } = checked;
+  const { renderings = [], problems = [], children = [], formerRemotes = [], isIncomplete } = checked;
   const findings = checked.findings.map((finding) => ({ ...finding, deployments: isIncomplete ? [] : job.shownIn }));
   const { state, ...summary } = summarise(renderings, problems);
   const plain = findings.map((finding) => ({ ...finding, evidence: undefined }));
-  const result = { ...summary, state: isIncomplete ? undefined : state, findings: plain, children, reads };
+  const remotes = listRemotes(job.deployment, renderings);
+  const result = {
+    ...summary,
+    state: isIncomplete ? undefined : state,
+    findings: plain,
+    children,
+    remotes,
+    formerRemotes,
+    reads,
+  };
   return { job, result, renderings, findings };
 }
 
@@ -121,7 +135,16 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
   ];
   const changes = [];
   for (const history of histories) changes.push(await checkChanges(context, history, deployed));
-  const problems = [...output.problems, ...changes.flatMap((each) => each.problems)];
+  const problems = [
+    ...output.problems
+      .map((problem) => moveOutOfDownloads(deployment, output.renderings, problem))
+      // Nobody here can tidy up somebody else's chart.
+      .filter((problem) => !problem.downloadedAt || leavesGap(problem)),
+    ...changes.flatMap((each) => each.problems),
+  ];
+  const formerRemotes = histories.flatMap(({ remotes }) => remotes);
+  // The old side's view records nothing, and a download changes it too.
+  for (const { source } of formerRemotes) reads.contents.add(join(context.cacheFolder, recordPath(source)));
   const findings = [
     ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
@@ -133,6 +156,7 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
     findings,
     problems,
     children,
+    formerRemotes,
     renderings: [...output.renderings, ...upgrades],
     isIncomplete: output.isIncomplete,
   };

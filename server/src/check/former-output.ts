@@ -7,9 +7,10 @@ import type { Context } from '../deployment/context';
 import type { Declaration } from '../deployment/deployment';
 import { resolveDeploy } from '../deployment/method';
 import { renderDeployment } from '../deployment/render';
-import { kindAndNameOf, type Rendering } from '../deployment/rendering';
+import { kindAndNameOf, listRemotes, type Rendering } from '../deployment/rendering';
 import type { Deploy } from '../kube/deploy';
 import type { Resource } from '../kube/resource';
+import type { RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import type { Baseline, FormerDeployment } from './baseline';
 
@@ -25,6 +26,7 @@ export interface FormerOutput {
   /** Those that an upgrade renders otherwise. */
   readonly upgraded: ReadonlyMap<string, readonly FormerObject[]>;
   readonly problems: readonly Problem[];
+  readonly remotes: readonly RemoteUse[];
 }
 
 /** Enough for the renders of the chart that is being typed in. */
@@ -52,7 +54,12 @@ async function render(context: Context, declaration: Declaration): Promise<Forme
         ({ resource }) => kindAndNameOf(resource),
       );
     const upgrades = renderings.flatMap((rendering) => upgradeRendering(context, declaration, rendering) ?? []);
-    return { installed: index(renderings), upgraded: index(upgrades), problems };
+    return {
+      installed: index(renderings),
+      upgraded: index(upgrades),
+      problems,
+      remotes: listRemotes(declaration, renderings),
+    };
   } catch (error) {
     if (!(error instanceof BadSettings)) throw error;
     // Settings that were bad then are not a fault of today's files.

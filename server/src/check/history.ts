@@ -12,6 +12,7 @@ import { identityOf, kindAndNameOf, objectsIn, type Rendering } from '../deploym
 import type { Deploy } from '../kube/deploy';
 import { keyedListsOf, repeatsBy } from '../kube/lists';
 import type { Resource } from '../kube/resource';
+import type { RemoteUse } from '../remote/source';
 import { pathLikeness, type Baseline, type FormerDeployment } from './baseline';
 import { renderFormer, type FormerObject, type FormerOutput } from './former-output';
 
@@ -33,6 +34,8 @@ export interface History {
   readonly isChanged: boolean;
   /** Whether the deployment is known not to have existed. */
   readonly isNew: boolean;
+  /** What the old version used, where that may differ from today's. */
+  readonly remotes: readonly RemoteUse[];
   find(rendering: Rendering, resource: Resource): Promise<ObjectHistory>;
 }
 
@@ -51,7 +54,7 @@ export async function readHistory(
       kind: 'known',
       version: { rendering, resource, deploy: () => ({}) },
     });
-    return { baseline, unseenCause, isChanged: false, isNew: false, find: unchanged };
+    return { baseline, unseenCause, isChanged: false, isNew: false, remotes: [], find: unchanged };
   }
   const old = declaration && (await renderFormer(former, declaration));
   const failure = old && findNewFailure(old.problems, output.problems);
@@ -67,6 +70,7 @@ export async function readHistory(
     unseenCause,
     isChanged: true,
     isNew: declaration === undefined && unseenCause === undefined,
+    remotes: old?.remotes ?? [],
     async find(rendering, resource) {
       // The server makes up a new name for an object that has none.
       if (resource.name === '') return { kind: 'new' };

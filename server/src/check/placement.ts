@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Hazard } from '../rules/rule';
 import { writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import { Ownership, type Origin } from '../base/origin';
-import { archiveHolding } from '../base/paths';
+import { isFetched, isReadOnly } from '../base/paths';
 import type { Note, SourceSpan } from '../base/span';
 import { textOf, type Context } from '../deployment/context';
-import type { Declaration } from '../deployment/deployment';
+import { findEditablePlace, homeOf } from '../deployment/home';
 import type { FindingContext } from './finding';
 
 /** Where a hazard stands in the user's files. */
@@ -18,7 +18,10 @@ export interface Placement {
 }
 
 /** A finding sits on the later entry, unless the earlier is more the user's own. */
-export function placeHazard({ resource: { source }, deployment }: FindingContext, hazard: Hazard): Placement {
+export function placeHazard(
+  { resource: { source }, deployment, rendering }: FindingContext,
+  hazard: Hazard,
+): Placement {
   const { at: later, earlier, twin, related = [] } = hazard;
   const counterpart = earlier ?? twin;
   const first = counterpart && source.originOf(counterpart);
@@ -45,23 +48,15 @@ export function placeHazard({ resource: { source }, deployment }: FindingContext
   }
 
   const at = spanOf(node);
-  if (!isArchived(at)) return { node, at, notes, spanOf };
-  const cause = source.causesOf?.(node).find((note) => !isArchived(note.at));
-  const inArchive = { at, message: 'The entry is here, in a chart archive.' };
-  return { node, at: cause?.at ?? home, notes: [inArchive, ...notes], spanOf };
-}
-
-/** Where to put a finding whose entries the user cannot edit. */
-export function homeOf({ source, declaredAt }: Declaration): SourceSpan {
-  return source.kind === 'chart' ? source.namedAt : declaredAt;
+  if (!isReadOnly(at.file)) return { node, at, notes, spanOf };
+  const cause = source.causesOf?.(node).find((note) => !isReadOnly(note.at.file));
+  const moved = cause?.at ?? findEditablePlace(deployment, [rendering], at);
+  const message = `The entry is here, in a ${isFetched(at.file) ? 'downloaded file' : 'chart archive'}.`;
+  return { node, at: moved, notes: [{ at, message }, ...notes.filter((note) => note.at !== moved)], spanOf };
 }
 
 function isTemplate({ ownership }: Origin): boolean {
   return ownership === Ownership.template || ownership === Ownership.subchartTemplate;
-}
-
-function isArchived({ file }: SourceSpan): boolean {
-  return archiveHolding(file) !== undefined;
 }
 
 /** Whether the two sides of a collision are always rendered together, so that one can stand in for the other. */

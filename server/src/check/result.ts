@@ -3,6 +3,7 @@ import type { Reads } from '../base/reads';
 import { isAboutDependency } from '../deployment/chart';
 import type { Declaration } from '../deployment/deployment';
 import { objectsIn, type RenderedFrom, type Rendering } from '../deployment/rendering';
+import type { RemoteUse } from '../remote/source';
 import type { Finding } from './finding';
 
 /** What is kept of a check once its objects are let go. It is plain data. */
@@ -14,6 +15,10 @@ export interface CheckResult {
   readonly state: DeploymentState | undefined;
   /** Those that its output declares. */
   readonly children: readonly Declaration[];
+  /** The remote sources that it uses, downloaded or not. */
+  readonly remotes: readonly RemoteUse[];
+  /** Those of its old versions. */
+  readonly formerRemotes: readonly RemoteUse[];
   readonly reads: Reads;
   /** For each file, render, overlay or set of values that held something to check, how many objects. */
   readonly rendered: readonly { readonly kind: RenderedFrom['kind']; readonly objects: number }[];

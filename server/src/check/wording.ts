@@ -55,7 +55,9 @@ export function notChecked(context: Context, foundBy: string, problem: Problem, 
     severity: 'info',
     message: printable(problem.reason),
     at: placeOf(context, problem.at),
-    related: [],
+    related: problem.downloadedAt
+      ? [{ at: placeOf(context, problem.downloadedAt), message: 'It is here, in a downloaded file.' }]
+      : [],
     foundBy,
     deployments: [],
     when: valuesOf(rendering),

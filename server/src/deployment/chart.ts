@@ -1,6 +1,6 @@
 import { join } from 'pathe';
 import type { Files } from '../base/files';
-import { isInside } from '../base/paths';
+import { isInside, isReadOnly } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
 import { isChartFolder } from '../helm/chart/layout';
@@ -10,6 +10,7 @@ import { readManifest } from '../kube/manifest';
 import { resourcesIn } from '../kube/resource';
 import { merged, settingsFor } from '../settings/settings-in-force';
 import type { Context } from './context';
+import { createDependencyFinder } from './dependencies';
 import { mainFileOf, valuesFilesIn, type ChartSource, type Declaration, type DeclaredValues } from './deployment';
 import type { DeploymentOutput } from './render';
 import type { Rendering } from './rendering';
@@ -42,20 +43,21 @@ export function chartRendering(
   chart: string,
   source: Pick<ChartSource, 'values' | 'release' | 'omitsDefaults'>,
 ): Rendering {
+  const { listRemotes, ...finders } = createDependencyFinder(context);
   const request: HelmRequest = {
     ...merged([settingsFor(context, file).helm, source.release]),
     chart,
     values: source.values.map(asHelmLayer),
     omitsDefaults: source.omitsDefaults,
     mode: 'lenient',
-    findChart: (name, near) => context.inventory.findChart(context, name, near),
+    ...finders,
   };
   const when = {
     valuesFiles: valuesFilesIn(source),
     // One with an origin is written in a GitOps object, and not passed to Helm by hand.
     set: source.values.flatMap((layer) => (layer.kind === 'set' && !layer.origin ? layer.argument : [])),
   };
-  return renderRequest(context, file, { kind: 'chart', request, when });
+  return { ...renderRequest(context, file, { kind: 'chart', request, when }), remotes: listRemotes() };
 }
 
 type ChartRequest = Omit<Extract<Rendering['from'], { kind: 'chart' }>, 'render'>;
@@ -71,7 +73,7 @@ function renderRequest(context: Context, file: string, from: ChartRequest): Rend
 export function upgradeRendering(
   context: Context,
   { tool }: Declaration,
-  { from, file, resources }: Rendering,
+  { from, file, resources, remotes }: Rendering,
 ): Rendering | undefined {
   // Argo CD renders every sync as an install.
   if (tool === 'argocd' || from.kind !== 'chart' || !from.render.dependsOnUpgrade) return undefined;
@@ -79,12 +81,12 @@ export function upgradeRendering(
   const installed = new Set(resources.map(({ source }) => source.document.text));
   const changed = upgrade.resources.filter(({ source }) => !installed.has(source.document.text));
   // Many charts refuse an upgrade where `lookup` finds no Secret, which it does find in a cluster.
-  return changed.length > 0 ? { ...upgrade, resources: changed, problems: [] } : undefined;
+  return changed.length > 0 ? { ...upgrade, resources: changed, problems: [], remotes } : undefined;
 }
 
 /** No values make up for a dependency that is not here. */
-export function isAboutDependency({ at, kind }: Problem): boolean {
-  return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(at.file);
+export function isAboutDependency({ at, downloadedAt = at, kind }: Problem): boolean {
+  return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(downloadedAt.file);
 }
 
 function rendersOtherwise(context: Context, file: string, { alternatives = [] }: ChartSource): boolean {
@@ -105,11 +107,14 @@ function writtenValues(context: Context, source: ChartSource, { from, file, reso
   if (from.kind !== 'chart' || resources.length + from.render.absent.length === 0) return [];
   const { absent } = from.render;
   const defaults: DeclaredValues = { kind: 'file', file: join(from.request.chart, 'values.yaml') };
-  const layers = source.omitsDefaults ? source.values : [defaults, ...source.values];
+  const layers = (source.omitsDefaults ? source.values : [defaults, ...source.values]).filter(
+    (layer) => layer.kind !== 'file' || !isReadOnly(layer.file),
+  );
   const isForAbsent = ({ path }: KeyedList): boolean => absent.some((key) => path.startsWith(`${key}.`));
   const documents = layers.flatMap((layer) => valuesDocuments(context, layer));
   const own = valuesRendering(context, file, documents, absent.length > 0 ? isForAbsent : undefined);
-  const ofSubcharts = listSubchartFolders(context.files, from.request.chart).flatMap((folder) =>
+  const subcharts = isReadOnly(from.request.chart) ? [] : listSubchartFolders(context.files, from.request.chart);
+  const ofSubcharts = subcharts.flatMap((folder) =>
     valuesDocuments(context, { kind: 'file', file: join(folder, 'values.yaml') }),
   );
   return ofSubcharts.length > 0 ? [own, valuesRendering(context, file, ofSubcharts)] : [own];

@@ -2,6 +2,7 @@ import type { Problem } from '../base/problem';
 import type { Resource } from '../kube/resource';
 import { resourcesInFile, type Context } from './context';
 import type { Declaration, Transform } from './deployment';
+import { declareAtEditablePlace } from './home';
 import { listOverlayFiles } from './inputs';
 import type { DeploymentOutput } from './render';
 import { objectsIn } from './rendering';
@@ -23,7 +24,7 @@ export function declareChildren(context: Context, parent: Declaration, output: D
   );
   return objects.flatMap((resource, index) =>
     ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resource, objects) ?? []).map((child) => ({
-      ...child,
+      ...declareAtEditablePlace(parent, output.renderings, child),
       transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource, objects))],
       problems: [...child.problems, ...(index < built.length ? [] : [readAsWritten(child)])],
     })),

@@ -4,7 +4,7 @@ import { keyedListsOf, type KeyedList } from '../kube/lists';
 import { groupOf, type Resource } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import type { RemoteUse } from '../remote/source';
-import type { ChartValues } from './deployment';
+import type { ChartValues, Declaration } from './deployment';
 
 /** What a deploy command would be given. */
 export type RenderedFrom =
@@ -35,6 +35,10 @@ export function listsOf({ from, table }: Rendering, resource: Resource): readonl
 /** The Kubernetes objects of some renderings. Values are not objects. */
 export function objectsIn(renderings: readonly Rendering[]): Resource[] {
   return renderings.flatMap(({ from, resources }) => (from.kind === 'values' ? [] : resources));
+}
+
+export function listRemotes(declaration: Declaration, renderings: readonly Rendering[]): RemoteUse[] {
+  return [declaration, ...renderings].flatMap(({ remotes = [] }) => remotes);
 }
 
 /** Equal for two versions of one object. */

@@ -22,6 +22,7 @@ import { readUserValues } from './values/layers';
 import { findSchemaViolation } from './values/schema';
 
 export { HelmCache } from './cache';
+export { archivedText } from './chart/archived-files';
 export { printManifests } from './manifests';
 export type { HelmRequest, ValuesLayer } from './request';
 
@@ -134,22 +135,6 @@ export function isReadByIdleTemplate(
 
 export function isRendered(source: TracedDocument): source is HelmDocument {
   return 'originAt' in source;
-}
-
-/** The text of a file that an origin names as `ARCHIVE.tgz/inner/path`. */
-export function archivedText(cache: HelmCache, files: Files, path: string): string | undefined {
-  try {
-    for (const { index } of path.matchAll(/(?<=.)\//g)) {
-      const holder = path.slice(0, index);
-      const bytes = files.kind(holder) === 'file' ? files.bytes(holder) : undefined;
-      if (!bytes) continue;
-      const inside = cache.archive(holder, bytes).files;
-      return inside.text(path) ?? archivedText(cache, inside, path);
-    }
-  } catch (error) {
-    if (!(error instanceof Stop || error instanceof UnreadableFile)) throw error;
-  }
-  return undefined;
 }
 
 /** Throws `Stop`. */

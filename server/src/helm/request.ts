@@ -1,5 +1,6 @@
 import type { YamlNode } from '../syntax/yaml/tree';
 import type { Origin } from '../base/origin';
+import type { SourceSpan } from '../base/span';
 
 export type ValuesLayer =
   | { readonly kind: 'file'; readonly file: string }
@@ -26,4 +27,14 @@ export interface HelmRequest {
   readonly mode: 'strict' | 'lenient';
   /** The folder of a chart of that name in the same repository, for a dependency that is not vendored. */
   findChart?(name: string, near: string): string | undefined;
+  /** The archive of a dependency that is not vendored, if it is downloaded. Undefined where no URL says where it is. */
+  findDownloaded?(dependency: PinnedDependency): { readonly path: string | undefined } | undefined;
+}
+
+export interface PinnedDependency {
+  readonly name: string;
+  readonly repository: string;
+  /** The lock's version, or else the range. */
+  readonly version: string;
+  readonly at: SourceSpan;
 }

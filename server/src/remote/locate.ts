@@ -26,7 +26,7 @@ export interface RemoteLocation {
 /** Finds a source among what is downloaded, with no request. `at` is where the repository names it. */
 export function locateRemote({ files, cacheFolder }: Downloaded, source: RemoteSource, at: SourceSpan): RemoteLocation {
   const found = findFetched(files, cacheFolder, source);
-  const remotes = [{ source, version: found?.version }];
+  const remotes = [{ source, at, path: found?.path, version: found?.version }];
   if (found) return { path: found.path, problems: [], remotes };
   const reason = `${quoted(describeSource(source))} is not downloaded. Run \`mergelint fetch\`.`;
   return { path: undefined, problems: [{ at, kind: 'out-of-reach', need: 'fetch', reason }], remotes };

@@ -1,3 +1,5 @@
+import type { SourceSpan } from '../base/span';
+
 /** Something outside the repository that a deployment needs. It is plain data, with its URL as the repository has it. */
 export type RemoteSource = IndexedChart | OciArtifact | GitRevision | RemoteFile;
 
@@ -41,7 +43,11 @@ export interface RemoteFile {
 /** A source that a deployment uses. */
 export interface RemoteUse {
   readonly source: RemoteSource;
-  /** The version, tag or commit that stood for it; undefined where it is not downloaded. */
+  /** Where it is named. */
+  readonly at: SourceSpan;
+  /** Undefined where it is not downloaded. */
+  readonly path: string | undefined;
+  /** The version, tag or commit that stood for it. */
   readonly version: string | undefined;
 }
 

@@ -4,8 +4,11 @@ import { isRendered } from '../../helm/render';
 import { stringAt, type Scalar, type YamlNode } from '../../syntax/yaml/tree';
 import type { Origin } from '../../base/origin';
 import { resolvesInside } from '../../base/files';
+import { isReadOnly } from '../../base/paths';
 import { quoted } from '../../base/quote';
 import type { Problem } from '../../base/problem';
+import { findInArchivedChart } from '../../helm/chart/archived-files';
+import type { Context } from '../context';
 import type { DeclaredValues } from '../deployment';
 import { inlineValues, ownedByUser } from '../values';
 
@@ -66,21 +69,23 @@ interface ValuesFile {
 }
 
 export function fileValues(
-  { files }: Reader,
+  { files, helm }: Context,
   resource: Resource,
   { node, file, root, isOptional }: ValuesFile,
 ): ReleaseValues {
+  const archived = file === undefined ? undefined : findInArchivedChart(helm, files, file);
+  if (archived !== undefined) return { layers: [{ kind: 'file', file: archived }], problems: [] };
   if (file !== undefined && files.kind(file) === 'file') {
     if (resolvesInside(files, root, file)) return { layers: [{ kind: 'file', file }], problems: [] };
   } else if (file !== undefined && isOptional) return NO_VALUES;
   const written = stringAt(node) ?? '';
   // A URL may hold a token.
   const name = written.includes('://') ? 'at this URL' : quoted(written);
-  return notApplied(
-    resource,
-    node,
-    `The values file ${name} is not in this repository, so it was not applied. Add it, or correct its path.`,
-  );
+  const lack =
+    file !== undefined && isReadOnly(file)
+      ? 'is not in that chart or source, so it was not applied. Correct its path.'
+      : 'is not in this repository, so it was not applied. Add it, or correct its path.';
+  return notApplied(resource, node, `The values file ${name} ${lack}`);
 }
 
 /** A name for Helm; undefined where a placeholder or the like would make Helm refuse it. */

@@ -2,7 +2,7 @@ import { relative, resolve } from 'pathe';
 import type { Files } from '../../base/files';
 import { LIMITS } from '../../base/limits';
 import { Ownership } from '../../base/origin';
-
+import { downloadHolding, isInside, isReadOnly } from '../../base/paths';
 import { quoted } from '../../base/quote';
 import { startOfFile } from '../../base/span';
 import type { HelmCache } from '../cache';
@@ -13,6 +13,7 @@ import type { HelmRequest } from '../request';
 import { broken, Stop } from '../stop';
 import { unpacksTooLarge } from './archive';
 import { ChartFolder } from './folder';
+import { pinDependency } from './lock';
 import { readMetadata, textAt, type Dependency, type Metadata } from './metadata';
 
 export interface Chart {
@@ -24,7 +25,7 @@ export interface Chart {
   readonly ownership: number;
   readonly defaults: Dict;
   readonly subcharts: readonly Chart[];
-  /** The dependencies that are neither vendored nor in the repository in a version that fits. */
+  /** The dependencies that are not vendored, downloaded or in the repository in a version that fits. */
   readonly absent: readonly AbsentDependency[];
   /** Set for a subchart that was found by its name elsewhere in the repository. */
   readonly borrowed?: { readonly dependency: Dependency; readonly path: string };
@@ -35,6 +36,8 @@ export interface Chart {
 export interface AbsentDependency extends Dependency {
   /** A chart of that name in the repository whose version does not fit. */
   readonly mismatch?: { readonly path: string; readonly version: string };
+  /** Set where `fetch` can bring it. */
+  readonly isRemote?: boolean;
 }
 
 interface Loading {
@@ -79,23 +82,18 @@ function load(loading: Loading, folder: ChartFolder, ancestors: readonly string[
     .filter((chart) => !dependencies.some((dependency) => meets(chart, dependency)))
     .map((chart) => ({ ...chart, unmetDependency: dependencies.find(({ name }) => name === chart.name) }));
   const absent: AbsentDependency[] = [];
-  for (const dependency of dependencies) {
-    let chart = vendored.find((candidate) => meets(candidate, dependency));
-    if (!chart && vendored.some(({ name }) => name === dependency.name)) continue;
-    if (!chart && request.mode === 'lenient' && !folder.isArchived)
-      chart = findInRepository(loading, folder, dependency, lineage);
-    if (chart && meets(chart, dependency)) subcharts.push({ ...chart, name: dependency.key });
-    else if (chart?.name !== dependency.name) absent.push(dependency);
-    else {
-      const mismatch = { path: relative(folder.path, chart.folder.path), version: chart.metadata.version };
-      absent.push({ ...dependency, mismatch });
-    }
+  for (const [index, dependency] of dependencies.entries()) {
+    const own = vendored.find((candidate) => meets(candidate, dependency));
+    if (!own && vendored.some(({ name }) => name === dependency.name)) continue;
+    const found = own ?? loadUnvendored(loading, folder, dependency, index, lineage);
+    if ('metadata' in found) subcharts.push({ ...found, name: dependency.key });
+    else absent.push(found);
   }
   return { name: metadata.name, metadata, folder, ownership, defaults, subcharts, absent };
 }
 
 function ownershipsOf(folder: ChartFolder, ancestors: readonly string[]): [templates: number, values: number] {
-  if (folder.isArchived) return [Ownership.archive, Ownership.archive];
+  if (isReadOnly(`${folder.path}/`)) return [Ownership.archive, Ownership.archive];
   if (ancestors.length > 0) return [Ownership.subchartTemplate, Ownership.subchartDefaults];
   return [Ownership.template, Ownership.chartDefaults];
 }
@@ -123,6 +121,27 @@ function meets({ metadata }: Chart, { name, node }: Dependency): boolean {
   return version !== undefined && satisfies(version, textAt(node, 'version')) === true;
 }
 
+/** From what is downloaded, or else from the repository. */
+function loadUnvendored(
+  loading: Loading,
+  from: ChartFolder,
+  dependency: Dependency,
+  index: number,
+  lineage: readonly string[],
+): Chart | AbsentDependency {
+  const { cache, request } = loading;
+  if (request.mode === 'strict' || from.isArchived) return dependency;
+  const download = request.findDownloaded?.(pinDependency(cache.documents, from, dependency, index));
+  if (download?.path !== undefined) return load(loading, open(loading, from.files, download.path), lineage);
+  const chart = findInRepository(loading, from, dependency, lineage);
+  if (chart && meets(chart, dependency)) return chart;
+  const isNamesake = chart?.name === dependency.name;
+  const mismatch = isNamesake
+    ? { path: relative(from.path, chart.folder.path), version: chart.metadata.version }
+    : undefined;
+  return { ...dependency, mismatch, isRemote: download !== undefined };
+}
+
 /** The chart that a `file://` dependency names, or else one of that name in the repository, in any version. */
 function findInRepository(
   loading: Loading,
@@ -133,9 +152,11 @@ function findInRepository(
   const { files } = from;
   const repository = textAt(dependency.node, 'repository');
   const named = repository.startsWith('file://') ? resolve(from.path, repository.slice('file://'.length)) : undefined;
-  if (named && files.kind(`${named}/Chart.yaml`))
+  // A downloaded chart reaches nothing but what came with it.
+  const download = downloadHolding(from.path);
+  if (named && files.kind(`${named}/Chart.yaml`) && (!download || isInside(download, named)))
     return loadUnlessLooping(loading, ChartFolder.onDisk(files, named), lineage);
-  const found = loading.request.findChart?.(dependency.name, from.path);
+  const found = download ? undefined : loading.request.findChart?.(dependency.name, from.path);
   try {
     const chart =
       found === undefined ? undefined : loadUnlessLooping(loading, ChartFolder.onDisk(files, found), lineage);

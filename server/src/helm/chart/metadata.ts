@@ -11,6 +11,7 @@ export interface Dependency {
   readonly key: string;
   readonly node: YamlNode;
   readonly at: SourceSpan;
+  readonly versionAt: SourceSpan;
 }
 
 export interface Metadata {
@@ -44,6 +45,7 @@ export function readMetadata(documents: DocumentCache, folder: ChartFolder): Met
       key: textAt(node, 'alias') || textAt(node, 'name'),
       node,
       at: lister.spanOf(fieldOf(node, 'name') ?? node),
+      versionAt: lister.spanOf(fieldOf(node, 'version') ?? fieldOf(node, 'name') ?? node),
     }));
   return {
     name,

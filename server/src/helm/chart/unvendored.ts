@@ -38,15 +38,16 @@ export class Unvendored {
 }
 
 function describeMissing({ dependency, failed }: MissingChart): Problem {
-  const { name, at, mismatch } = dependency;
+  const { name, at, mismatch, isRemote } = dependency;
   const templates = failed.size === 1 ? 'the template that needs it' : `the ${failed.size} templates that need it`;
   const effect = failed.size > 0 ? `it and ${templates} were not checked` : 'the chart was checked without it';
   const other = mismatch
     ? ` A chart of that name is at \`${mismatch.path}\` with ${describeVersions(mismatch.version, dependency)}.`
     : '';
   const step = mismatch ? 'Correct the version, or run' : 'Run';
-  const reason = `Dependency ${quoted(name)} is not under \`charts/\`, so ${effect}.${other} ${step} \`helm dependency build\`.`;
-  return { kind: 'out-of-reach', need: 'chart', at, reason };
+  const command = isRemote ? '`mergelint fetch`' : '`helm dependency build`';
+  const reason = `Dependency ${quoted(name)} is not under \`charts/\`, so ${effect}.${other} ${step} ${command}.`;
+  return { kind: 'out-of-reach', need: isRemote ? 'fetch' : 'chart', at, reason };
 }
 
 function describeSubstitute({ borrowed, unmetDependency: unmet, metadata }: Chart): Problem[] {

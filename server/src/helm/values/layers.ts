@@ -1,7 +1,9 @@
 import type { Files } from '../../base/files';
 import { Ownership } from '../../base/origin';
+import { isReadOnly } from '../../base/paths';
 import { startOfFile } from '../../base/span';
 import type { HelmCache } from '../cache';
+import { archivedText } from '../chart/archived-files';
 import { fromYamlNode } from '../go/data';
 import { Dict } from '../go/value';
 import type { ValuesLayer } from '../request';
@@ -14,9 +16,10 @@ export function readUserValues(cache: HelmCache, files: Files, layers: readonly 
   return layers.reduce((merged, layer) => {
     if (layer.kind === 'set') return applySet(merged, layer);
     if (layer.kind === 'file') {
-      const text = files.text(layer.file);
+      const text = files.text(layer.file) ?? archivedText(cache, files, layer.file);
       if (text === undefined) throw broken(startOfFile(layer.file), 'This values file does not exist.');
-      return override(merged, cache.values(layer.file, text, Ownership.user));
+      const ownership = isReadOnly(layer.file) ? Ownership.archive : Ownership.user;
+      return override(merged, cache.values(layer.file, text, ownership));
     }
     const values =
       fromYamlNode(layer.root, (node) => ({ kind: 'supplied', origin: () => layer.originOf(node) })) ?? new Dict();
