@@ -2,21 +2,21 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { dirname } from 'pathe';
 import type { TracedDocument } from '../kube/resource';
-import type { SchemaTable } from '../kube/shape';
 import { explainFailure } from './failure';
 import { gatherBuild } from './gather';
 import { PIPE_THE_BUILD, reportOmissions } from './omissions';
 import type { BuildPlan, Exclusions } from './plan';
+import type { BuildRequest } from './request';
 import { excludeFailedPart } from './retry';
 import { traceOutput } from './trace';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { decodeText } from '../base/encoding';
 import type { Files } from '../base/files';
 import type { Host, ProgramResult } from '../base/host';
+import { isInside } from '../base/paths';
 import type { Problem } from '../base/problem';
-import { startOfFile } from '../base/span';
 
-interface OverlayBuild {
+export interface OverlayBuild {
   readonly documents: readonly TracedDocument[];
   readonly problems: readonly Problem[];
   /** True also where parts were left out, as `problems` then says. */
@@ -25,14 +25,9 @@ interface OverlayBuild {
   readonly text: string;
 }
 
-export type OverlayBuilder = (
-  files: Files,
-  kustomizationFile: string,
-  workspaceRoot: string,
-  table: SchemaTable,
-) => Promise<OverlayBuild>;
+export type OverlayBuilder = (files: Files, request: BuildRequest) => Promise<OverlayBuild>;
 
-const NO_PROGRAM = 'The overlay was not built, as neither kustomize nor kubectl can be run here. Install one of them.';
+const NO_PROGRAM = 'as neither kustomize nor kubectl can be run here. Install one of them.';
 
 /** Each failure names only one entry, so an overlay of a remote base takes a run for each of its patches. */
 const MOST_RUNS = 100;
@@ -43,34 +38,37 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
     maxSize: 64_000_000,
     sizeCalculation: ({ stdout, stderr }) => stdout.length + stderr.length + 200,
   });
-  return async (files, kustomizationFile, workspaceRoot, table) => {
+  return async (files, request) => {
     const reader = { documents, files };
     const exclusions: Exclusions = { entries: new Set(), files: new Map() };
-    const unbuilt = (reason: string, kind: Problem['kind'], need?: Problem['need']): OverlayBuild =>
-      notBuilt([{ at: startOfFile(kustomizationFile), reason, kind, need }]);
-    for (let run = 1; run <= MOST_RUNS; run++) {
-      const plan = gatherBuild(reader, kustomizationFile, workspaceRoot, exclusions);
+    const outcome = typeof request.source === 'string' ? 'The overlay was not built' : 'These changes were not applied';
+    for (let run = 1; ; run++) {
+      const plan = gatherBuild(reader, request, exclusions);
+      const unbuilt = (reason: string, kind: Problem['kind'], need?: Problem['need']): OverlayBuild =>
+        notBuilt([{ at: plan.at, reason, kind, need }]);
+      if (run > MOST_RUNS) {
+        const cause = `${MOST_RUNS} or more of its entries depend on a part that is not available`;
+        return unbuilt(`${outcome}: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach', 'overlay-part');
+      }
       const omitted = reportOmissions(plan.omissions, 'not-built');
       if (plan.faults.length > 0 || leavesNothingToCheck(plan)) return notBuilt([...plan.faults, ...omitted]);
       // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
       if (plan.copy.size === 1 && omitted.length === 0) return { documents: [], problems: [], isBuilt: true, text: '' };
 
       const digest = hashCopy(plan);
-      const result = results.get(digest) ?? (await runKustomize(host, plan, workspaceRoot));
-      if (!result) return unbuilt(NO_PROGRAM, 'out-of-reach', 'kustomize');
+      const result = results.get(digest) ?? (await runKustomize(host, plan, request));
+      if (!result) return unbuilt(`${outcome}, ${NO_PROGRAM}`, 'out-of-reach', 'kustomize');
       results.set(digest, result);
-      if (result.isOverdue) return unbuilt(`The overlay was not built: ${result.stderr}.`, 'broken');
+      if (result.isOverdue) return unbuilt(`${outcome}: ${result.stderr}.`, 'broken');
       if (result.status !== 0) {
         if (excludeFailedPart(exclusions, plan, result.stderr)) continue;
         return notBuilt([explainFailure(plan, result.stderr), ...omitted]);
       }
-      const output = traceOutput(reader, table, plan, decodeText(result.stdout));
+      const output = traceOutput(reader, request.table, plan, decodeText(result.stdout));
       if (output.length === 0 && omitted.length > 0) return notBuilt(omitted);
       const text = output.map(({ document }) => document.text).join('---\n');
       return { documents: output, problems: reportOmissions(plan.omissions, 'built'), isBuilt: true, text };
     }
-    const cause = `${MOST_RUNS} or more of its entries depend on a part that is not available`;
-    return unbuilt(`The overlay was not built: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach', 'overlay-part');
   };
 }
 
@@ -87,12 +85,12 @@ function leavesNothingToCheck({ omissions, inputs, kustomizations }: BuildPlan):
 
 async function runKustomize(
   host: Host,
-  { kustomization, folder, copy }: BuildPlan,
-  root: string,
+  { at, folder, copy }: BuildPlan,
+  { root }: BuildRequest,
 ): Promise<ProgramResult | undefined> {
   // Flux builds with this flag, and the copy holds no path that leads out of it.
   const args = [`./${folder}`, '--load-restrictor', 'LoadRestrictionsNone'];
-  const source = { root, folder: dirname(kustomization) };
+  const source = { root, folder: isInside(root, at.file) ? dirname(at.file) : root };
   return (
     (await host.runOnCopy('kustomize', ['build', ...args], copy, source)) ??
     (await host.runOnCopy('kubectl', ['kustomize', ...args], copy, source))

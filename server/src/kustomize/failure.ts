@@ -3,7 +3,7 @@ import type { TracedDocument } from '../kube/resource';
 import { itemsAt, stringAt, writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
-import { startOfFile, type SourceSpan } from '../base/span';
+import { type SourceSpan } from '../base/span';
 import type { Input } from './marks';
 import { PIPE_THE_BUILD, type Unavailable } from './omissions';
 import type { BuildPlan, GatheredKustomization } from './plan';
@@ -44,7 +44,7 @@ export function explainFailure(plan: BuildPlan, stderr: string): Problem {
     missingPath(suspects, error) ?? {
       clause: CLAUSES.find(([pattern]) => pattern.test(error))?.[1] ?? 'run `kustomize build` on it to see why',
     };
-  const at = cause.at ?? listing ?? startOfFile(plan.kustomization);
+  const at = cause.at ?? listing ?? plan.at;
   const missing = findMissingInput(plan, error, listing);
   if (!missing) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
   return {

@@ -1,7 +1,6 @@
 import type { TracedDocument } from '../kube/resource';
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
 import { applyEdits, type SourceSpan, type TextEdit } from '../base/span';
-import type { PlacedSource } from '../helm/embedded';
 
 /**
  * An object or a patch that goes into a build. In the copy that kustomize builds, each one sets a top-level field
@@ -33,17 +32,17 @@ export function isUncertain(output: string): boolean {
 export function markInputs(
   inputs: Input[],
   text: string,
-  sources: readonly PlacedSource[],
+  placed: readonly { readonly source: TracedDocument; readonly start: number }[],
   listing: { readonly as: 'resource' | 'patch'; readonly at: SourceSpan },
 ): string {
   const edits: TextEdit[] = [];
-  for (const source of sources) {
+  for (const { source, start } of placed) {
     for (const root of objectsIn(source.document.root)) {
       const patchRole = root.kind === 'sequence' ? 'json-patch' : 'merge-patch';
       const role = listing.as === 'resource' ? 'resource' : patchRole;
       const edit =
         source.document.faults.length === 0 && markInsertion(source.document.text, root, MARK + inputs.length);
-      if (edit) edits.push({ start: source.start + edit.offset, end: source.start + edit.offset, text: edit.text });
+      if (edit) edits.push({ start: start + edit.offset, end: start + edit.offset, text: edit.text });
       inputs.push({ role, root, source, listedAt: listing.at });
     }
   }

@@ -10,7 +10,8 @@ import type { Omission, Unavailable } from './omissions';
  * read here, with every path replaced by one inside the copy, so kustomize meets nothing that has not been examined.
  */
 export interface BuildPlan {
-  readonly kustomization: string;
+  /** Where to say something about the whole build. */
+  readonly at: SourceSpan;
   /** The folder to build, in the copy. */
   readonly folder: string;
   readonly copy: Map<string, Uint8Array>;
@@ -28,6 +29,7 @@ export interface BuildPlan {
 }
 
 export interface GatheredKustomization {
+  readonly folderInCopy: string;
   /** Undefined for an empty file. */
   readonly holder: TracedDocument | undefined;
   /** For a component, the first kustomization that lists it. */
@@ -50,7 +52,8 @@ export interface Exclusions {
 
 /** The same for one entry in every run of a build. */
 export function entryId(holder: TracedDocument, entry: YamlNode): string {
-  return placeId(holder.originOf(entry));
+  // The entries that a tool computes can all have one origin.
+  return `${placeId(holder.originOf(entry))}:${entry.start}`;
 }
 
 export function placeId({ file, start }: SourceSpan): string {

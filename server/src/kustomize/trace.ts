@@ -1,10 +1,10 @@
-import type { TracedDocument } from '../kube/resource';
+import type { TracedDocument, TracedNode } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import { splitDocuments } from '../syntax/yaml/split';
 import { fieldOf, itemsAt, pairsAt, scalarAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
 import { countWhile } from '../base/order';
 import { Ownership, type Origin } from '../base/origin';
-import { encloses, startOfFile } from '../base/span';
+import { encloses } from '../base/span';
 import type { Reader } from '../helm/embedded';
 import { findDivergences } from './divergences';
 import { layeredField, layeredList, layeredRoot, writtenLayers, type Layered, type WrittenLayer } from './layers';
@@ -29,15 +29,19 @@ export function traceOutput(reader: Reader, table: SchemaTable, plan: BuildPlan,
       standIns.set(copy, input.source.originOf(node));
       return copy;
     };
-    const itemsOf = new Map<YamlNode, readonly Layered[]>();
-    const fieldsOf = new Map<YamlNode, Layered>();
+    const steps: Steps = { itemsOf: new Map(), fieldsOf: new Map() };
     const originOf = (node: YamlNode): Origin =>
       standIns.get(node) ??
       (isGenerated ? findGeneratorFile(reader, plan, node) : undefined) ??
-      originIn({ itemsOf, fieldsOf }, layered, node) ??
+      originIn(steps, layered, node) ??
       findGenerator(plan, root);
     const divergences = schema.isCustom || inputs.length < 2 ? [] : findDivergences(layered, standIn);
-    return { document, originOf, divergences };
+    const inputOf = (node: YamlNode): TracedNode | undefined => {
+      const found = descend(steps, layered, node).at(-1)!;
+      const layer = found.node === node ? findAuthoringLayer(found).layer : undefined;
+      return layer && { source: layer.input.source, node: layer.node };
+    };
+    return { document, originOf, inputOf, divergences };
   });
 }
 
@@ -47,26 +51,31 @@ interface Steps {
   readonly fieldsOf: Map<YamlNode, Layered>;
 }
 
-/** Descends to `target` by its offsets, as kustomize prints no aliases. */
-function originIn(steps: Steps, layered: Layered, target: YamlNode): Origin | undefined {
+/** The nodes from `layered` inwards to `target`, or to the value whose key it is. kustomize prints no aliases. */
+function descend(steps: Steps, layered: Layered, target: YamlNode): Layered[] {
   const { node } = layered;
-  if (node === target) return originOfNode(layered);
-  let inner: Layered | undefined;
+  if (node === target) return [layered];
   const pairs = pairsAt(node);
-  const before = pairs[countWhile(pairs, ({ key }) => key.start <= target.start) - 1];
-  const pair = before && (before.key === target || encloses(before.value, target)) ? before : undefined;
-  if (pair) {
-    inner = steps.fieldsOf.get(pair.value) ?? layeredField(layered, pair.name)!;
+  const pair = pairs[countWhile(pairs, ({ key }) => key.start <= target.start) - 1];
+  if (pair && (pair.key === target || encloses(pair.value, target))) {
+    const inner = steps.fieldsOf.get(pair.value) ?? layeredField(layered, pair.name)!;
     steps.fieldsOf.set(pair.value, inner);
-  } else if (node.kind === 'sequence') {
-    const items = steps.itemsOf.get(node) ?? layeredList(layered).items;
-    steps.itemsOf.set(node, items);
-    const item = items[countWhile(items, (each) => each.node.start <= target.start) - 1];
-    inner = item && encloses(item.node, target) ? item : undefined;
+    return [layered, ...(pair.key === target ? [inner] : descend(steps, inner, target))];
   }
-  const found = inner && (pair?.key === target ? originOfKey(inner) : originIn(steps, inner, target));
+  if (node.kind !== 'sequence') return [layered];
+  const items = steps.itemsOf.get(node) ?? layeredList(layered).items;
+  steps.itemsOf.set(node, items);
+  const item = items[countWhile(items, (each) => each.node.start <= target.start) - 1];
+  return item && encloses(item.node, target) ? [layered, ...descend(steps, item, target)] : [layered];
+}
+
+function originIn(steps: Steps, root: Layered, target: YamlNode): Origin | undefined {
+  const around = descend(steps, root, target);
+  const inner = around.at(-1)!;
+  const isKey = target.end <= inner.node.start;
+  const found = inner.node === target ? originOfNode(inner) : isKey && originOfKey(inner);
   if (found) return found;
-  const nearest = writtenLayers(layered)[0];
+  const nearest = around.flatMap((layered) => writtenLayers(layered)[0] ?? []).at(-1);
   return nearest && { ...nearest.input.source.originOf(nearest.key ?? nearest.node), precision: 'unknown' };
 }
 
@@ -112,5 +121,5 @@ function findGenerator(plan: BuildPlan, root: YamlNode): Origin {
     );
     if (generator) return { ...holder.originOf(fieldOf(generator, 'name')!), precision: 'unknown' };
   }
-  return { ...startOfFile(plan.kustomization), precision: 'unknown', ownership: Ownership.user };
+  return { ...plan.at, precision: 'unknown', ownership: Ownership.user };
 }
