@@ -13,6 +13,7 @@ import type { Case } from './cases';
 import type { PartialCase } from './partial-cases';
 
 export const table = createSchemaTable();
+export const REQUEST = { root: '/repo', table, source: '/repo/overlay/kustomization.yaml' };
 export const RECORDINGS = new URL('../fixtures/kustomize/recorded.json', import.meta.url);
 
 /** Answers as kustomize did for that case. test/lab/kustomize.test.ts holds the recordings to the real program. */
@@ -48,7 +49,7 @@ export function inRepository(contents: Case['files']) {
 
 export async function build(contents: Case['files'], runOnCopy: Host['runOnCopy'], files = inRepository(contents)) {
   const builder = createOverlayBuilder({ runOnCopy } as Host, new DocumentCache());
-  const result = await builder(files, '/repo/overlay/kustomization.yaml', '/repo', table);
+  const result = await builder(files, REQUEST);
   const placeOf = ({ file, start }: SourceSpan) =>
     `${file.slice('/repo/'.length)}:${files.text(file)!.slice(0, start).split('\n').length}`;
   const resources = result.documents.flatMap(resourcesIn);

@@ -5,7 +5,7 @@ import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { itemsAt } from '../../server/src/syntax/yaml/tree';
 import { UnreadableFile } from '../../server/src/base/files';
 import type { Host } from '../../server/src/base/host';
-import { build, inRepository, saying, table } from './build';
+import { build, inRepository, REQUEST, saying } from './build';
 
 const KUSTOMIZATION = 'overlay/kustomization.yaml';
 const program = () => vi.fn<Host['runOnCopy']>(async () => ({ status: 0, stdout: new Uint8Array(), stderr: '' }));
@@ -141,12 +141,7 @@ test.each([
   };
   const runOnCopy = async () => ({ status: 0, stdout: Buffer.from('kind: Pod\n'), stderr: '' });
   const builder = createOverlayBuilder({ runOnCopy } as unknown as Host, new DocumentCache());
-  const built = await builder(
-    Object.assign(inRepository(contents), { text }),
-    `/repo/${KUSTOMIZATION}`,
-    '/repo',
-    table,
-  );
+  const built = await builder(Object.assign(inRepository(contents), { text }), REQUEST);
   expect(built).toMatchObject({ isBuilt, problems: [{ kind, at: { file: `/repo/${place}` } }] });
   expect(built.problems[0]!.reason).toContain('Unlock it.');
 });
@@ -174,7 +169,7 @@ test('a build runs again only when something that it reads has changed', async (
       'overlay/a.yaml': used!,
       'overlay/b.yaml': unused!,
     });
-    await builder(files, `/repo/${KUSTOMIZATION}`, '/repo', table);
+    await builder(files, REQUEST);
   }
   expect(runOnCopy).toHaveBeenCalledTimes(2);
 });

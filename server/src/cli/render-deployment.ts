@@ -41,7 +41,7 @@ export async function printDeployment({ worklist, scope }: Workspace, wanted: st
     throw new UsageError(`Several deployments are named ${quoted(wanted)}. Give an id: ${ids}.`);
   }
   const { context } = worklist;
-  const { renderings, problems } = await renderDeployment(context, deployment);
+  const { renderings, problems } = await renderDeployment(context, deployment, 'print');
   return {
     text: renderings.map(print).join(''),
     gaps: problems.filter(leavesGap).map((problem) => notChecked(context, deployment.id, problem)),
@@ -50,7 +50,8 @@ export async function printDeployment({ worklist, scope }: Workspace, wanted: st
 
 function print({ from, resources }: Rendering): string {
   if (from.kind === 'values' || resources.length === 0) return '';
-  if (from.kind === 'chart') return printManifests(from.render.documents).text;
+  if (from.kind === 'chart')
+    return from.patched ? `---\n${from.patched.text}` : printManifests(from.render.documents).text;
   const texts =
     from.kind === 'overlay' ? [from.text ?? ''] : new Set(resources.map(({ source }) => source.document.text));
   return [...texts].map((text) => `${text.startsWith('---') ? '' : '---\n'}${text.replace(/[^\n]$/, '$&\n')}`).join('');

@@ -77,6 +77,7 @@ export function upgradeRendering(
 ): Rendering | undefined {
   // Argo CD renders every sync as an install.
   if (tool === 'argocd' || from.kind !== 'chart' || !from.render.dependsOnUpgrade) return undefined;
+  if (from.patched) return from.patched.upgrade;
   const upgrade = renderRequest(context, file, { ...from, request: { ...from.request, isUpgrade: true } });
   const installed = new Set(resources.map(({ source }) => source.document.text));
   const changed = upgrade.resources.filter(({ source }) => !installed.has(source.document.text));

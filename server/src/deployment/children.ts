@@ -12,7 +12,9 @@ import { ADAPTERS, LOOKED_UP_KINDS } from './tools/registry';
 export function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Declaration[] {
   if (output.isIncomplete || (parent.source.kind === 'manifests' && parent.source.partOf)) return [];
   const namespace = parent.transforms.find((transform) => transform.kind === 'namespace')?.namespace;
-  const unbuilt = output.renderings.filter(({ from }) => from.kind === 'overlay' && from.text === undefined);
+  const unbuilt = output.renderings
+    .slice(0, output.isUntransformed ? -1 : undefined)
+    .filter(({ from }) => from.kind === 'overlay' && from.text === undefined);
   // An overlay that cannot be built still deploys what its files declare.
   const { resources: files } = listOverlayFiles(
     context,
@@ -26,7 +28,7 @@ export function declareChildren(context: Context, parent: Declaration, output: D
     ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resource, objects) ?? []).map((child) => ({
       ...declareAtEditablePlace(parent, output.renderings, child),
       transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource, objects))],
-      problems: [...child.problems, ...(index < built.length ? [] : [readAsWritten(child)])],
+      problems: [...child.problems, ...(index < built.length && !output.isUntransformed ? [] : [readAsWritten(child)])],
     })),
   );
 }

@@ -5,7 +5,7 @@ import type { ValuesLayer } from '../helm/render';
 import type { Deploy, DeployMethod } from '../kube/deploy';
 import type { RemoteUse } from '../remote/source';
 import type { ReleaseSettings } from '../settings/schema';
-import type { YamlNode } from '../syntax/yaml/tree';
+import { itemsAt, pairsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
 
 export type Tool = 'helm' | 'kustomize' | 'argocd' | 'flux' | 'helmfile' | 'skaffold' | 'terraform';
 
@@ -103,10 +103,12 @@ export type Transform =
 export interface KustomizeTransform {
   readonly kind: 'kustomize';
   readonly at: SourceSpan;
-  /** What the paths in the fields count from. */
+  /** What the paths in the fields count from. A source that is the kustomization of this folder gets them itself. */
   readonly folder: string;
   /** By their names in a kustomization. A list is appended to, `images` and `replicas` by name; a scalar replaces. */
   readonly fields: Readonly<Record<string, InlineValues>>;
+  /** Set where a chart's hooks are not patched, as by a post-renderer of Helm 3. */
+  readonly skipsHooks?: boolean;
 }
 
 /** What `-f` and `--set` say. */
@@ -129,6 +131,18 @@ export function mainFileOf({ tool, source, declaredAt }: Declaration): string {
   return (tool === 'helm' && source.kind === 'chart' ? valuesFilesIn(source).at(-1) : undefined) ?? declaredAt.file;
 }
 
-export function needsKustomize({ source }: Declaration): boolean {
-  return source.kind === 'manifests' && source.kustomizations.length > 0;
+/** The kustomize transforms that do more than set a namespace. */
+export function listChangingTransforms({ transforms }: Declaration): KustomizeTransform[] {
+  const isSet = ({ root }: InlineValues): boolean =>
+    itemsAt(root).length + pairsAt(root).length > 0 || !!scalarAt(root);
+  return transforms
+    .filter((transform) => transform.kind === 'kustomize')
+    .filter(({ fields }) => Object.entries(fields).some(([name, value]) => name !== 'namespace' && isSet(value)));
+}
+
+export function needsKustomize(declaration: Declaration): boolean {
+  const { source } = declaration;
+  return (
+    (source.kind === 'manifests' && source.kustomizations.length > 0) || listChangingTransforms(declaration).length > 0
+  );
 }

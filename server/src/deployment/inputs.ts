@@ -1,8 +1,16 @@
 import { join } from 'pathe';
 import { filesBelow } from '../base/files';
-import { kustomizationFileOf } from '../kustomize/kustomization';
+import { mappingOf, pairNamed } from '../kustomize/addition';
+import { kustomizationFileOf, listNamedPaths, type Kustomization } from '../kustomize/kustomization';
+import type { YamlNode } from '../syntax/yaml/tree';
 import type { Context } from './context';
-import { valuesFilesIn, type ChartSource, type Declaration } from './deployment';
+import {
+  listChangingTransforms,
+  valuesFilesIn,
+  type Declaration,
+  type DeclaredValues,
+  type KustomizeTransform,
+} from './deployment';
 
 /** The files and folders that a deployment may read, as far as that can be told without rendering it. */
 export interface DeploymentInputs {
@@ -18,45 +26,63 @@ export interface DeploymentInputs {
   readonly all: readonly string[];
 }
 
-export function listInputs(context: Context, { declaredAt, source }: Declaration): DeploymentInputs {
+export function listInputs(context: Context, deployment: Declaration): DeploymentInputs {
+  const { declaredAt, source } = deployment;
   const withTargets = (paths: readonly string[]): string[] => [
     ...new Set(paths.flatMap((path) => [path, context.files.realPath(path)])),
   ];
-  if (source.kind === 'chart') {
-    const charts = new Set<string>();
-    const chartPaths = source.chart === undefined ? [] : listChartPaths(context, source.chart, charts);
-    const shared = withTargets([...chartPaths, ...valuesFilesIn(source)]);
-    const declaration = withTargets([declaredAt.file, ...inlineFilesOf(source)]);
-    return { declaration, resources: [], shared, contents: shared, all: [...declaration, ...shared] };
-  }
-  const { resources, others } = listOverlayFiles(context, source.kustomizations);
-  const declaration = withTargets([declaredAt.file]);
-  const shared = withTargets(others);
-  const contents = [...shared, ...withTargets([...source.files, ...resources])];
+  const transforms = listChangingTransforms(deployment);
+  const added = transforms.map((each) => listNamedPaths(context, addedFieldsOf(each), each.folder));
+  const overlay = listOverlayFiles(context, source.kind === 'chart' ? [] : source.kustomizations, added);
+  const inline = [
+    ...(source.kind === 'chart' ? source.values : []),
+    ...transforms.flatMap(({ fields }) => Object.values(fields)),
+  ];
+  const declaration = withTargets([declaredAt.file, ...inlineFilesOf(inline)]);
+  const ofChart =
+    source.kind === 'chart' && source.chart !== undefined ? listChartPaths(context, source.chart, new Set()) : [];
+  const shared = withTargets([
+    ...ofChart,
+    ...(source.kind === 'chart' ? valuesFilesIn(source) : []),
+    ...overlay.others,
+  ]);
+  const plain = source.kind === 'chart' ? [] : source.files;
+  const resources = transforms.length > 0 ? [...new Set([...plain, ...overlay.resources])] : overlay.resources;
+  const contents = [...shared, ...withTargets([...plain, ...overlay.resources])];
   return { declaration, resources, shared, contents, all: [...declaration, ...contents] };
 }
 
-/** The files that some kustomizations lead to, at any depth. */
+/** The files that some kustomizations lead to at any depth, and the fields that a tool has `added` to them. */
 export function listOverlayFiles(
   context: Context,
   kustomizations: readonly string[],
+  added: readonly Kustomization[] = [],
 ): { resources: string[]; others: string[] } {
   const { files, inventory } = context;
   const [visited, resources, others] = [new Set(kustomizations), new Set<string>(), new Set<string>()];
-  for (const file of visited) {
-    const kustomization = inventory.kustomizationOf(context, file);
-    for (const path of [file, ...(kustomization?.patches ?? []), ...(kustomization?.data ?? [])]) others.add(path);
-    for (const path of kustomization?.resources ?? []) {
+  const follow = (kustomization: Kustomization): void => {
+    for (const path of [...kustomization.patches, ...kustomization.data]) others.add(path);
+    for (const path of kustomization.resources) {
       const kind = files.kind(path);
       const included = kind === 'folder' ? kustomizationFileOf(files, path) : undefined;
       if (included !== undefined) visited.add(included);
       else (kind === 'file' ? resources : others).add(path);
     }
+  };
+  added.forEach(follow);
+  for (const file of visited) {
+    others.add(file);
+    const kustomization = inventory.kustomizationOf(context, file);
+    if (kustomization) follow(kustomization);
   }
   return { resources: [...resources], others: [...others] };
 }
 
-function inlineFilesOf({ values }: ChartSource): Set<string> {
+function addedFieldsOf({ fields }: KustomizeTransform): YamlNode {
+  return mappingOf(Object.entries(fields).map(([name, { root }]) => pairNamed(name, root)));
+}
+
+function inlineFilesOf(values: readonly DeclaredValues[]): Set<string> {
   const origins = values.flatMap((layer) => {
     if (layer.kind === 'inline') return Object.values(layer.origins);
     return layer.kind === 'set' && layer.origin ? [layer.origin] : [];

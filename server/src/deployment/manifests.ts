@@ -5,9 +5,9 @@ import { startOfFile } from '../base/span';
 import { nearestChart } from '../helm/chart/layout';
 import { isOtherToolsFile, mayHoldLooseLists } from '../helm/values/loose';
 import { mayHoldResources, readManifest } from '../kube/manifest';
-import { resourcesIn } from '../kube/resource';
 import type { Context } from './context';
 import { STANDARD_INPUT, type Declaration, type ManifestsSource } from './deployment';
+import { buildOverlay, overlayRendering } from './overlay';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
 import { valuesRendering } from './values';
@@ -23,7 +23,9 @@ export async function renderManifests(
     // What a GitOps tool finds in its folder is not a chart's values.
     renderings.push(...readFile(context, source, file).filter(({ from }) => !tool || from.kind === 'file'));
   }
-  for (const file of source.kustomizations) renderings.push(await buildOverlay(context, file));
+  for (const file of source.kustomizations) {
+    renderings.push(overlayRendering(context, file, dirname(file), await buildOverlay(context, file, file)));
+  }
   return renderings;
 }
 
@@ -59,16 +61,4 @@ function readFile(context: Context, { mustParse, partOf }: ManifestsSource, file
       isYaml && resources.length === 0 && root && (isValuesFile || !isOtherToolsFile(file, root)),
   );
   return values.length > 0 ? [plain, valuesRendering(context, file, values, () => true)] : [plain];
-}
-
-async function buildOverlay(context: Context, file: string): Promise<Rendering> {
-  const build = await context.buildOverlay(context.files, file, context.root, tableFor(context, file, []));
-  const resources = build.documents.flatMap(resourcesIn);
-  return {
-    from: { kind: 'overlay', folder: dirname(file), text: build.isBuilt ? build.text : undefined },
-    file,
-    resources,
-    problems: build.problems,
-    table: tableFor(context, file, resources),
-  };
 }

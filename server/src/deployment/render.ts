@@ -1,10 +1,9 @@
 import { UnreadableFile } from '../base/files';
 import { UsageError, type Problem } from '../base/problem';
-import { renderChartSource } from './chart';
 import type { Context } from './context';
 import type { Declaration, Transform } from './deployment';
-import { renderManifests } from './manifests';
 import { objectsIn, type Rendering } from './rendering';
+import { renderTransformed } from './transform';
 
 export interface DeploymentOutput {
   readonly renderings: readonly Rendering[];
@@ -12,16 +11,19 @@ export interface DeploymentOutput {
   readonly problems: readonly Problem[];
   /** Set for a chart's defaults that turn out to need other values, and so are not a deployment. */
   readonly isIncomplete?: boolean;
+  /** Set where its kustomize transforms could not be applied. The last rendering is then the build that failed. */
+  readonly isUntransformed?: boolean;
 }
 
 /** The objects of a deployment, with their origins. Throws `BadSettings`. */
-export async function renderDeployment(context: Context, deployment: Declaration): Promise<DeploymentOutput> {
-  const { source, transforms } = deployment;
+export async function renderDeployment(
+  context: Context,
+  deployment: Declaration,
+  purpose: 'check' | 'print' = 'check',
+): Promise<DeploymentOutput> {
+  const { transforms } = deployment;
   try {
-    const output: Omit<DeploymentOutput, 'problems'> =
-      source.kind === 'chart'
-        ? renderChartSource(context, deployment, source)
-        : { renderings: await renderManifests(context, deployment, source) };
+    const output = await renderTransformed(context, deployment, purpose);
     const { renderings } = output;
     const hasObjects = renderings.some(({ from, resources }) => from.kind !== 'values' && resources.length > 0);
     const problems = [

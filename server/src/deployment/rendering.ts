@@ -12,7 +12,14 @@ export type RenderedFrom =
   | { readonly kind: 'file'; readonly file: string; readonly overlays?: readonly string[] }
   /** `text` is what kustomize printed; undefined where the overlay was not built. */
   | { readonly kind: 'overlay'; readonly folder: string; readonly text: string | undefined }
-  | { readonly kind: 'chart'; readonly request: HelmRequest; readonly render: HelmRender; readonly when: ChartValues }
+  | {
+      readonly kind: 'chart';
+      readonly request: HelmRequest;
+      readonly render: HelmRender;
+      readonly when: ChartValues;
+      /** Set where kustomize changed the output of `render`: what it printed, and what differs from that on an upgrade. */
+      readonly patched?: { readonly text: string; readonly upgrade: Rendering | undefined };
+    }
   /** Values as they are written. Where their chart is not here, they have `lists`, which are known by shape alone. */
   | { readonly kind: 'values'; readonly lists: ReadonlyMap<Resource, readonly KeyedList[]> };
 

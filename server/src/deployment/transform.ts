@@ -72,8 +72,9 @@ async function transformManifests(
   const file = own ?? deployment.declaredAt.file;
   const listed = own ?? { documents, kustomizations: source.kustomizations, isPartial };
   const build = await buildOverlay(context, file, listed, asAdditions(context, transforms));
-  if (!build.isBuilt) return withoutTransforms(await renderSource(context, deployment), transforms, build, isPartial);
   const rendering = overlayRendering(context, file, transforms[0]!.folder, build);
+  if (!build.isBuilt)
+    return withoutTransforms(await renderSource(context, deployment), transforms, rendering, isPartial);
   return { renderings: [{ ...rendering, problems: [...unread, ...rendering.problems] }] };
 }
 
@@ -90,7 +91,10 @@ async function transformChart(
   const patch = (documents: readonly TracedDocument[]): Promise<Build> =>
     patchChartOutput(context, chart.file, listDocuments(documents.flatMap(resourcesIn)), transforms, isPartial);
   const build = await patch(chart.from.render.documents);
-  if (!build.isBuilt) return withoutTransforms(output, transforms, build, isPartial);
+  if (!build.isBuilt) {
+    const failed = overlayRendering(context, chart.file, transforms[0]!.folder, build);
+    return withoutTransforms(output, transforms, failed, isPartial);
+  }
   const resources = build.documents.flatMap(resourcesIn);
 
   let upgrade = upgradeRendering(context, deployment, chart);
@@ -154,15 +158,16 @@ function asAdditions(context: Context, transforms: readonly KustomizeTransform[]
 function withoutTransforms(
   output: Output,
   transforms: readonly KustomizeTransform[],
-  { problems, remotes }: Build,
+  failed: Rendering,
   isPartial: boolean,
 ): Output {
   const known = new Set(output.renderings.flatMap((rendering) => rendering.problems.map(({ reason }) => reason)));
   // What is missing may be what a patch was aimed at.
   const excused = (problem: Problem): Problem =>
     isPartial && problem.kind === 'broken' ? { ...problem, kind: 'out-of-reach', need: 'transform' } : problem;
-  const failures = problems.filter(({ reason }) => !known.has(reason)).map(excused);
-  return { ...inNamespace(output, transforms), unapplied: { problems: failures, remotes } };
+  const problems = failed.problems.filter(({ reason }) => !known.has(reason)).map(excused);
+  const { renderings } = inNamespace(output, transforms);
+  return { ...output, renderings: [...renderings, { ...failed, problems }], isUntransformed: true };
 }
 
 function inNamespace(output: Output, transforms: readonly KustomizeTransform[]): Output {

@@ -1,11 +1,16 @@
 import { Ownership, type Origin } from '../base/origin';
+import type { SourceSpan } from '../base/span';
+import { traceThroughRender } from '../helm/embedded';
 import type { ValuesLayer } from '../helm/render';
 import { looseListsOf } from '../helm/values/loose';
 import type { KeyedList } from '../kube/lists';
 import { traceToFile } from '../kube/manifest';
 import type { Resource, TracedDocument } from '../kube/resource';
+import { parseDocument } from '../syntax/yaml/parse';
+import { printYaml } from '../syntax/yaml/print';
 import { parseSections } from '../syntax/yaml/sections';
-import type { YamlNode } from '../syntax/yaml/tree';
+import { splitDocuments } from '../syntax/yaml/split';
+import { fieldOf, writtenChildren, type Data, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Context } from './context';
 import type { ChartValues, DeclaredValues, InlineValues } from './deployment';
 import type { Rendering } from './rendering';
@@ -27,9 +32,33 @@ export function inlineValues(source: TracedDocument, root: YamlNode): InlineValu
     if (node.aliasOf) visit(node.aliasOf);
     else if (node.kind === 'sequence') node.items.forEach(visit);
     else if (node.kind === 'mapping') for (const { key, value } of node.written) [key, value].forEach(visit);
+    const patch = fieldOf(node, 'patch');
+    if (patch?.kind === 'scalar') Object.assign(origins, traceRenderedPatch(source, patch));
   };
   visit(root);
   return { kind: 'inline', root, origins };
+}
+
+/** No file holds the text of a patch that a chart printed, so its nodes cannot be traced later. */
+function traceRenderedPatch(source: TracedDocument, patch: Scalar): Record<string, Origin> {
+  const trace = traceThroughRender(source, patch);
+  const origins: Record<string, Origin> = {};
+  for (const { text, start } of trace ? splitDocuments(String(patch.value)) : []) {
+    const visit = (node: YamlNode): void => {
+      origins[keyInString(patch, node, start)] = ownedByUser(trace!(node, start));
+      writtenChildren(node).forEach(visit);
+    };
+    const { root } = parseDocument(text);
+    if (root) visit(root);
+  }
+  return origins;
+}
+
+/** Values that an adapter works out itself. All of them are traced to one place, where no fix is made. */
+export function computedValues(data: Data, { file, start, end }: SourceSpan): InlineValues {
+  const root = parseDocument(printYaml(data)).root!;
+  const origin: Origin = { file, start, end, precision: 'approximate', ownership: Ownership.user };
+  return { kind: 'inline', root, origins: { [originKey(root)]: origin } };
 }
 
 /** Whatever wrote a GitOps object, its values are where the user of the chart would edit. */
@@ -45,7 +74,8 @@ export function asHelmLayer(values: DeclaredValues): ValuesLayer {
 export function valuesDocuments({ documents, files }: Context, values: DeclaredValues): TracedDocument[] {
   if (values.kind === 'set') return [];
   if (values.kind === 'inline') {
-    return [{ document: { text: '', root: values.root, faults: [] }, originOf: originsIn(values) }];
+    const originInString: TracedDocument['originInString'] = (...place) => values.origins[keyInString(...place)];
+    return [{ document: { text: '', root: values.root, faults: [] }, originOf: originsIn(values), originInString }];
   }
   return parseSections(documents, files.text(values.file) ?? '').map((placed) => traceToFile(values.file, placed));
 }
@@ -70,6 +100,10 @@ export function valuesRendering(
 
 function originKey({ kind, start, end }: YamlNode): string {
   return `${kind} ${start} ${end}`;
+}
+
+function keyInString(scalar: YamlNode, node: YamlNode, offset: number): string {
+  return `${originKey(scalar)} ${offset} ${originKey(node)}`;
 }
 
 function originsIn({ root, origins }: InlineValues): (node: YamlNode) => Origin {

@@ -1,6 +1,6 @@
-import type { TracedDocument } from '../kube/resource';
+import { firstInputOf, type TracedDocument } from '../kube/resource';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { firstLeaf, type Scalar, type YamlNode } from '../syntax/yaml/tree';
+import { firstLeaf, scalarAt, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../base/files';
 import { writtenAt, type Origin } from '../base/origin';
 import type { Span } from '../base/span';
@@ -50,9 +50,20 @@ function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: str
       return { ...whole, start: whole.start + start, end: whole.start + end, precision };
     };
   }
-  const inOutput = isRendered(holder) && alignment(text, holder.document.text.slice(scalar.start, scalar.end));
-  if (!inOutput) return () => ({ ...whole, precision: 'approximate' });
-  // Helm's output is traced character by character, so it can also place a scalar that stands inside another.
+  return traceThroughRender(holder, scalar) ?? (() => ({ ...whole, precision: 'approximate' }));
+}
+
+/** Helm's output is traced character by character, so it can also place a scalar that stands inside another. */
+export function traceThroughRender(output: TracedDocument, string: Scalar): Trace | undefined {
+  const { source: holder, node: scalar } = firstInputOf(output, string);
+  if (scalarAt(scalar) !== string.value) return undefined;
+  if (holder.originInString) {
+    return (node, offset) =>
+      holder.originInString!(scalar, node, offset) ?? { ...holder.originOf(scalar), precision: 'approximate' };
+  }
+  const printed = holder.document.text.slice(scalar.start, scalar.end);
+  const inOutput = isRendered(holder) && alignment(String(string.value), printed);
+  if (!inOutput) return undefined;
   return (node, offset) => {
     const leaf = firstLeaf(node);
     const { start, end } = inOutput({ start: offset + leaf.start, end: offset + leaf.end });

@@ -10,10 +10,19 @@ export interface TracedDocument {
   originOf(node: YamlNode): Origin;
   /** What made a node appear, such as the value that turned its branch on. */
   causesOf?(node: YamlNode): readonly Note[];
+  /** For a document that was made of others, as by kustomize: the node that one of its own was taken from. */
+  inputOf?(node: YamlNode): TracedNode | undefined;
+  /** Where a node of the YAML in one of its strings was written. `offset` is where its document starts in that. */
+  originInString?(scalar: YamlNode, node: YamlNode, offset: number): Origin | undefined;
   /** The template that a `# Source:` comment names, in output that Helm printed earlier. */
   readonly template?: string;
   /** Where a kustomize build made something else of this document than its inputs say. */
   readonly divergences?: readonly Divergence[];
+}
+
+export interface TracedNode {
+  readonly source: TracedDocument;
+  readonly node: YamlNode;
 }
 
 export interface Resource {
@@ -40,6 +49,12 @@ export function resourcesIn(source: TracedDocument): Resource[] {
     return [{ apiVersion, kind, name, namespace: stringAt(root, 'metadata', 'namespace'), root, source }];
   };
   return collect(source.document.root);
+}
+
+/** A node as it was before any kustomize build. */
+export function firstInputOf(source: TracedDocument, node: YamlNode): TracedNode {
+  const input = source.inputOf?.(node);
+  return input ? firstInputOf(input.source, input.node) : { source, node };
 }
 
 /** Empty for the core group. */

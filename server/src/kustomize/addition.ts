@@ -22,19 +22,25 @@ export function withAddition(own: TracedDocument | undefined, { at, fields }: Ad
   for (const [name, source] of fields) {
     const former = pairs.find((pair) => isSameField(pair.name, name));
     const value = combine(name, former?.value, copy(source, source.document.root!));
-    const key: YamlNode = { kind: 'scalar', value: name, style: 'plain', start: 0, end: 0 };
-    pairs = [...pairs.filter((pair) => pair !== former), { name, key, value, isMerge: false }];
+    pairs = [...pairs.filter((pair) => pair !== former), pairNamed(name, value)];
   }
-  const root: Mapping = { kind: 'mapping', isFlow: false, start: 0, end: 0, written: pairs, pairs };
   const elsewhere: Origin = { ...at, precision: 'unknown', ownership: Ownership.user };
   return {
-    document: { text: own?.document.text ?? '', root, faults: [] },
+    document: { text: own?.document.text ?? '', root: mappingOf(pairs), faults: [] },
     inputOf: (node) => inputs.get(node),
     originOf(node) {
       const input = inputs.get(node);
       return input ? input.source.originOf(input.node) : elsewhere;
     },
   };
+}
+
+export function mappingOf(pairs: readonly Pair[]): Mapping {
+  return { kind: 'mapping', isFlow: false, start: 0, end: 0, written: pairs, pairs };
+}
+
+export function pairNamed(name: string, value: YamlNode): Pair {
+  return { name, key: { kind: 'scalar', value: name, style: 'plain', start: 0, end: 0 }, value, isMerge: false };
 }
 
 function combine(field: string, own: YamlNode | undefined, added: YamlNode): YamlNode {

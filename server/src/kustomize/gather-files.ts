@@ -76,4 +76,3 @@ function areWithinLimits(state: Gathering, at: SourceSpan, sources: readonly Pla
   if (fault) state.plan.faults.push({ at, reason, kind: 'broken' });
   return !fault;
 }
-

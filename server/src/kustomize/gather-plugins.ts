@@ -56,4 +56,3 @@ function gatherPluginFolder(
     return gatherPlugins(state, inner, gatherInner, [...within, folder]);
   });
 }
-

@@ -9,7 +9,17 @@ import { itemsAt, pairsAt } from '../syntax/yaml/tree';
 import { withAddition } from './addition';
 import { gatherGeneratorFile, gatherInputs, gatherObjects, hasTarget } from './gather-files';
 import { gatherPlugins } from './gather-plugins';
-import { addFile, broken, explainUnavailable, inCopy, isReadable, omit, treeOf, type Gathering, type ReferenceSite } from './gathering';
+import {
+  addFile,
+  broken,
+  explainUnavailable,
+  inCopy,
+  isReadable,
+  omit,
+  treeOf,
+  type Gathering,
+  type ReferenceSite,
+} from './gathering';
 import { kustomizationIn } from './kustomization';
 import { locate, locateKustomization, withinRoot } from './locate';
 import { UNCERTAIN_PATCH } from './marks';
@@ -113,7 +123,12 @@ function listSource(state: Gathering, user: GatheredKustomization, at: SourceSpa
   return source.documents.length > 0 ? [gatherObjects(state, user, at, source.documents), ...folders] : folders;
 }
 
-function listFolder({ plan }: Gathering, user: GatheredKustomization, at: SourceSpan, inner: GatheredKustomization): string {
+function listFolder(
+  { plan }: Gathering,
+  user: GatheredKustomization,
+  at: SourceSpan,
+  inner: GatheredKustomization,
+): string {
   plan.listings.set(inner.folderInCopy, at);
   user.isPartial ||= inner.isPartial;
   return `./${relative(`/${user.folderInCopy}`, `/${inner.folderInCopy}`)}`;
@@ -126,7 +141,13 @@ function gatherFields(state: Gathering, user: GatheredKustomization, folder: str
   state.plan.copy.set(join(user.folderInCopy, 'kustomization.yaml'), Buffer.from(text));
 }
 
-function printFields(state: Gathering, user: GatheredKustomization, holder: TracedDocument, folder: string, resources: string[]): string {
+function printFields(
+  state: Gathering,
+  user: GatheredKustomization,
+  holder: TracedDocument,
+  folder: string,
+  resources: string[],
+): string {
   const root = holder.document.root!;
   const rewrite: Rewrite = { paths: new Map(), omitted: new Set() };
   const uncertain: PatchTarget[] = [];
@@ -154,7 +175,8 @@ function printFields(state: Gathering, user: GatheredKustomization, holder: Trac
     const read = (path: string): PlacedSource[] | undefined => readReplacements(state, folder, path);
     uncertain.push(...findReplacementTargets(replacements, read));
   }
-  const markers = uncertain.length > 0 ? [addFile(state, { user, at: holder.originOf(root) }, printMarkers(uncertain))] : [];
+  const markers =
+    uncertain.length > 0 ? [addFile(state, { user, at: holder.originOf(root) }, printMarkers(uncertain))] : [];
   return printForCopy(root, { ...rewrite, appended: { resources, transformers: markers } });
 }
 
@@ -213,4 +235,3 @@ function gatherFolder(state: Gathering, site: ReferenceSite, folder: string): st
   const parent = site.field === 'components' ? site.user : undefined;
   return listFolder(state, site.user, site.at, gatherKustomization(state, file, { parent }));
 }
-

@@ -1,6 +1,6 @@
 import { basename, join, relative } from 'pathe';
 import { UnreadableFile } from '../base/files';
-import { fetchedRootOf } from '../base/paths';
+import { downloadHolding } from '../base/paths';
 import { quoted } from '../base/quote';
 import type { SourceSpan } from '../base/span';
 import type { PlacedSource, Reader } from '../helm/embedded';
@@ -27,11 +27,11 @@ export interface ReferenceSite extends FileReference {
 
 /** The checkout or the downloaded repository that a path lies in. What is written there may not lead out of it. */
 export function treeOf({ request }: Gathering, path: string): string {
-  return fetchedRootOf(path) ?? request.root;
+  return downloadHolding(path) ?? request.root;
 }
 
 export function inCopy(state: Gathering, folder: string): string {
-  const fetched = fetchedRootOf(folder);
+  const fetched = downloadHolding(folder);
   return join(fetched ? basename(fetched) : 'workspace', relative(treeOf(state, folder), folder));
 }
 

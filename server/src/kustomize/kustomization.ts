@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'pathe';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { stringAt } from '../syntax/yaml/tree';
+import { stringAt, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../base/files';
 import { Ownership } from '../base/origin';
 import { fileDocuments, type PlacedSource, type Reader } from '../helm/embedded';
@@ -22,11 +22,17 @@ export interface Kustomization {
 export function readKustomization(documents: DocumentCache, files: Files, file: string): Kustomization | undefined {
   const reader = { documents, files };
   const root = kustomizationIn(reader, file)?.document.root;
-  if (stringAt(root, 'apiVersion')?.startsWith('kustomize.toolkit.fluxcd.io/')) return undefined;
+  const isFlux = stringAt(root, 'apiVersion')?.startsWith('kustomize.toolkit.fluxcd.io/');
+  return isFlux ? undefined : listNamedPaths(reader, root, dirname(file));
+}
+
+/** What the fields of a kustomization name, counted from a folder. */
+export function listNamedPaths(reader: Reader, root: YamlNode | undefined, folder: string): Kustomization {
+  const { files } = reader;
   const paths = (references: readonly FileReference[]): string[] =>
     references
       .filter((reference) => !isInline(reference) && !isRemote(pathOf(reference)))
-      .map((reference) => resolve(dirname(file), pathOf(reference)));
+      .map((reference) => resolve(folder, pathOf(reference)));
   const references = referencesOf(root);
   const withRole = (...roles: FileReference['role'][]): string[] =>
     paths(references.filter(({ role }) => roles.includes(role)));

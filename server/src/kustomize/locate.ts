@@ -46,4 +46,3 @@ export function withinRoot({ files }: Reader, root: string, path: string): strin
   const below = files.kind(path) ? relative(files.realPath(root), files.realPath(path)) : relative(root, path);
   return below === '..' || below.startsWith('../') || isAbsolute(below) ? undefined : join(root, below);
 }
-

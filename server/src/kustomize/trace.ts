@@ -4,7 +4,7 @@ import { splitDocuments } from '../syntax/yaml/split';
 import { fieldOf, itemsAt, pairsAt, scalarAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
 import { countWhile } from '../base/order';
 import { Ownership, type Origin } from '../base/origin';
-import { encloses } from '../base/span';
+import { encloses, type Note } from '../base/span';
 import type { Reader } from '../helm/embedded';
 import { findDivergences } from './divergences';
 import { layeredField, layeredList, layeredRoot, writtenLayers, type Layered, type WrittenLayer } from './layers';
@@ -41,7 +41,11 @@ export function traceOutput(reader: Reader, table: SchemaTable, plan: BuildPlan,
       const layer = found.node === node ? findAuthoringLayer(found).layer : undefined;
       return layer && { source: layer.input.source, node: layer.node };
     };
-    return { document, originOf, inputOf, divergences };
+    const causesOf = (node: YamlNode): readonly Note[] => {
+      const input = inputOf(node);
+      return input?.source.causesOf?.(input.node) ?? [];
+    };
+    return { document, originOf, inputOf, causesOf, divergences };
   });
 }
 

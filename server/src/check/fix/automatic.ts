@@ -38,7 +38,7 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
   const isIgnored = ignoredFields(proposals);
   for (const reader of readers) {
     // Only a chart can read a file as text.
-    if (keepsData && needsKustomize(reader.job.deployment)) continue;
+    if (keepsData && reader.job.deployment.source.kind !== 'chart' && needsKustomize(reader.job.deployment)) continue;
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
     if (!effect.changed.every((object) => meansTheSame(object, isIgnored))) return 'harmful';
@@ -114,5 +114,5 @@ function hasGap({ texts }: FixTrial, output: DeploymentOutput): boolean {
     if (problem.need === 'substitution') return false;
     return problem.need === 'transform' || !(isChart && isInTemplate);
   };
-  return output.problems.some(matters);
+  return output.isUntransformed === true || output.problems.some(matters);
 }
