@@ -82,12 +82,6 @@ test.each([
   ],
   ['a literal source of an ApplicationSet', applicationSet({ path: 'app' }), /^partial: .*generators were not run/],
   ['a generated URL', applicationSet({ repoURL: '{{url}}', path: 'app' }), /^not-checked: .*generators were not run/],
-  ['an override file', { ...withHelm({}), 'api/.argocd-source-api.yaml': 'helm: {}' }, /^partial: The overrides in/],
-  [
-    'a variable in a path',
-    withHelm({ valueFiles: ['$ARGOCD_APP_NAME.yaml'], ignoreMissingValueFiles: true }),
-    /^partial: A variable/,
-  ],
   [
     'values of the wrong type',
     withHelm({ values: WITH_A }),

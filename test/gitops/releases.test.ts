@@ -96,7 +96,7 @@ sources:
     ['valueFiles: [gone.yaml], ignoreMissingValueFiles: true', []],
     ['valueFiles: [../../outside.yaml]', ['../../outside.yaml out-of-reach']],
     ['valueFiles: [secrets://a.yaml]', ['secrets://a.yaml out-of-reach']],
-    ['fileParameters: [{ name: a, path: b }]', ['fileParameters out-of-reach']],
+    ['fileParameters: [{ name: a, path: b }]', ['b out-of-reach']],
     ['values: "- a"', ['"- a" broken']],
   ])('what is not applied is said: %s', (helm, problems) => {
     const { values } = read(application(`source: { path: chart, helm: { ${helm} } }`), '/outside.yaml');
@@ -105,9 +105,7 @@ sources:
 
   test("an OCI source's path is not the repository's", () => {
     const { declared } = read(application('source: { repoURL: oci://example.invalid/charts/api, path: chart }'));
-    expect(declared).toMatchObject([
-      { source: { chart: undefined }, problems: [{ reason: expect.stringMatching(/^Chart `api`/) }] },
-    ]);
+    expect(declared).toMatchObject([{ source: { files: [] }, problems: [{ need: 'fetch' }] }]);
   });
 
   test("an ApplicationSet's source is read only where it is literal", () => {

@@ -97,6 +97,8 @@ function trace(search: PieceSearch, scalar: ScalarGoValue, start: number, end: n
       return [{ origin, text: whole.slice(start, end), isVerbatim: true, trail }];
     }
     case 'supplied': {
+      const inside = isWhole ? undefined : source.originInside?.({ start, end });
+      if (inside) return [{ origin: inside, text: whole.slice(start, end), isVerbatim: true, trail }];
       const origin = source.origin();
       return origin ? [{ origin: isWhole ? origin : approximate(origin), text: whole, isVerbatim: false, trail }] : [];
     }

@@ -12,7 +12,7 @@ export type ValueSource =
   /** The whole text of a file. */
   | { readonly kind: 'file'; readonly file: string; readonly ownership: number; readonly isTemplate: boolean }
   /** A value from outside the chart's files. `--set` on the command line has no origin. */
-  | { readonly kind: 'supplied'; origin(): Origin | undefined }
+  | { readonly kind: 'supplied'; origin(): Origin | undefined; originInside?(span: Span): Origin | undefined }
   | ParsedSource
   | { readonly kind: 'joined'; readonly parts: readonly Part[] }
   | IndentedSource

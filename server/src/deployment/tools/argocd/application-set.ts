@@ -2,7 +2,7 @@ import type { Problem } from '../../../base/problem';
 import type { Resource } from '../../../kube/resource';
 import { fieldOf, itemsAt, pairOf, pairsAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import { globForPlaceholders } from '../synced-folder';
-import { unavailable, type DeclaredSource } from './source';
+import { unavailable, type DeclaredSource } from './declared-source';
 
 /** A source of an ApplicationSet's template, as far as it can be read without running the generators. */
 export function readTemplateSource(set: Resource, source: YamlNode, read: () => DeclaredSource): DeclaredSource {

@@ -7,7 +7,8 @@ import type { Adapter } from '../adapter';
 import { declaredBy } from '../declaring-object';
 import { mayChangeOptions, readTemplateSource } from './application-set';
 import { SKIP_MARKER } from './directory';
-import { readSource, unavailable, type DeclaredSource } from './source';
+import { unavailable, type DeclaredSource } from './declared-source';
+import { readSource } from './source';
 import { applySyncOptions, methodOfSyncOptions } from './sync-options';
 
 const GROUP = 'argoproj.io';
@@ -34,10 +35,16 @@ function declare(context: Context, resource: Resource): Declaration[] {
     (source) => !fieldOf(source, 'ref') || fieldOf(source, 'path') || fieldOf(source, 'chart'),
   );
   const common = declaredBy(resource);
-  const declared = sources.map((source) => {
-    const read = (): DeclaredSource => readSource(context, resource, application, source);
-    return isSet ? readTemplateSource(resource, source, read) : read();
-  });
+  const declared = sources
+    .filter((each) => each.kind === 'mapping')
+    .map((source) => {
+      const own =
+        application?.kind === 'mapping'
+          ? { ...resource, root: application, name: stringAt(application, 'metadata', 'name') ?? '' }
+          : resource;
+      const read = (): DeclaredSource => readSource(context, own, { ...own, root: source });
+      return isSet ? readTemplateSource(resource, source, read) : read();
+    });
   const noSource: Problem = {
     at: common.declaredAt,
     kind: 'out-of-reach',

@@ -1,12 +1,14 @@
 import { dirname, relative } from 'pathe';
-import picomatch from 'picomatch';
 import { filesBelow } from '../../../base/files';
 import type { Problem } from '../../../base/problem';
 import type { SourceSpan } from '../../../base/span';
-import { scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import type { Resource } from '../../../kube/resource';
+import { scalarAt, stringAt } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
-import { NO_MANIFESTS, type Declaration } from '../../deployment';
+import { NO_MANIFESTS } from '../../deployment';
 import { findEmptySubmodules, listSyncedFiles } from '../synced-folder';
+import type { DeclaredSource } from './declared-source';
+import { crossingMatcher } from './glob';
 
 /** Argo CD passes over a file that has this anywhere in it. */
 export const SKIP_MARKER = '+argocd:skip-file-rendering';
@@ -15,16 +17,13 @@ export const SKIP_MARKER = '+argocd:skip-file-rendering';
 export function listDirectory(
   context: Context,
   at: SourceSpan,
-  source: YamlNode,
+  { root: source }: Resource,
   folder: string,
-): Pick<Declaration, 'source' | 'problems'> {
+): DeclaredSource {
   const isRecursive = scalarAt(source, 'directory', 'recurse') === true;
   const [include, exclude] = ['include', 'exclude'].map((name) => {
     const glob = stringAt(source, 'directory', name);
-    // In Argo CD's globs `*` crosses folders, and `{a}` is as good as `a`.
-    return glob
-      ? picomatch(glob.replace(/\{([^{},]*)\}/g, '$1'), { bash: true, dot: true, nonegate: true })
-      : undefined;
+    return glob ? crossingMatcher(glob) : undefined;
   });
   const isSynced = (file: string): boolean => {
     const path = relative(folder, file);
@@ -40,5 +39,5 @@ export function listDirectory(
   const reason = 'The Jsonnet files of this folder were not evaluated. Pipe their output to `mergelint check -`.';
   const problems: Problem[] = hasJsonnet ? [{ at, kind: 'out-of-reach', need: 'plugin', reason }] : [];
   const empty = isRecursive || context.files.list(folder).length === 0 ? findEmptySubmodules(context, at, folder) : [];
-  return { source: { ...NO_MANIFESTS, files }, problems: [...empty, ...problems] };
+  return { source: { ...NO_MANIFESTS, files }, transforms: [], problems: [...empty, ...problems] };
 }

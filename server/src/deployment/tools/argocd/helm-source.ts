@@ -1,32 +1,14 @@
-import { join } from 'pathe';
 import type { SourceSpan } from '../../../base/span';
 import { textAt } from '../../../helm/chart/metadata';
-import type { Resource } from '../../../kube/resource';
-import { isThisRepository } from '../../../remote/this-repository';
-import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { approximate } from '../../../helm/trace/pieces';
+import { fieldOf, itemsAt, scalarAt, stringAt } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
-import type { Declaration } from '../../deployment';
 import type { ChartLocation } from '../chart-location';
 import { findMistypedFields } from '../field-types';
-import {
-  fileValues,
-  helmName,
-  joinValues,
-  mappingValues,
-  NO_VALUES,
-  notApplied,
-  setValue,
-  stringValues,
-  type ReleaseValues,
-} from '../release-values';
-
-interface ApplicationSource {
-  readonly application: YamlNode | undefined;
-  readonly source: YamlNode;
-  /** Where it names its chart. */
-  readonly at: SourceSpan;
-  readonly location: ChartLocation;
-}
+import { helmName, joinValues, mappingValues, setValue, stringValues, type ReleaseValues } from '../release-values';
+import type { ApplicationSource, DeclaredSource } from './declared-source';
+import { hasUnknown } from './unknowns';
+import { ValueFiles } from './value-files';
 
 const FIELD_TYPES = {
   helm: 'mapping',
@@ -34,76 +16,58 @@ const FIELD_TYPES = {
   'helm.values': 'scalar',
   'helm.valuesObject': 'mapping',
   'helm.parameters': 'sequence',
+  'helm.fileParameters': 'sequence',
 } as const;
 
-export function helmSource(
+export function readHelmSource(
   context: Context,
-  resource: Resource,
   own: ApplicationSource,
-): Pick<Declaration, 'source' | 'problems'> {
-  const { application, source, at, location } = own;
-  const helm = fieldOf(source, 'helm');
+  namedAt: SourceSpan,
+  location: ChartLocation,
+): DeclaredSource {
+  const { application, source } = own;
+  const helm = fieldOf(source.root, 'helm');
   const apiVersions = itemsAt(helm, 'apiVersions').flatMap((item) => stringAt(item) ?? []);
+  const kubeVersion = textAt(helm, 'kubeVersion');
   const release = {
-    release: helmName(stringAt(helm, 'releaseName') ?? stringAt(application, 'metadata', 'name')),
-    namespace: helmName(stringAt(helm, 'namespace') ?? stringAt(application, 'spec', 'destination', 'namespace')),
-    kubeVersion: textAt(helm, 'kubeVersion').replace(/^\$.*/, '') || undefined,
+    release: helmName(textAt(helm, 'releaseName') || application.name),
+    namespace: helmName(textAt(helm, 'namespace') || stringAt(application.root, 'spec', 'destination', 'namespace')),
+    kubeVersion: kubeVersion === '' || kubeVersion.startsWith('$') || hasUnknown(kubeVersion) ? undefined : kubeVersion,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
   };
-  const { layers, problems } = readValues(context, resource, own);
+  const files = new ValueFiles(context, own, location);
+  // In Argo CD's order of precedence, the weakest first.
+  const { layers, problems } = joinValues([
+    files.readValueFiles(),
+    readInlineValues(context, own),
+    ...readParameters(own),
+    files.readFileParameters(),
+  ]);
   return {
-    source: { kind: 'chart', chart: location.chart, namedAt: at, values: layers, release },
-    problems: [...location.problems, ...findMistypedFields(resource, source, FIELD_TYPES), ...problems],
+    source: { kind: 'chart', chart: location.chart, namedAt, values: layers, release },
+    transforms: [],
+    problems: [...location.problems, ...findMistypedFields(source, source.root, FIELD_TYPES), ...problems],
+    remotes: [...(location.remotes ?? []), ...files.remotes],
   };
 }
 
-/** In Argo CD's order of precedence, the weakest first. */
-function readValues(context: Context, resource: Resource, own: ApplicationSource): ReleaseValues {
-  const { source } = resource;
-  const helm = fieldOf(own.source, 'helm');
-  const isOptional = scalarAt(helm, 'ignoreMissingValueFiles') === true;
-  const files = itemsAt(helm, 'valueFiles').map((node, index) => {
-    const written = stringAt(node) ?? '';
-    // A chart starts from its defaults anyway, and the files inside a missing chart are missing with it.
-    if (index === 0 && written === 'values.yaml') return NO_VALUES;
-    if (own.location.chart === undefined && !/^[$/]|:\/\//.test(written)) return NO_VALUES;
-    if (/\$\{?(ARGOCD|KUBE)_|\*/.test(written)) {
-      return notApplied(
-        resource,
-        node,
-        'A variable or a pattern in this path was not expanded, so these values were not applied. Write the path out.',
-      );
-    }
-    const file = resolveValueFile(context, own, written);
-    return fileValues(context, resource, { node, file, root: own.location.base, isOptional });
-  });
-  // With `valuesObject`, Argo CD does not read `values` at all.
-  const object = fieldOf(helm, 'valuesObject');
-  const text = object?.kind === 'mapping' ? undefined : fieldOf(helm, 'values');
-  const inline = text?.kind === 'scalar' ? stringValues(context, source, text) : mappingValues(source, object);
-  const parameters = itemsAt(helm, 'parameters').map((parameter) => {
-    const [name, value] = [stringAt(parameter, 'name'), fieldOf(parameter, 'value')];
-    const isString = scalarAt(parameter, 'forceString') === true;
-    return name
-      ? setValue(name, String(scalarAt(value) ?? ''), isString, source.originOf(value ?? parameter))
-      : NO_VALUES;
-  });
-  const fromFiles = pairOf(helm, 'fileParameters');
-  const reason = 'The release was checked without its `fileParameters`. Move them into a values file.';
-  const unapplied =
-    fromFiles && itemsAt(fromFiles.value).length > 0 ? [notApplied(resource, fromFiles.key, reason)] : [];
-  return joinValues([...files, inline, ...parameters, ...unapplied]);
+/** With `valuesObject`, Argo CD does not read `values` at all. */
+function readInlineValues(context: Context, { source: { source, root } }: ApplicationSource): ReleaseValues {
+  const object = fieldOf(root, 'helm', 'valuesObject');
+  const text = object?.kind === 'mapping' ? undefined : fieldOf(root, 'helm', 'values');
+  return text?.kind === 'scalar' ? stringValues(context, source, text) : mappingValues(source, object);
 }
 
-/** `$name/` stands for the root of the source with that `ref`, and `/` for that of the chart's own. */
-function resolveValueFile(
-  { files, root }: Context,
-  { application, source, location: { chart, base } }: ApplicationSource,
-  written: string,
-): string | undefined {
-  if (written.includes('://')) return undefined;
-  const [, ref, fromRoot] = /^(?:\$([\w-]+))?\/(.*)/.exec(written) ?? [];
-  if (fromRoot === undefined) return chart === undefined ? undefined : join(chart, written);
-  const lender = ref ? itemsAt(application, 'spec', 'sources').find((each) => stringAt(each, 'ref') === ref) : source;
-  return isThisRepository(files, root, stringAt(lender, 'repoURL')) ? join(base, fromRoot) : undefined;
+/** Helm applies every `--set` before any `--set-string`. */
+function readParameters({ source: { source, root }, variables }: ApplicationSource): ReleaseValues[] {
+  return [false, true].flatMap((isString) =>
+    itemsAt(root, 'helm', 'parameters').flatMap((parameter) => {
+      const name = stringAt(parameter, 'name');
+      if (!name || (scalarAt(parameter, 'forceString') === true) !== isString) return [];
+      const origin = source.originOf(fieldOf(parameter, 'value') ?? parameter);
+      const written = textAt(parameter, 'value');
+      const value = variables.expand(written, origin);
+      return setValue(name, value, isString, value === written ? origin : approximate(origin));
+    }),
+  );
 }
