@@ -32,16 +32,18 @@ const soleImporters = {
   lsp: '^vscode-languageserver',
 };
 
-function importRule(layer) {
+const network = { regex: '^(node:)?(net|https?|http2|dns|tls|dgram)(/|$)', message: 'Only host/network/ imports this.' };
+
+function importRule(layer, folder = layer) {
   const closed = Object.keys(layers).filter((other) => other !== layer && !layers[layer].includes(other));
   const patterns = [
     { regex: `^(\\.\\./)+(${closed.join('|')})/`, message: `${layer}/ imports only: ${layers[layer].join(', ')}.` },
-    { regex: '^(node:)?(net|https?|http2|dns|tls|dgram)(/|$)', message: 'mergelint never uses the network.' },
+    ...(folder === 'host/network' ? [] : [network]),
     ...Object.entries(soleImporters)
       .filter(([owner]) => owner !== layer)
       .map(([owner, regex]) => ({ regex, message: `Only ${owner}/ imports this.` })),
   ];
-  return { files: [`server/src/${layer}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return { files: [`server/src/${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
 export default tseslint.config(
@@ -64,5 +66,6 @@ export default tseslint.config(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
     },
   },
-  Object.keys(layers).map(importRule),
+  Object.keys(layers).map((layer) => importRule(layer)),
+  importRule('host', 'host/network'),
 );

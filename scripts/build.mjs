@@ -10,6 +10,7 @@ const BUNDLES = [
   { name: 'mergelint.js', entry: 'server/src/main.ts', banner: '#!/usr/bin/env node', mode: 0o755 },
   { name: 'server.js', entry: 'server/src/lsp/server.ts', importedAs: './lsp/server' },
   { name: 'cli.js', entry: 'server/src/cli/program.ts', importedAs: './cli/program' },
+  { name: 'libraries/network.js', entry: 'server/src/host/network/network.ts', importedAs: './network/network' },
   { name: 'extension.js', entry: 'client/src/extension.ts' },
 ];
 
@@ -27,7 +28,7 @@ const librariesApart = {
   },
 };
 
-/** The server and the command are bundles of their own, since each starts faster without the other. */
+/** The server, the command and the network code are bundles of their own, since each starts faster without the others. */
 const programsApart = {
   name: 'programs-apart',
   setup({ onResolve }) {

@@ -1,4 +1,5 @@
 import type { Files } from './files';
+import type { Network } from './network';
 
 export interface ProgramResult {
   readonly status: number;
@@ -65,4 +66,6 @@ export interface Host {
     files: ReadonlyMap<string, Uint8Array>,
     source?: CopySource,
   ): Promise<ProgramResult | undefined>;
+  /** Loads the only code that can reach the network or write to `cacheFolder`. Only `fetch` calls it. */
+  openNetwork(this: Pick<Host, 'cacheFolder'>): Promise<Network>;
 }

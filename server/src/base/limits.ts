@@ -20,6 +20,23 @@ export const LIMITS = {
   renderedBytes: 16 * MEGABYTE,
 } as const;
 
+/** The limits of `fetch`. A chart archive or a single file may have `LIMITS.fileBytes`. */
+export const DOWNLOAD_LIMITS = {
+  indexBytes: 200 * MEGABYTE,
+  /** A git revision or an artifact, both as it is sent and unpacked. */
+  treeBytes: 300 * MEGABYTE,
+  treeFiles: 100_000,
+  /** A manifest, a token or a page of tags. */
+  answerBytes: 4 * MEGABYTE,
+  tagPages: 200,
+  redirects: 10,
+  retries: 3,
+  longestRetryWaitSeconds: 30,
+  silenceSeconds: 30,
+  /** One request, or one run of git. */
+  totalSeconds: 600,
+} as const;
+
 export function inMegabytes(bytes: number): string {
   return `${Math.round(bytes / MEGABYTE)} MB`;
 }

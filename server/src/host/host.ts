@@ -22,6 +22,9 @@ export function createHost(): Host {
     write: (file, text, guard) => writeText(file, text, guard).finally(() => disk.forget(file)),
     run,
     runOnCopy,
+    async openNetwork() {
+      return (await import('./network/network')).createNetwork(this.cacheFolder);
+    },
   };
 }
 

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import type { ProgramResult } from '../base/host';
 import { trustedPathEntries } from './search-path';
 
-const TIME_LIMIT_MS = 120_000;
+const TIME_LIMIT_SECONDS = 120;
 const OUTPUT_LIMIT_BYTES = 1024 ** 3;
 
 /** With these a shell, or a version manager's shim, says that it has no program to run. */
@@ -15,15 +15,19 @@ interface ProcessOptions {
   readonly checked?: string;
   /** By default the program's own folder. */
   readonly workingFolder?: string;
-  readonly environment?: Readonly<Record<string, string>>;
+  /** Laid over this process's own. Undefined takes a variable away. */
+  readonly environment?: Readonly<Record<string, string | undefined>>;
   readonly input?: string;
+  readonly signal?: AbortSignal;
+  readonly timeLimitSeconds?: number;
+  readonly outputLimit?: number;
 }
 
 /** Runs a program from `PATH`, by its absolute path. Undefined if it is not installed. */
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { checked, workingFolder, environment, input = '' }: ProcessOptions,
+  { checked, workingFolder, environment, input = '', signal, timeLimitSeconds = TIME_LIMIT_SECONDS, outputLimit = OUTPUT_LIMIT_BYTES }: ProcessOptions,
 ): Promise<ProgramResult | undefined> {
   const folders = trustedPathEntries(process.platform, process.env.PATH ?? '', checked);
   const name = process.platform === 'win32' ? `${program}.exe` : program;
@@ -33,8 +37,9 @@ export async function runProcess(
     cwd: workingFolder ?? dirname(file),
     // What the program starts in turn is looked up by the same rule.
     env: { ...process.env, ...environment, PATH: folders.join(delimiter), NoDefaultCurrentDirectoryInExePath: '1' },
-    timeout: TIME_LIMIT_MS,
-    maxBuffer: OUTPUT_LIMIT_BYTES,
+    signal,
+    timeout: timeLimitSeconds * 1000,
+    maxBuffer: outputLimit,
     windowsHide: true,
   };
   return new Promise((resolve) => {
@@ -43,7 +48,7 @@ export async function runProcess(
       if (error?.code === 'ENOENT' || error?.code === 'EACCES' || NOTHING_TO_RUN.includes(status)) resolve(undefined);
       else if (!error?.killed) resolve({ status, stdout, stderr: stderr.toString() });
       else {
-        const overdue = `${program} ran past the limit of ${TIME_LIMIT_MS / 1000} seconds`;
+        const overdue = `${program} ran past the limit of ${timeLimitSeconds} seconds`;
         resolve({ status, stdout, stderr: overdue, isOverdue: true });
       }
     });
