@@ -32,7 +32,10 @@ const soleImporters = {
   lsp: '^vscode-languageserver',
 };
 
-const network = { regex: '^(node:)?(net|https?|http2|dns|tls|dgram)(/|$)', message: 'Only host/network/ imports this.' };
+const network = {
+  regex: '^(node:)?(net|https?|http2|dns|tls|dgram)(/|$)',
+  message: 'Only host/network/ imports this.',
+};
 
 function importRule(layer, folder = layer) {
   const closed = Object.keys(layers).filter((other) => other !== layer && !layers[layer].includes(other));

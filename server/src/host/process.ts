@@ -27,7 +27,15 @@ interface ProcessOptions {
 export async function runProcess(
   program: string,
   args: readonly string[],
-  { checked, workingFolder, environment, input = '', signal, timeLimitSeconds = TIME_LIMIT_SECONDS, outputLimit = OUTPUT_LIMIT_BYTES }: ProcessOptions,
+  {
+    checked,
+    workingFolder,
+    environment,
+    input = '',
+    signal,
+    timeLimitSeconds = TIME_LIMIT_SECONDS,
+    outputLimit = OUTPUT_LIMIT_BYTES,
+  }: ProcessOptions,
 ): Promise<ProgramResult | undefined> {
   const folders = trustedPathEntries(process.platform, process.env.PATH ?? '', checked);
   const name = process.platform === 'win32' ? `${program}.exe` : program;

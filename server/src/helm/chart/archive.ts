@@ -6,8 +6,8 @@ import { EditedFiles } from '../../base/edited-files';
 import { NO_FILES, tooLarge, type Files } from '../../base/files';
 import { inMegabytes, LIMITS } from '../../base/limits';
 import { startOfFile } from '../../base/span';
-import { loadTar } from '../libraries';
 import { broken, type Stop } from '../stop';
+import { readTar } from './tar';
 
 /** An archive's files, at paths below the archive's own: `/charts/db.tgz/db/values.yaml`. */
 export interface Archive {
@@ -25,8 +25,8 @@ export function unpackArchive(file: string, bytes: Uint8Array): Archive {
   const tar = gunzip(file, bytes);
   const contents = new Map<string, Uint8Array>();
   let top: string | undefined;
-  let isDamaged = false;
-  for (const { path, content } of readEntries(tar, () => (isDamaged = true))) {
+  for (const { path, content, link } of readTar(tar) ?? []) {
+    if (link !== undefined) continue;
     const [folder = '', ...inner] = path.split(/[\\/]/);
     const relative = normalize(inner.join('/'));
     if (isAbsolute(relative) || /^\.\.?(\/|$)/.test(relative) || inner.length > MOST_FOLDERS) {
@@ -39,7 +39,7 @@ export function unpackArchive(file: string, bytes: Uint8Array): Archive {
     top ??= /^\.*$/.test(folder) ? 'chart' : folder;
     contents.set(`${file}/${top}/${relative}`, content);
   }
-  if (isDamaged || top === undefined) throw broken(startOfFile(file), DAMAGED);
+  if (top === undefined) throw broken(startOfFile(file), DAMAGED);
   return { files: viewOf(contents), root: `${file}/${top}`, size: tar.length };
 }
 
@@ -52,31 +52,10 @@ export function unpacksTooLarge(file: string): Stop {
 
 function gunzip(file: string, bytes: Uint8Array): Buffer {
   try {
-    const tar = gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedArchiveBytes });
-    // The tar parser would unpack a second layer, past the limit.
-    if (!['1f8b', '28b5'].includes(tar.toString('hex', 0, 2))) return tar;
+    return gunzipSync(bytes, { maxOutputLength: LIMITS.unpackedArchiveBytes });
   } catch (error) {
-    if (error instanceof RangeError) throw unpacksTooLarge(file);
+    throw error instanceof RangeError ? unpacksTooLarge(file) : broken(startOfFile(file), DAMAGED);
   }
-  throw broken(startOfFile(file), DAMAGED);
-}
-
-/** The parser is a stream, but one that does all its work within `end` if every entry is read at once. */
-function readEntries(tar: Buffer, onDamage: () => void): { path: string; content: Uint8Array }[] {
-  const entries: { path: string; content: Uint8Array }[] = [];
-  const { Parser } = loadTar();
-  const parser = new Parser({
-    onwarn: onDamage,
-    filter: (_, entry) => 'type' in entry && /File$/.test(entry.type),
-    onReadEntry(entry) {
-      const chunks: Buffer[] = [];
-      entry.on('end', () => entries.push({ path: entry.path, content: Buffer.concat(chunks) }));
-      entry.on('data', (chunk) => chunks.push(chunk));
-    },
-  });
-  parser.on('error', onDamage);
-  parser.end(tar);
-  return entries;
 }
 
 /** An unchanged file gives the very same string, which makes cache lookups cheap. */

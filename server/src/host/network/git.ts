@@ -47,7 +47,8 @@ export async function withGit<Result>(
   try {
     const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}${secret}`;
     const made = await runProcess('git', ['init', '--bare', '--quiet', '--template='], options);
-    if (made?.status === 0) await appendFile(join(repository, 'config'), `${SETTINGS}[remote "origin"]\nurl = ${url}\n`);
+    if (made?.status === 0)
+      await appendFile(join(repository, 'config'), `${SETTINGS}[remote "origin"]\nurl = ${url}\n`);
     return await work(git);
   } finally {
     server.close().closeAllConnections();

@@ -58,7 +58,9 @@ export function requireBody({ url, status, body }: Reply, wanted: string, howToL
 export function requireWebUrl(text: string, base?: URL): URL {
   const url = toWebUrl(text, base);
   if (url) return url;
-  throw new FetchFailure('Its URL is not a valid `https://` or `oci://` URL. Correct it, or replace it with `--mirror`.');
+  throw new FetchFailure(
+    'Its URL is not a valid `https://` or `oci://` URL. Correct it, or replace it with `--mirror`.',
+  );
 }
 
 /** `Retry-After` holds seconds or a date. */

@@ -32,7 +32,12 @@ export function createFetcher(host: Host, policy: NetworkPolicy, signal: AbortSi
 /** Whether a source is taken never to change, so that it is not asked for again once it is cached. */
 export function isPinned(source: RemoteSource): boolean {
   if (source.kind === 'helm-repository') return isExactVersion(source.version);
-  if (source.kind === 'file') return source.url.replace(/[?#].*/s, '').split('/').slice(3).some(namesOneRevision);
+  if (source.kind === 'file')
+    return source.url
+      .replace(/[?#].*/s, '')
+      .split('/')
+      .slice(3)
+      .some(namesOneRevision);
   const { kind, value } = source.reference;
   if (source.kind === 'oci') return kind === 'digest' || value.includes('@') || isExactVersion(value.replace('_', '+'));
   if (kind === 'name' || kind === 'any') return value.startsWith('refs/tags/') || namesOneRevision(value);

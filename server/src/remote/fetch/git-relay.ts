@@ -20,7 +20,8 @@ export function createGitRelay(session: Session, start: URL): GitRelay {
       const url = repositoryOf(reply.url);
       // A user without a password is a hint for the helper on some servers, and a token on others.
       const login =
-        (await findGitLogin(session, url)) ?? findRepositoryLogin(session.host, url.origin === start.origin ? start : url);
+        (await findGitLogin(session, url)) ??
+        findRepositoryLogin(session.host, url.origin === start.origin ? start : url);
       for (const [origin, header] of basicAuthorization(url, login)) authorizations.set(origin, header);
       if (login) reply = await send();
     }

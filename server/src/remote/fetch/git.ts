@@ -112,7 +112,9 @@ async function findShortCommit(git: RunGit, name: string): Promise<Revision> {
 async function readTree(git: RunGit, commit: string): Promise<Tree> {
   const listing = decodeText(await git(['ls-tree', '-r', '-z', '--long', commit]));
   const blobs: { isLink: boolean; object: string; size: number; path: string }[] = [];
-  for (const [, mode, object = '', size, path = ''] of listing.matchAll(/(?<=^|\0)(\d+) blob (\w+) +(\d+)\t([^\0]*)/g)) {
+  for (const [, mode, object = '', size, path = ''] of listing.matchAll(
+    /(?<=^|\0)(\d+) blob (\w+) +(\d+)\t([^\0]*)/g,
+  )) {
     if (blobs.push({ isLink: mode === '120000', object, size: Number(size), path }) > DOWNLOAD_LIMITS.treeFiles) break;
   }
   requireWithinLimits(blobs.map(({ size }) => size));

@@ -72,7 +72,10 @@ export async function findRegistryLogin(client: Client, host: Host, registry: UR
 
 /** Docker Hub has several names, and one of them serves. */
 export function registryHost(name: string): string {
-  return name.toLowerCase().replace(/^(index\.)?docker\.io$/, DOCKER_HUB).replace(/:443$/, '');
+  return name
+    .toLowerCase()
+    .replace(/^(index\.)?docker\.io$/, DOCKER_HUB)
+    .replace(/:443$/, '');
 }
 
 /** From the credential helper in the user's git configuration. */
@@ -88,7 +91,11 @@ export async function findGitLogin({ network, policy, signal }: Client, url: URL
   return (await ask(new URL('https://mergelint.invalid')))?.password === login.password ? undefined : login;
 }
 
-async function askRegistryHelper({ network, signal }: Client, name: string, server: string): Promise<Login | undefined> {
+async function askRegistryHelper(
+  { network, signal }: Client,
+  name: string,
+  server: string,
+): Promise<Login | undefined> {
   if (!/^[\w.-]+$/.test(name)) return undefined;
   const answer = parseJson(HelperAnswer, await network.askRegistryHelper(name, server, signal));
   return answer && { username: answer.Username, password: answer.Secret };

@@ -91,7 +91,9 @@ async function listTags(client: RegistryClient): Promise<string[]> {
   const pages: string[][] = [];
   let path = 'tags/list';
   while (pages.length < DOWNLOAD_LIMITS.tagPages) {
-    const { url, headers, body } = await client.get(path, 'the list of tags', { byteLimit: DOWNLOAD_LIMITS.answerBytes });
+    const { url, headers, body } = await client.get(path, 'the list of tags', {
+      byteLimit: DOWNLOAD_LIMITS.answerBytes,
+    });
     const page = parseJson(TagPage, body.toString());
     if (!page) throw new FetchFailure(`${quoted(url.host)} did not answer with a list of tags. Check the URL.`);
     pages.push(page.tags);
@@ -118,5 +120,7 @@ function chooseLayer({ config, layers }: Manifest, wanted: string | undefined): 
     mediaType === CHART_LAYER || (mediaType === OLD_CHART.layer && config?.mediaType === OLD_CHART.config);
   const layer = wanted ? layers.find(({ mediaType }) => mediaType === wanted) : (layers.find(isChart) ?? layers[0]);
   if (layer) return { layer: layer.digest, isChart: isChart(layer) };
-  throw new FetchFailure(`The artifact has no layer${wanted ? ` of type ${quoted(wanted)}` : ''}. Check what it holds.`);
+  throw new FetchFailure(
+    `The artifact has no layer${wanted ? ` of type ${quoted(wanted)}` : ''}. Check what it holds.`,
+  );
 }

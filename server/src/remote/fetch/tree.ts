@@ -21,7 +21,9 @@ export function buildTree(entries: readonly TreeEntry[]): Tree {
   for (const [written, content] of entries) {
     const path = posix.normalize(written);
     if (/^(\/|\.\.?(\/|$))/.test(path) || path.length > LONGEST_PATH) {
-      throw new FetchFailure(`It holds the path ${quoted(written)}, which is outside it or too long. Tell its publisher.`);
+      throw new FetchFailure(
+        `It holds the path ${quoted(written)}, which is outside it or too long. Tell its publisher.`,
+      );
     }
     // A backslash separates folders on Windows, and no path of ours can hold one.
     if (/\\|(^|\/)(\.git|git~1|\.\.)[. ]*(\/|$)/i.test(path)) continue;
@@ -49,7 +51,9 @@ export function requireWithinLimits(sizes: readonly number[]): void {
 
 export function treeTooLarge(): FetchFailure {
   const { treeBytes, treeFiles } = DOWNLOAD_LIMITS;
-  return new FetchFailure(`It holds more than the limit of ${inMegabytes(treeBytes)} or ${counted(treeFiles, 'file')}.`);
+  return new FetchFailure(
+    `It holds more than the limit of ${inMegabytes(treeBytes)} or ${counted(treeFiles, 'file')}.`,
+  );
 }
 
 /** Reads a tar archive that is packed with gzip. */
@@ -81,7 +85,8 @@ function resolveLinks(links: ReadonlyMap<string, string>, path: string): string 
     if (/^\.{0,2}$/.test(name)) continue;
     const target = links.get([...reached, name].join('/'));
     if (target === undefined) reached.push(name);
-    else if (target.startsWith('/') || target.length > LONGEST_PATH || ++followed > MOST_LINKS_IN_A_PATH) return undefined;
+    else if (target.startsWith('/') || target.length > LONGEST_PATH || ++followed > MOST_LINKS_IN_A_PATH)
+      return undefined;
     else pending.push(...target.split('/').reverse());
   }
   return reached.join('/');
