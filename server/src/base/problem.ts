@@ -33,6 +33,7 @@ export type Need =
   | 'substitution'
   | 'generator'
   | 'plugin'
+  | 'stack'
   | 'baseline';
 
 /** A fault in what the user asked for, such as a missing path or a bad setting. Its message is one line. */

@@ -28,6 +28,13 @@ export function renderChartSource(
   const rendering = chartRendering(context, file, source.chart, source);
   const values = writtenValues(context, source, rendering);
   const failures = rendering.problems.filter((problem) => !isAboutDependency(problem));
+  if (failures.length > 0 && source.isPairedByKeys) {
+    const alone = valuesWithNoChart(context, file, source);
+    // Another tool may have to fill in the file first. Only a syntax error is a fault whatever it is used with.
+    const problems = alone.problems.filter(({ kind }) => kind === 'broken');
+    const written = rendering.resources.length > 0 ? values : [{ ...alone, problems }];
+    return { renderings: [{ ...rendering, problems: [] }, ...written], isIncomplete: true };
+  }
   if (failures.length > 0 && rendersOtherwise(context, file, source)) {
     const problems = rendering.problems.filter(isAboutDependency);
     return { renderings: [{ ...rendering, problems }, ...values], isIncomplete: true };
@@ -72,11 +79,12 @@ function renderRequest(context: Context, file: string, from: ChartRequest): Rend
 /** The objects that `helm upgrade` renders otherwise than `helm install`; undefined where there are none. */
 export function upgradeRendering(
   context: Context,
-  { tool }: Declaration,
+  { tool, deploy }: Declaration,
   { from, file, resources, remotes }: Rendering,
 ): Rendering | undefined {
-  // Argo CD renders every sync as an install.
-  if (tool === 'argocd' || from.kind !== 'chart' || !from.render.dependsOnUpgrade) return undefined;
+  // Argo CD renders every sync as an install, and so does skaffold for kubectl.
+  const isOnlyRendered = tool === 'argocd' || (tool === 'skaffold' && deploy.tool !== 'helm');
+  if (isOnlyRendered || from.kind !== 'chart' || !from.render.dependsOnUpgrade) return undefined;
   if (from.patched) return from.patched.upgrade;
   const upgrade = renderRequest(context, file, { ...from, request: { ...from.request, isUpgrade: true } });
   const installed = new Set(resources.map(({ source }) => source.document.text));

@@ -5,6 +5,7 @@ import { LineIndex, type Position } from '../base/lines';
 import { recordingFiles, type Reads } from '../base/reads';
 import type { SourceSpan } from '../base/span';
 import { archivedText, HelmCache } from '../helm/render';
+import type { Outline } from '../helm/values/outline';
 import type { Deploy } from '../kube/deploy';
 import { mayHoldResources, readManifest } from '../kube/manifest';
 import type { Resource } from '../kube/resource';
@@ -67,6 +68,7 @@ export interface RepositoryIndex {
   findKustomizationNaming(context: Context, name: string): string | undefined;
   /** Only for the texts that an adapter lists under `markers`. */
   hasMarker(context: Context, file: string, marker: string): boolean;
+  outlineOf(context: Context, file: string): Outline | undefined;
   /** Undefined for any other file, such as Flux's object of that name. */
   kustomizationOf(context: Context, file: string): Kustomization | undefined;
 }

@@ -22,6 +22,8 @@ export interface Declaration {
   readonly name: string;
   /** Tells it from the others of its tool that one file declares, such as `HelmRelease/shop/api`. */
   readonly localId: string;
+  /** Its profile, environment or file, where one declaration stands for several deployments. */
+  readonly variant?: string;
   /** Undefined for a plain file. */
   readonly tool: Tool | undefined;
   readonly declaredAt: SourceSpan;
@@ -73,6 +75,8 @@ export interface ChartSource {
   readonly alternatives?: readonly { readonly chart: string; readonly valuesFiles: readonly string[] }[];
   /** Set for a values file that nothing names, beside a chart whose declared releases may add what it lacks. */
   readonly mayLackValues?: boolean;
+  /** Set for a values file that only its keys tie to the chart. If it fails on its own, it is not a deployment. */
+  readonly isPairedByKeys?: boolean;
   /** Set where the user chose these values, with flags or in the editor. */
   readonly isChosen?: boolean;
 }

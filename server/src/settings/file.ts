@@ -5,7 +5,7 @@ import { UnreadableFile, type Files } from '../base/files';
 import { foldersUpFrom } from '../base/paths';
 import { printable } from '../base/quote';
 import { startOfFile, type SourceSpan } from '../base/span';
-import { SETTINGS_FILE, validateSettings, type Settings } from './schema';
+import { PLACEHOLDER, SETTINGS_FILE, validateSettings, type Settings } from './schema';
 
 export interface PlacedSettings {
   readonly settings: Settings;
@@ -46,8 +46,10 @@ export function readSettingsFile(documents: DocumentCache, files: Files, file: s
     return { file, start: offset + start, end: offset + end };
   };
   const [syntaxFault] = placed?.document.faults ?? [];
-  if (syntaxFault)
-    throw new BadSettings(span(syntaxFault.start), `The settings are not valid YAML: ${syntaxFault.message}.`);
+  if (placed && syntaxFault) {
+    const advice = adviseQuotes(placed.document.text, syntaxFault.start);
+    throw new BadSettings(span(syntaxFault.start), `The settings are not valid YAML: ${syntaxFault.message}.${advice}`);
+  }
   if (extra)
     throw new BadSettings({ file, start: extra.start, end: extra.start }, 'The settings must be one YAML document.');
   const root = placed?.document.root;
@@ -67,6 +69,15 @@ export function readSettingsFile(documents: DocumentCache, files: Files, file: s
   if ('fault' in result) throw new BadSettings(placeOf(result.fault.path), printable(result.fault.message));
   settingsByRoot.set(root, result.settings);
   return { settings: result.settings, folder: dirname(file), file, placeOf };
+}
+
+/** A brace or a star means something else to YAML. */
+function adviseQuotes(text: string, offset: number): string {
+  const [line = ''] = text.slice(text.lastIndexOf('\n', offset) + 1).split('\n', 1);
+  const bare = line.replace(/"[^"]*"|'[^']*'|\s#.*/g, '');
+  const [placeholder] = bare.match(PLACEHOLDER) ?? [];
+  if (placeholder) return ` Put each text that holds \`${placeholder}\` in quotes.`;
+  return /\beach:\s+[*{[!]/.test(bare) ? ' Put the glob in quotes.' : '';
 }
 
 function textOf(files: Files, file: string): string {

@@ -40,9 +40,25 @@ const release = {
   apiVersions: described(texts, 'API versions that charts see beside the built-in ones.'),
 };
 
+/** What a stack with `each` fills in, for each file that matches. */
+export const PLACEHOLDER = /\{(file|dir|dirName|name)\}/g;
+
 const stack = v.strictObject({
-  chart: v.pipe(text, v.description("A chart's folder or archive, or its name in Helm's local cache.")),
-  version: described(text, "The version to take from Helm's cache. Unset, the newest there."),
+  each: described(
+    text,
+    'A glob. The stack stands for one for each YAML or JSON file that matches, with `{file}`, `{dir}`, `{dirName}` and `{name}` filled in.',
+  ),
+  chart: v.pipe(
+    text,
+    v.description(
+      "A chart's folder or archive, its `oci://` address, the URL of its archive, or its name in `repository` or in Helm's local cache.",
+    ),
+  ),
+  repository: described(
+    v.pipe(text, v.regex(/^(https?|oci):\/\/./, 'must be a URL that starts with https:// or oci://')),
+    'The URL of the chart repository or registry that has the chart. `mergelint fetch` downloads it.',
+  ),
+  version: described(text, "The chart's version, or a range. Unset, the newest."),
   values: described(texts, 'Values files; a later one wins.'),
   set: described(texts, 'Values as for `--set`.'),
   ...release,
@@ -67,6 +83,7 @@ export const settingsSchema = v.strictObject({
 
 /** Paths and globs in it count from the folder that it belongs to. */
 export type Settings = v.InferOutput<typeof settingsSchema>;
+export type Stack = v.InferOutput<typeof stack>;
 export type ReleaseSettings = NonNullable<Settings['helm']>;
 
 interface SettingsFault {
@@ -86,7 +103,11 @@ export function validateSettings(data: unknown): { settings: Settings } | { faul
   const fault = (cause: string): { fault: SettingsFault } => ({
     fault: { path, message: `${path.length > 0 ? quoted(path.join('.')) : 'The settings'} ${cause}.` },
   });
+  // YAML reads a bare `{file}` as a mapping.
+  const bare = issue.type === 'string' && `{${Object.keys(issue.input ?? {}).join()}}`.match(PLACEHOLDER);
+  if (bare) return fault(`must be text. Put it in quotes, as in \`"${bare[0]}"\``);
   if (issue.type !== 'strict_object') return fault(issue.message);
   if (isList || issue.expected === 'Object') return fault('must be a mapping');
+  if (path[0] === 'stacks' && path[2] === 'repo') return fault('is not a setting. Write `repository`');
   return fault(issue.expected === 'never' ? `is not a ${path.at(-2) === 'rules' ? 'rule' : 'setting'}` : 'is missing');
 }

@@ -69,10 +69,18 @@ export function findRoots(context: Context): Declared[] {
   );
   // A patch is not a complete object.
   const patches = new Set([...kustomizations.values()].flatMap((kustomization) => kustomization.patches));
+  const paired = new Set(
+    ofTools.flatMap(({ source }) => (source.kind === 'chart' && source.isPairedByKeys ? valuesFilesIn(source) : [])),
+  );
   // Whoever names a template is told that it was not checked.
   const isData = (file: string): boolean => !isToolSource(file) || (named?.has(file) === true && !file.endsWith('.tf'));
   const plain = all.filter(
-    (file) => isData(file) && !kustomizations.has(file) && !patches.has(file) && !chartOwning(files, file, named),
+    (file) =>
+      isData(file) &&
+      !kustomizations.has(file) &&
+      !patches.has(file) &&
+      !paired.has(file) &&
+      !chartOwning(files, file, named),
   );
   return [...ofTools, ...chosen.values(), ...plain.map(declareFile)].map((declaration) =>
     describeDeclaration(context, declaration),

@@ -6,6 +6,7 @@ import { nearestTo, PathSet } from '../base/paths';
 import { textOf, type Context, type RepositoryIndex } from '../deployment/context';
 import { crdAmong } from '../deployment/crds';
 import { CHART_FILE } from '../helm/chart/layout';
+import type { Outline } from '../helm/values/outline';
 import { traceToFile } from '../kube/manifest';
 import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
 import { KUSTOMIZATION_NAMES, type Kustomization } from '../kustomize/kustomization';
@@ -19,6 +20,7 @@ const Key = {
   kustomizations: 'index: kustomizations',
   crds: 'index: CRDs',
   markers: 'index: markers',
+  outline: (file: string): string => `index: outline of ${file}`,
   object: (kindAndName: string): string => `index: ${kindAndName}`,
 };
 
@@ -63,6 +65,8 @@ export class Inventory implements RepositoryIndex {
     if (isDeepStrictEqual(old, facts)) return [];
     if (facts) this.facts.set(file, facts);
     else this.facts.delete(file);
+    // Typing a key changes an outline, which nothing but its own lookup depends on.
+    if (old && facts && isDeepStrictEqual({ ...old, outline: facts.outline }, facts)) return [Key.outline(file)];
     this.built = undefined;
     this.version++;
     const differs = (name: keyof FileFacts): boolean => !isDeepStrictEqual(old?.[name], facts?.[name]);
@@ -72,6 +76,7 @@ export class Inventory implements RepositoryIndex {
       ...(differs('chartName') || differs('dependencies') ? [Key.charts] : []),
       ...(differs('kustomization') ? [Key.kustomizations] : []),
       ...(differs('crds') ? [Key.crds] : []),
+      ...(old && facts && differs('outline') ? [Key.outline(file)] : []),
       ...(differs('markers') ? [Key.markers] : []),
       ...(differs('names') ? [...(old?.names ?? []), ...(facts?.names ?? [])].map(Key.object) : []),
       ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
@@ -112,6 +117,11 @@ export class Inventory implements RepositoryIndex {
   hasMarker(context: Context, file: string, marker: string): boolean {
     context.reads?.contents.add(Key.markers);
     return this.lookUp(context, file)?.markers?.includes(marker) === true;
+  }
+
+  outlineOf(context: Context, file: string): Outline | undefined {
+    context.reads?.contents.add(Key.outline(file)).add(Key.files);
+    return this.lookUp(context, file)?.outline;
   }
 
   findKustomizationNaming({ reads }: Context, name: string): string | undefined {

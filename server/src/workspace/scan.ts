@@ -5,6 +5,7 @@ import { UnreadableFile, type Files } from '../base/files';
 import type { DeclaringKind } from '../deployment/tools/adapter';
 import { ADAPTERS, DECLARING_KINDS, LOOKED_UP_KINDS } from '../deployment/tools/registry';
 import { CHART_FILE } from '../helm/chart/layout';
+import { outlineFile, type Outline } from '../helm/values/outline';
 import { mayHoldResources } from '../kube/manifest';
 import { KUSTOMIZATION_NAMES, readKustomization, type Kustomization } from '../kustomize/kustomization';
 import type { DocumentCache } from '../syntax/yaml/documents';
@@ -19,6 +20,7 @@ export interface FileFacts {
   readonly kustomization?: Kustomization;
   /** For a kustomization, the names of what it may generate or patch. */
   readonly names?: readonly string[];
+  readonly outline?: Outline;
   readonly isManifest?: boolean;
   /** What the GitOps objects in it can deploy. */
   readonly deploys?: DeclaringKind['deploys'];
@@ -45,7 +47,8 @@ export function scanFile(documents: DocumentCache, files: Files, file: string): 
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
     if (kustomization) return { kustomization, names: [...listNames(text)] };
     const markers = MARKERS.filter((marker) => text.includes(marker));
-    return { ...(isToolSource(file) ? {} : scanManifest(text)), markers: markers.length > 0 ? markers : undefined };
+    const content = isToolSource(file) ? {} : { ...scanManifest(text), outline: outlineFile(documents, file, text) };
+    return { ...content, markers: markers.length > 0 ? markers : undefined };
   } catch (error) {
     // It is reported when the file itself is checked.
     if (error instanceof UnreadableFile) return {};
@@ -60,7 +63,11 @@ function scanChart(documents: DocumentCache, file: string, text: string): FileFa
     const path = /^file:\/\/(.*)/.exec(stringAt(dependency, 'repository') ?? '')?.[1];
     return { name: stringAt(dependency, 'name') ?? '', folder: path && resolve(dirname(file), path) };
   });
-  return { chartName: dependencies.some((dependency) => dependency.name === name) ? undefined : name, dependencies };
+  const keys = itemsAt(chart, 'dependencies').flatMap(
+    (each) => stringAt(each, 'alias') ?? stringAt(each, 'name') ?? [],
+  );
+  const isWrapper = dependencies.some((dependency) => dependency.name === name);
+  return { chartName: isWrapper ? undefined : name, dependencies, outline: { keys } };
 }
 
 function scanManifest(text: string): FileFacts {

@@ -52,6 +52,7 @@ export const NEEDS: Record<Need, string> = {
   substitution: 'variables that were not substituted',
   generator: 'generators that were not run',
   plugin: 'a plugin or Jsonnet, which mergelint does not run',
+  stack: 'a stack in .mergelint.yaml',
   baseline: 'an old version that could not be seen',
 };
 

@@ -3,8 +3,10 @@ import { argocd } from './argocd/application';
 import { flux } from './flux/flux';
 import { helm } from './helm/helm';
 import { kustomize } from './kustomize/kustomize';
+import { skaffold } from './skaffold/skaffold';
+import { terraform } from './terraform/terraform';
 
-export const ADAPTERS: readonly Adapter[] = [helm, kustomize, argocd, flux];
+export const ADAPTERS: readonly Adapter[] = [helm, kustomize, skaffold, terraform, argocd, flux];
 
 export const DECLARING_KINDS = ADAPTERS.flatMap(({ declaringKinds = [] }) => declaringKinds);
 export const LOOKED_UP_KINDS = ADAPTERS.flatMap(({ lookedUpKinds = [] }) => lookedUpKinds);

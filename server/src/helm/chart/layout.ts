@@ -1,4 +1,5 @@
 import { basename, dirname, join, relative } from 'pathe';
+import { isWalkedType } from '../../base/file-types';
 import { filesBelow, type Files } from '../../base/files';
 import { groupBy } from '../../base/group';
 import { foldersUpFrom } from '../../base/paths';
@@ -17,6 +18,13 @@ export function isChartArchive(path: string): boolean {
 /** The nearest chart folder that holds a file. */
 export function nearestChart(files: Files, file: string): string | undefined {
   return foldersUpFrom(dirname(file)).find((folder) => isChartFolder(files, folder));
+}
+
+/** The chart among a folder's subfolders, if there is just one. */
+export function onlyChartIn(files: Files, folder: string): string | undefined {
+  const subfolders = files.list(folder).flatMap((name) => (isWalkedType(name) ? [] : join(folder, name)));
+  const [chart, another] = subfolders.filter((subfolder) => isChartFolder(files, subfolder));
+  return another === undefined ? chart : undefined;
 }
 
 /** The chart to render for a file that is one of its templates or values files, or its archive. */

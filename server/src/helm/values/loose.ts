@@ -1,21 +1,9 @@
 import { keyedList, type KeyedList } from '../../kube/lists';
 import { builtInShape } from '../../kube/schema/table';
 import { pairOf, type Mapping, type Pair, type YamlNode } from '../../syntax/yaml/tree';
+import { belongsToOtherTool } from './recognize';
 
 const ENV_FIELDS = new Set(['name', 'value', 'valueFrom']);
-
-/** Top-level keys by which Compose, CI pipelines, CloudFormation and OpenAPI files give themselves away. */
-const OTHER_TOOLS = [
-  ['jobs', 'true'], // `on`, as YAML 1.1 reads it
-  ['jobs', 'on'],
-  ['jobs', 'workflows'],
-  ['steps'],
-  ['stages'],
-  ['runs'],
-  ['Resources'],
-  ['openapi'],
-  ['swagger'],
-];
 
 /** A quick test that spares parsing most files. */
 export function mayHoldLooseLists(text: string): boolean {
@@ -23,8 +11,13 @@ export function mayHoldLooseLists(text: string): boolean {
 }
 
 export function isOtherToolsFile(file: string, root: YamlNode): boolean {
-  if (root.kind !== 'mapping' || /(^|\/)(docker-)?compose[^/]*$|\/\.(github|gitlab|circleci)\//.test(file)) return true;
-  return OTHER_TOOLS.some((keys) => keys.every((key) => pairOf(root, key)));
+  return (
+    root.kind !== 'mapping' ||
+    belongsToOtherTool(
+      file,
+      root.pairs.map(({ name }) => name),
+    )
+  );
 }
 
 /**

@@ -7,9 +7,15 @@ import type { Context } from '../../context';
 import type { ChartSource, ChartValues, Declaration } from '../../deployment';
 import { declaredValues } from '../../values';
 import type { Adapter } from '../adapter';
-import { findStacks } from './stacks';
+import { pairValuesFiles } from './pairing';
+import { declareStack, listStacks } from './stacks';
 
-export const helm: Adapter = { findRoots: (context) => [...findStacks(context), ...inferReleases(context)] };
+export const helm: Adapter = {
+  findRoots: (context) => [
+    ...listStacks(context).map((stack) => declareStack(context, stack)),
+    ...inferReleases(context),
+  ],
+};
 
 /** Each chart with its defaults, and once with each of its own values files. */
 function inferReleases(context: Context): Declaration[] {
@@ -19,7 +25,10 @@ function inferReleases(context: Context): Declaration[] {
     const chart = chartOwning(files, file, named);
     return chart === file || chart === dirname(file) ? chart : [];
   });
-  const valuesFiles = new Map(charts.map((chart) => [chart, valuesFilesOf(files, chart)]));
+  const paired = pairValuesFiles(context, charts);
+  const valuesFiles = new Map(
+    charts.map((chart) => [chart, [...valuesFilesOf(files, chart), ...(paired.get(chart) ?? [])]]),
+  );
   const dependents = groupBy(
     charts.flatMap((parent) =>
       inventory.dependenciesOf(context, parent).map(({ name, folder }) => ({
@@ -36,7 +45,14 @@ function inferReleases(context: Context): Declaration[] {
     const alternatives = [chart, ...parents].flatMap(withEachValuesFile);
     return [
       declareChart(context, chart, { valuesFiles: [], set: [] }, { alternatives }),
-      ...(valuesFiles.get(chart) ?? []).map((file) => declareChart(context, chart, { valuesFiles: [file], set: [] })),
+      ...(valuesFiles.get(chart) ?? []).map((file) =>
+        declareChart(
+          context,
+          chart,
+          { valuesFiles: [file], set: [] },
+          paired.get(chart)?.includes(file) ? { isPairedByKeys: true } : {},
+        ),
+      ),
     ];
   });
 }
