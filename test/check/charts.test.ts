@@ -70,10 +70,10 @@ describe('which values are tried', () => {
   test('each file that plainly belongs to the chart', () =>
     check(
       chart +
-        ['values-a.yaml', 'values.b.yaml', 'values/c.yaml', 'ci/d-values.yaml']
+        ['values-a.yaml', 'values.b.yaml', 'values/c.yaml', 'ci/d-values.yaml', 'env/e.yaml']
           .map((name) => `-- ${name} --\n${extra} #@ duplicate-env LEVEL warning\n`)
           .join('') +
-        `-- notes/e.yaml --\n${extra}\n`,
+        `-- notes/f.yaml --\ntitle: Notes\n${extra}\n`,
     ));
 
   test('only the given ones, with -f or --set', async () => {

@@ -222,11 +222,11 @@ describe('one missing piece', () => {
 
   test("may be another repository's values, for which a file of this one does not stand in", async () => {
     const sources = [
-      { repoURL: HERE, path: 'api', helm: { valueFiles: ['$other/prod.yaml'] } },
+      { repoURL: HERE, path: 'api', helm: { valueFiles: ['$other/env/prod.yaml'] } },
       { repoURL: ELSEWHERE, ref: 'other' },
     ];
     const declared = application('api', {}, { source: undefined, sources });
-    const files = { ...envChart(), 'prod.yaml': JSON.stringify(WITH_A), 'app.yaml': declared };
+    const files = { ...envChart(), 'env/prod.yaml': JSON.stringify(WITH_A), 'app.yaml': declared };
     expect([await treeOf(files), await duplicatesIn(files)]).toEqual([['api partial'], []]);
   });
 
