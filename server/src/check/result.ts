@@ -34,6 +34,11 @@ export function leavesGap(problem: Problem): boolean {
   return problem.kind !== 'assumed' || !isAboutDependency(problem);
 }
 
+/** Whether all that keeps a deployment from being checked is silenced. */
+export function isSilenced({ problems, findings }: CheckResult): boolean {
+  return problems.length > 0 && !findings.some(({ problem }) => problem && leavesGap(problem));
+}
+
 export function summarise(
   renderings: readonly Rendering[],
   all: readonly Problem[],

@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { SEVERITIES } from '../base/codes';
 import { check } from './commands/check';
 import { explain } from './commands/explain';
+import { fetch } from './commands/fetch';
 import { fix } from './commands/fix';
 import { list } from './commands/list';
 import { predict } from './commands/predict';
@@ -24,13 +25,19 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
       examples(
         'mergelint check',
         'mergelint list',
+        'mergelint fetch',
         'mergelint fix --unsafe --diff deploy/',
         'mergelint predict old.yaml new.yaml',
         'mergelint explain duplicate-env',
       ) + '\n\nExit status: 0 clean, 1 findings, 2 bad usage or broken input.',
     );
 
-  withCheckOptions(program.command('check'))
+  withNetworkOptions(
+    withCheckOptions(program.command('check')).option(
+      '--fetch',
+      'first download the remote charts and bases, as fetch does',
+    ),
+  )
     .description('find collisions in manifests, charts and overlays')
     .argument('[paths...]', 'files and folders, or - for standard input (default: .)')
     .addOption(formatOption('json', 'sarif', 'github', 'junit'))
@@ -44,7 +51,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
       examples(
         'mergelint check',
         'mergelint check charts/api -f values-prod.yaml --deploy server-side',
-        'mergelint check --since origin/main --format github',
+        'mergelint check --fetch --since origin/main --format github',
         'helm get all api | mergelint check -',
       ),
     )
@@ -57,6 +64,20 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
     .addOption(formatOption('json'))
     .addHelpText('after', examples('mergelint list', 'mergelint list clusters/prod --format json'))
     .action(run(list));
+
+  withNetworkOptions(program.command('fetch'))
+    .description('download the remote charts and bases that are deployed, for the other commands to use offline')
+    .argument('[paths...]', 'files and folders (default: .)')
+    .option('--since <git-ref>', 'also download what was deployed at this revision')
+    .addHelpText(
+      'after',
+      examples(
+        'mergelint fetch',
+        'mergelint fetch --since origin/main --allow-host charts.internal',
+        'mergelint fetch --mirror oci://ghcr.io=oci://registry.internal/ghcr',
+      ),
+    )
+    .action(run(fetch));
 
   withCheckOptions(program.command('fix'))
     .description('apply the fixes that need no choice')
@@ -146,6 +167,13 @@ function withCheckOptions(command: Command): Command {
     .option('--force-exclude', 'apply the `exclude` setting also to the paths named here')
     .option('--accepted <file>', 'leave out the findings in this file (default: the setting)')
     .option('--no-accepted', 'leave out no accepted findings');
+}
+
+function withNetworkOptions(command: Command): Command {
+  return command
+    .option('--allow-host <host[:port]>', 'also contact this private or loopback host; may be repeated', collect)
+    .option('--only-allowed-hosts', 'contact no host but the allowed ones and the mirrors')
+    .option('--mirror <from=to>', 'download what starts with one URL from another; may be repeated', collect);
 }
 
 function withValues(command: Command): Command {

@@ -1,9 +1,9 @@
-import { relative } from 'pathe';
 import { createHost } from '../host/host';
 import type { Selection } from './selection';
 import { createService, type Service } from './service';
 import { decodeText } from '../base/encoding';
 import type { Host } from '../base/host';
+import { displayPath } from '../base/display-path';
 import type { Terminal } from './terminal';
 
 /** What every command works with. */
@@ -19,7 +19,7 @@ export function invocationIn(terminal: Terminal, host = createHost()): Invocatio
   // One file can have thousands of findings.
   const paths = new Map<string, string>();
   const pathOf = (file: string): string => {
-    const path = paths.get(file) ?? (relative(host.workingFolder, file) || '.');
+    const path = paths.get(file) ?? displayPath(host.workingFolder, file);
     paths.set(file, path);
     return path;
   };

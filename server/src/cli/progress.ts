@@ -7,14 +7,25 @@ const QUIET_START_MS = 500;
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001B[K';
 
+/** One line on standard error that is drawn again and again. It does nothing where that is not a terminal. */
+export interface StatusLine {
+  show(text: string): void;
+  clear(): void;
+}
+
+export function createStatusLine({ statusWidth: width, warn }: Terminal): StatusLine {
+  if (width === undefined) return { show: () => undefined, clear: () => undefined };
+  return { show: (text) => warn(CLEAR_LINE + printable(text).slice(0, width - 1)), clear: () => warn(CLEAR_LINE) };
+}
+
 /** Shows one line of progress during a long run on a terminal, and takes it away afterwards. */
 export async function withProgress<Result>(
   terminal: Terminal,
   verb: string,
   work: (onProgress?: OnProgress) => Promise<Result>,
 ): Promise<Result> {
-  const width = terminal.statusWidth;
-  if (width === undefined) return work();
+  if (terminal.statusWidth === undefined) return work();
+  const status = createStatusLine(terminal);
   let due = performance.now() + QUIET_START_MS;
   let isShown = false;
   try {
@@ -22,10 +33,10 @@ export async function withProgress<Result>(
       if (performance.now() < due) return;
       due = performance.now() + REDRAW_MS;
       isShown = true;
-      const line = `${total > 0 ? `${verb} ${done + 1} of ${total}` : 'Finding deployments'}: ${printable(`${basename(dirname(file))}/${basename(file)}`)}`;
-      terminal.warn(CLEAR_LINE + line.slice(0, width - 1));
+      const step = total > 0 ? `${verb} ${done + 1} of ${total}` : 'Finding deployments';
+      status.show(`${step}: ${basename(dirname(file))}/${basename(file)}`);
     });
   } finally {
-    if (isShown) terminal.warn(CLEAR_LINE);
+    if (isShown) status.clear();
   }
 }

@@ -8,7 +8,9 @@ import { printable } from '../base/quote';
 import type { Finding } from '../check/finding';
 import type { AppliedFix } from '../check/fix/fix-step';
 import { createCaches, textOf } from '../deployment/context';
+import type { NetworkPolicy } from '../remote/fetch/policy';
 import { BadSettings } from '../settings/file';
+import { downloadNeeded, type DownloadListener, type DownloadReport } from '../workspace/downloads';
 import { fixAll, type FileChange, type FixedFiles } from '../workspace/fix-all';
 import { buildReport, type Report, type Workspace } from '../workspace/report';
 import { selectByDeclaration } from '../workspace/selection';
@@ -23,6 +25,9 @@ import { openWorkspaces, type Selection } from './selection';
 /** What the commands do, apart from their arguments and their output. */
 export interface Service {
   check(selection: Selection, onProgress?: OnProgress): Promise<Report>;
+  fetch(selection: Selection, request: FetchRequest, onProgress?: OnProgress): Promise<DownloadReport>;
+  /** Both in one run, which renders again only what a download has changed. */
+  fetchAndCheck(selection: Selection, request: FetchRequest, onProgress?: OnProgress): Promise<Report & DownloadReport>;
   /** As `check`, without the search of switches, which changes no deployment's state. */
   list(selection: Selection, onProgress?: OnProgress): Promise<Report>;
   /** Writes nothing. */
@@ -31,6 +36,11 @@ export interface Service {
   predict(request: PredictRequest): Promise<PredictReport>;
   renderChart(request: ChartRenderRequest): Promise<string>;
   renderDeployment(path: string, id: string): Promise<PrintedDeployment>;
+}
+
+export interface FetchRequest {
+  readonly policy: NetworkPolicy;
+  readonly listener: DownloadListener;
 }
 
 export interface FixReport {
@@ -56,7 +66,23 @@ export function createService(host: Host): Service {
       throw new UsageError(`${pathOf(file)}:${new LineIndex(text).positionAt(start).line + 1}: ${error.message}`);
     }
   };
+  const download = async (
+    workspaces: readonly Workspace[],
+    { policy, listener }: FetchRequest,
+    onProgress?: OnProgress,
+  ): Promise<DownloadReport> => {
+    const { createFetcher } = await import('../remote/fetch/fetcher');
+    return downloadNeeded(workspaces, createFetcher(host, policy, new AbortController().signal), listener, onProgress);
+  };
   return {
+    fetch: (selection, request, onProgress) =>
+      namingThePlace(async () => download(await open(selection), request, onProgress)),
+    fetchAndCheck: (selection, request, onProgress) =>
+      namingThePlace(async () => {
+        const workspaces = await open(selection);
+        const downloads = await download(workspaces, request, onProgress);
+        return { ...(await buildReport(workspaces, 'all', onProgress)), ...downloads };
+      }),
     check: (selection, onProgress) => namingThePlace(async () => buildReport(await open(selection), 'all', onProgress)),
     list: (selection, onProgress) =>
       namingThePlace(async () => buildReport(await open(selection), 'no-searches', onProgress)),

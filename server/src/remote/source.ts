@@ -83,12 +83,20 @@ export function sourceKey(source: RemoteSource): string {
   return JSON.stringify([source.kind, url, kind, value, ...choice]);
 }
 
-/** The source in a few words, fit to print: a URL's login and query may be secret. */
-export function describeSource(source: RemoteSource): string {
+/** What may be printed of a source: a URL's login and query may be secret. */
+export function outlineSource(source: RemoteSource): { url: string; chart?: string; requested?: string } {
   const url = withoutCredentials(source.url).replace(/[?#].*/s, '');
-  if (source.kind === 'file') return url;
-  if (source.kind === 'helm-repository') return [source.chart, source.version || [], 'from', url].flat().join(' ');
-  return source.reference.value ? `${url} at ${source.reference.value}` : url;
+  if (source.kind === 'file') return { url };
+  if (source.kind === 'helm-repository') return { url, chart: source.chart, requested: source.version || undefined };
+  return { url, requested: source.reference.value || undefined };
+}
+
+/** The source in a few words. `version` is what a range, a branch or a digest turned out to mean. */
+export function describeSource(source: RemoteSource, version?: string): string {
+  const { url, chart, requested } = outlineSource(source);
+  const shown = source.kind === 'file' ? undefined : (version ?? requested);
+  if (chart !== undefined) return [chart, shown ?? [], 'from', url].flat().join(' ');
+  return shown === undefined ? url : `${url} at ${shown}`;
 }
 
 function withoutCredentials(url: string): string {

@@ -2,15 +2,18 @@ import { dirname } from 'pathe';
 import { isWalkedType } from '../base/file-types';
 import { readableText, UnreadableFile, type Files } from '../base/files';
 import { addTo, groupBy } from '../base/group';
+import type { PathSet } from '../base/paths';
 import { FileChanges, type Reads } from '../base/reads';
 import { findFormerPath, type Baseline, type FormerDeployment } from '../check/baseline';
 import { describeFailure, findNewFailure } from '../check/history';
 import { textOf, type Context } from '../deployment/context';
 import { valuesFilesIn, type Declaration } from '../deployment/deployment';
 import { isChartArchive } from '../helm/chart/layout';
+import type { RemoteUse } from '../remote/source';
 import { Graph } from './graph';
 import type { Inventory } from './inventory';
 import { listNames } from './scan';
+import { selectNodes } from './selection';
 import type { TreeNode } from './tree';
 
 /** How the old and the new nodes pair off. It holds for one version of each tree. */
@@ -83,6 +86,18 @@ export class FormerGraph {
           (each) => each !== declaration,
         ),
     };
+  }
+
+  /** A chart that declares others in this version may have done so in the old one. */
+  expectChildren(node: TreeNode): void {
+    const old = this.findCounterpart(node);
+    if (old) this.graph.expectChildren(old);
+  }
+
+  /** The remote sources of those that are gone. One of them may have deployed an object that has moved. */
+  listGoneRemotes(scope: PathSet): RemoteUse[] {
+    const selected = selectNodes(this.graph.nodes, scope);
+    return this.paired.gone.flatMap((node) => (selected.has(node) ? this.graph.remotesOf(node) : []));
   }
 
   private differs(reads: Reads): boolean {

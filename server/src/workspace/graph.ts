@@ -6,6 +6,7 @@ import { declareChildren } from '../deployment/children';
 import { recording, type Context } from '../deployment/context';
 import { needsKustomize } from '../deployment/deployment';
 import { renderDeployment } from '../deployment/render';
+import type { RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { forEachAhead } from './ahead';
 import { describeDeclaration, findRoots, type Declared } from './declared';
@@ -18,6 +19,7 @@ import { buildTree, type TreeNode } from './tree';
 interface Discovery {
   readonly children: readonly Declared[];
   readonly problems: readonly Problem[];
+  readonly remotes?: readonly RemoteUse[];
 }
 
 /** Another graph of the same repository, whose discoveries hold here unless they read something that differs. */
@@ -65,6 +67,11 @@ export class Graph {
   /** Why a node's children may be incomplete. */
   problemsOf(node: TreeNode): readonly Problem[] {
     return this.discoveries.latest(node.sourceKey)?.value.problems ?? [];
+  }
+
+  /** The remote sources of a node, as far as its declaration and its discovery tell. */
+  remotesOf({ deployment, sourceKey }: TreeNode): RemoteUse[] {
+    return [...(deployment.remotes ?? []), ...(this.discoveries.fresh(sourceKey)?.remotes ?? [])];
   }
 
   /** The nodes that must be rendered before it is known who deploys some paths, those that can claim others first. */
@@ -118,7 +125,8 @@ export class Graph {
           const children = declareChildren(context, deployment, output).map((child) =>
             describeDeclaration(context, child),
           );
-          return { children, problems: output.problems.filter((problem) => !deployment.problems.includes(problem)) };
+          const problems = output.problems.filter((problem) => !deployment.problems.includes(problem));
+          return { children, problems, remotes: output.renderings.flatMap(({ remotes = [] }) => remotes) };
         } catch (error) {
           const isExpected = error instanceof BadSettings || error instanceof UsageError;
           if (error instanceof Cancelled || (process.env.MERGELINT_DEBUG && !isExpected)) throw error;

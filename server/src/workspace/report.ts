@@ -1,3 +1,4 @@
+import { groupBy } from '../base/group';
 import { isInside, type PathSet } from '../base/paths';
 import type { Need, Problem } from '../base/problem';
 import { printable } from '../base/quote';
@@ -7,10 +8,11 @@ import type { Inspection } from '../check/check';
 import type { Finding } from '../check/finding';
 import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
 import { mergeFindings } from '../check/merge';
-import { leavesGap, type CheckResult, type DeploymentState } from '../check/result';
+import { isSilenced, type CheckResult, type DeploymentState } from '../check/result';
 import { notChecked } from '../check/wording';
 import { placeOf, type Context, type Place } from '../deployment/context';
 import type { Tool } from '../deployment/deployment';
+import { sourceKey, type RemoteUse } from '../remote/source';
 import type { WorkItem } from './work-items';
 import type { OnProgress, Worklist } from './worklist';
 
@@ -57,6 +59,7 @@ export interface ListedDeployment {
   readonly gap?: Pick<Problem, 'kind' | 'need' | 'reason'> & { readonly at: Place };
   /** Set where all that keeps it from being checked is silenced. */
   readonly isAccepted: boolean;
+  readonly sources: readonly RemoteUse[];
 }
 
 export interface CheckedItem {
@@ -135,13 +138,15 @@ function reportUnrendered(context: Context, file: string, checked: readonly Chec
 
 function listDeployment({ worklist, item: { task, deployment }, result }: CheckedItem): ListedDeployment[] {
   const { id, name, tool, parent, declaredAt } = deployment;
-  const { state, problems, findings } = result;
+  const { state, problems, remotes } = result;
   if (task !== 'check' || !tool || !state) return [];
   const { context } = worklist;
   const [problem] = problems;
   const gap = problem && { ...problem, at: placeOf(context, problem.at), reason: printable(problem.reason) };
-  const isAccepted = gap !== undefined && !findings.some((finding) => finding.problem && leavesGap(finding.problem));
-  return [{ id, name, tool, parent, at: placeOf(context, declaredAt), state, gap, isAccepted }];
+  const sources = [...groupBy(remotes, ({ source }) => sourceKey(source)).values()].map(([first]) => first);
+  return [
+    { id, name, tool, parent, at: placeOf(context, declaredAt), state, gap, isAccepted: isSilenced(result), sources },
+  ];
 }
 
 const COUNTED_AS = { file: 'manifests', chart: 'renders', overlay: 'overlays', values: 'looseValues' } as const;

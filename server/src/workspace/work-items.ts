@@ -1,11 +1,10 @@
 import { basename } from 'pathe';
 import { groupBy } from '../base/group';
-import type { PathSet } from '../base/paths';
+import { isReadOnly, type PathSet } from '../base/paths';
 import type { Job } from '../check/check';
 import type { Context } from '../deployment/context';
 import { NO_MANIFESTS, STANDARD_INPUT, type Deployment } from '../deployment/deployment';
 import { declareChart } from '../deployment/tools/helm/helm';
-import { isChartArchive } from '../helm/chart/layout';
 import { BadSettings } from '../settings/file';
 import { settingsFor } from '../settings/settings-in-force';
 import type { FormerGraph } from './former-graph';
@@ -73,7 +72,7 @@ function listSearches(context: Context, selected: readonly TreeNode[]): WorkItem
     source.kind === 'chart' ? source.chart : undefined,
   );
   return [...byChart].flatMap(([chart, [first, ...others]]) => {
-    if (chart === undefined || isChartArchive(chart)) return [];
+    if (chart === undefined || isReadOnly(`${chart}/`)) return [];
     const chosen = [first, ...others].find(({ deployment: { source } }) => source.kind === 'chart' && source.isChosen);
     const declaration = chosen?.declaration ?? declareChart(context, chart, { valuesFiles: [], set: [] });
     if (!isSearched(context, `${chart}/Chart.yaml`)) return [];

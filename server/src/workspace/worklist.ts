@@ -1,4 +1,4 @@
-import { relative } from 'pathe';
+import { join, relative } from 'pathe';
 import picomatch from 'picomatch';
 import type { Files } from '../base/files';
 import { PathSet } from '../base/paths';
@@ -11,6 +11,8 @@ import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
 import type { Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
+import { recordPath } from '../remote/cache';
+import type { RemoteSource, RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { forEachAhead } from './ahead';
 import { FormerGraph } from './former-graph';
@@ -83,6 +85,21 @@ export class Worklist {
   /** Files or whole folders have come or gone. */
   createdOrDeleted(paths: readonly string[]): string[] {
     return this.invalidate(new FileChanges(this.view.context().files, [], paths));
+  }
+
+  /** The cache has other content for some sources. */
+  downloaded(sources: readonly RemoteSource[]): void {
+    const { cacheFolder } = this.view.context();
+    // What was rendered of a baseline is kept under that object.
+    [this.baselines, this.formerGraphs] = [this.baselines.map((baseline) => ({ ...baseline })), undefined];
+    this.edited(
+      sources.map((source) => join(cacheFolder, recordPath(source))),
+      'keep',
+    );
+  }
+
+  listFormerRemotes(scope: PathSet): RemoteUse[] {
+    return this.formers.flatMap((former) => former.listGoneRemotes(scope));
   }
 
   /** Brings the inventory up to date. Undefined removes a file. */
@@ -163,7 +180,9 @@ export class Worklist {
         inspection = await this.run({ ...outer, pause }, this.jobOf(item), reads);
         return { key: item.key, result: inspection.result };
       });
-      if (checked?.result.children.length) this.graph.expectChildren(item.node);
+      if (checked?.result.children.length) {
+        for (const graph of [this.graph, ...this.formers]) graph.expectChildren(item.node);
+      }
       return checked && inspection;
     } catch (error) {
       if (error instanceof Cancelled) return undefined;

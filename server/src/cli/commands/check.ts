@@ -1,5 +1,7 @@
+import type { DownloadReport } from '../../workspace/downloads';
 import type { Report } from '../../workspace/report';
 import type { Acceptance } from '../../workspace/write-accepted';
+import { UsageError } from '../../base/problem';
 import { printable } from '../../base/quote';
 import { reportToGitHub } from '../formats/github';
 import { reportAsJson } from '../formats/json';
@@ -8,7 +10,9 @@ import { reportAsSarif } from '../formats/sarif';
 import { reportAsText } from '../formats/text';
 import { selectionOf, type Invocation, type SelectionFlags } from '../invocation';
 import { withProgress } from '../progress';
-import { statusOf, type Status, type Threshold } from '../status';
+import type { Selection } from '../selection';
+import { Status, statusOf, type Threshold } from '../status';
+import { isFailed, requestFetch, type NetworkFlags } from './fetch';
 
 type Format = (invocation: Invocation, report: Report, threshold: Threshold) => string | Promise<string>;
 
@@ -20,7 +24,8 @@ const FORMATS = {
   junit: reportAsJunit,
 } satisfies Record<string, Format>;
 
-interface CheckFlags extends SelectionFlags, Threshold {
+interface CheckFlags extends SelectionFlags, NetworkFlags, Threshold {
+  readonly fetch?: boolean;
   readonly format: keyof typeof FORMATS;
   readonly writeAccepted?: string;
 }
@@ -29,6 +34,10 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   const { terminal, service } = invocation;
   const { writeAccepted } = flags;
   const selection = await selectionOf(terminal, paths, { ...flags, accepted: writeAccepted ?? flags.accepted });
+  if (!flags.fetch && (flags.allowHost ?? flags.mirror ?? flags.onlyAllowedHosts)) {
+    throw new UsageError('--allow-host, --only-allowed-hosts and --mirror need --fetch, since check alone is offline.');
+  }
+  const fetched = flags.fetch ? await fetchAndCheck(invocation, selection, flags) : undefined;
   if (writeAccepted !== undefined) {
     const acceptance = await withProgress(terminal, 'Recording', (onProgress) =>
       service.accept(selection, writeAccepted, onProgress),
@@ -36,10 +45,26 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
     // The other formats are read by programs.
     (flags.format === 'text' ? terminal.print : terminal.warn)(acceptanceAsText(invocation, acceptance));
   }
-  const report = await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress));
+  const report =
+    (writeAccepted === undefined ? fetched : undefined) ??
+    (await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress)));
   const format: Format = FORMATS[flags.format];
   terminal.print(await format(invocation, report, flags));
-  return statusOf(report, flags);
+  const hasFailed = fetched?.downloads.some((download) => isFailed(download) && !download.isOptional);
+  return hasFailed ? Status.trouble : statusOf(report, flags);
+}
+
+async function fetchAndCheck(
+  invocation: Invocation,
+  selection: Selection,
+  flags: CheckFlags,
+): Promise<Report & DownloadReport> {
+  const { terminal, service } = invocation;
+  // Standard output is the report's.
+  const request = await requestFetch(invocation, flags, terminal.warn);
+  // The file to write need not exist yet.
+  const checked = flags.writeAccepted === undefined ? selection : { ...selection, accepted: false as const };
+  return withProgress(terminal, 'Checking', (onProgress) => service.fetchAndCheck(checked, request, onProgress));
 }
 
 function acceptanceAsText({ pathOf }: Invocation, { file, namedIn, notNamedIn }: Acceptance): string {

@@ -2,6 +2,7 @@ import type { Report } from '../../workspace/report';
 import type { Place } from '../../deployment/context';
 import type { RolloutStep } from '../../check/rollout-step';
 import { printable } from '../../base/quote';
+import { outlineSource } from '../../remote/source';
 import type { Invocation } from '../invocation';
 
 /** The fields are a public contract: docs/command-line.md lists them. */
@@ -36,7 +37,7 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
 }
 
 export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { deployments }: Report): object[] {
-  return deployments.map(({ id, name, tool, parent, at, state, gap, isAccepted }) => ({
+  return deployments.map(({ id, name, tool, parent, at, state, gap, isAccepted, sources }) => ({
     id,
     name,
     tool,
@@ -46,6 +47,8 @@ export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { depl
     state,
     reason: gap?.reason,
     accepted: isAccepted || undefined,
+    sources:
+      sources.length > 0 ? sources.map(({ source, version }) => ({ ...outlineSource(source), version })) : undefined,
   }));
 }
 

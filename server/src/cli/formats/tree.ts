@@ -1,5 +1,6 @@
 import { groupBy } from '../../base/group';
 import { counted, printable } from '../../base/quote';
+import { describeSource } from '../../remote/source';
 import type { ListedDeployment, Report } from '../../workspace/report';
 import type { Invocation } from '../invocation';
 import { describeGaps } from './summary';
@@ -17,13 +18,17 @@ export function deploymentsAsTree({ terminal: { colors }, pathOf }: Invocation, 
     `${printable(pathOf(file))}:${range.start.line + 1}`;
   const lines: string[] = [];
   const print = (deployment: ListedDeployment, lead: string, indent: string): void => {
-    const { id, name, tool, at, state, gap, isAccepted } = deployment;
+    const { id, name, tool, at, state, gap, isAccepted, sources } = deployment;
     const own = children.get(id) ?? [];
     const label = colors[COLOR_OF[state]](state) + (isAccepted ? ', accepted' : '');
     lines.push(`${lead}${colors.bold(printable(name))}  ${tool}  ${colors.dim(placeOf(at))}  ${label}`);
+    const below = `${indent}${own.length > 0 ? '│' : ' '}   `;
+    for (const { source, version } of sources) {
+      if (version !== undefined) lines.push(below + colors.dim(printable(describeSource(source, version))));
+    }
     if (gap) {
       const where = gap.at.file === at.file ? '' : `${placeOf(gap.at)}: `;
-      lines.push(`${indent}${own.length > 0 ? '│' : ' '}   ${where}${styled(colors, gap.reason)}`);
+      lines.push(`${below}${where}${styled(colors, gap.reason)}`);
     }
     for (const child of own) {
       const isLast = child === own.at(-1);
