@@ -1,5 +1,5 @@
-import { relative } from 'pathe';
 import { SEVERITIES } from '../base/codes';
+import { displayPath } from '../base/display-path';
 import { groupBy } from '../base/group';
 import { asCode, firstFew, listed, quoted } from '../base/quote';
 import { compareSpans } from '../base/span';
@@ -55,7 +55,7 @@ function mergeGroup(workingFolder: string, group: [Finding, ...Finding[]]): Find
     (name) => name !== best.resource,
   );
   const stacks = group.map(
-    ({ when }) => when?.valuesFiles.map((file) => relative(workingFolder, file)).join(' + ') ?? '',
+    ({ when }) => when?.valuesFiles.map((file) => displayPath(workingFolder, file)).join(' + ') ?? '',
   );
   const isSelfEvident = stacks.includes('') || group.every(({ when }) => when?.valuesFiles.join() === best.at.file);
   const commands = new Set(

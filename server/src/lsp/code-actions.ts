@@ -100,9 +100,11 @@ function fixAction(
   };
 }
 
-async function commandsFor({ client, uris }: Editor, view: FileView, finding: Finding): Promise<Command[]> {
+async function commandsFor({ client, uris, downloads }: Editor, view: FileView, finding: Finding): Promise<Command[]> {
   const { at, rollout, when, code } = finding;
   const commands: Command[] = [];
+  const offer = isFetchable(view, finding) ? await downloads.offer() : undefined;
+  if (offer) commands.push({ title: offer.title, command: ServerCommand.fetch, arguments: [{ hosts: offer.hosts }] });
   if (rollout?.command) {
     const title = `${client.copy ? 'Copy' : 'Show'} the rollout command`;
     commands.push({ title, command: ServerCommand.copyRollout, arguments: [rollout] });
@@ -119,6 +121,13 @@ async function commandsFor({ client, uris }: Editor, view: FileView, finding: Fi
     commands.push({ title, command: ServerCommand.openRender, arguments: [{ uri: uris.uriOf(at.file), ...values }] });
   }
   return commands;
+}
+
+/** Whether a download would close this gap: that of today's version, or of the old one. */
+function isFetchable({ items, repository }: FileView, { problem, foundBy }: Finding): boolean {
+  const item = problem?.need === 'baseline' ? items.find(({ id }) => id === foundBy) : undefined;
+  const old = item && repository.worklist.resultOf(item)?.formerRemotes;
+  return problem?.need === 'fetch' || old?.some(({ path }) => path === undefined) === true;
 }
 
 function saveValuesAction(editor: Editor, view: FileView, finding: Finding): CodeAction[] {

@@ -10,6 +10,7 @@ import { Method, ServerCommand, type Diff } from './protocol';
 
 const strings = v.optional(v.array(v.string()));
 const documentSchema = v.object({ uri: v.string(), valuesFiles: strings, set: strings });
+const hostsSchema = v.object({ hosts: v.array(v.string()) });
 const stepSchema = v.object({
   text: v.string(),
   command: v.optional(v.string()),
@@ -20,6 +21,10 @@ const stepSchema = v.object({
 
 export async function executeCommand(editor: Editor, params: ExecuteCommandParams): Promise<unknown> {
   const [argument] = params.arguments ?? [];
+  if (params.command === ServerCommand.fetch) {
+    await editor.downloads.download(v.is(hostsSchema, argument) ? argument.hosts : undefined);
+    return null;
+  }
   if (v.is(documentSchema, argument)) {
     if (params.command === ServerCommand.openRender) return openRender(editor, argument);
     if (params.command === ServerCommand.openDeploy) return openDeploy(editor, argument.uri);

@@ -7,8 +7,9 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import { placeOf, type Context, type Place } from '../deployment/context';
+import type { Downloads } from '../ide/downloads';
 import type { FileView, Session, ViewNeed } from '../ide/session/session';
-import { archiveHolding } from '../base/paths';
+import { archiveHolding, isReadOnly } from '../base/paths';
 import { UsageError } from '../base/problem';
 import type { SourceSpan } from '../base/span';
 import type { RolloutStep } from '../check/rollout-step';
@@ -27,6 +28,7 @@ export interface Editor {
   readonly uris: Uris;
   readonly buffers: Buffers;
   readonly session: Session;
+  readonly downloads: Downloads;
   /** The steps of the unsafe fixes that were applied to each file, until it is saved. */
   readonly heldRollouts: Map<string, RolloutNotice>;
 }
@@ -63,8 +65,8 @@ export function rangeOf({ buffers }: Editor, context: Context, span: SourceSpan)
   return buffers.clientRange(span.file, placeOf(context, span).range);
 }
 
-/** Undefined for a place in a chart archive, where the client could not open it. */
+/** A downloaded or archived file opens read-only. Undefined for an archived one, where the client could not open it. */
 export function locationOf({ client, uris, buffers }: Editor, { file, range }: Place): Location | undefined {
-  if (archiveHolding(file) === undefined) return { uri: uris.uriOf(file), range: buffers.clientRange(file, range) };
-  return client.readsPreviews ? { uri: previewUri({ kind: 'archived', file }), range } : undefined;
+  if (isReadOnly(file) && client.readsPreviews) return { uri: previewUri({ kind: 'read-only', file }), range };
+  return archiveHolding(file) ? undefined : { uri: uris.uriOf(file), range: buffers.clientRange(file, range) };
 }

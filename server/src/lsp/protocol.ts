@@ -20,6 +20,7 @@ export const Method = {
 export const ServerCommand = {
   openRender: 'mergelint.openRender',
   openDeploy: 'mergelint.openDeploy',
+  fetch: 'mergelint.fetch',
   copyRollout: 'mergelint.copyRollout',
   tellRollout: 'mergelint.tellRollout',
 } as const;

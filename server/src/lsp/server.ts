@@ -10,6 +10,7 @@ import { URI } from 'vscode-uri';
 import { version } from '../../../package.json';
 import { createHost } from '../host/host';
 import { explain } from '../rules/explain/explain';
+import { Downloads } from '../ide/downloads';
 import { hoverAt } from '../ide/hover';
 import { Session } from '../ide/session/session';
 import { describeStatus } from '../ide/status';
@@ -19,6 +20,7 @@ import { clientOf, type Client } from './client';
 import { ACTION_KINDS, codeActions } from './code-actions';
 import { executeCommand, tellHeldRollout } from './commands';
 import { Diagnostics } from './diagnostics';
+import { createDownloadWindow } from './download-window';
 import { answer, rangeOf, type Editor } from './editor';
 import { logFault } from './messages';
 import { Previews } from './previews';
@@ -37,15 +39,20 @@ export function serve(connection: Connection, host: Host): void {
   connection.onInitialize((params) => {
     const isTrusted = params.initializationOptions?.untrusted !== true;
     const previews = new Previews();
-    const editor = createEditor(connection, isTrusted ? host : withoutPrograms(host), params, previews);
+    const editor = createEditor(connection, host, params, previews, isTrusted);
     followDocuments(editor, previews);
     serveRequests(editor, previews, isTrusted);
     connection.onInitialized(() => {
-      const limits = isTrusted ? '' : ' The workspace is not trusted, so it runs neither git nor kustomize.';
+      const limits = isTrusted
+        ? ''
+        : ' The workspace is not trusted, so it runs neither git nor kustomize, and downloads nothing.';
       connection.console.info(`mergelint ${version} on Node ${process.versions.node}.${limits}`);
       followWorkspace(editor, params.initializationOptions);
     });
-    connection.onShutdown(() => editor.session.dispose());
+    connection.onShutdown(() => {
+      editor.session.dispose();
+      editor.downloads.dispose();
+    });
     return { capabilities: capabilitiesFor(editor.client), serverInfo: { name: 'mergelint', version } };
   });
   connection.listen();
@@ -55,22 +62,38 @@ function withoutPrograms(host: Host): Host {
   return { ...host, run: async () => undefined, runOnCopy: async () => undefined };
 }
 
-function createEditor(connection: Connection, host: Host, params: InitializeParams, previews: Previews): Editor {
+function createEditor(
+  connection: Connection,
+  host: Host,
+  params: InitializeParams,
+  previews: Previews,
+  isTrusted: boolean,
+): Editor {
   const client = clientOf(params.capabilities);
   const uris = new Uris(host.workingFolder);
   const root = params.rootUri ?? (params.rootPath && URI.file(params.rootPath).toString());
   uris.setFolders(params.workspaceFolders?.map(({ uri }) => uri) ?? (root ? [root] : []));
   const diagnostics = new Diagnostics();
-  const session = new Session(host, {
+  const session = new Session(isTrusted ? host : withoutPrograms(host), {
     publish: (file, findings) => diagnostics.publish(editor, file, findings),
     progress: createProgress(connection),
     settled() {
       previews.renewSoon(editor);
+      downloads.settled();
       if (client.statusChanged) void connection.sendNotification(Method.statusChanged);
     },
     failed: (error) => logFault(connection, error),
   });
-  const editor: Editor = { connection, client, uris, buffers: new Buffers(), session, heldRollouts: new Map() };
+  const downloads: Downloads = new Downloads(session, createDownloadWindow(connection), isTrusted);
+  const editor: Editor = {
+    connection,
+    client,
+    uris,
+    buffers: new Buffers(),
+    session,
+    downloads,
+    heldRollouts: new Map(),
+  };
   return editor;
 }
 

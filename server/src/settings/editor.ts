@@ -6,10 +6,20 @@ const editorOnly = v.object({
   baseline: v.optional(v.string(), 'auto'),
   scope: v.optional(v.picklist(['workspace', 'openFiles']), 'workspace'),
   values: v.optional(v.record(v.string(), v.array(v.string())), {}),
+  allowHosts: v.optional(v.array(v.string()), []),
+  onlyAllowedHosts: v.optional(v.boolean(), false),
+  mirrors: v.optional(v.array(v.string()), []),
 });
 
+/** As the flags of `fetch`. */
+export interface NetworkSettings {
+  readonly allowHosts: readonly string[];
+  readonly onlyAllowedHosts: boolean;
+  readonly mirrors: readonly string[];
+}
+
 /** What stands under `mergelint.*` for one workspace folder. */
-export interface EditorSettings {
+export interface EditorSettings extends NetworkSettings {
   /** Those that `.mergelint.yaml` has too. */
   readonly shared: Settings;
   /** The git revision that counts as deployed, `auto` for `HEAD` and the default branch, or empty for none. */

@@ -7,14 +7,12 @@ import type { Workspace } from './report';
 import type { OnProgress, Worklist } from './worklist';
 
 /** A remote source, as all that use it need it. */
-export interface NeededSource {
-  readonly source: RemoteSource;
-  readonly isDownloaded: boolean;
+export interface NeededSource extends RemoteUse {
   /** Set where each of its users is accepted as not checked. */
   readonly isOptional: boolean;
 }
 
-export type Download = NeededSource &
+export type Download = Pick<NeededSource, 'source' | 'isOptional'> &
   ({ readonly version: string; readonly isNew: boolean } | { readonly failure: string });
 
 export interface DownloadListener {
@@ -47,7 +45,7 @@ export async function downloadNeeded(
       await worklist.checkAll(scope, ({ task }) => task === 'check', onProgress);
     }
     const untried = listNeededSources(workspaces).filter(({ source }) => !downloads.has(sourceKey(source)));
-    const due = untried.filter(({ source, isDownloaded }) => !isDownloaded || !isPinned(source));
+    const due = untried.filter(({ source, path }) => path === undefined || !isPinned(source));
     const isTooDeep = round === MOST_ROUNDS;
     const failure = `It lies past the limit of ${MOST_ROUNDS} sources that name each other in turn.`;
     const before = downloads.size;
@@ -66,8 +64,7 @@ export async function downloadNeeded(
 export function listNeededSources(workspaces: readonly Workspace[]): NeededSource[] {
   const uses = workspaces.flatMap(({ worklist, scope }) => listUses(worklist, scope));
   return [...groupBy(uses, ({ source }) => sourceKey(source)).values()].map((group) => ({
-    source: group[0].source,
-    isDownloaded: group.every(({ path }) => path !== undefined),
+    ...group[0],
     isOptional: group.every(({ isOptional }) => isOptional),
   }));
 }
@@ -81,9 +78,9 @@ export async function downloadEach(
   const downloads: Download[] = [];
   const queue = needed.values();
   const work = async (): Promise<void> => {
-    for (const each of queue) {
-      listener.started(each.source, downloads.length, needed.length);
-      const download = { ...each, ...(await fetcher.fetch(each.source)) };
+    for (const { source, isOptional } of queue) {
+      listener.started(source, downloads.length, needed.length);
+      const download = { source, isOptional, ...(await fetcher.fetch(source)) };
       downloads.push(download);
       listener.finished(download);
     }

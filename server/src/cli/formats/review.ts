@@ -1,13 +1,14 @@
-import { dirname, relative } from 'pathe';
+import { dirname } from 'pathe';
 import type { Report } from '../../workspace/report';
 import type { Finding } from '../../check/finding';
 import { findGitRoot } from '../../workspace/git';
 import { SEVERITIES } from '../../base/codes';
+import { displayPath } from '../../base/display-path';
 import type { Invocation } from '../invocation';
 
 /** A path as a code host knows it: from the root of the repository, wherever the command ran. */
 export function repositoryPath({ host }: Invocation, file: string): string {
-  return relative(findGitRoot(host.disk, dirname(file), host.workingFolder) ?? host.workingFolder, file);
+  return displayPath(findGitRoot(host.disk, dirname(file), host.workingFolder) ?? host.workingFolder, file);
 }
 
 /** The findings, and what was skipped with its finding silenced: that still bears on the exit status. */

@@ -1,10 +1,10 @@
 import { basename } from 'pathe';
-import { archivedText } from '../../helm/render';
+import { isReadOnly } from '../../base/paths';
 import { UsageError } from '../../base/problem';
 import { printable } from '../../base/quote';
 import type { Span } from '../../base/span';
 import { BadSettings } from '../../settings/file';
-import type { Place } from '../../deployment/context';
+import { textOf, type Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import type { Session } from '../session/session';
 import { deployPreview, type DeployPreviewRequest } from './deploy';
@@ -12,7 +12,7 @@ import { renderPreview, type RenderPreviewRequest } from './render';
 
 /** Plain data, which names a preview for as long as its tab is open. */
 export type PreviewRequest =
-  RenderPreviewRequest | DeployPreviewRequest | { readonly kind: 'archived'; readonly file: string };
+  RenderPreviewRequest | DeployPreviewRequest | { readonly kind: 'read-only'; readonly file: string };
 
 /** A read-only document. */
 export interface Preview {
@@ -32,7 +32,7 @@ export async function previewOf(session: Session, request: PreviewRequest, forme
   try {
     if (request.kind === 'render') return await renderPreview(view, request, former);
     if (request.kind === 'deploy') return await deployPreview(view, request);
-    return { text: archivedText(context.helm, context.files, request.file) ?? '' };
+    return { text: isReadOnly(request.file) ? textOf(context, request.file) : '' };
   } catch (error) {
     if (!(error instanceof BadSettings || error instanceof UsageError)) throw error;
     return { text: `# ${printable(error.message)}\n` };
@@ -41,7 +41,7 @@ export async function previewOf(session: Session, request: PreviewRequest, forme
 
 /** A file name for its tab, whose extension gives it colours. */
 export function previewName(request: PreviewRequest): string {
-  if (request.kind === 'archived') return basename(request.file);
+  if (request.kind === 'read-only') return basename(request.file);
   if (request.kind === 'render') return `${basename(request.file).replace(/\.\w+$/, '')}.rendered.yaml`;
   return `${request.label.replace(/[^\w.-]+/g, '-')}.${request.side === 'both' ? 'diff' : `${request.side}.yaml`}`;
 }

@@ -6,6 +6,7 @@ import type { Finding } from '../../check/finding';
 import { mergeFindings } from '../../check/merge';
 import { textOf, type Context } from '../../deployment/context';
 import { chartOwning } from '../../helm/chart/layout';
+import type { RemoteSource } from '../../remote/source';
 import type { WorkItem } from '../../workspace/work-items';
 import { Lane, type LaneStep } from './lane';
 import { outsideArchives, withoutCommand } from './presentation';
@@ -158,6 +159,12 @@ export class Session {
     } else if (isRead || edited.length > 0) this.wake('baselines');
   }
 
+  /** The cache has other content for some sources. */
+  downloaded(sources: readonly RemoteSource[]): void {
+    for (const { worklist } of this.views.repositories) worklist.downloaded(sources);
+    this.wake();
+  }
+
   /** Waits for the checks of open files. Only for fixes does it also wait for the walk and for git. */
   async view(file: string, need: ViewNeed = 'complete'): Promise<FileView> {
     const { views, schedule } = this;
@@ -194,10 +201,13 @@ export class Session {
     return this.views.repositories.flatMap(({ workspaceFiles }) => workspaceFiles);
   }
 
+  get isIdle(): boolean {
+    return !this.urgent.isBusy && !this.background.isBusy;
+  }
+
   /** Resolves once nothing is left to do. */
   async idle(): Promise<void> {
-    while (this.urgent.isBusy || this.background.isBusy)
-      await Promise.all([this.urgent.idle(), this.background.idle()]);
+    while (!this.isIdle) await Promise.all([this.urgent.idle(), this.background.idle()]);
   }
 
   dispose(): void {

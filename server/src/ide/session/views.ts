@@ -4,7 +4,7 @@ import type { Files } from '../../base/files';
 import type { Host } from '../../base/host';
 import { isInside } from '../../base/paths';
 import { createCaches, textOf, type Caches } from '../../deployment/context';
-import { readEditorSettings, type EditorSettings } from '../../settings/editor';
+import { readEditorSettings, type EditorSettings, type NetworkSettings } from '../../settings/editor';
 import { splitDocuments } from '../../syntax/yaml/split';
 import { findGitRoot } from '../../workspace/git';
 import { createPace } from './pace';
@@ -56,6 +56,15 @@ export class Views {
 
   get repositories(): Repository[] {
     return [...this.repositoriesByKey.values()];
+  }
+
+  get workspaceFolders(): string[] {
+    return [...this.settingsByFolder.keys()];
+  }
+
+  /** Never those of a folder, which its repository could set. */
+  get networkSettings(): NetworkSettings {
+    return this.fallback;
   }
 
   get settingsFaults(): string[] {
