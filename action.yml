@@ -16,6 +16,12 @@ inputs:
   strict:
     description: Whether to fail also for what is only not available (true or false).
     default: 'false'
+  fetch:
+    description: Whether to download the remote charts and bases first (true or false).
+    default: 'false'
+  cache:
+    description: Whether to keep what is downloaded between runs (true or false). Pull requests from forks can read it.
+    default: 'true'
   sarif-file:
     description: Where to write a SARIF report as well.
     default: ''
@@ -23,8 +29,19 @@ runs:
   using: composite
   steps:
     - name: Build mergelint
+      id: build
       shell: bash
-      run: node "$GITHUB_ACTION_PATH/scripts/prepare.mjs"
+      run: |
+        node "$GITHUB_ACTION_PATH/scripts/prepare.mjs"
+        # The cache starts afresh each month, so that old versions do not pile up.
+        echo "cache-prefix=mergelint-$RUNNER_OS-$(date -u +%Y-%m)-" >>"$GITHUB_OUTPUT"
+    - name: Keep the downloads between runs
+      if: inputs.fetch == 'true' && inputs.cache == 'true'
+      uses: actions/cache@v4
+      with:
+        path: ${{ env.MERGELINT_CACHE || format('{0}/mergelint-cache', runner.temp) }}
+        key: ${{ steps.build.outputs.cache-prefix }}${{ hashFiles('**/*.yaml', '**/*.yml', '**/*.lock') }}
+        restore-keys: ${{ steps.build.outputs.cache-prefix }}
     - name: Check
       shell: bash
       # Inputs reach the script as variables, so that none is ever read as shell code.
@@ -34,12 +51,17 @@ runs:
         INPUT_DEPLOY: ${{ inputs.deploy }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         arguments=("--fail-on=$INPUT_FAIL_ON")
         if [ -n "$INPUT_SINCE" ]; then arguments+=("--since=$INPUT_SINCE"); fi
         if [ -n "$INPUT_DEPLOY" ]; then arguments+=("--deploy=$INPUT_DEPLOY"); fi
         if [ "$INPUT_STRICT" = true ]; then arguments+=(--strict); fi
+        if [ "$INPUT_FETCH" = true ]; then
+          arguments+=(--fetch)
+          export MERGELINT_CACHE=${MERGELINT_CACHE:-$RUNNER_TEMP/mergelint-cache}
+        fi
         arguments+=(--)
         while IFS= read -r path; do
           if [ -n "$path" ]; then arguments+=("$path"); fi

@@ -5,6 +5,7 @@ import { quoted } from '../base/quote';
 import type { SourceSpan } from '../base/span';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { findFetched } from './cache';
+import { findInHelmCache } from './helm-cache';
 import { describeSource, type RemoteSource, type RemoteUse } from './source';
 
 /** Where what was downloaded can be found. */
@@ -24,8 +25,10 @@ export interface RemoteLocation {
 }
 
 /** Finds a source among what is downloaded, with no request. `at` is where the repository names it. */
-export function locateRemote({ files, cacheFolder }: Downloaded, source: RemoteSource, at: SourceSpan): RemoteLocation {
-  const found = findFetched(files, cacheFolder, source);
+export function locateRemote(downloaded: Downloaded, source: RemoteSource, at: SourceSpan): RemoteLocation {
+  const found =
+    findFetched(downloaded.files, downloaded.cacheFolder, source) ??
+    (source.kind === 'helm-repository' ? findInHelmCache(downloaded, source) : undefined);
   const remotes = [{ source, at, path: found?.path, version: found?.version }];
   if (found) return { path: found.path, problems: [], remotes };
   const reason = `${quoted(describeSource(source))} is not downloaded. Run \`mergelint fetch\`.`;
