@@ -32,7 +32,9 @@ test('it asks once, names the host, and then also brings a later version from th
   const { server, start } = await setUp();
   const editor = await start(0);
   await eventually(() => editor.marks('shop.yaml')).toEqual(['duplicate-env:13']);
-  expect(editor.received(ASK)).toMatchObject([{ message: expect.stringContaining(`Download 1 chart from ${server.host}?`) }]);
+  expect(editor.received(ASK)).toMatchObject([
+    { message: expect.stringContaining(`Download 1 chart from ${server.host}?`) },
+  ]);
   expect(editor.received('$/progress').map(({ value }) => value)).toContainEqual(
     expect.objectContaining({ kind: 'begin', cancellable: true }),
   );
@@ -72,7 +74,9 @@ test('an untrusted workspace is not asked, offered or sent anywhere', async () =
   const editor = await start(0, { initialize: { initializationOptions: { untrusted: true } } });
   await editor.run({ command: 'mergelint.fetch', arguments: [{ hosts: [server.host] }] });
   await setTimeout(QUIET_MS);
-  expect((await editor.actions('shop.yaml', 'chart: |shop')).map(({ title }) => title).join()).not.toContain('Download');
+  expect((await editor.actions('shop.yaml', 'chart: |shop')).map(({ title }) => title).join()).not.toContain(
+    'Download',
+  );
   expect([editor.received(ASK), server.requests]).toEqual([[], []]);
 });
 

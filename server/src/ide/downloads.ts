@@ -137,7 +137,9 @@ export class Downloads {
       }
     });
     const others = failed.length > 1 ? ` The log has ${counted(failed.length - 1, 'more failure')}.` : '';
-    if (failures === 'tell' && failed.length > 0) window.tell('Warning', `Could not download ${failed[0]}${others}`);
+    const [first] = failed;
+    if (failures === 'log' || first === undefined) return;
+    window.tell('Warning', `Could not download ${first}${first.includes('`--') ? AS_SETTINGS : ''}${others}`);
   }
 
   /** Has all checked again for which the cache now holds something else. */
@@ -187,6 +189,7 @@ export class Downloads {
   }
 }
 
+const AS_SETTINGS = ' Here those flags are the user settings `mergelint.allowHosts` and `mergelint.mirrors`.';
 const WHY = 'mergelint needs them to check your values, and would also take later versions from there.';
 
 function isMissing({ path }: NeededSource): boolean {

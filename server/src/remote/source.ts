@@ -73,6 +73,21 @@ export function ociChart(url: string, version = ''): OciArtifact {
   return { kind: 'oci', url, reference };
 }
 
+/** Whether a source is taken never to change, so that it is not asked for again once it is cached. */
+export function isPinned(source: RemoteSource): boolean {
+  if (source.kind === 'helm-repository') return isExactVersion(source.version);
+  if (source.kind === 'file') return outlineSource(source).url.split('/').slice(3).some(namesOneRevision);
+  const { kind, value } = source.reference;
+  if (source.kind === 'oci') return kind === 'digest' || value.includes('@') || isExactVersion(value.replace('_', '+'));
+  if (kind === 'name' || kind === 'any') return value.startsWith('refs/tags/') || namesOneRevision(value);
+  return kind === 'commit' || kind === 'tag';
+}
+
+/** A commit, a version, or a chart archive with a version in its name. */
+function namesOneRevision(name: string): boolean {
+  return /^[\da-f]{40}$|-v?\d+\.\d+\.\d+([-+][\w.+-]+)?\.tgz$/i.test(name) || isExactVersion(name);
+}
+
 /** Equal for two sources that mean the same content. It holds no credentials. */
 export function sourceKey(source: RemoteSource): string {
   const url = withoutCredentials(source.url).replace(/\/+$/, '');

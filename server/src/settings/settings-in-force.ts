@@ -1,17 +1,18 @@
 import { expand } from 'brace-expansion';
 import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
-import { relative } from 'pathe';
+import { join, relative } from 'pathe';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
-import { isInside } from '../base/paths';
-import type { ReleaseSettings, Settings } from './schema';
+import { isFetched, isInside } from '../base/paths';
+import { SETTINGS_FILE, type ReleaseSettings, type Settings } from './schema';
 import { BadSettings, readSettingsFile, settingsFilesAbove, type PlacedSettings, type SettingsFile } from './file';
 
 export interface SettingsSources {
   readonly documents: DocumentCache;
   readonly files: Files;
   readonly editorSettings?: PlacedSettings;
+  readonly root?: string;
 }
 
 /** What holds for one file. */
@@ -26,7 +27,12 @@ export interface SettingsInForce extends Pick<Settings, 'deploy' | 'deployedWith
 }
 
 /** Throws `BadSettings`. */
-export function settingsFor({ documents, files, editorSettings }: SettingsSources, path: string): SettingsInForce {
+export function settingsFor(
+  { documents, files, editorSettings, root }: SettingsSources,
+  asked: string,
+): SettingsInForce {
+  // Somebody else's repository has no say, so what is downloaded counts as lying at the root of this one.
+  const path = root !== undefined && isFetched(asked) ? join(root, SETTINGS_FILE) : asked;
   const [nearest] = settingsFilesAbove(files, path);
   const file = nearest === undefined ? undefined : readSettingsFile(documents, files, nearest);
   const layers = [editorSettings, file].filter((layer) => layer !== undefined);

@@ -1,7 +1,7 @@
 import { join } from 'pathe';
 import type { Host } from '../../base/host';
 import { findFetched, recordPath, type Fetched } from '../cache';
-import { isExactVersion, type RemoteSource } from '../source';
+import { isPinned, type RemoteSource } from '../source';
 import type { Downloader } from './download';
 import type { NetworkPolicy } from './policy';
 
@@ -27,26 +27,6 @@ export function createFetcher(host: Host, policy: NetworkPolicy, signal: AbortSi
       return { version: result.version, isNew: join(host.cacheFolder, result.path) !== before?.path };
     },
   };
-}
-
-/** Whether a source is taken never to change, so that it is not asked for again once it is cached. */
-export function isPinned(source: RemoteSource): boolean {
-  if (source.kind === 'helm-repository') return isExactVersion(source.version);
-  if (source.kind === 'file')
-    return source.url
-      .replace(/[?#].*/s, '')
-      .split('/')
-      .slice(3)
-      .some(namesOneRevision);
-  const { kind, value } = source.reference;
-  if (source.kind === 'oci') return kind === 'digest' || value.includes('@') || isExactVersion(value.replace('_', '+'));
-  if (kind === 'name' || kind === 'any') return value.startsWith('refs/tags/') || namesOneRevision(value);
-  return kind === 'commit' || kind === 'tag';
-}
-
-/** A commit, a version, or a chart archive with a version in its name. */
-function namesOneRevision(name: string): boolean {
-  return /^[\da-f]{40}$|-v?\d+\.\d+\.\d+([-+][\w.+-]+)?\.tgz$/i.test(name) || isExactVersion(name);
 }
 
 /** The editor's view of the disk may be older than another run, or than the day the cache was emptied. */
