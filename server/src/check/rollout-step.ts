@@ -4,6 +4,7 @@ import type { Resource } from '../kube/resource';
 import type { Rollout } from '../predict/rollout';
 import { asCode, shellWord } from '../base/quote';
 import type { RenderedFrom } from '../deployment/rendering';
+import { outlineSource, type RemoteUse } from '../remote/source';
 
 export interface RolloutStep {
   /** One sentence. */
@@ -21,6 +22,8 @@ export interface RolloutContext {
   readonly from: RenderedFrom;
   readonly resource: Resource;
   readonly deploy: Deploy;
+  /** The sources that its deployment names. */
+  readonly remotes?: readonly RemoteUse[];
 }
 
 const REPLACE_COST = 'Replacing resets replicas that the file omits, and drops annotations that others added.';
@@ -131,10 +134,16 @@ function pathWord({ workingFolder }: RolloutContext, path: string): string {
   return local.startsWith('-') ? `./${local}` : local;
 }
 
-/** Helm takes a bare `a/b` for a chart in a repository. */
-function chartWord(context: RolloutContext, chart: string): string {
+function chartWords(context: RolloutContext, chart: string): string[] {
+  const { source, version } = context.remotes?.find(({ path }) => path === chart) ?? {};
+  if (source) {
+    const { url, chart: name } = outlineSource(source);
+    if (source.kind === 'file') return [url];
+    return [...(name === undefined ? [url] : [name.replace(/^-+/, ''), `--repo=${url}`]), `--version=${version}`];
+  }
   const local = pathWord(context, chart);
-  return isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`;
+  // Helm takes a bare `a/b` for a chart in a repository.
+  return [isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`];
 }
 
 function kubectl(context: RolloutContext, verb: string): string {
@@ -160,7 +169,7 @@ function helmUpgrade(context: RolloutContext, flag: string): string {
   return commandOf(
     'helm upgrade',
     request.release?.replace(/^-+/, '') ?? 'RELEASE',
-    chartWord(context, request.chart),
+    ...chartWords(context, request.chart),
     ...(request.namespace ? [`--namespace=${request.namespace}`] : []),
     ...when.valuesFiles.flatMap((file) => ['-f', pathWord(context, file)]),
     // The values of `--set` may be secrets.

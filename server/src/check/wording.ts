@@ -22,7 +22,13 @@ export function describeHazard(
 ): TracedFinding {
   const { rendering, resource, deploy } = object;
   const placement = placeHazard(object, hazard);
-  const rolloutContext = { resource, deploy, from: rendering.from, workingFolder: context.workingFolder };
+  const rolloutContext = {
+    resource,
+    deploy,
+    from: rendering.from,
+    workingFolder: context.workingFolder,
+    remotes: object.deployment.remotes,
+  };
   const message = hazard.message({
     where: (node) => whereIs(context, hazard, placement, node),
     rolloutStep: (rollouts) => rolloutStep(rolloutContext, rollouts).text,

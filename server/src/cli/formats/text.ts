@@ -41,15 +41,22 @@ export function findingsAsText(invocation: Invocation, report: Report): string {
 
 /** Of many with a like reason, the first few. What is broken is always printed, since it fails the run. */
 function uncheckedAsText(invocation: Invocation, findings: readonly Finding[]): string[] {
+  const { colors } = invocation.terminal;
   const groups = groupBy(findings, (finding) =>
     finding.problem?.kind === 'broken' ? finding : (finding.problem?.need ?? finding.message.replace(/`[^`]*`/g, '')),
   );
   return [...groups.values()].flatMap((group) => {
-    const lines = group.slice(0, MOST_ALIKE + 1).map((finding) => headline(invocation, finding));
+    const lines = group
+      .slice(0, MOST_ALIKE + 1)
+      .map((finding) =>
+        [
+          headline(invocation, finding),
+          ...finding.related.map(({ at }) => `  ${colors.dim('-->')} ${locationOf(invocation, at)}`),
+        ].join('\n'),
+      );
     if (group.length <= MOST_ALIKE + 1) return lines;
     const need = group[0].problem?.need;
     const rest = `${group.length - MOST_ALIKE} more ${need ? `need ${NEEDS[need]}` : 'are like these'}.`;
-    const { colors } = invocation.terminal;
     return [
       ...lines.slice(0, MOST_ALIKE),
       `  ${colors.dim('=')} ${styled(colors, `${rest} \`mergelint list\` and \`--format json\` name them.`)}`,
