@@ -14,7 +14,7 @@ export interface ApplicationSource {
 /** The part of a declaration that follows from one source. */
 export type DeclaredSource = Pick<
   Declaration,
-  'source' | 'transforms' | 'problems' | 'remotes' | 'unknowns' | 'possibleInputs'
+  'source' | 'transforms' | 'problems' | 'remotes' | 'unknowns' | 'possibleInputs' | 'declaredIn'
 >;
 
 export function unavailable(...problems: readonly Problem[]): DeclaredSource {

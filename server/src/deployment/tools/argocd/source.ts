@@ -21,7 +21,7 @@ import { readHelmSource } from './helm-source';
 import { readKustomizeSource } from './kustomize-source';
 import { applyOverrides } from './overrides';
 import { locateRepository, nameChart, nameRepository, unknownSource } from './repository';
-import { hasUnknown } from './unknowns';
+import { hasUnknown, listPossibleInputs } from './unknowns';
 
 const TYPES = ['helm', 'kustomize', 'directory'] as const;
 
@@ -36,7 +36,10 @@ export function readSource(context: Context, application: Resource, source: Reso
   const read = textAt(root, 'chart') ? readPackagedChart : readPath;
   try {
     const declared = withBudget(() => read(context, { application, source, variables }, at));
-    return { ...declared, problems: [...declared.problems, ...variables.problems], unknowns: variables.unknowns };
+    const problems = [...declared.problems, ...variables.problems];
+    const isHiding = problems.some(({ need }) => need === 'substitution');
+    const possibleInputs = isHiding ? listPossibleInputs(root) : undefined;
+    return { ...declared, problems, unknowns: variables.unknowns, possibleInputs };
   } catch (error) {
     if (error instanceof UnreadableFile) return unavailable(error.problem);
     if (!(error instanceof Failure)) throw error;
@@ -95,9 +98,9 @@ interface SourceFolder {
 }
 
 function readFolder(context: Context, written: ApplicationSource, place: SourceFolder): DeclaredSource {
-  const { source, problems } = applyOverrides(context, written.source, place.folder, place.base);
+  const { source, files, problems } = applyOverrides(context, written.source, place.folder, place.base);
   const declared = readByType(context, { ...written, source }, place);
-  return { ...declared, problems: [...problems, ...declared.problems] };
+  return { ...declared, problems: [...problems, ...declared.problems], declaredIn: files };
 }
 
 function readByType(context: Context, own: ApplicationSource, place: SourceFolder): DeclaredSource {

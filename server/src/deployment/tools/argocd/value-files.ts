@@ -98,7 +98,8 @@ export class ValueFiles {
     }
     const written = variables.expand(lender ? `/${rest.join('/')}` : textAt(node), at);
     if (hasUnknown(written)) {
-      return lacking('A part of this path is not known here, so the file was not applied, and was checked on its own.');
+      const reason = 'A part of this path is not known here, so the file was not applied. It was checked on its own.';
+      return { node, root: '', problems: [{ at, kind: 'out-of-reach', need: 'substitution', reason }] };
     }
     if (/^https?:\/\//.test(written)) {
       const { path, problems, remotes } = locateRemote(context, { kind: 'file', url: written }, at);

@@ -60,7 +60,7 @@ export function generateApplications(context: Context, set: Resource): Generatio
   };
   const run = (entry: Value, kind: string | undefined): void => {
     const template = underlay(dictIn(entry, kind ?? '', 'template'), dictIn(spec, 'template'));
-    for (const element of generators.run(entry, kind)) attempt(element.gaps, () => add(template, element));
+    for (const element of generators.run(entry, undefined, kind)) attempt(element.gaps, () => add(template, element));
   };
 
   try {

@@ -30,26 +30,29 @@ export class Generators {
     private readonly fallback: SourceSpan,
   ) {}
 
-  /** The elements of one entry of `generators` that its selector keeps. */
-  run(entry: Value, kind = listKinds(entry)[0]): Element[] {
+  /** The elements of one entry of `generators` that its selector keeps. In a matrix, `outer` fills the entry in. */
+  run(entry: Value, outer?: Dict, kind = listKinds(entry)[0]): Element[] {
     if (kind === undefined) {
       const [first] = dictIn(entry).entries.values();
       throw this.templates.refuse(first?.key, 'this is not a generator that Argo CD has');
     }
     const selector = dictIn(entry, 'selector');
-    return this.generate(kind, dictIn(entry, kind)).filter(({ parameters }) => maySelect(selector, parameters));
+    return this.generate(kind, dictIn(entry, kind), outer).filter(({ parameters }) => maySelect(selector, parameters));
   }
 
-  private generate(kind: string, generator: Dict): Element[] {
+  private generate(kind: string, written: Dict, outer: Dict | undefined): Element[] {
     spend(10);
+    if (kind === 'matrix') return this.multiply(written, outer);
+    if (kind === 'merge') return this.merge(written, outer);
+    const fields = written.clone();
+    for (const name of ['values', 'template']) fields.entries.delete(name);
+    const generator = outer ? dictIn(this.templates.fill(fields, outer)) : fields;
     if (kind === 'list') return this.readList(generator);
-    if (kind === 'matrix') return this.multiply(generator);
-    if (kind === 'merge') return this.merge(generator);
     const at = findPlace(generator) ?? this.fallback;
-    if (kind !== 'git') return [this.withValues(generator, standInElement(kind, generator, at))];
+    if (kind !== 'git') return [this.withValues(written, standInElement(kind, generator, at), outer)];
     const { elements, remotes } = generateFromGit(this.context, this.templates, generator, at);
     this.remotes.push(...remotes);
-    return elements.map((element) => this.withValues(generator, element));
+    return elements.map((element) => this.withValues(written, element, outer));
   }
 
   private readList(list: Dict): Element[] {
@@ -63,22 +66,22 @@ export class Generators {
   }
 
   /** A generator's `values` are templates too, which see its other parameters. */
-  private withValues(generator: Dict, element: Element): Element {
+  private withValues(generator: Dict, element: Element, outer = new Dict()): Element {
     const written = dictIn(generator, 'values');
     if (written.entries.size === 0) return element;
-    const values = dictOf({ values: this.templates.fill(written, element.parameters) });
+    const values = dictOf({ values: this.templates.fill(written, mergeParameters(element.parameters, outer)) });
     const parameters = element.parameters.clone();
     if (this.templates.isGo) parameters.entries.delete('values');
     return { ...element, parameters: mergeParameters(parameters, values) };
   }
 
   /** The second generator sees each element of the first, and loses to it. */
-  private multiply(matrix: Dict): Element[] {
+  private multiply(matrix: Dict, around: Dict | undefined): Element[] {
     const generators = itemsIn(matrix, 'generators');
     const [first, second] = generators;
     if (generators.length !== 2) throw this.templates.refuse(matrix, 'a matrix needs exactly two generators');
-    return this.run(first).flatMap((outer) =>
-      this.run(this.templates.fill(second, outer.parameters)).map((inner) => {
+    return this.run(first, around).flatMap((outer) =>
+      this.run(second, mergeParameters(outer.parameters, around ?? new Dict())).map((inner) => {
         if (!this.templates.isGo && disagree(outer.parameters, inner.parameters)) {
           const cause = 'both generators of this matrix give one parameter. Rename it, or set `pathParamPrefix`';
           throw this.templates.refuse(matrix, cause);
@@ -89,14 +92,14 @@ export class Generators {
   }
 
   /** Later generators change the elements of the first. One that may or may not match gives an element of its own. */
-  private merge(merge: Dict): Element[] {
+  private merge(merge: Dict, outer: Dict | undefined): Element[] {
     const names = itemsIn(merge, 'mergeKeys').map((name) => textIn(name));
     const generators = itemsIn(merge, 'generators');
     if (generators.length < 2 || names.length === 0) {
       throw this.templates.refuse(merge, 'a merge needs `mergeKeys`, and two generators or more');
     }
     const [bases = [], ...layers] = generators.map((generator) => {
-      const keyed = this.run(generator).map((element) => ({ element, key: this.keyOf(element, names) }));
+      const keyed = this.run(generator, outer).map((element) => ({ element, key: this.keyOf(element, names) }));
       const known = keyed.map(({ key }) => key.join()).filter((key) => !hasUnknown(key));
       if (new Set(known).size === known.length) return keyed;
       throw this.templates.refuse(merge, 'two elements of one generator have the same values for `mergeKeys`');
