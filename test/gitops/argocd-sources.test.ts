@@ -140,7 +140,7 @@ describe('override files', () => {
     expect(await files.findings()).toEqual(['api/.argocd-source.yaml:5 duplicate-env A']);
     files.write({ 'api/.argocd-source-other.yaml': 'helm: { values: "" }' });
     expect(await files.findings()).toHaveLength(1);
-    files.write({ 'api/.argocd-source-api.yaml': 'helm: { values: null }' });
+    files.write({ 'api/.argocd-source-api.yaml': 'helm: { values: "" }' });
     expect(await files.findings()).toEqual([]);
   });
 

@@ -141,7 +141,7 @@ export const ARGO_CASES = {
       commonAnnotations: { note: '$ARGOCD_APP_NAME' },
       components: ['../component', '../gone'],
       ignoreMissingComponents: true,
-      patches: [{ target: { kind: 'Deployment' }, patch: '[{ op: add, path: /spec/paused, value: true }]' }],
+      patches: [{ target: { kind: 'Deployment' }, patch: '- { op: add, path: /spec/paused, value: true }' }],
     },
   }),
   'kustomize-labels': application({

@@ -18,6 +18,8 @@ export const LIMITS = {
   renderSteps: 3_000_000,
   /** The output of one render, and any one string that it builds. */
   renderedBytes: 16 * MEGABYTE,
+  /** Of one ApplicationSet. */
+  generatedApplications: 1000,
 } as const;
 
 /** The limits of `fetch`. A chart archive or a single file may have `LIMITS.fileBytes`. */

@@ -9,7 +9,7 @@ import { checkTextLength, grantSteps, isOverBudget, spendOnYaml } from './go/bud
 import { deepCopy } from './go/data';
 import { Failure } from './go/failure';
 import { Text, type Dict } from './go/value';
-import { splitOutput, findOutputFault, inInstallOrder } from './manifests';
+import { splitOutput, findOutputFault, inInstallOrder, isTestHook } from './manifests';
 import { ProblemLog } from './problems';
 import type { HelmRequest } from './request';
 import type { RenderedDocument } from './trace/document';
@@ -51,7 +51,7 @@ export function executeTemplates(
       for (const rendered of isNotes ? [] : splitOutput(cache.documents, template, output)) {
         const fault = findOutputFault(rendered.document);
         if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, template.origin, hadStandIn);
-        else documents.push(rendered);
+        else if (!request.skipsTests || !isTestHook(rendered)) documents.push(rendered);
       }
     } else {
       log.addFailure(output, template.origin, hadStandIn);

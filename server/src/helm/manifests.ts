@@ -62,6 +62,10 @@ function hookEvents({ root }: YamlDocument): string[] | undefined {
   return hook && textAt(hook).split(',');
 }
 
+export function isTestHook({ document }: RenderedDocument): boolean {
+  return hookEvents(document)?.some((event) => /^\s*test(-success)?\s*$/i.test(event)) === true;
+}
+
 /** By kind and then by template, with hooks last. Helm drops a hook whose event it does not know. */
 export function inInstallOrder(documents: readonly RenderedDocument[]): RenderedDocument[] {
   return documents

@@ -23,6 +23,8 @@ export interface HelmRequest {
   readonly apiVersions?: readonly string[];
   /** As `helm template --is-upgrade`. */
   readonly isUpgrade?: boolean;
+  /** As `helm template --skip-tests`. */
+  readonly skipsTests?: boolean;
   /** A strict render stops where Helm stops. A lenient one renders what it can, and says what it assumed. */
   readonly mode: 'strict' | 'lenient';
   /** The folder of a chart of that name in the same repository, for a dependency that is not vendored. */

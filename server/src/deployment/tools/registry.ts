@@ -1,5 +1,5 @@
 import type { Adapter } from './adapter';
-import { argocd } from './argocd/application';
+import { argocd } from './argocd/argocd';
 import { flux } from './flux/flux';
 import { helm } from './helm/helm';
 import { kustomize } from './kustomize/kustomize';

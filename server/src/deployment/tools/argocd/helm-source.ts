@@ -34,6 +34,7 @@ export function readHelmSource(
     namespace: helmName(textAt(helm, 'namespace') || stringAt(application.root, 'spec', 'destination', 'namespace')),
     kubeVersion: kubeVersion === '' || kubeVersion.startsWith('$') || hasUnknown(kubeVersion) ? undefined : kubeVersion,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
+    skipsTests: scalarAt(helm, 'skipTests') === true || undefined,
   };
   const files = new ValueFiles(context, own, location);
   // In Argo CD's order of precedence, the weakest first.

@@ -5,7 +5,7 @@ import type { Problem } from '../../../base/problem';
 import { startOfFile } from '../../../base/span';
 import { fileDocuments } from '../../../helm/embedded';
 import { Failure } from '../../../helm/go/failure';
-import type { Value } from '../../../helm/go/value';
+import { Dict, type Value } from '../../../helm/go/value';
 import type { Resource } from '../../../kube/resource';
 import type { Context } from '../../context';
 import { applyMergePatch, toDocument, toValue } from './data';
@@ -54,5 +54,16 @@ function readPatch(context: Context, file: string, base: string): Value | Proble
   const { root, faults: [fault] = [] } = written?.document ?? {};
   if (fault) return refuse(`the file cannot be read as YAML: ${fault.message}`);
   if (!written || !root) return undefined;
-  return root.kind === 'mapping' ? toValue(context, written, root) : refuse('they are not a mapping');
+  return root.kind === 'mapping' ? withEffect(toValue(context, written, root)) : refuse('they are not a mapping');
+}
+
+/** An override cannot point the source elsewhere, and its nulls delete nothing but keys of `valuesObject`. */
+function withEffect(patch: Value, isTop = true): Value {
+  if (!(patch instanceof Dict)) return patch;
+  const kept = new Dict();
+  for (const { key, value } of patch.entries.values()) {
+    if (value === null || (isTop && /^(repoURL|path|chart|targetRevision)$/.test(key.value))) continue;
+    kept.set(key, key.value === 'valuesObject' ? value : withEffect(value, false));
+  }
+  return kept;
 }

@@ -1,4 +1,5 @@
 import { UnreadableFile } from '../../../../base/files';
+import { LIMITS } from '../../../../base/limits';
 import type { Problem } from '../../../../base/problem';
 import { withBudget } from '../../../../helm/go/budget';
 import { Failure } from '../../../../helm/go/failure';
@@ -13,8 +14,6 @@ import { dictIn, itemsIn } from './fields';
 import { Generators, listKinds } from './generators';
 import { STAND_IN, type Element } from './parameters';
 import { Templates } from './templates';
-
-const MOST_APPLICATIONS = 1000;
 
 export interface GeneratedApplication extends Omit<Element, 'parameters'> {
   readonly application: Resource;
@@ -47,8 +46,8 @@ export function generateApplications(context: Context, set: Resource): Generatio
     }
   };
   const add = (template: Value, element: Element): void => {
-    if (applications.size >= MOST_APPLICATIONS) {
-      throw new Failure(`it has more than the limit of ${MOST_APPLICATIONS.toLocaleString('en')}`, 'limit');
+    if (applications.size >= LIMITS.generatedApplications) {
+      throw new Failure(`it has more than the limit of ${LIMITS.generatedApplications.toLocaleString('en')}`, 'limit');
     }
     const source = toDocument(context, fillTemplate(templates, template, spec.get('templatePatch'), element), at);
     const { root, text } = source.document;
