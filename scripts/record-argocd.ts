@@ -22,21 +22,21 @@ const repository = join(folder, 'repository');
 void record();
 
 async function record(): Promise<void> {
-commitFiles();
-prepareCluster();
-const servers = startServers();
-try {
-  while (!(await fetch(`${API}/version`).catch(() => undefined))?.ok) {
-    if (servers.some(({ exitCode }) => exitCode !== null)) throw new Error('A server has stopped.');
-    await sleep(500);
+  commitFiles();
+  prepareCluster();
+  const servers = startServers();
+  try {
+    while (!(await fetch(`${API}/version`).catch(() => undefined))?.ok) {
+      if (servers.some(({ exitCode }) => exitCode !== null)) throw new Error('A server has stopped.');
+      await sleep(500);
+    }
+    const lines: string[] = [];
+    for (const name of Object.keys(ARGO_CASES)) lines.push(`  "${name}": ${JSON.stringify(await renderCase(name))}`);
+    writeFileSync(RECORDING, `{\n${lines.join(',\n')}\n}\n`);
+  } finally {
+    for (const server of servers) server.kill('SIGKILL');
+    rmSync(folder, { recursive: true });
   }
-  const lines: string[] = [];
-  for (const name of Object.keys(ARGO_CASES)) lines.push(`  "${name}": ${JSON.stringify(await renderCase(name))}`);
-  writeFileSync(RECORDING, `{\n${lines.join(',\n')}\n}\n`);
-} finally {
-  for (const server of servers) server.kill('SIGKILL');
-  rmSync(folder, { recursive: true });
-}
 }
 
 /** The objects of each Application by its name, or `refused`. */
@@ -78,7 +78,11 @@ function commitFiles(): void {
     writeFileSync(join(repository, name), text);
   }
   const identity = ['-c', 'user.name=lab', '-c', 'user.email=lab@example.invalid'];
-  for (const args of [['init', '-q'], ['add', '-A'], [...identity, 'commit', '-qm', 'Add the cases']]) {
+  for (const args of [
+    ['init', '-q'],
+    ['add', '-A'],
+    [...identity, 'commit', '-qm', 'Add the cases'],
+  ]) {
     execFileSync('git', args, { cwd: repository });
   }
 }
@@ -98,7 +102,11 @@ function prepareCluster(): void {
       },
     })),
   );
-  const metadata = (name: string): object => ({ name, namespace: 'argocd', labels: { 'app.kubernetes.io/part-of': 'argocd' } });
+  const metadata = (name: string): object => ({
+    name,
+    namespace: 'argocd',
+    labels: { 'app.kubernetes.io/part-of': 'argocd' },
+  });
   const items = [
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'argocd' } },
     { apiVersion: 'v1', kind: 'ConfigMap', metadata: metadata('argocd-cm') },

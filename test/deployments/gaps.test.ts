@@ -24,11 +24,6 @@ const PLAIN = { 'app/app.yaml': SINGLE };
 const withHelm = (helm) => ({ 'sync.yaml': application('api', { path: 'api', helm }) });
 const at = (targetRevision) => ({ 'sync.yaml': application('api', { path: 'api', targetRevision }) });
 const withRef = (ref) => gitRepository(HERE).replace('"url"', `"ref":${JSON.stringify(ref)},"url"`);
-const applicationSet = (source, generator = {}) => ({
-  'sync.yaml': object('argoproj.io/v1alpha1', 'ApplicationSet', 'api', {
-    spec: { generators: [{ list: { elements: [], ...generator } }], template: { spec: { source } } },
-  }),
-});
 const values = (text) => object('v1', 'ConfigMap', 'shared', { data: { 'values.yaml': text } });
 const fromMap = (optional = false) =>
   helmRelease('api', 'api', { valuesFrom: [{ kind: 'ConfigMap', name: 'shared', optional }] });
@@ -80,8 +75,6 @@ test.each([
     },
     /^partial: This component/,
   ],
-  ['a literal source of an ApplicationSet', applicationSet({ path: 'app' }), /^partial: .*generators were not run/],
-  ['a generated URL', applicationSet({ repoURL: '{{url}}', path: 'app' }), /^not-checked: .*generators were not run/],
   [
     'values of the wrong type',
     withHelm({ values: WITH_A }),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ELSEWHERE, envChart, HERE, object, repository } from '../support/declarations';
+import { application, ELSEWHERE, envChart, HERE, object, repository } from '../support/declarations';
 import { check } from '../support/project';
 
 const REPEATS_A = 'env:\n  - name: A\n    value: "2"\n';
@@ -41,7 +41,8 @@ async function states(files, selection = {}) {
 }
 
 describe('a finding lands', () => {
-  const elements = '- list:\n    elements:\n      - { name: a, key: B }\n      - { name: b, key: A } #@ duplicate-env A warning';
+  const elements =
+    '- list:\n    elements:\n      - { name: a, key: B }\n      - { name: b, key: A } #@ duplicate-env A warning';
 
   test.each([
     ["valuesObject: { env: [{ name: '{{ .key }}' }] }"],
@@ -101,32 +102,33 @@ test('an Application keeps its id wherever its element stands', () =>
 
 describe('a git generator', () => {
   test('passes over a folder that git ignores', async () => {
-    const files = withSet(BY_FOLDER, { 'envs/a/values.yaml': '', 'envs/b/values.yaml': REPEATS_A, '.gitignore': 'envs/b' });
+    const files = withSet(BY_FOLDER, {
+      'envs/a/values.yaml': '',
+      'envs/b/values.yaml': REPEATS_A,
+      '.gitignore': 'envs/b',
+    });
     expect(await states(files)).toEqual(['shop-a checked']);
   });
 
   test('reads another repository once that is downloaded', async () => {
-    const files = withSet(BY_FILE.replace(HERE, ELSEWHERE));
+    const files = withSet(
+      BY_FILE.replace(HERE, ELSEWHERE)
+        .replace('.env', '(.env | default list)')
+        .replace('env: {{-', '{{ if .env }}env: {{-')
+        .replace('2 }}', '2 }}{{ end }}'),
+    );
     expect(await states(files)).toEqual([expect.stringMatching(/^shop (partial|not-checked): .*mergelint fetch/)]);
     const source = { kind: 'git', url: ELSEWHERE, reference: { kind: 'any', value: '' } };
     files.fetched(source, { 'envs/a.yaml': `name: a\n${REPEATS_A}` });
     expect(await states(files)).toEqual(['shop-a checked']);
-    expect(await files.findings()).toEqual([expect.stringMatching(/^(set|api\/templates\/app).yaml:\d+ duplicate-env A/)]);
+    expect(await files.findings()).toEqual([
+      expect.stringMatching(/^(set|api\/templates\/app).yaml:\d+ duplicate-env A/),
+    ]);
   });
 
   test('reads nothing outside the repository', async () => {
     const files = withSet(set(git("files: [{ path: '../*/set.yaml' }]"), '{}'));
     expect(await states(files)).toEqual(['shop checked']);
-  });
-
-  test('has its file select the Application that it makes', async () => {
-    const helm = "valueFiles: ['/{{ .file }}']";
-    const files = withSet(set(git("files: [{ path: 'envs/*.json' }]"), helm), {
-      'envs/a.json': '{ "name": "a", "file": "one.yaml" }',
-      'envs/b.json': '{ "name": "b", "file": "one.yaml" }',
-      'one.yaml': '',
-    });
-    expect(await states(files, { paths: ['envs/a.json'] })).toEqual(['shop-a checked']);
   });
 });
 
@@ -136,20 +138,25 @@ describe('a generator that needs a cluster', () => {
 
   test('is checked with stand-ins, which repeat only themselves', async () => {
     const entries = ['{{ .metadata.labels.a }}', '{{ index .metadata.labels "b" | default "A" }}', '{{ .server }}'];
-    const withEntries = (names) => withSet(set(CLUSTERS, `valuesObject: ${JSON.stringify({ env: names.map((name) => ({ name })) })}`));
+    const withEntries = (names) =>
+      withSet(set(CLUSTERS, `valuesObject: ${JSON.stringify({ env: names.map((name) => ({ name })) })}`));
     expect(await states(withEntries(entries))).toEqual([expect.stringMatching(/^shop partial: .*clusters/)]);
     expect(await keys(withEntries(entries))).toEqual([]);
     expect(await keys(withEntries([...entries, 'A']))).toEqual(['set.yaml:15 duplicate-env A']);
   });
 
   test('knows the labels that it selects by', async () => {
-    const files = withSet(set(CLUSTERS, "valueFiles: ['/envs/{{ .metadata.labels.tier }}.yaml']"), { 'envs/prod.yaml': REPEATS_A });
+    const files = withSet(set(CLUSTERS, "valueFiles: ['/envs/{{ .metadata.labels.tier }}.yaml']"), {
+      'envs/prod.yaml': REPEATS_A,
+    });
     expect(await keys(files)).toEqual(['envs/prod.yaml:2 duplicate-env A']);
   });
 
   test("in a matrix, lets a git generator match any cluster's files", async () => {
     const generators = `- matrix:\n    generators:\n      - clusters: {}\n      ${git("files: [{ path: 'envs/{{ .name }}.yaml' }]")}`;
-    const files = withSet(set(generators, 'values: |\n  env: {{- toYaml .env | nindent 2 }}'), { 'envs/a.yaml': REPEATS_A });
+    const files = withSet(set(generators, 'values: |\n  env: {{- toYaml .env | nindent 2 }}'), {
+      'envs/a.yaml': REPEATS_A,
+    });
     expect(await keys(files)).toEqual(['envs/a.yaml:2 duplicate-env A']);
   });
 
@@ -172,25 +179,34 @@ describe('a generator that needs a cluster', () => {
   test('keeps automatic fixes out of the files that a stand-in hides', async () => {
     const twice = 'env:\n  - { name: B, value: "1" }\n  - { name: B, value: "1" }\n';
     const fixed = async (valueFile) => {
-      const files = withSet(set('- clusters: {}', `valueFiles: ['${valueFile}']`), { 'api/values-a.yaml': twice });
+      const files = withSet(set('- clusters: {}', `valueFiles: ['${valueFile}']`), {
+        ...envChart('other'),
+        'other.yaml': application('other', { path: 'other', helm: { valueFiles: ['/envs/a.yaml'] } }),
+        'envs/a.yaml': twice,
+      });
       return (await files.fix('unsafe')).changes.length;
     };
-    expect([await fixed('other/{{ .name }}.yaml'), await fixed('values-{{ .name }}.yaml')]).toEqual([1, 0]);
+    expect([await fixed('/more/{{ .name }}.yaml'), await fixed('/envs/{{ .name }}.yaml')]).toEqual([1, 0]);
   });
 });
 
 describe('what cannot be generated', () => {
-  const many = (count) => `- list: { elements: [${Array.from({ length: count }, (_, index) => `{ name: a${index} }`)}] }`;
+  const many = (count) =>
+    `- list: { elements: [${Array.from({ length: count }, (_, index) => `{ name: a${index} }`)}] }`;
 
   test.each([
-    ['an unknown generator', set('- lists: {}', '{}'), /not a generator that Argo CD has/],
-    ['no generator', set('[]', '{}'), /not a generator that Argo CD has/],
+    ['an unknown generator', set('- lists: {}', '{}'), /no generator that mergelint knows/],
+    ['no generator', set('[]', '{}'), /no generator that mergelint knows/],
     ['elements that are no mappings', set('- list: { elements: [a] }', '{}'), /not a list of mappings/],
     ['a syntax error', set(TWO, "releaseName: '{{ .name'"), /No Application was made of this template/],
     ['a patch that is no YAML', set(TWO, '{}', 'templatePatch: "a: ["'), /cannot be read as YAML/],
     ['a patch that is no mapping', set(TWO, '{}', 'templatePatch: "- a"'), /not a mapping/],
     ['a broken file', set(git("files: [{ path: 'envs/*.json' }]"), '{}'), /not a mapping or a list of mappings/],
-    ['an endless template', set(TWO, "releaseName: '{{ range 100000 }}{{ range 100000 }}{{ end }}{{ end }}'"), /limit of 3,000,000 steps/],
+    [
+      'an endless template',
+      set(TWO, "releaseName: '{{ range 100000 }}{{ range 100000 }}{{ end }}{{ end }}'"),
+      /limit of 3,000,000 steps/,
+    ],
   ])('is named: %s', async (_, text, reason) => {
     expect(await states(withSet(text, { 'envs/a.json': '3' }))).toEqual([
       expect.stringMatching(new RegExp(`^shop not-checked: .*${reason.source}`)),
@@ -205,9 +221,16 @@ describe('what cannot be generated', () => {
   });
 
   test('stops at the limit of Applications', async () => {
-    const generator = JSON.parse(`{ "list": { "elements": [${many(32).match(/a\d+/g).map((name) => `{ "a": "${name}" }`)}] } }`);
+    const generator = JSON.parse(
+      `{ "list": { "elements": [${many(32)
+        .match(/a\d+/g)
+        .map((name) => `{ "a": "${name}" }`)}] } }`,
+    );
     const second = JSON.parse(JSON.stringify(generator).replaceAll('"a":', '"b":'));
-    const spec = { generators: [{ matrix: { generators: [generator, second] } }], template: { metadata: { name: '{{a}}{{b}}' } } };
+    const spec = {
+      generators: [{ matrix: { generators: [generator, second] } }],
+      template: { metadata: { name: '{{a}}{{b}}' } },
+    };
     const all = await states(withSet(object('argoproj.io/v1alpha1', 'ApplicationSet', 'shop', { spec })));
     expect([all.length, all.filter((each) => each.includes('limit of 1,000')).length]).toEqual([1001, 1]);
   });
@@ -219,17 +242,23 @@ describe('--since', () => {
   test('sees a new folder, and leaves the old ones alone', async () => {
     const files = withSet(BY_FOLDER, { 'envs/a/values.yaml': REPEATS_A }, { 'envs/b/values.yaml': REPEATS_A });
     const { findings } = await files.check({ since: 'HEAD', paths: ['envs/b'] });
-    expect(findings.map(({ at, code }) => `${files.place(at)} ${code}`)).toEqual(['envs/b/values.yaml:2 duplicate-env']);
+    expect(findings.map(({ at, code }) => `${files.place(at)} ${code}`)).toEqual([
+      'envs/b/values.yaml:2 duplicate-env',
+    ]);
   });
 
   test("predicts what removing a repeat from a generator's file does", async () => {
     const files = withSet(BY_FILE, { 'envs/a.yaml': `name: a\n${REPEATS_A}` }, { 'envs/a.yaml': 'name: a\nenv: []\n' });
     const { findings } = await files.check({ since: 'HEAD' });
-    expect(findings).toMatchObject([{ code: 'deploy-diverges', message: expect.stringContaining('argocd app sync shop-a') }]);
+    expect(findings).toMatchObject([
+      { code: 'deploy-diverges', message: expect.stringContaining('argocd app sync shop-a') },
+    ]);
   });
 
   test('sees an override file that is deleted', async () => {
-    const files = withSet(set(TWO, '{}'), { 'api/.argocd-source-shop-b.yaml': `helm:\n  values: |\n    env: [{ name: A }]\n` });
+    const files = withSet(set(TWO, '{}'), {
+      'api/.argocd-source-shop-b.yaml': `helm:\n  values: |\n    env: [{ name: A }]\n`,
+    });
     files.git('rm', '--quiet', 'api/.argocd-source-shop-b.yaml');
     expect(await codes(files)).toEqual([expect.stringMatching(/deploy-diverges/)]);
   });

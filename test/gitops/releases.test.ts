@@ -16,7 +16,6 @@ import { memoryFiles } from '../support/memory-files';
 const object = (apiVersion: string, kind: string) => (spec: string) =>
   `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: api, namespace: ops }\nspec:\n${spec.replace(/^/gm, '  ')}\n`;
 const application = object('argoproj.io/v1alpha1', 'Application');
-const applicationSet = object('argoproj.io/v1alpha1', 'ApplicationSet');
 const helmRelease = object('helm.toolkit.fluxcd.io/v2', 'HelmRelease');
 const fluxKustomization = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization');
 const configMap = (name: string, data: string, namespace = 'ops') =>
@@ -106,19 +105,6 @@ sources:
   test("an OCI source's path is not the repository's", () => {
     const { declared } = read(application('source: { repoURL: oci://example.invalid/charts/api, path: chart }'));
     expect(declared).toMatchObject([{ source: { files: [] }, problems: [{ need: 'fetch' }] }]);
-  });
-
-  test("an ApplicationSet's source is read only where it is literal", () => {
-    const template = (value: string) =>
-      applicationSet(
-        `template: { metadata: { name: '{{name}}' }, spec: { source: { path: chart, helm: { valuesObject: { a: '${value}' } } } } }`,
-      );
-    expect(read(template('b')).source.release.release).toBeUndefined();
-    expect(read(template('b')).values()).toEqual({
-      layers: ["'b' exact"],
-      problems: [expect.stringMatching(/ assumed$/)],
-    });
-    expect(read(template('{{b}}')).values()).toEqual({ layers: [], problems: ['helm out-of-reach'] });
   });
 
   test.each([

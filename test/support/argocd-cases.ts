@@ -50,7 +50,8 @@ export const ARGO_FILES = {
   'plain/deep/er/d.json': '{ "apiVersion": "v1", "kind": "ConfigMap", "metadata": { "name": "d" } }',
   'overlay/kustomization.yaml': 'resources: [app.yaml]\nnamePrefix: old-\ncommonAnnotations: { own: a }\n',
   'overlay/app.yaml': container(env('A=1')),
-  'component/kustomization.yaml': 'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [map.yaml]\n',
+  'component/kustomization.yaml':
+    'apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: [map.yaml]\n',
   'component/map.yaml': configMap('of-component'),
   'teams/Blue_Team/config.json': '{ "name": "blue", "size": 1000000, "tags": ["x", "y"], "db": { "on": true } }',
   'teams/green/config.yaml': '- { name: green }\n- { name: lime, path: own }\n',
@@ -59,7 +60,10 @@ export const ARGO_FILES = {
   'teams/.hidden/notes.txt': 'Hidden.',
 };
 
-const application = (source: object) => ({ kind: 'Application', spec: withSources({ source: { repoURL: HERE, ...source } }) });
+const application = (source: object) => ({
+  kind: 'Application',
+  spec: withSources({ source: { repoURL: HERE, ...source } }),
+});
 const helm = (fields: object, path = 'probe') => application({ path, helm: fields });
 
 function withSources(sources: object) {
@@ -162,10 +166,20 @@ export const ARGO_CASES = {
   'tags-conflict': set('{{a}}', [matrix(list({ a: 'x' }), list({ a: 'y' }))], {}),
   'tags-merge': set(
     'merged-{{values.k}}',
-    [merge(['values.k'], list({ a: '1', values: { k: 'x' } }, { a: '1', values: { k: 'y' } }), list({ a: '2', values: { k: 'y' } }))],
+    [
+      merge(
+        ['values.k'],
+        list({ a: '1', values: { k: 'x' } }, { a: '1', values: { k: 'y' } }),
+        list({ a: '2', values: { k: 'y' } }),
+      ),
+    ],
     { a: '{{a}}' },
   ),
-  folders: goSet('folder-{{ .path.basenameNormalized }}', [git({ directories: [{ path: 'teams/**' }, { path: '*/*/old' }] })], ALL),
+  folders: goSet(
+    'folder-{{ .path.basenameNormalized }}',
+    [git({ directories: [{ path: 'teams/**' }, { path: '*/*/old' }] })],
+    ALL,
+  ),
   files: goSet(
     'go-file-{{ .name }}',
     [git({ files: [{ path: 'teams/**/config.*' }, { path: '*/old/*', exclude: true }], values: { v: '{{ .name }}' } })],
@@ -173,39 +187,81 @@ export const ARGO_CASES = {
   ),
   'no-files': goSet('none', [git({ files: [{ path: 'envs/**/a.yaml' }] })], {}),
   'missing-key': goSet('missing', [list({ a: 1 })], { text: '{{ .b }} {{ .b.c }} {{ .b | default "d" }}' }),
-  'missing-key-error': goSet('missing', [list({ a: 1 })], { text: '{{ .b }}' }, { goTemplateOptions: ['missingkey=error'] }),
+  'missing-key-error': goSet(
+    'missing',
+    [list({ a: 1 })],
+    { text: '{{ .b }}' },
+    { goTemplateOptions: ['missingkey=error'] },
+  ),
   'helm-function': goSet('include', [list({ a: 1 })], { text: '{{ required "a" .a }}' }),
-  functions: goSet('functions', [list({ text: '-Feature/Ünï_code..and--a very long branch name!-', map: { b: [1], a: 'x' } })], {
-    normalize: '{{ normalize .text }}',
-    slugs: '{{ slugify .text }} {{ slugify 18 .text }} {{ slugify 5 .text }} {{ slugify 18 false .text }} {{ slugify 8 false .text }}',
-    yaml: '{{ toYaml .map }} {{ (fromYaml "a: b").a }} {{ fromYamlArray "[1, 2]" | len }}',
-  }),
+  functions: goSet(
+    'functions',
+    [list({ text: '-Feature/Ünï_code..and--a very long branch name!-', map: { b: [1], a: 'x' } })],
+    {
+      normalize: '{{ normalize .text }}',
+      slugs:
+        '{{ slugify .text }} {{ slugify 18 .text }} {{ slugify 5 .text }} {{ slugify 18 false .text }} {{ slugify 8 false .text }}',
+      yaml: '{{ toYaml .map }} {{ (fromYaml "a: b").a }} {{ fromYamlArray "[1, 2]" | len }}',
+    },
+  ),
   matrix: goSet(
     'matrix-{{ .a }}-{{ .path.basenameNormalized }}',
-    [matrix(list({ a: 'x', folder: 'teams', path: { own: '' } }), git({ directories: [{ path: '{{ .folder }}/g*' }] }))],
+    [
+      matrix(
+        list({ a: 'x', folder: 'teams', path: { own: '' } }),
+        git({ directories: [{ path: '{{ .folder }}/g*' }] }),
+      ),
+    ],
     ALL,
   ),
-  'first-wins': goSet('first-wins', [matrix(list({ a: false, b: '', m: { x: 1 }, l: [] }), list({ a: true, b: 'y', m: { x: 2, y: 2 }, l: [1] }))], ALL),
+  'first-wins': goSet(
+    'first-wins',
+    [matrix(list({ a: false, b: '', m: { x: 1 }, l: [] }), list({ a: true, b: 'y', m: { x: 2, y: 2 }, l: [1] }))],
+    ALL,
+  ),
   'elements-yaml': goSet(
     'element-{{ .k }}',
-    [matrix(git({ files: [{ path: 'teams/Blue_Team/config.json' }] }), { list: { elementsYaml: '{{ range .tags }}- k: {{ . }}0\n{{ end }}' } })],
+    [
+      matrix(git({ files: [{ path: 'teams/Blue_Team/config.json' }] }), {
+        list: { elementsYaml: '{{ range .tags }}- k: {{ . }}0\n{{ end }}' },
+      }),
+    ],
     { name: '{{ .name }}' },
   ),
   merge: goSet(
     'merge-{{ .k }}',
-    [merge(['k'], list({ k: 'a', on: true, m: { x: 1 } }, { k: 'b', on: true }), list({ k: 'a', on: false, m: { y: 1 } }, { k: 'c' }), list({ k: 'a', last: 1 }))],
+    [
+      merge(
+        ['k'],
+        list({ k: 'a', on: true, m: { x: 1 } }, { k: 'b', on: true }),
+        list({ k: 'a', on: false, m: { y: 1 } }, { k: 'c' }),
+        list({ k: 'a', last: 1 }),
+      ),
+    ],
     ALL,
   ),
   'merge-repeated': goSet('{{ .k }}', [merge(['k'], list({ k: 'a' }, { k: 'a' }), list({ k: 'a' }))], {}),
-  nested: goSet('nested-{{ .a }}{{ .b }}', [matrix(list({ a: 'x' }, { a: 'y' }), merge(['b'], list({ b: 'z' }), list({ b: 'z', c: '{{ .a }}' })))], ALL),
+  nested: goSet(
+    'nested-{{ .a }}{{ .b }}',
+    [matrix(list({ a: 'x' }, { a: 'y' }), merge(['b'], list({ b: 'z' }), list({ b: 'z', c: '{{ .a }}' })))],
+    ALL,
+  ),
   selector: goSet(
     'selected-{{ .k }}',
     [
       {
-        ...list({ k: 'a', m: { on: true } }, { k: 'b', m: { on: false } }, { k: 'c', m: { on: true } }, { k: 'd', m: { on: true }, off: 1 }),
+        ...list(
+          { k: 'a', m: { on: true } },
+          { k: 'b', m: { on: false } },
+          { k: 'c', m: { on: true } },
+          { k: 'd', m: { on: true }, off: 1 },
+        ),
         selector: {
           matchLabels: { 'm.on': 'true' },
-          matchExpressions: [{ key: 'k', operator: 'NotIn', values: ['c'] }, { key: 'off', operator: 'DoesNotExist' }],
+          matchExpressions: [
+            { key: 'k', operator: 'NotIn', values: ['c'] },
+            { key: 'off', operator: 'DoesNotExist' },
+          ],
         },
       },
     ],
@@ -215,12 +271,28 @@ export const ARGO_CASES = {
     'template-{{ .k }}',
     [
       list({ k: 'a' }),
-      { list: { elements: [{ k: 'b' }], template: { metadata: {}, spec: { project: '', destination: { namespace: 'own' }, source: { repoURL: '', helm: { valuesObject: { own: 1 } } } } } } },
+      {
+        list: {
+          elements: [{ k: 'b' }],
+          template: {
+            metadata: {},
+            spec: {
+              project: '',
+              destination: { namespace: 'own' },
+              source: { repoURL: '', helm: { valuesObject: { own: 1 } } },
+            },
+          },
+        },
+      },
     ],
     { shared: 1 },
   ),
-  patch: goSet('patch-{{ .k }}', [list({ k: 'a', files: ['a', 'b'] }, { k: 'b', files: [] })], { shared: 1, gone: 1 }, {
-    templatePatch: `{{ if .files }}
+  patch: goSet(
+    'patch-{{ .k }}',
+    [list({ k: 'a', files: ['a', 'b'] }, { k: 'b', files: [] })],
+    { shared: 1, gone: 1 },
+    {
+      templatePatch: `{{ if .files }}
 spec:
   source:
     helm:
@@ -230,7 +302,8 @@ spec:
         - /envs/{{ . }}.yaml
       {{- end }}
 {{ end }}`,
-  }),
+    },
+  ),
 };
 
 export function argoObject(name: string) {

@@ -19,7 +19,9 @@ export async function compareWithArgo(name: string) {
   const { root } = project({ ...files, 'sync.json': JSON.stringify(object) });
   const { deployments } = (await mergelint(root, ['list', 'sync.json', '--format', 'json'])).json();
   const recorded = RECORDED[name];
-  expect(new Set(deployments.map(({ state }) => state))).toEqual(new Set([recorded === 'refused' ? 'not-checked' : 'checked']));
+  expect(new Set(deployments.map(({ state }) => state))).toEqual(
+    new Set([recorded === 'refused' ? 'not-checked' : 'checked']),
+  );
   if (recorded === 'refused') return;
   const rendered = {};
   for (const { id, name: own } of deployments) {
@@ -27,5 +29,7 @@ export async function compareWithArgo(name: string) {
     const objects = parseAllDocuments(stdout).flatMap((document) => document.toJS() ?? []);
     if (objects.length > 0) rendered[own] = byName([...(rendered[own] ?? []), ...objects]);
   }
-  expect(rendered).toEqual(Object.fromEntries(Object.entries(recorded).map(([own, objects]) => [own, byName(objects)])));
+  expect(rendered).toEqual(
+    Object.fromEntries(Object.entries(recorded).map(([own, objects]) => [own, byName(objects)])),
+  );
 }

@@ -13,11 +13,15 @@ export function declareApplication(
   context: Context,
   application: Resource,
   common = declaredBy(application),
-): Declaration[] {
-  const options = itemsAt(application.root, 'spec', 'syncPolicy', 'syncOptions').flatMap((item) => stringAt(item) ?? []);
+): (Declaration & DeclaredSource)[] {
+  const options = itemsAt(application.root, 'spec', 'syncPolicy', 'syncOptions').flatMap(
+    (item) => stringAt(item) ?? [],
+  );
   const method = options.some(hasUnknown) ? undefined : methodOfSyncOptions(options, 'client-side');
   const name = hasUnknown(application.name) ? undefined : application.name;
-  const declared = listSources(application.root).map((root) => readSource(context, application, { ...application, root }));
+  const declared = listSources(application.root).map((root) =>
+    readSource(context, application, { ...application, root }),
+  );
   const reason = 'This object has no `source` or `sources`, so what it deploys is not known. Add one.';
   const noSource: DeclaredSource = unavailable({ at: common.declaredAt, kind: 'out-of-reach', reason });
   return (declared.length > 0 ? declared : [noSource]).map((each, index) => ({

@@ -43,7 +43,8 @@ export function locateRepository(context: Context, named: NamedRepository): Repo
 
 /** In a checkout with no remotes any URL may be its own, so there the path decides. */
 function isHere({ files, root, bases }: Context, { url, sample = '.' }: NamedRepository): boolean {
-  if (url.startsWith('oci://') || !isThisRepository(files, root, url)) return false;
+  // Any other stand-in for a URL, such as a cluster's annotation, mostly means the repository that holds the set.
+  if (url.startsWith('oci://') || url.includes('${scmProvider.') || !isThisRepository(files, root, url)) return false;
   const isCertain = url === '' || hasUnknown(url + sample) || hasRemotes(files, root);
   return isCertain || bases.some((base) => files.kind(join(base, sample)));
 }

@@ -100,7 +100,7 @@ interface SourceFolder {
 function readFolder(context: Context, written: ApplicationSource, place: SourceFolder): DeclaredSource {
   const { source, files, problems } = applyOverrides(context, written.source, place.folder, place.base);
   const declared = readByType(context, { ...written, source }, place);
-  return { ...declared, problems: [...problems, ...declared.problems], declaredIn: files };
+  return { ...declared, problems: [...problems, ...declared.problems], referencedFiles: files };
 }
 
 function readByType(context: Context, own: ApplicationSource, place: SourceFolder): DeclaredSource {

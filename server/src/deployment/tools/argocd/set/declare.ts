@@ -43,7 +43,7 @@ function declareGenerated(context: Context, set: Resource, generated: GeneratedA
     ...each,
     problems: [...problems, ...each.problems],
     unknowns: [...unknowns, ...(each.unknowns ?? [])],
-    declaredIn: [...files, ...(each.declaredIn ?? [])],
+    referencedFiles: [...files, ...(each.referencedFiles ?? [])],
     deploy: isGuessed && mayChangeOptions ? { ...each.deploy, method: undefined } : each.deploy,
     // A condition on a stand-in may have left a file out.
     possibleInputs: isGuessed && !isLiteral ? listTemplateInputs(set) : each.possibleInputs,
@@ -54,7 +54,9 @@ function declareGenerated(context: Context, set: Resource, generated: GeneratedA
 function listTemplateSources(node: YamlNode | undefined): YamlNode[] {
   return [
     ...listSources(fieldOf(node, 'template')),
-    ...itemsAt(node, 'generators').flatMap((entry) => pairsAt(entry).flatMap(({ value }) => listSources(fieldOf(value, 'template')))),
+    ...itemsAt(node, 'generators').flatMap((entry) =>
+      pairsAt(entry).flatMap(({ value }) => listSources(fieldOf(value, 'template'))),
+    ),
   ];
 }
 

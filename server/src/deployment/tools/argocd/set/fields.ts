@@ -21,5 +21,7 @@ export function dictIn(holder: Value, ...path: readonly string[]): Dict {
 
 /** Where a scalar is written, or the key that holds a collection. */
 export function findPlace(value: Value): SourceSpan | undefined {
-  return value instanceof Text || value instanceof Dict || value instanceof List ? pieceOfValue(value)?.origin : undefined;
+  return value instanceof Text || value instanceof Dict || value instanceof List
+    ? pieceOfValue(value)?.origin
+    : undefined;
 }

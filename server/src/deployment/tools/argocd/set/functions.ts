@@ -1,4 +1,12 @@
-import { any, boolean, fixed, integer, string, variadic, type TemplateFunction } from '../../../../helm/functions/signature';
+import {
+  any,
+  boolean,
+  fixed,
+  integer,
+  string,
+  variadic,
+  type TemplateFunction,
+} from '../../../../helm/functions/signature';
 import { FUNCTIONS } from '../../../../helm/functions/table';
 import { isTrue, Unknown } from '../../../../helm/go/value';
 import { STAND_IN } from './parameters';
@@ -17,7 +25,10 @@ export const ARGO_FUNCTIONS: ReadonlyMap<string, TemplateFunction> = new Map([
     }),
   ],
   // An unknown value stays unknown: its default may never be used.
-  ['default', variadic([any], any, (fallback, [given]) => (given instanceof Unknown || isTrue(given) ? given : fallback))],
+  [
+    'default',
+    variadic([any], any, (fallback, [given]) => (given instanceof Unknown || isTrue(given) ? given : fallback)),
+  ],
 ]);
 
 /** A name for DNS. One with a stand-in stays as it is, so that it can still be told from a real one. */

@@ -4,6 +4,7 @@ import type { Problem } from '../../../../base/problem';
 import { withBudget } from '../../../../helm/go/budget';
 import { Failure } from '../../../../helm/go/failure';
 import { Dict, dictOf, isTrue, Text, type Value } from '../../../../helm/go/value';
+import { isRendered } from '../../../../helm/render';
 import { Stop } from '../../../../helm/stop';
 import type { Resource } from '../../../../kube/resource';
 import type { RemoteUse } from '../../../../remote/source';
@@ -42,7 +43,9 @@ export function generateApplications(context: Context, set: Resource): Generatio
     } catch (error) {
       if (!(error instanceof Stop || error instanceof UnreadableFile)) throw error;
       // What fails on a stand-in may well work on the real value.
-      problems.push(...(gaps.length > 0 ? gaps : [error.problem]));
+      if (gaps.length > 0) problems.push(...gaps);
+      // A chart that prints such a set may only lack some values.
+      else problems.push(isRendered(set.source) ? { ...error.problem, kind: 'out-of-reach' } : error.problem);
     }
   };
   const add = (template: Value, element: Element): void => {
@@ -80,7 +83,10 @@ export function generateApplications(context: Context, set: Resource): Generatio
 }
 
 function fillTemplate(templates: Templates, template: Value, patch: Value, { parameters }: Element): Value {
-  const filled = templates.fill(dictOf({ metadata: dictIn(template, 'metadata'), spec: dictIn(template, 'spec') }), parameters);
+  const filled = templates.fill(
+    dictOf({ metadata: dictIn(template, 'metadata'), spec: dictIn(template, 'spec') }),
+    parameters,
+  );
   if (!(patch instanceof Text)) return filled;
   return applyMergePatch(filled, templates.parse(templates.fillText(patch, parameters)) ?? new Dict());
 }

@@ -34,7 +34,7 @@ export class Generators {
   run(entry: Value, outer?: Dict, kind = listKinds(entry)[0]): Element[] {
     if (kind === undefined) {
       const [first] = dictIn(entry).entries.values();
-      throw this.templates.refuse(first?.key, 'this is not a generator that Argo CD has');
+      throw this.templates.refuse(first?.key, 'no generator that mergelint knows is named. Check the spelling');
     }
     const selector = dictIn(entry, 'selector');
     return this.generate(kind, dictIn(entry, kind), outer).filter(({ parameters }) => maySelect(selector, parameters));
@@ -60,7 +60,8 @@ export class Generators {
     const lists = [written, yaml instanceof Text ? this.templates.parse(yaml) : yaml].filter((each) => !isNil(each));
     return lists.flatMap((each) => {
       const items = each instanceof List ? each.items : [undefined];
-      if (items.every((item) => item instanceof Dict)) return items.map((parameters) => ({ parameters, gaps: [], files: [] }));
+      if (items.every((item) => item instanceof Dict))
+        return items.map((parameters) => ({ parameters, gaps: [], files: [] }));
       throw this.templates.refuse(each, 'the elements of this generator are not a list of mappings');
     });
   }

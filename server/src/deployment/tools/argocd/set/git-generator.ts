@@ -86,7 +86,10 @@ function findFolders(context: Context, base: string, { included, excluded }: Pat
     const others = filesBelow(files, folder, 3);
     return others.length > 0 && !others.some((file) => /\.(ya?ml|json)$/.test(file));
   };
-  return matched.filter(isInGit).map((folder) => relative(base, folder)).sort();
+  return matched
+    .filter(isInGit)
+    .map((folder) => relative(base, folder))
+    .sort();
 }
 
 /** Here `*` crosses folders, and a folder stands for all that it holds, as in `git ls-files`. */

@@ -37,11 +37,16 @@ export function standInElement(kind: string, generator: Dict, at: SourceSpan): E
   if (names === undefined || textIn(generator, 'flatList') === 'true') {
     return { parameters: new OpenDict(kind), gaps, files: [] };
   }
-  const parameters = dictOf(Object.fromEntries(names.split(' ').map((name) => [name, standIn(`${kind}.${name}`, 'set')])));
+  const parameters = dictOf(
+    Object.fromEntries(names.split(' ').map((name) => [name, standIn(`${kind}.${name}`, 'set')])),
+  );
   if (kind === 'clusters') {
     // Every cluster that is chosen has the labels that it is chosen by.
     const labels = new OpenDict('clusters.metadata.labels', dictIn(generator, 'selector', 'matchLabels'));
-    parameters.set(new Text('metadata'), dictOf({ labels, annotations: new OpenDict('clusters.metadata.annotations') }));
+    parameters.set(
+      new Text('metadata'),
+      dictOf({ labels, annotations: new OpenDict('clusters.metadata.annotations') }),
+    );
   }
   return { parameters, gaps, files: [] };
 }

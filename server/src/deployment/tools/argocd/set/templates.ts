@@ -4,7 +4,7 @@ import { fromYamlNode, parsedFrom } from '../../../../helm/go/data';
 import { printed } from '../../../../helm/go/format';
 import { Dict, isNil, isScalar, List, Text, Unknown, type Value } from '../../../../helm/go/value';
 import { TemplateRunner, type Dialect } from '../../../../helm/standalone';
-import { broken, type Stop } from '../../../../helm/stop';
+import { broken, Stop } from '../../../../helm/stop';
 import { originOfSite } from '../../../../helm/trace/pieces';
 import { TextBuilder } from '../../../../helm/trace/source';
 import type { DocumentCache } from '../../../../syntax/yaml/documents';
@@ -84,15 +84,20 @@ export class Templates {
     spendOnYaml(text.value);
     for (const { document, start } of this.documents.parseStream(text.value)) {
       const [fault] = document.faults;
-      if (fault) throw this.refuse(text, `this cannot be read as YAML: ${fault.message}`);
+      if (fault) {
+        const at = originOfSite({ template: text, span: { start: start + fault.start, end: start + fault.start + 1 } });
+        const reason = `No Application was made here, since this cannot be read as YAML: ${fault.message}.`;
+        throw broken(at ?? findPlace(text) ?? this.fallback, reason);
+      }
       if (document.root) return fromYamlNode(document.root, parsedFrom(text, start));
     }
     return undefined;
   }
 
-  /** For what Argo CD refuses. */
+  /** For a field that Argo CD would refuse, or that only a later version of it knows. */
   refuse(value: Value, cause: string): Stop {
-    return broken(findPlace(value) ?? this.fallback, `No Application was made here, since ${cause}.`);
+    const reason = `No Application was made here, since ${cause}.`;
+    return new Stop({ at: findPlace(value) ?? this.fallback, kind: 'out-of-reach', reason });
   }
 }
 
@@ -105,7 +110,8 @@ function replaceTags(template: Text, parameters: Dict): Text {
     end = text.indexOf('}}', start + 2) + 2;
     if (end < 2) break;
     const name = text.slice(start + 2, end - 2).trim();
-    const value = /^[^\s.$]/.test(name) && !/[\s(]/.test(name) ? lookUp(parameters, name) : parameters.entries.get(name)?.value;
+    const value =
+      /^[^\s.$]/.test(name) && !/[\s(]/.test(name) ? lookUp(parameters, name) : parameters.entries.get(name)?.value;
     if (!isScalar(value)) continue;
     out.addSlice(template, copied, start);
     out.add(printed(value), { template, span: { start, end } });
