@@ -37,12 +37,14 @@ function listBlockKeys(text: string, indent: number): string[] | undefined {
 function outlineTemplate(text: string): Outline {
   const keys = new Set(Array.from(text.matchAll(/\.Values(?:\.| ")([\w-]+)/g), ([, key = '']) => key));
   const readsFiles = text.includes('.Files');
-  // Any text may be a path, a format for one or the start of one.
-  const globs = Array.from(readsFiles ? text.matchAll(/"([\w.*/%{},-]+)"/g) : [], ([, path = '']) =>
-    path
-      .replace(/%\w/g, '*')
-      .replace(/\/$/, '/**')
-      .replace(/(?<=\w[-_.])$/, '*'),
+  // A text may be a path, a format for one or the start of one. Away from `.Files`, a bare format is none of these.
+  const globs = (readsFiles ? text.split('\n') : []).flatMap((line) =>
+    Array.from(line.matchAll(/"([\w.*/%{},-]+)"/g), ([, path = '']) =>
+      path
+        .replace(/%\w/g, '*')
+        .replace(/\/$/, '/**')
+        .replace(/(?<=\w[-_.])$/, '*'),
+    ).filter((glob) => /\w/.test(glob) || line.includes('.Files')),
   );
   return { keys: [...keys], paths: [...new Set([...globs, ...listNamedFiles(text)])], readsFiles };
 }

@@ -13,9 +13,11 @@ const OTHER_TOOLS = [
   ['swagger'],
 ];
 
+const OTHER_TOOL_PATHS = /(^|\/)(docker-)?compose[^/]*$|\/\.(github|gitlab|circleci)\//;
+
 /** The same for the files that often stand near a chart. */
 const CHART_TOOLS = [
-  ['suite'], // helm-unittest
+  ['suite', 'tests'], // helm-unittest
   ['tests', 'templates'],
   ['chart-dirs'], // chart-testing
   ['chart-repos'],
@@ -25,7 +27,6 @@ const CHART_TOOLS = [
   ['questions'], // Rancher
   ['releases'], // helmfile
   ['helmfiles'],
-  ['sops'],
   ['version', 'services'], // Compose
   ['version', 'tasks'], // Task
   ['pipelines'], // Bitbucket
@@ -44,25 +45,31 @@ const USUAL_KEYS =
 const PLAIN_KEYS = /^(name|version|description|type|kind|apiVersion|metadata|spec)$/;
 
 export function belongsToOtherTool(file: string, keys: readonly string[]): boolean {
-  return /(^|\/)(docker-)?compose[^/]*$|\/\.(github|gitlab|circleci)\//.test(file) || hasAll(OTHER_TOOLS, keys);
+  return OTHER_TOOL_PATHS.test(file) || hasAll(OTHER_TOOLS, keys);
 }
 
-export function isNamedAsValues(file: string): boolean {
+function isNamedAsValues(file: string): boolean {
   return /values/i.test(basename(file));
 }
 
 /** Whether nothing shows that a file is something else. */
 export function mayBeValues(file: string, keys: readonly string[]): boolean {
-  if (keys.length === 0 || keys.includes('sops')) return false;
-  if (isNamedAsValues(file) && !keys.includes('suite')) return true;
-  return !belongsToOtherTool(file, keys) && !hasAll(CHART_TOOLS, keys) && !CHART_TOOL_NAMES.test(basename(file));
+  if (keys.length === 0 || keys.includes('sops') || OTHER_TOOL_PATHS.test(file)) return false;
+  const signatures = [...OTHER_TOOLS, ...CHART_TOOLS];
+  // A chart may well have one such key.
+  if (isNamedAsValues(file))
+    return !hasAll(
+      signatures.filter(({ length }) => length > 1),
+      keys,
+    );
+  return !hasAll(signatures, keys) && !CHART_TOOL_NAMES.test(basename(file));
 }
 
 /** Whether a file's keys are those of a chart. Real values also hold anchors, and keys that the chart has dropped. */
 export function fitsChart(file: string, keys: readonly string[], known: ReadonlySet<string>): boolean {
   const counted = keys.filter((key) => known.has(key) || !/^(x-|[._])/.test(key));
   const shared = counted.filter((key) => known.has(key));
-  const isEnough = isNamedAsValues(file) ? 3 * shared.length >= counted.length : 2 * shared.length > counted.length;
+  const isEnough = 2 * shared.length + (isNamedAsValues(file) ? 1 : 0) > counted.length;
   return isEnough && shared.some((key) => !PLAIN_KEYS.test(key));
 }
 
