@@ -86,7 +86,9 @@ describe('a values file under any name', () => {
     const changes = { 'deploy/prod.yaml': HARMLESS, 'deploy/new.yaml': `${HARMLESS}  - { name: B }\n` };
     const files = repository({ ...CHART, 'deploy/prod.yaml': COLLIDING }, changes);
     const since = { since: 'HEAD' };
-    expect(await files.findings({ ...since, paths: ['deploy/prod.yaml'] })).toEqual([expect.stringContaining('deploy-diverges A')]);
+    expect(await files.findings({ ...since, paths: ['deploy/prod.yaml'] })).toEqual([
+      expect.stringContaining('deploy-diverges A'),
+    ]);
     await files.fix('safe', { ...since, paths: ['deploy/new.yaml'] });
     expect(files.read('deploy/new.yaml')).toBe(HARMLESS);
   });
@@ -104,26 +106,41 @@ describe('a values file under any name', () => {
 
 describe('one that does not render alone', () => {
   const needing = (action) => ({
-    ...chart('api', { 'app.yaml': container(env('A=1') + entriesFrom('env')), 'tls.yaml': `{{ if .Values.tls }}{{ ${action} }}{{ end }}` }),
+    ...chart('api', {
+      'app.yaml': container(env('A=1') + entriesFrom('env')),
+      'tls.yaml': `{{ if .Values.tls }}{{ ${action} }}{{ end }}`,
+    }),
     'api/tls.yaml': 'tls: true\n',
   });
 
-  test.each(['fail "no key"', '$_ := required "no key" .Values.key'])('fails no run with %s, unless it is named', async (action) => {
-    const { run } = commandLine(needing(action));
-    expect((await run('check --strict')).status).toBe(0);
-    expect((await run('list')).stdout).toContain('api/tls.yaml  does not render alone with chart api');
-    expect((await run('check api/tls.yaml')).status).toBe(0);
-    expect(await run('check --strict api/tls.yaml')).toMatchObject({ status: 2, stdout: expect.stringContaining('these values alone') });
-  });
+  test.each(['fail "no key"', '$_ := required "no key" .Values.key'])(
+    'fails no run with %s, unless it is named',
+    async (action) => {
+      const { run } = commandLine(needing(action));
+      expect((await run('check --strict')).status).toBe(0);
+      expect((await run('list')).stdout).toContain('api/tls.yaml  does not render alone with chart api');
+      expect((await run('check api/tls.yaml')).status).toBe(0);
+      expect(await run('check --strict api/tls.yaml')).toMatchObject({
+        status: 2,
+        stdout: expect.stringContaining('these values alone'),
+      });
+    },
+  );
 
   test('still has its collisions reported', async () => {
     const files = project({ ...needing('fail "no key"'), 'api/tls.yaml': `${COLLIDING}tls: true\n` });
-    expect([await files.findings(), await listed(files)]).toEqual([['api/tls.yaml:3 duplicate-env A'], ['helm:api/Chart.yaml checked']]);
+    expect([await files.findings(), await listed(files)]).toEqual([
+      ['api/tls.yaml:3 duplicate-env A'],
+      ['helm:api/Chart.yaml checked'],
+    ]);
   });
 
   test('is broken if it is not YAML, but not if it is a template', async () => {
-    const status = async (text) => (await commandLine({ ...CHART, 'deploy/prod.yaml': text }).run('check --strict')).status;
-    expect([await status('env: [\n'), await status('env:\n{% if a %}\n  - { name: B }\n{% endif %}\n')]).toEqual([2, 0]);
+    const status = async (text) =>
+      (await commandLine({ ...CHART, 'deploy/prod.yaml': text }).run('check --strict')).status;
+    expect([await status('env: [\n'), await status('env:\n{% if a %}\n  - { name: B }\n{% endif %}\n')]).toEqual([
+      2, 0,
+    ]);
   });
 });
 
@@ -138,10 +155,16 @@ describe('values with no chart', () => {
 
   test('are named by list, with how to pair them', async () => {
     const { run } = commandLine(files);
-    expect((await run('list')).stdout).toMatch(/3 files look like Helm values.*\n {2}envs\/prod.yaml {2}has the keys of chart deploy\/api\n[^]*`?stacks/);
+    expect((await run('list')).stdout).toMatch(
+      /3 files look like Helm values.*\n {2}envs\/prod.yaml {2}has the keys of chart deploy\/api\n[^]*`?stacks/,
+    );
     expect((await run('list --format json')).json()).toMatchObject({
       deployments: [{ name: 'api' }],
-      unpairedValues: [{ file: 'envs/prod.yaml', chart: 'deploy/api' }, { file: 'other/redis.yaml' }, { file: 'other/values.yaml' }],
+      unpairedValues: [
+        { file: 'envs/prod.yaml', chart: 'deploy/api' },
+        { file: 'other/redis.yaml' },
+        { file: 'other/values.yaml' },
+      ],
     });
   });
 

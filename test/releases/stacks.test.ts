@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { chartInRepository, ociChart } from '../../server/src/remote/source';
 import { eventually, startEditor } from '../lsp/editor';
 import { chart, envChart, repository } from '../support/declarations';
-import { archiveOf } from '../support/archive';
+import { packArchive } from '../support/archives';
 import { container, env } from '../support/manifests';
 import { project } from '../support/project';
 import { COLLIDING, HARMLESS, listed, reasons } from './support';
@@ -65,14 +65,18 @@ describe('each', () => {
     ['repo: https://charts.example.invalid', 'Write `repository`'],
     ['repository: stable', 'must be a URL'],
   ])('explains %s', async (line, advice) => {
-    await expect(project({ '.mergelint.yaml': `stacks:\n  - chart: api\n    ${line}\n` }).check()).rejects.toThrow(advice);
+    await expect(project({ '.mergelint.yaml': `stacks:\n  - chart: api\n    ${line}\n` }).check()).rejects.toThrow(
+      advice,
+    );
   });
 
   test('is compared with its former self, and fixed', async () => {
     const twice = 'env:\n  - { name: B }\n  - { name: B }\n';
     const committed = { ...envChart('charts/api'), ...EACH, 'envs/a/x.yaml': COLLIDING };
     const files = repository(committed, { 'envs/a/x.yaml': HARMLESS, 'envs/b/new.yaml': twice });
-    expect(await files.findings({ since: 'HEAD', paths: ['envs/a'] })).toEqual([expect.stringContaining('deploy-diverges A')]);
+    expect(await files.findings({ since: 'HEAD', paths: ['envs/a'] })).toEqual([
+      expect.stringContaining('deploy-diverges A'),
+    ]);
     await files.fix('safe', { since: 'HEAD', paths: ['envs/b'] });
     expect(files.read('envs/b/new.yaml')).toBe(HARMLESS);
   });
@@ -104,13 +108,13 @@ describe('a remote chart', () => {
     const { deployments } = await files.check();
     expect(deployments.map(({ gap }) => gap.need)).toEqual(['fetch']);
     expect(JSON.stringify(deployments.map(({ id, name, gap }) => [id, name, gap]))).not.toContain('hidden');
-    files.fetched(source, { 'chart.tgz': archiveOf(envChart()) }, { file: 'chart.tgz' });
+    files.fetched(source, { 'chart.tgz': packArchive(envChart()) }, { file: 'chart.tgz' });
     expect(await files.findings()).toEqual(['prod.yaml:3 duplicate-env A']);
   });
 
   test('has a repeat of its own reported on the version', async () => {
     const files = project({ '.mergelint.yaml': `stacks:\n  - chart: ${OCI}/api\n    version: 1.0.0\n` });
-    const archive = archiveOf(chart('api', { 'app.yaml': container(env('A=1', 'A=2')) }));
+    const archive = packArchive(chart('api', { 'app.yaml': container(env('A=1', 'A=2')) }));
     files.fetched(ociChart(`${OCI}/api`, '1.0.0'), { 'chart.tgz': archive }, { file: 'chart.tgz' });
     expect(await files.findings()).toEqual(['.mergelint.yaml:3 duplicate-env A']);
   });
@@ -120,7 +124,7 @@ describe('a remote chart', () => {
     [{ chart: `${OCI}/api` }, 'checked'],
     [{ chart: 'api', repository: URL }, 'not-checked'],
   ])("as %j is %s with only a namesake in Helm's cache", async (stack, state) => {
-    const files = project({ ...stacks(stack), '.cache/repository/api-1.0.0.tgz': archiveOf(envChart()) });
+    const files = project({ ...stacks(stack), '.cache/repository/api-1.0.0.tgz': packArchive(envChart()) });
     expect(await listed(files)).toEqual([`helm:.mergelint.yaml:api ${state}`]);
   });
 });

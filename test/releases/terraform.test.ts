@@ -7,8 +7,16 @@ import { envChart, repository } from '../support/declarations';
 import { project } from '../support/project';
 import { COLLIDING, HARMLESS, listed, reasons } from './support';
 
-const release = (label, ...lines) => `resource "helm_release" "${label}" {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
-const LOCAL = release('api', 'name = "shop"', 'chart = "${path.module}/../api"', 'values = [', '  file("prod.yaml"), # last', ']');
+const release = (label, ...lines) =>
+  `resource "helm_release" "${label}" {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
+const LOCAL = release(
+  'api',
+  'name = "shop"',
+  'chart = "${path.module}/../api"',
+  'values = [',
+  '  file("prod.yaml"), # last',
+  ']',
+);
 const suggested = (reason) => /`(\{.*\})`/.exec(reason)[1];
 
 const DECOYS = [
@@ -26,9 +34,13 @@ test('only a real resource is found, whatever stands around it', () => {
   const around = fc.array(fc.constantFrom(...DECOYS), { maxLength: 5 }).map((parts) => parts.join(''));
   fc.assert(
     fc.property(around, around, fc.constantFrom('\n', '\r\n'), (before, after, lineEnd) => {
-      const blocks = readBlocks((before + release('api', 'set { name = "x" }', 'name = "a"') + after).replaceAll('\n', lineEnd));
+      const blocks = readBlocks(
+        (before + release('api', 'set { name = "x" }', 'name = "a"') + after).replaceAll('\n', lineEnd),
+      );
       const found = blocks.filter(({ header }) => header.join().startsWith('resource,helm_release'));
-      expect(found.map(({ header, attributes }) => [header[2], attributes.get('name')[0].text])).toEqual([['api', '"a"']]);
+      expect(found.map(({ header, attributes }) => [header[2], attributes.get('name')[0].text])).toEqual([
+        ['api', '"a"'],
+      ]);
     }),
   );
 });
@@ -41,11 +53,28 @@ test('any text can be read', () => {
 test.each([
   [LOCAL, '{ chart: api, release: shop, values: [infra/prod.yaml] }'],
   [
-    release('db', 'name = "db"', 'chart = "redis"', 'repository = "https://me:hidden@charts.example.invalid"', 'version = "~1.2"', 'namespace = "data"', 'set {', '  value = "hidden"', '}'),
+    release(
+      'db',
+      'name = "db"',
+      'chart = "redis"',
+      'repository = "https://me:hidden@charts.example.invalid"',
+      'version = "~1.2"',
+      'namespace = "data"',
+      'set {',
+      '  value = "hidden"',
+      '}',
+    ),
     '{ chart: redis, repository: https://charts.example.invalid, version: "~1.2", release: db, namespace: data }',
   ],
   [
-    release('db', 'name = each.key', 'chart = "redis"', 'repository = var.url', 'version = "${var.v}"', 'namespace = var.n'),
+    release(
+      'db',
+      'name = each.key',
+      'chart = "redis"',
+      'repository = var.url',
+      'version = "${var.v}"',
+      'namespace = var.n',
+    ),
     '{ chart: redis, repository: REPOSITORY, version: VERSION, release: db }',
   ],
   [release('api', 'name = "api"', 'repository = "../"', 'chart = "api"'), '{ chart: api, release: api }'],

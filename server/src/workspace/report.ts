@@ -13,6 +13,7 @@ import { notChecked } from '../check/wording';
 import { placeOf, type Context, type Place } from '../deployment/context';
 import type { Tool } from '../deployment/deployment';
 import { sourceKey, type RemoteUse } from '../remote/source';
+import { describeUnpaired, findUnpairedValues, type UnpairedValues } from './unpaired';
 import type { WorkItem } from './work-items';
 import type { OnProgress, Worklist } from './worklist';
 
@@ -35,6 +36,7 @@ export interface Report {
   readonly checked: readonly CheckedItem[];
   /** Confirming a fix takes a new check, so it is done only on request. */
   fixesFor(finding: Finding): Promise<OfferedFix[]>;
+  listUnpairedValues(): UnpairedValues[];
   /** The view that a finding was made in. */
   contextOf(finding: Finding): Context;
 }
@@ -51,6 +53,7 @@ export interface SkippedPart {
 export interface ListedDeployment {
   readonly id: string;
   readonly name: string;
+  readonly variant: string | undefined;
   readonly tool: Tool;
   readonly parent: string | undefined;
   readonly at: Place;
@@ -92,6 +95,7 @@ export async function buildReport(
     const own = items.map((item) => ({ worklist, item, result: worklist.resultOf(item) as CheckResult }));
     for (const each of own) checked.push(each);
     for (const path of scope.paths) unrendered.push(...reportUnrendered(worklist.context, path, own));
+    unrendered.push(...reportUnpaired(worklist.context, own));
   }
   const first = (workspaces[0] as Workspace).worklist.context;
   const all = mergeFindings(first.workingFolder, [...checked.flatMap(({ result }) => result.findings), ...unrendered]);
@@ -108,6 +112,8 @@ export async function buildReport(
     accepted: all.filter(({ isAccepted, problem }) => isAccepted && problem?.kind !== 'out-of-reach').length,
     checked,
     fixesFor: fixesWithinBudget(sources),
+    listUnpairedValues: () =>
+      [...groupBy(checked, ({ worklist }) => worklist).values()].flatMap((own) => findUnpairedValues(own)),
     contextOf: ({ at }) => sources.get(at)?.worklist.context ?? first,
   };
 }
@@ -136,8 +142,21 @@ function reportUnrendered(context: Context, file: string, checked: readonly Chec
     : [];
 }
 
+/** Whoever names a values file expects it to be rendered. */
+function reportUnpaired(context: Context, checked: readonly CheckedItem[]): Finding[] {
+  return findUnpairedValues(checked, (file) => context.named?.has(file) === true).flatMap((unpaired) => {
+    const { deployment } = unpaired;
+    return applySettings(
+      context,
+      deployment,
+      [],
+      [notChecked(context, deployment.id, describeUnpaired(context, unpaired))],
+    );
+  });
+}
+
 function listDeployment({ worklist, item: { task, deployment }, result }: CheckedItem): ListedDeployment[] {
-  const { id, name, tool, parent, declaredAt } = deployment;
+  const { id, name, variant, tool, parent, declaredAt } = deployment;
   const { state, problems, remotes } = result;
   if (task !== 'check' || !tool || !state) return [];
   const { context } = worklist;
@@ -145,7 +164,18 @@ function listDeployment({ worklist, item: { task, deployment }, result }: Checke
   const gap = problem && { ...problem, at: placeOf(context, problem.at), reason: printable(problem.reason) };
   const sources = [...groupBy(remotes, ({ source }) => sourceKey(source)).values()].map(([first]) => first);
   return [
-    { id, name, tool, parent, at: placeOf(context, declaredAt), state, gap, isAccepted: isSilenced(result), sources },
+    {
+      id,
+      name,
+      variant,
+      tool,
+      parent,
+      at: placeOf(context, declaredAt),
+      state,
+      gap,
+      isAccepted: isSilenced(result),
+      sources,
+    },
   ];
 }
 

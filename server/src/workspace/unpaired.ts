@@ -4,6 +4,7 @@ import type { Problem } from '../base/problem';
 import { quoted } from '../base/quote';
 import { startOfFile } from '../base/span';
 import type { Context } from '../deployment/context';
+import type { Deployment } from '../deployment/deployment';
 import { listKustomizeInputs, mayHoldValues, readInterface } from '../deployment/tools/helm/pairing';
 import { CHART_FILE } from '../helm/chart/layout';
 import { fitsChart, looksLikeValues } from '../helm/values/recognize';
@@ -12,6 +13,8 @@ import type { CheckedItem } from './report';
 /** A file that looks like Helm values, and that no deployment uses. */
 export interface UnpairedValues {
   readonly file: string;
+  /** What it was checked as. */
+  readonly deployment: Deployment;
   /** One that has its keys. */
   readonly chart: string | undefined;
   /** Set where that chart was tried, and does not render with this file alone. */
@@ -36,23 +39,16 @@ export function findUnpairedValues(
   if (!context || possible.length === 0) return [];
   const used = new Set([...listKustomizeInputs(context), ...checked.flatMap(listUsedFiles)]);
   const findChart = createChartFinder(context);
-  return possible.flatMap(
-    ({
-      item: {
-        deployment: {
-          source,
-          declaredAt: { file },
-        },
-      },
-    }): UnpairedValues | [] => {
-      if (source.kind === 'chart') return { file, chart: source.chart, failsAlone: true };
-      if (used.has(file)) return [];
-      const keys = context.inventory.outlineOf(context, file)?.keys ?? [];
-      const chart = findChart(file, keys);
-      // One key in common with a chart elsewhere may be chance.
-      return looksLikeValues(file, keys) || (chart && keys.length > 1) ? { file, chart, failsAlone: false } : [];
-    },
-  );
+  return possible.flatMap(({ item: { deployment } }): UnpairedValues | [] => {
+    const [{ source }, { file }] = [deployment, deployment.declaredAt];
+    if (source.kind === 'chart') return { file, deployment, chart: source.chart, failsAlone: true };
+    if (used.has(file)) return [];
+    const keys = context.inventory.outlineOf(context, file)?.keys ?? [];
+    const chart = findChart(file, keys);
+    // One key in common with a chart elsewhere may be chance.
+    const isLikely = looksLikeValues(file, keys) || (chart !== undefined && keys.length > 1);
+    return isLikely ? { file, deployment, chart, failsAlone: false } : [];
+  });
 }
 
 function listUsedFiles({ item: { deployment, node }, result }: CheckedItem): string[] {

@@ -1,5 +1,6 @@
 import { asJson, deploymentsAsJson } from '../formats/json';
 import { deploymentsAsTree } from '../formats/tree';
+import { unpairedAsHint, unpairedAsJson } from '../formats/unpaired';
 import { selectionOf, type Invocation } from '../invocation';
 import { withProgress } from '../progress';
 import { Status } from '../status';
@@ -12,10 +13,15 @@ export async function list(
   const { terminal, service } = invocation;
   const selection = await selectionOf(terminal, paths, {});
   const report = await withProgress(terminal, 'Rendering', (onProgress) => service.list(selection, onProgress));
+  const unpaired = report.listUnpairedValues();
   terminal.print(
     format === 'json'
-      ? asJson({ version: 1, deployments: deploymentsAsJson(invocation, report) })
-      : deploymentsAsTree(invocation, report),
+      ? asJson({
+          version: 1,
+          deployments: deploymentsAsJson(invocation, report),
+          unpairedValues: unpairedAsJson(invocation, unpaired),
+        })
+      : deploymentsAsTree(invocation, report) + unpairedAsHint(invocation, unpaired),
   );
   return Status.clean;
 }

@@ -37,9 +37,10 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
 }
 
 export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { deployments }: Report): object[] {
-  return deployments.map(({ id, name, tool, parent, at, state, gap, isAccepted, sources }) => ({
+  return deployments.map(({ id, name, variant, tool, parent, at, state, gap, isAccepted, sources }) => ({
     id,
     name,
+    variant,
     tool,
     parent,
     file: pathOf(at.file),

@@ -18,10 +18,11 @@ export function deploymentsAsTree({ terminal: { colors }, pathOf }: Invocation, 
     `${printable(pathOf(file))}:${range.start.line + 1}`;
   const lines: string[] = [];
   const print = (deployment: ListedDeployment, lead: string, indent: string): void => {
-    const { id, name, tool, at, state, gap, isAccepted, sources } = deployment;
+    const { id, name, variant, tool, at, state, gap, isAccepted, sources } = deployment;
     const own = children.get(id) ?? [];
     const label = colors[COLOR_OF[state]](state) + (isAccepted ? ', accepted' : '');
-    lines.push(`${lead}${colors.bold(printable(name))}  ${tool}  ${colors.dim(placeOf(at))}  ${label}`);
+    const title = colors.bold(printable(name)) + (variant === undefined ? '' : ` (${printable(variant)})`);
+    lines.push(`${lead}${title}  ${tool}  ${colors.dim(placeOf(at))}  ${label}`);
     const below = `${indent}${own.length > 0 ? '│' : ' '}   `;
     for (const { source, version } of sources) {
       if (version !== undefined) lines.push(below + colors.dim(printable(describeSource(source, version))));

@@ -25,3 +25,9 @@ export function unpairedAsHint({ terminal: { colors }, pathOf }: Invocation, all
   ];
   return `\n${text.join('\n')}\n`;
 }
+
+export function unpairedAsJson({ pathOf }: Invocation, all: readonly UnpairedValues[]): object[] | undefined {
+  return all.length > 0
+    ? all.map(({ file, chart }) => ({ file: pathOf(file), chart: chart && pathOf(chart) }))
+    : undefined;
+}
