@@ -216,9 +216,7 @@ describe('overrides', () => {
 
   test('are compared with their former self', async () => {
     const files = repository({ ...FILES, 'skaffold.yaml': withEnv('B', 'A') }, { 'skaffold.yaml': withEnv('B') });
-    expect(await files.findings({ since: 'HEAD' })).toEqual([
-      expect.stringContaining("deploy-diverges A"),
-    ]);
+    expect(await files.findings({ since: 'HEAD' })).toEqual([expect.stringContaining('deploy-diverges A')]);
   });
 
   test('are fixed in place', async () => {

@@ -235,12 +235,12 @@ export class Worklist {
       mayRead(node) ||
       scope.overlaps(node.inputs.contents) ||
       (node.deployment.source.kind === 'chart' && scope.overlaps(node.inputs.declaration));
+    const mayBeRedeclared = ({ parent, inputs, deployment }: TreeNode): boolean =>
+      parent
+        ? scope.overlaps([...inputs.declaration, ...parent.inputs.contents])
+        : deployment.basis === 'declared' && deployment.tool !== 'helm' && scope.overlaps(inputs.declaration);
     let after: ReadonlyMap<string, TreeNode> | undefined;
-    if (
-      selected.some(
-        (node) => node.parent && scope.overlaps([...node.inputs.declaration, ...node.parent.inputs.contents]),
-      )
-    ) {
+    if (selected.some(mayBeRedeclared)) {
       const changes = new FileChanges(edited, files);
       const context = { ...this.context, files: edited };
       const graph = new Graph(() => context, this.inventory, {
