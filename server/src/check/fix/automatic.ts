@@ -93,9 +93,12 @@ function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
 function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: FieldTest): boolean {
   if (!before || !after) return false;
   const { shape } = rendering.table(before.apiVersion, before.kind);
-  // The values in a GitOps object are judged by the render of its release, which is a reader too.
+  // The values in a GitOps object or a skaffold config are judged by the render of its release, which is a reader too.
   const isDeclaring = DECLARING_KINDS.some(({ kind }) => kind === before.kind);
-  const isValues = (name: string): boolean => isDeclaring && /^values(Object)?$/.test(name);
+  const isValues = (name: string): boolean =>
+    before.apiVersion.startsWith('skaffold/')
+      ? /^(overrides|patches)$/.test(name)
+      : isDeclaring && /^values(Object)?$/.test(name);
   const meaning = ({ root }: Resource): unknown =>
     meaningOf(root, shape, (name, mapping) => isValues(name) || isIgnored(name, mapping));
   return isDeepStrictEqual(meaning(before), meaning(after));
