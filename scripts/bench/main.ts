@@ -1,11 +1,12 @@
 // Measures each row of docs/performance.md beside its peer, and prints the table.
-//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [edit|start|hover|endurance|check|scaling|charts|search]...
+//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [edit|start|hover|endurance|check|scaling|charts|search|index]...
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { chartRows } from './charts';
 import { checkRows, scalingRows } from './check';
+import { indexRows } from './chart-index';
 import type { Row } from './measure';
 import { manyFiles } from './samples';
 import { searchRows } from './search';
@@ -25,11 +26,12 @@ async function main() {
     scaling: scalingRows,
     charts: () => chartRows(path.resolve(values.charts)),
     search: () => searchRows(path.resolve(values.charts)),
+    index: indexRows,
   };
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
   console.log('| Work | mergelint | Peer | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|');
   for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
-    if (['charts', 'search'].includes(name) && spawnSync('helm', ['version']).error)
+    if (['charts', 'search', 'index'].includes(name) && spawnSync('helm', ['version']).error)
       console.error('Charts are left out: helm is not on PATH.');
     else for await (const row of groups[name]()) console.log(lineOf(row));
   }

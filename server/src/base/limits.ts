@@ -25,6 +25,8 @@ export const LIMITS = {
 /** The limits of `fetch`. A chart archive or a single file may have `LIMITS.fileBytes`. */
 export const DOWNLOAD_LIMITS = {
   indexBytes: 200 * MEGABYTE,
+  /** The charts of an index, and the versions of one chart. */
+  indexEntries: 100_000,
   /** A git revision or an artifact, both as it is sent and unpacked. */
   treeBytes: 300 * MEGABYTE,
   treeFiles: 100_000,

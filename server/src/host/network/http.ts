@@ -1,6 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { isIP, type LookupFunction } from 'node:net';
+import { isIP, type LookupFunction, type TcpSocketConnectOpts } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
 import { checkServerIdentity } from 'node:tls';
 import { createGunzip } from 'node:zlib';
@@ -36,9 +36,9 @@ function open({ url, route, headers, body }: HttpRequest, signal: AbortSignal): 
   return new Promise((resolve, reject) => {
     let isAtProxy = route.proxy !== undefined;
     if (route.proxy && !(URL.canParse(route.proxy) && /^https?:/i.test(route.proxy))) throw fault('PROXY');
-    const options: https.RequestOptions = {
+    const options: https.RequestOptions & Partial<TcpSocketConnectOpts> = {
       host,
-      port: url.port,
+      port: Number(url.port) || undefined,
       path: url.pathname + url.search,
       method: body ? 'POST' : 'GET',
       headers,
@@ -46,6 +46,8 @@ function open({ url, route, headers, body }: HttpRequest, signal: AbortSignal): 
       // A connection from a pool could lead to another address than the one that was judged.
       agent: route.proxy ? new HttpsProxyAgent(route.proxy, { signal }) : false,
       lookup: answerWith(route.addresses),
+      // Node gives each address but the last 250 ms, which is too short for a far host.
+      autoSelectFamilyAttemptTimeout: 2500,
       // Through a proxy, the certificate of an IP address would be checked against `localhost`.
       checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
     };

@@ -2,6 +2,7 @@ import { decodeText } from '../../base/encoding';
 import { textAt } from '../../helm/chart/metadata';
 import { parseDocument } from '../../syntax/yaml/parse';
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import { blockValue, splitJson, splitJsonObject, splitList, splitMapping } from './slices';
 
 export interface IndexEntry {
   readonly version: string;
@@ -14,7 +15,7 @@ export type ChartIndex = (chart: string) => IndexEntry[];
 
 /**
  * Reads an `index.yaml`; undefined if it is not one. To parse 50 MB of YAML would take a minute, so it is cut up by its
- * indentation, and only single fields are parsed.
+ * indentation or brackets, and only single fields are parsed.
  */
 export function readChartIndex(bytes: Buffer): ChartIndex | undefined {
   const text = toByteString(bytes);
@@ -26,7 +27,7 @@ export function readChartIndex(bytes: Buffer): ChartIndex | undefined {
   return (chart) => {
     const field = charts.get(chart);
     const items = blockValue(field);
-    return items === undefined ? itemsAt(parse(field), chart).map(toEntry) : splitBlock(items, '').map(sliceEntry);
+    return items === undefined ? itemsAt(parse(field), chart).map(toEntry) : splitList(items).map(sliceEntry);
   };
 }
 
@@ -63,48 +64,30 @@ function sliceEntry(item: string): IndexEntry {
   const version = fields.get('version');
   if (version === undefined) return toEntry(parse(mapping));
   return {
-    version: /^[^:]*: +(["']?)([\w.+-]+)\1\s*$/.exec(version)?.[2] ?? textAt(parse(version), 'version'),
+    version: readScalar(version.slice(version.indexOf(':') + 1)),
     readArchive: () => toEntry(parse([fields.get('urls'), fields.get('digest')].join('\n'))).readArchive(),
   };
 }
 
-/** The text of each field of a block mapping, with its key. */
-function splitMapping(text: string): Map<string, string> {
-  // A list may be indented as far as its key.
-  const fields = splitBlock(text, String.raw`(?!-\s)`);
-  return new Map(fields.map((field) => [/^ *["']?([^\s"':]*)/.exec(field)?.[1] ?? '', field]));
-}
-
-/** Cuts before each line that is indented as the first one is, and that meets `condition`. */
-function splitBlock(text: string, condition: string): string[] {
-  const indentation = /^( *)[^\s#%]/m.exec(text)?.[1]?.length ?? 0;
-  const lines = new RegExp(String.raw`(?:^|\n)(?= {${indentation}}${condition}[^\s#])`, 'g');
-  const starts = Array.from(text.matchAll(lines), (match) => match.index + match[0].length);
-  return starts.map((start, index) => text.slice(start, starts[index + 1]));
-}
-
-/** The lines below a key; undefined if the value is not written in block style. */
-function blockValue(field = ''): string | undefined {
-  const key = /^[^\n:]*:[ \t]*(&\S+[ \t]*)?(#.*)?\r?\n(?!\s*[[{])/.exec(field);
-  return key ? field.slice(key[0].length) : undefined;
-}
-
 function readJsonIndex(text: string): ChartIndex | undefined {
-  try {
-    const { entries } = JSON.parse(text) as { entries: Record<string, Record<string, unknown>[] | null> };
-    const charts = new Map(Object.entries(entries).map(([name, items]) => [name, items?.map(toJsonEntry)]));
-    return (chart) => charts.get(chart) ?? [];
-  } catch {
-    return undefined;
-  }
+  const entries = splitJsonObject(text).get('entries');
+  if (entries === undefined) return undefined;
+  const charts = splitJsonObject(entries);
+  return (chart) => splitJson(charts.get(chart) ?? '').map(sliceJsonEntry);
 }
 
-/** Keeps no more of an item than it needs. */
-function toJsonEntry(item: Record<string, unknown> | null): IndexEntry {
-  const { version = '', urls, digest = '' } = item ?? {};
-  const url: unknown = Array.isArray(urls) ? urls[0] : undefined;
+function sliceJsonEntry(item: string): IndexEntry {
+  const fields = splitJsonObject(item);
   return {
-    version: String(version),
-    readArchive: () => ({ url: typeof url === 'string' ? fromByteString(url) : undefined, digest: String(digest) }),
+    version: readScalar(fields.get('version')),
+    readArchive: () => ({
+      url: stringAt(itemsAt(parse(`{"urls":${fields.get('urls') ?? '[]'}}`), 'urls')[0]),
+      digest: readScalar(fields.get('digest')),
+    }),
   };
+}
+
+/** A chart may have thousands of versions, so the usual spellings take no parser. */
+function readScalar(text = ''): string {
+  return /^\s*(["']?)([\w.+-]+)\1\s*$/.exec(text)?.[2] ?? textAt(parse(text));
 }

@@ -34,6 +34,10 @@ export async function createDownloader(host: Host, policy: NetworkPolicy, signal
 }
 
 function download(session: Session, source: RemoteSource): Promise<Download> {
+  // The cache would take all before the `@` for a login, and keep one host's answer under the name of another.
+  if (/^[^/]*\/\/[^/]*[?#\\][^/]*@/.test(source.url)) {
+    throw new FetchFailure('Its URL has `?`, `#` or a backslash before the `@`. Write that with a percent sign.');
+  }
   const address = applyMirrors(session.policy, source.url);
   switch (source.kind) {
     case 'helm-repository':

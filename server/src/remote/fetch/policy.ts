@@ -47,8 +47,8 @@ export function readNetworkPolicy(
 
 /** The host that is asked first. It may send the client on to others. */
 export function hostToContact(policy: NetworkPolicy, source: RemoteSource): string {
-  const url = applyMirrors(policy, source.url);
-  return toWebUrl(url)?.host ?? /^(?:[\w+.-]+:\/\/)?([\w.-]*)/.exec(withoutLogin(url))?.[1] ?? '';
+  const url = withoutLogin(applyMirrors(policy, source.url));
+  return toWebUrl(url)?.host ?? /^(?:[\w+.-]+:\/\/)?([\w.-]*)/.exec(url)?.[1] ?? '';
 }
 
 /** A login in the URL is meant for its own host, so a mirror does not get it. */

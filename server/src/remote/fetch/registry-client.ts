@@ -11,8 +11,8 @@ import type { Session } from './session';
 const token = v.fallback(v.pipe(v.string(), v.regex(/^[!-~]*$/)), '');
 const TokenAnswer = v.object({ token, access_token: token });
 
-/** What TLS makes of an answer in plain HTTP. */
-const NOT_TLS = /^(EPROTO|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG))$/;
+/** What TLS makes of an answer in plain HTTP. A proxy cannot reach this machine's loopback at all. */
+const NOT_TLS = /^(PROXY|EPROTO|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG))$/;
 
 /** Asks a registry about one repository, and meets its challenges. */
 export class RegistryClient {

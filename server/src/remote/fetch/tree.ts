@@ -12,7 +12,7 @@ import { FetchFailure } from './failure';
 export type TreeEntry = readonly [path: string, content: Uint8Array | string];
 
 const LONGEST_PATH = 1000;
-const MOST_LINKS_IN_A_PATH = 40;
+const MOST_STEPS_TO_A_TARGET = 100;
 
 /** A link to a file becomes a copy. One that leads out of the tree, nowhere, or to a folder above it is left out. */
 export function buildTree(entries: readonly TreeEntry[]): Tree {
@@ -70,24 +70,25 @@ export async function unpackTree(archive: Buffer): Promise<Tree> {
 function listFolders(paths: readonly string[]): Set<string> {
   const folders = new Set(paths.map(posix.dirname));
   // The loop also meets what it adds.
-  for (const folder of folders) folders.add(posix.dirname(folder));
+  for (const folder of folders) {
+    if (folders.add(posix.dirname(folder)).size + paths.length > DOWNLOAD_LIMITS.treeFiles) throw treeTooLarge();
+  }
   folders.delete('.');
   return folders;
 }
 
 /** As the system would, but undefined where a step leaves the tree. */
 function resolveLinks(links: ReadonlyMap<string, string>, path: string): string | undefined {
-  const reached: string[] = [];
-  const pending = path.split('/').reverse();
-  let followed = 0;
-  for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-    if (name === '..' && reached.pop() === undefined) return undefined;
-    if (/^\.{0,2}$/.test(name)) continue;
-    const target = links.get([...reached, name].join('/'));
-    if (target === undefined) reached.push(name);
-    else if (target.startsWith('/') || target.length > LONGEST_PATH || ++followed > MOST_LINKS_IN_A_PATH)
-      return undefined;
-    else pending.push(...target.split('/').reverse());
+  let reached = '.';
+  const pending = path.split('/');
+  for (let steps = 0; steps < MOST_STEPS_TO_A_TARGET; steps++) {
+    const name = pending.shift();
+    if (name === undefined) return reached;
+    const next = posix.join(reached, name);
+    const target = links.get(next);
+    if (next === '..' || next.length > LONGEST_PATH || target?.startsWith('/')) return undefined;
+    if (target === undefined) reached = next;
+    else pending.unshift(...target.split('/', MOST_STEPS_TO_A_TARGET));
   }
-  return reached.join('/');
+  return undefined;
 }

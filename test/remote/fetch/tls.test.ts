@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, onTestFinished, test } from 'vitest';
+import { chartInRepository } from '../../../server/src/remote/source';
+import { chartFiles, serveSources } from '../../support/sources';
+import { failure, revision, user } from './user';
+
+async function serve() {
+  const served = await serveSources({ tls: true, charts: [chartFiles('shop', '1.0.0')], git: { app: { v1: { a: '' } } } });
+  const sources = [chartInRepository(served.helm, 'shop'), chartInRepository(served.oci, 'shop'), revision(`${served.git}/app.git`, 'tag', 'v1')];
+  return { ...served, sources };
+}
+
+/** It leads to `target` alone, for the login `me:dummy`. */
+async function startProxy(target) {
+  const tunnels = [];
+  const proxy = createServer().on('connect', ({ url, headers }, socket) => {
+    socket.on('error', () => socket.destroy());
+    if (url !== target || headers['proxy-authorization'] !== `Basic ${btoa('me:dummy')}`) return socket.end('HTTP/1.1 407 No\r\n\r\n');
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(connect(Number(target.split(':')[1]), '127.0.0.1').on('error', () => socket.destroy())).pipe(socket);
+  });
+  onTestFinished(() => void proxy.close());
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  return { tunnels, address: `127.0.0.1:${proxy.address().port}` };
+}
+
+test('a certificate that is not trusted fails, with no retreat to plain HTTP', async () => {
+  const { host, sources, requests } = await serve();
+  const { fetch } = user({ allowHosts: [host] });
+  for (const source of sources) expect(await fetch(source)).toEqual(failure(/not trusted.*NODE_EXTRA_CA_CERTS/));
+  expect(requests).toEqual([]);
+});
+
+test('a proxy that refuses is named, without its login', async () => {
+  const { host, sources } = await serve();
+  const { address } = await startProxy(host);
+  for (const HTTPS_PROXY of [`http://me:stale@${address}`, `socks5://${address}`]) {
+    expect(await user({ allowHosts: [host], environment: { HTTPS_PROXY } }).fetch(sources[0])).toEqual({
+      failure: `The proxy did not connect to \`${host}\`. Check HTTPS_PROXY and NO_PROXY.`,
+    });
+  }
+});
+
+test("the user's own authority and proxy serve every kind of source", async () => {
+  const { host, sources, requests, certificateFile } = await serve();
+  const { address, tunnels } = await startProxy(host);
+  // Node reads the certificates only when it starts.
+  const command = fileURLToPath(new URL('../../../dist/mergelint.js', import.meta.url));
+  COMMAND
+});
