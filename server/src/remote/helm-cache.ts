@@ -4,6 +4,7 @@ import { readableText, UnreadableFile } from '../base/files';
 import { itemsAt, stringAt } from '../syntax/yaml/tree';
 import type { Fetched } from './cache';
 import { readChartIndex, type ChartIndex } from './fetch/chart-index';
+import { FetchFailure } from './fetch/failure';
 import { chooseVersion } from './fetch/versions';
 import type { Downloaded } from './locate';
 import { outlineSource, type IndexedChart } from './source';
@@ -26,7 +27,9 @@ export function findInHelmCache(downloaded: Downloaded, source: IndexedChart): F
   // An index is large, and most people add repositories without installing from them.
   if (ofHelm3.length + files.list(helmFolders.content).length === 0) return undefined;
   try {
-    const entries = loadIndex(files.bytes(join(helmFolders.repository, `${repository.name}-index.yaml`)))?.(source.chart);
+    const entries = loadIndex(files.bytes(join(helmFolders.repository, `${repository.name}-index.yaml`)))?.(
+      source.chart,
+    );
     const version = chooseVersion(entries?.map((entry) => entry.version) ?? [], source.version);
     const stated = entries?.find((entry) => entry.version === version)?.readArchive().digest ?? '';
     const digest = /^(?:sha256:)?([\da-f]{64})$/.exec(stated)?.[1];
@@ -37,7 +40,7 @@ export function findInHelmCache(downloaded: Downloaded, source: IndexedChart): F
     ].find((file) => hashOf(files.bytes(file)) === digest);
     return path === undefined ? undefined : { path, version };
   } catch (error) {
-    if (error instanceof UnreadableFile) return undefined;
+    if (error instanceof UnreadableFile || error instanceof FetchFailure) return undefined;
     throw error;
   }
 }

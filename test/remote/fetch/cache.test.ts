@@ -42,11 +42,17 @@ test('what a killed run left is cleared, and what a running one holds is not', a
   const { source, fetch, cache } = await setUp();
   await openScratch(cache)(async (running) => {
     const ended = running.replace(`-${process.pid}-`, `-${spawnSync('git', ['--version']).pid}-`);
-    const [elsewhere, longAgo] = ['00000000-1-00000000', '00000000-2-00000000'].map((name) => join(cache, 'partial', name));
+    const [elsewhere, longAgo] = ['00000000-1-00000000', '00000000-2-00000000'].map((name) =>
+      join(cache, 'partial', name),
+    );
     for (const folder of [ended, elsewhere, longAgo]) write(join(folder, 'tree/a.yaml'), '');
     utimesSync(longAgo, 0, 0);
     await fetch(source);
-    expect(readdirSync(join(cache, 'partial')).map((name) => join(cache, 'partial', name)).sort()).toEqual([elsewhere, running]);
+    expect(
+      readdirSync(join(cache, 'partial'))
+        .map((name) => join(cache, 'partial', name))
+        .sort(),
+    ).toEqual([elsewhere, running]);
   });
 });
 

@@ -6,7 +6,9 @@ import { readChartIndex } from '../../../server/src/remote/fetch/chart-index';
 const read = (text, chart = 'shop') =>
   readChartIndex(Buffer.from(text))?.(chart).map((entry) => ({ version: entry.version, ...entry.readArchive() }));
 
-const prose = fc.string({ unit: fc.constantFrom('\n', ' ', '- ', 'version: 9.9.9', 'shop:', '"', '\\', '#', '{', '],', 'é😀') });
+const prose = fc.string({
+  unit: fc.constantFrom('\n', ' ', '- ', 'version: 9.9.9', 'shop:', '"', '\\', '#', '{', '],', 'é😀'),
+});
 const entry = fc.record({
   annotations: fc.record({ changes: prose, version: fc.constant('8.8.8') }),
   dependencies: fc.array(fc.constant({ name: 'shop', version: '7.7.7' }), { maxLength: 2 }),
@@ -35,11 +37,16 @@ const saving = fc.constantFrom(
 test('an index gives the same versions, however it is written', () => {
   const versions = fc.array(entry, { maxLength: 3 });
   fc.assert(
-    fc.property(fc.record({ 'shop-db': versions, shop: versions, z: versions }), printer, saving, (entries, print, save) => {
-      expect(read(save(print({ apiVersion: 'v1', entries, generated: 'today' })))).toEqual(
-        entries.shop.map(({ version, digest, urls }) => ({ version, digest, url: urls[0] })),
-      );
-    }),
+    fc.property(
+      fc.record({ 'shop-db': versions, shop: versions, z: versions }),
+      printer,
+      saving,
+      (entries, print, save) => {
+        expect(read(save(print({ apiVersion: 'v1', entries, generated: 'today' })))).toEqual(
+          entries.shop.map(({ version, digest, urls }) => ({ version, digest, url: urls[0] })),
+        );
+      },
+    ),
   );
 });
 

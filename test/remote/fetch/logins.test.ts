@@ -16,7 +16,10 @@ const loginsSentOn = ({ requests }) => requests.filter((line) => /^other .* (bas
 test.each(['private-redirect', 'private-absolute'])("Helm's login for %s goes to no other port", async (traits) => {
   const sources = await serveSources({ charts });
   const url = `http://${sources.host}/${traits}`;
-  const home = repositories({ url: `${url}/`, ...LOGIN, pass_credentials_all: true }, { url: `http://${sources.host}`, username: 'other' });
+  const home = repositories(
+    { url: `${url}/`, ...LOGIN, pass_credentials_all: true },
+    { url: `http://${sources.host}`, username: 'other' },
+  );
   expect(await user({ allowHosts, home }).fetch(chartInRepository(url, 'shop'))).toMatchObject({ isNew: true });
   expect(loginsSentOn(sources)).toEqual([]);
 });
@@ -41,17 +44,36 @@ test.each(['http', 'oci'])('a login in an %s URL is used, and never printed', as
 });
 
 test.each([
-  ['private-redirect', (host) => ({ [HELM]: { auths: { [host]: { auth: BASIC } } }, [DOCKER]: { auths: { [host]: { auth: btoa('a:b') } } } })],
-  ['private-basic-redirect', (host) => ({ [HELM]: 'damaged', [DOCKER]: { auths: { [`https://${host}/v1/`]: LOGIN } } })],
+  [
+    'private-redirect',
+    (host) => ({
+      [HELM]: { auths: { [host]: { auth: BASIC } } },
+      [DOCKER]: { auths: { [host]: { auth: btoa('a:b') } } },
+    }),
+  ],
+  [
+    'private-basic-redirect',
+    (host) => ({ [HELM]: 'damaged', [DOCKER]: { auths: { [`https://${host}/v1/`]: LOGIN } } }),
+  ],
   ['private', (host) => ({ [DOCKER]: { auths: { [host]: { identitytoken: LOGIN.password } } } })],
   ['private', (host) => ({ [DOCKER]: { credsStore: 'test', auths: { [host]: {} } } })],
-  ['private', (host) => ({ [HELM]: { credsStore: 'absent' }, [DOCKER]: { credsStore: 'absent', credHelpers: { [host]: 'test' } } })],
+  [
+    'private',
+    (host) => ({
+      [HELM]: { credsStore: 'absent' },
+      [DOCKER]: { credsStore: 'absent', credHelpers: { [host]: 'test' } },
+    }),
+  ],
 ])('a %s registry takes the login of the files: %#', async (traits, configure) => {
   const sources = await serveSources({ charts });
   const answer = JSON.stringify({ Username: LOGIN.username, Secret: LOGIN.password });
-  const programs = makeFolder({ 'docker-credential-test': `#!/bin/sh\n[ "$1 $(cat)" = 'get ${sources.host}' ] && echo '${answer}'\n` });
+  const programs = makeFolder({
+    'docker-credential-test': `#!/bin/sh\n[ "$1 $(cat)" = 'get ${sources.host}' ] && echo '${answer}'\n`,
+  });
   chmodSync(join(programs, 'docker-credential-test'), 0o755);
-  const home = Object.fromEntries(Object.entries(configure(sources.host)).map(([file, data]) => [file, JSON.stringify(data)]));
+  const home = Object.fromEntries(
+    Object.entries(configure(sources.host)).map(([file, data]) => [file, JSON.stringify(data)]),
+  );
   const { fetch } = user({ allowHosts, home, environment: { PATH: programs + delimiter + process.env.PATH } });
   expect(await fetch(ociChart(`oci://${sources.host}/${traits}/shop`))).toMatchObject({ isNew: true });
   expect(loginsSentOn(sources)).toEqual([]);
@@ -59,9 +81,13 @@ test.each([
 
 test("a registry's login goes to the realm that it names, but not to a host that it redirects to", async () => {
   const intercept = ({ url }, out) =>
-    url.startsWith('/v2/moved/') && out.writeHead(307, { location: `http://${sources.otherHost}${url.replace('moved', 'private')}` }).end();
+    url.startsWith('/v2/moved/') &&
+    out.writeHead(307, { location: `http://${sources.otherHost}${url.replace('moved', 'private')}` }).end();
   const sources = await serveSources({ charts, intercept });
-  const { fetch } = user({ allowHosts, home: { [DOCKER]: JSON.stringify({ auths: { [sources.host]: { auth: BASIC } } }) } });
+  const { fetch } = user({
+    allowHosts,
+    home: { [DOCKER]: JSON.stringify({ auths: { [sources.host]: { auth: BASIC } } }) },
+  });
   expect(await fetch(ociChart(`oci://${sources.host}/moved/shop`))).toEqual(failure(`login ${sources.otherHost}`));
   expect(sources.requests.filter((line) => line.endsWith('basic'))).toEqual([]);
   expect(await fetch(ociChart(`oci://${sources.host}/private-realm/shop`))).toMatchObject({ isNew: true });

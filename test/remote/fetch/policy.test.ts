@@ -3,9 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { UsageError } from '../../../server/src/base/problem';
 import { classifyAddresses, classifyName } from '../../../server/src/host/network/addresses';
 import { findProxy } from '../../../server/src/host/network/route';
-import { isPinned } from '../../../server/src/remote/fetch/fetcher';
 import { applyMirrors, findRefusal, hostToContact, readNetworkPolicy } from '../../../server/src/remote/fetch/policy';
-import { chartInRepository, ociChart } from '../../../server/src/remote/source';
+import { chartInRepository, isPinned, ociChart } from '../../../server/src/remote/source';
 import { artifact, revision } from './user';
 
 // Nothing here opens a connection or looks a name up.
@@ -44,7 +43,9 @@ describe('addresses', () => {
   });
 
   test('a name that only the proxy can look up is judged by its form', () => {
-    expect(words('intranet intranet. a.internal a.svc.cluster.local a.localhost.').map(classifyName)).not.toContain('public');
+    expect(words('intranet intranet. a.internal a.svc.cluster.local a.localhost.').map(classifyName)).not.toContain(
+      'public',
+    );
     expect(classifyName('charts.example.com')).toBe('public');
   });
 });
@@ -104,8 +105,12 @@ test('the environment adds to the flags', () => {
 });
 
 test.each([
-  ...['', 'https://a.example', '*.example', 'a.example:99999', 'me:dummy@a.example'].map((host) => ({ allowHosts: [host] })),
-  ...['https://me:dummy@a.example', 'a=b', '=https://a.example', 'oci://a=file:///b'].map((pair) => ({ mirrors: [pair] })),
+  ...['', 'https://a.example', '*.example', 'a.example:99999', 'me:dummy@a.example'].map((host) => ({
+    allowHosts: [host],
+  })),
+  ...['https://me:dummy@a.example', 'a=b', '=https://a.example', 'oci://a=file:///b'].map((pair) => ({
+    mirrors: [pair],
+  })),
 ])('%j is a usage error', (given) => {
   expect(() => policy(given)).toThrow(UsageError);
   expect(() => policy(given)).not.toThrow(/dummy/);
@@ -133,13 +138,29 @@ test('what is pinned', () => {
   const pinned = [
     chartInRepository(web, 'x', 'v1.2.3'),
     ...['1.2.3+4', 'sha256:a', 'latest@sha256:a'].map((version) => ociChart(oci, version)),
-    ...[['commit', commit], ['tag', 'stable'], ['name', 'refs/tags/x'], ['any', commit], ['any', 'v1.2.3']].map((pair) => revision(web, ...pair)),
+    ...[
+      ['commit', commit],
+      ['tag', 'stable'],
+      ['name', 'refs/tags/x'],
+      ['any', commit],
+      ['any', 'v1.2.3'],
+    ].map((pair) => revision(web, ...pair)),
     ...['v1.2.3/a.yaml', `${commit}/a.yaml`, 'x-1.2.3.tgz'].map(file),
   ];
   const moving = [
     ...['', '1.2', '^1.2.3'].map((version) => chartInRepository(web, 'x', version)),
-    ...[['tag', 'latest'], ['tag', '1.2'], ['range', '1.x']].map((pair) => artifact(oci, ...pair)),
-    ...[['branch', 'v1.2.3'], ['range', '1.x'], ['name', 'refs/heads/x'], ['any', 'main'], ['any', '']].map((pair) => revision(web, ...pair)),
+    ...[
+      ['tag', 'latest'],
+      ['tag', '1.2'],
+      ['range', '1.x'],
+    ].map((pair) => artifact(oci, ...pair)),
+    ...[
+      ['branch', 'v1.2.3'],
+      ['range', '1.x'],
+      ['name', 'refs/heads/x'],
+      ['any', 'main'],
+      ['any', ''],
+    ].map((pair) => revision(web, ...pair)),
     file('main/a.yaml'),
   ];
   expect([...moving, ...pinned].filter(isPinned)).toEqual(pinned);

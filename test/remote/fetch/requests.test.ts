@@ -15,7 +15,11 @@ test('loopback is not contacted, however it is spelled, until its host and port 
   const { fetch } = user({ allowHosts: [sources.otherHost] });
   const port = sources.host.split(':')[1];
   for (const host of ['127.0.0.1', '2130706433', '0x7f.1', '[::ffff:127.0.0.1]'].map((name) => `${name}:${port}`)) {
-    for (const source of [chartInRepository(`http://${host}`, 'shop'), ociChart(`oci://${host}/charts/shop`), revision(`http://${host}/git/a.git`, 'any')]) {
+    for (const source of [
+      chartInRepository(`http://${host}`, 'shop'),
+      ociChart(`oci://${host}/charts/shop`),
+      revision(`http://${host}/git/a.git`, 'any'),
+    ]) {
       expect(await fetch(source)).toEqual(failure(/is a loopback address.*--allow-host/));
     }
   }
@@ -73,7 +77,8 @@ test('the limit of an index counts what it unpacks to', async () => {
 
 test('a download that is cut off is not kept, but tried again', async () => {
   let cuts = 1;
-  const intercept = ({ socket }, out) => cuts-- > 0 && [out.writeHead(200, { 'content-length': 9 }).write('a: ', () => socket.destroy())];
+  const intercept = ({ socket }, out) =>
+    cuts-- > 0 && [out.writeHead(200, { 'content-length': 9 }).write('a: ', () => socket.destroy())];
   const sources = await serveSources({ files: { 'a.yaml': 'a: whole\n' }, intercept });
   const { fetch, read } = user({ allowHosts: [sources.host] });
   await fetch(file(sources));
@@ -96,11 +101,14 @@ test.each([
   ['git', ({ git }) => revision(`${git}/app.git`, 'any'), () => true],
 ])('cancelling ends %s, and leaves nothing', async (_, source, answer) => {
   const cancel = new AbortController();
-  const intercept = (request, out) => setTimeout(() => cancel.abort(new Error('cancelled')), 20) && answer(request, out);
+  const intercept = (request, out) =>
+    setTimeout(() => cancel.abort(new Error('cancelled')), 20) && answer(request, out);
   const sources = await serveSources({ intercept });
   const { startRun, home } = user({ allowHosts: [sources.host] });
   await expect(startRun(cancel.signal).fetch(source(sources))).rejects.toThrow('cancelled');
-  expect(readdirSync(home, { recursive: true }).filter((path) => /mergelint.\w+./.test(path) && !path.endsWith('partial'))).toEqual([]);
+  expect(
+    readdirSync(home, { recursive: true }).filter((path) => /mergelint.\w+./.test(path) && !path.endsWith('partial')),
+  ).toEqual([]);
 });
 
 test('the wait before a retry is what the server asks, within a bound, and otherwise doubles', () => {

@@ -11,7 +11,15 @@ import { runs } from '../../support/seed';
 const content = Buffer.from('a');
 
 test('links are resolved within the tree, and the others are left out', () => {
-  const links = { 'b/copy': '../dir/f', dir: 'a/', 'a/up': '..', around: 'a/up/../a/f', absolute: '/a/f', loop: 'loop', gone: 'x' };
+  const links = {
+    'b/copy': '../dir/f',
+    dir: 'a/',
+    'a/up': '..',
+    around: 'a/up/../a/f',
+    absolute: '/a/f',
+    loop: 'loop',
+    gone: 'x',
+  };
   const { files, folderLinks } = buildTree([['a/f', content], ...Object.entries(links)]);
   expect([[...files.keys()], [...folderLinks]]).toEqual([['a/f', 'b/copy'], [['dir', 'a']]]);
 });
@@ -33,7 +41,8 @@ test('copies and folders count towards the limits', () => {
 });
 
 test('whatever the links are, all that is stored lies in the tree', async () => {
-  const path = (...names) => fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('/'));
+  const path = (...names) =>
+    fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('/'));
   const entries = fc.array(fc.tuple(path('a', 'b', 'c'), fc.oneof(fc.constant(content), path('a', 'b', '..', '.'))));
   const below = (folder) =>
     readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>

@@ -27,6 +27,7 @@ export async function storeTree(scratch: string, folder: string, tree: Tree): Pr
 
 async function writeTree(root: string, { files, folderLinks }: Tree): Promise<void> {
   const parents = new Set([...files.keys(), ...folderLinks.keys()].map((path) => dirname(`/${path}`)));
+  for (const target of folderLinks.values()) parents.add(`/${target}`);
   // One level at a time, so that a scratch folder that was cleared away does not come back in part.
   for (const folder of [...new Set(['/', ...[...parents].flatMap(foldersUpFrom)])].sort()) {
     await mkdir(join(root, folder)).catch(ignoring('EEXIST'));

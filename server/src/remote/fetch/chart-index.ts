@@ -1,7 +1,9 @@
 import { decodeText } from '../../base/encoding';
+import { DOWNLOAD_LIMITS, inMegabytes } from '../../base/limits';
 import { textAt } from '../../helm/chart/metadata';
 import { parseDocument } from '../../syntax/yaml/parse';
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
+import { FetchFailure } from './failure';
 import { blockValue, splitJson, splitJsonObject, splitList, splitMapping } from './slices';
 
 export interface IndexEntry {
@@ -15,7 +17,7 @@ export type ChartIndex = (chart: string) => IndexEntry[];
 
 /**
  * Reads an `index.yaml`; undefined if it is not one. To parse 50 MB of YAML would take a minute, so it is cut up by its
- * indentation or brackets, and only single fields are parsed.
+ * indentation or brackets, and only single fields are parsed. It throws `FetchFailure` past a limit, also later.
  */
 export function readChartIndex(bytes: Buffer): ChartIndex | undefined {
   const text = toByteString(bytes);
@@ -37,12 +39,13 @@ function toByteString(bytes: Buffer): string {
   return (isUtf16 ? Buffer.from(decodeText(bytes)) : bytes).toString('latin1').replace(/^\xEF\xBB\xBF/, '');
 }
 
-function fromByteString(text: string): string {
-  return Buffer.from(text, 'latin1').toString();
-}
-
 function parse(text = ''): YamlNode | undefined {
-  return parseDocument(fromByteString(text)).root;
+  if (text.length > DOWNLOAD_LIMITS.answerBytes) {
+    const limit = inMegabytes(DOWNLOAD_LIMITS.answerBytes);
+    throw new FetchFailure(`The index is cut off, or has more than the limit of ${limit} in YAML's flow style.`);
+  }
+  const { root, faults } = parseDocument(Buffer.from(text, 'latin1').toString());
+  return faults.length > 0 ? undefined : root;
 }
 
 /** For the flow style, which no common tool writes. */

@@ -66,5 +66,7 @@ function findClosingQuote(text: string, opening: number): number {
 
 function requireFew(count: number): void {
   if (count <= DOWNLOAD_LIMITS.indexEntries) return;
-  throw new FetchFailure(`The index has more than the limit of ${counted(DOWNLOAD_LIMITS.indexEntries, 'entry', 'entries')}.`);
+  throw new FetchFailure(
+    `The index has more than the limit of ${counted(DOWNLOAD_LIMITS.indexEntries, 'entry', 'entries')}.`,
+  );
 }
