@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { basename, join } from 'pathe';
 import { expect, onTestFinished, test } from 'vitest';
 import { chartInRepository, ociChart } from '../../server/src/remote/source';
-import { failure, user } from '../remote/fetch/user';
+import { artifact, failure, user } from '../remote/fetch/user';
 import { chartFiles, packArchive } from '../support/archives';
 import { makeFolder } from '../support/folder';
 import { LOGIN, serveSources } from '../support/sources';
@@ -74,7 +74,7 @@ async function startRegistry() {
   return host;
 }
 
-test("Debian's registry, filled by `helm push`, gives what it gives Helm, with the login that Helm stored", async () => {
+test("Debian's registry gives what Helm and Flux pushed, with the login that Helm stored", async () => {
   const host = await startRegistry();
   const [me, url] = [user({ allowHosts: [host] }), `oci://${host}/charts`];
   expect(await me.fetch(chartInRepository(url, 'shop'))).toEqual(failure(/401.*helm registry login/));
@@ -87,6 +87,13 @@ test("Debian's registry, filled by `helm push`, gives what it gives Helm, with t
 
   const [digest] = /sha256:\w+/.exec(pushed[1].stdout + pushed[1].stderr);
   expect(await me.fetch(ociChart(`${url}/shop`, digest))).toMatchObject({ version: '1.9.0' });
+
+  const folderToPush = ['--path', makeFolder({ 'app/a.yaml': 'a: 1\n' }), '--source', 'test', '--revision', 'main'];
+  const login = ['--insecure-registry', '--creds', `${LOGIN.username}:${LOGIN.password}`];
+  await promisify(execFile)('flux', ['push', 'artifact', `${url}/manifests:latest`, ...folderToPush, ...login]);
+  const manifests = artifact(`${url}/manifests`, 'tag', 'latest');
+  await me.fetch(manifests);
+  expect([me.list(manifests), me.read(manifests, 'app/a.yaml')]).toEqual([['app', 'app/a.yaml'], 'a: 1\n']);
 });
 
 test.each([

@@ -24,8 +24,10 @@ const yamlStyle = fc.record({
   lineWidth: fc.constantFrom(20, -1),
   forceQuotes: fc.boolean(),
 });
+// Left to itself, the library writes plain text in flow style that it cannot read again.
+const inFlow = (style) => (style.flowLevel < 0 ? style : { ...style, noRefs: true, forceQuotes: true });
 const printer = fc.oneof(
-  { weight: 3, arbitrary: yamlStyle.map((style) => (data) => dump(data, { ...style, noRefs: style.flowLevel >= 0 })) },
+  { weight: 3, arbitrary: yamlStyle.map((style) => (data) => dump(data, inFlow(style))) },
   fc.constantFrom(0, 2, '\t').map((indent) => (data) => JSON.stringify(data, null, indent)),
 );
 const saving = fc.constantFrom(

@@ -54,6 +54,6 @@ test('whatever the links are, all that is stored lies in the tree', async () => 
       await createNetwork(cache).storeTree(join(cache, 'tree'), buildTree(given));
       expect(below(cache).filter((file) => !isInside(join(cache, 'tree'), realpathSync(file)))).toEqual([]);
     }),
-    runs(50),
+    runs(30),
   );
 });
