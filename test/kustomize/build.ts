@@ -5,6 +5,7 @@ import { resourcesIn } from '../../server/src/kube/resource';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { overlayDiverges } from '../../server/src/rules/overlay-diverges';
 import { createOverlayBuilder } from '../../server/src/kustomize/build';
+import { NotAvailable } from '../../server/src/kustomize/omissions';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import type { Host } from '../../server/src/base/host';
 import type { SourceSpan } from '../../server/src/base/span';
@@ -13,7 +14,10 @@ import type { Case } from './cases';
 import type { PartialCase } from './partial-cases';
 
 export const table = createSchemaTable();
-export const REQUEST = { root: '/repo', table, source: '/repo/overlay/kustomization.yaml' };
+const notDownloaded = () => {
+  throw new NotAvailable({ cause: 'the entry is remote', remedy: 'Download it.' });
+};
+export const REQUEST = { root: '/repo', table, source: '/repo/overlay/kustomization.yaml', locateUrl: notDownloaded, renderChart: notDownloaded };
 export const RECORDINGS = new URL('../fixtures/kustomize/recorded.json', import.meta.url);
 
 /** Answers as kustomize did for that case. test/lab/kustomize.test.ts holds the recordings to the real program. */

@@ -58,8 +58,13 @@ test.each(PLACES_FOR_A_PATH)('kustomize is never given a path that is not in the
 });
 
 test.each([
-  ['helmCharts: [{ name: a }]', 'out-of-reach', 'runs Helm'],
-  [`generators: ['${builtIn('HelmChartInflationGenerator', 'name: a')}']`, 'out-of-reach', 'runs a plugin'],
+  ['helmCharts: [{ name: a, repo: https://example.invalid }]', 'out-of-reach', 'is remote'],
+  ['helmCharts: [{ name: a }]', 'broken', 'no `repo`, and `charts/a` does not exist'],
+  ['{ helmCharts: [{ name: a }], helmGlobals: { chartHome: ../.. } }', 'out-of-reach', 'leaves the workspace'],
+  ['helmCharts: [{ name: a, values: {} }]', 'broken', 'no field `values`'],
+  ['helmCharts: [{ name: a, valuesMerge: mix }]', 'broken', '`valuesMerge` must be'],
+  ['helmCharts: [{ name: a, repo: oci://a, valuesFile: ../../a.yaml }]', 'out-of-reach', 'leaves the workspace'],
+  [`generators: ['${builtIn('HelmChartInflationGenerator', 'name: a, repo: oci://a')}']`, 'out-of-reach', 'is remote'],
   ['generators: [function.yaml]', 'out-of-reach', 'runs a plugin'],
   ['transformers: [../patched]', 'out-of-reach', 'builds the configuration'],
   ['resources: [generated.yaml]', 'out-of-reach', 'git ignores it'],
@@ -185,6 +190,8 @@ test("one kustomization's files are told apart, and Flux's object is none", () =
     isComponent: true,
     resources: ['/repo/b'],
     data: [],
+    charts: [],
+    urls: ['https://example.invalid/a'],
     patches: ['/repo/a/p.yaml', '/repo/a/t.yaml', '/repo/a/q.yaml'],
   });
   expect(readKustomization(new DocumentCache(), files, '/repo/b/kustomization.yaml')).toBeUndefined();

@@ -7,7 +7,7 @@ import { isOtherToolsFile, mayHoldLooseLists } from '../helm/values/loose';
 import { mayHoldResources, readManifest } from '../kube/manifest';
 import type { Context } from './context';
 import { STANDARD_INPUT, type Declaration, type ManifestsSource } from './deployment';
-import { buildOverlay, overlayRendering } from './overlay';
+import { buildOverlay, overlayRenderings } from './overlay';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
 import { valuesRendering } from './values';
@@ -24,7 +24,7 @@ export async function renderManifests(
     renderings.push(...readFile(context, source, file).filter(({ from }) => !tool || from.kind === 'file'));
   }
   for (const file of source.kustomizations) {
-    renderings.push(overlayRendering(context, file, dirname(file), await buildOverlay(context, file, file)));
+    renderings.push(...overlayRenderings(context, file, dirname(file), await buildOverlay(context, file, file)));
   }
   return renderings;
 }

@@ -4,14 +4,14 @@ import { keyedListsOf, type KeyedList } from '../kube/lists';
 import { groupOf, type Resource } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import type { RemoteUse } from '../remote/source';
-import type { ChartValues, Declaration } from './deployment';
+import type { ChartValues, Declaration, DeclaredValues } from './deployment';
 
 /** What a deploy command would be given. */
 export type RenderedFrom =
   /** A file that is part of `overlays` is deployed through them, never on its own. */
   | { readonly kind: 'file'; readonly file: string; readonly overlays?: readonly string[] }
   /** `text` is what kustomize printed; undefined where the overlay was not built. */
-  | { readonly kind: 'overlay'; readonly folder: string; readonly text: string | undefined }
+  | { readonly kind: 'overlay'; readonly folder: string; readonly text: string | undefined; readonly charts: readonly ChartInOverlay[] }
   | {
       readonly kind: 'chart';
       readonly request: HelmRequest;
@@ -22,6 +22,12 @@ export type RenderedFrom =
     }
   /** Values as they are written. Where their chart is not here, they have `lists`, which are known by shape alone. */
   | { readonly kind: 'values'; readonly lists: ReadonlyMap<Resource, readonly KeyedList[]> };
+
+/** A chart that was rendered for `helmCharts`. */
+export interface ChartInOverlay {
+  readonly from: Extract<RenderedFrom, { kind: 'chart' }>;
+  readonly values: readonly DeclaredValues[];
+}
 
 /** The objects of one file, overlay or chart. A deployment has one or more of these. */
 export interface Rendering {

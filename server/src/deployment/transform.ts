@@ -14,7 +14,7 @@ import {
   type ManifestsSource,
 } from './deployment';
 import { renderManifests } from './manifests';
-import { buildOverlay, overlayRendering, type Build } from './overlay';
+import { buildOverlay, overlayRenderings, type Build } from './overlay';
 import type { DeploymentOutput } from './render';
 import { objectsIn, type Rendering } from './rendering';
 import { valuesDocuments } from './values';
@@ -72,10 +72,10 @@ async function transformManifests(
   const file = own ?? deployment.declaredAt.file;
   const listed = own ?? { documents, kustomizations: source.kustomizations, isPartial };
   const build = await buildOverlay(context, file, listed, asAdditions(context, transforms));
-  const rendering = overlayRendering(context, file, transforms[0]!.folder, build);
+  const [rendering, ...values] = overlayRenderings(context, file, transforms[0]!.folder, build);
   if (!build.isBuilt)
     return withoutTransforms(await renderSource(context, deployment), transforms, rendering, isPartial);
-  return { renderings: [{ ...rendering, problems: [...unread, ...rendering.problems] }] };
+  return { renderings: [{ ...rendering, problems: [...unread, ...rendering.problems] }, ...values] };
 }
 
 async function transformChart(
@@ -92,7 +92,7 @@ async function transformChart(
     patchChartOutput(context, chart.file, listDocuments(documents.flatMap(resourcesIn)), transforms, isPartial);
   const build = await patch(chart.from.render.documents);
   if (!build.isBuilt) {
-    const failed = overlayRendering(context, chart.file, transforms[0]!.folder, build);
+    const [failed] = overlayRenderings(context, chart.file, transforms[0]!.folder, build);
     return withoutTransforms(output, transforms, failed, isPartial);
   }
   const resources = build.documents.flatMap(resourcesIn);

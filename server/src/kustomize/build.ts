@@ -50,7 +50,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
         const cause = `${MOST_RUNS} or more of its entries depend on a part that is not available`;
         return unbuilt(`${outcome}: ${cause}. ${PIPE_THE_BUILD}`, 'out-of-reach', 'overlay-part');
       }
-      const omitted = reportOmissions(plan.omissions, 'not-built');
+      const omitted = [...reportOmissions(plan.omissions, 'not-built'), ...plan.chartProblems];
       if (plan.faults.length > 0 || leavesNothingToCheck(plan)) return notBuilt([...plan.faults, ...omitted]);
       // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
       if (plan.copy.size === 1 && omitted.length === 0) return { documents: [], problems: [], isBuilt: true, text: '' };
@@ -67,7 +67,8 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       const output = traceOutput(reader, request.table, plan, decodeText(result.stdout));
       if (output.length === 0 && omitted.length > 0) return notBuilt(omitted);
       const text = output.map(({ document }) => document.text).join('---\n');
-      return { documents: output, problems: reportOmissions(plan.omissions, 'built'), isBuilt: true, text };
+      const problems = [...reportOmissions(plan.omissions, 'built'), ...plan.chartProblems];
+      return { documents: output, problems, isBuilt: true, text };
     }
   };
 }
@@ -76,11 +77,12 @@ function notBuilt(problems: readonly Problem[]): OverlayBuild {
   return { documents: [], problems, isBuilt: false, text: '' };
 }
 
-function leavesNothingToCheck({ omissions, inputs, kustomizations }: BuildPlan): boolean {
+function leavesNothingToCheck({ omissions, chartProblems, inputs, kustomizations }: BuildPlan): boolean {
   const hasObjects =
     inputs.some(({ role }) => role === 'resource') ||
     kustomizations.some(({ document }) => /generator/i.test(document.text));
-  return omissions.some(({ effect }) => effect === 'changes-build' || !hasObjects);
+  if (!hasObjects) return omissions.length + chartProblems.length > 0;
+  return omissions.some(({ effect }) => effect === 'changes-build');
 }
 
 async function runKustomize(

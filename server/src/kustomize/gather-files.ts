@@ -38,7 +38,7 @@ export function gatherInputs(
 /** Puts objects that no kustomization lists, such as a chart's, into a file of the copy. Gives its path. */
 export function gatherObjects(
   state: Gathering,
-  user: GatheredKustomization,
+  user: Pick<GatheredKustomization, 'folderInCopy'>,
   at: SourceSpan,
   documents: readonly TracedDocument[],
 ): string {

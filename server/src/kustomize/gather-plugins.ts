@@ -1,6 +1,8 @@
 import { Ownership } from '../base/origin';
 import { embeddedDocuments, fileDocuments } from '../helm/embedded';
+import type { TracedDocument } from '../kube/resource';
 import { pairsAt, type YamlNode } from '../syntax/yaml/tree';
+import { readChartPlugin, type ChartEntry } from './chart-entries';
 import { broken, isReadable, type Gathering, type ReferenceSite } from './gathering';
 import { kustomizationIn } from './kustomization';
 import { locate, locateKustomization } from './locate';
@@ -8,8 +10,12 @@ import { NotAvailable, UNAVAILABLE } from './omissions';
 import { printForCopy } from './print';
 import { isInline, referencesOf, referencesOfPlugin, type FileReference } from './references';
 
-/** Gathers what a plugin's configuration refers to, and gives the reference's value in the copy. */
-type GatherInner = (reference: FileReference & Pick<ReferenceSite, 'holder' | 'at'>) => string | undefined;
+/** Gathers what a plugin's configuration refers to, from the folder of the kustomization that runs it. */
+interface GatherInner {
+  /** Gives the reference's value in the copy. */
+  reference(reference: FileReference & Pick<ReferenceSite, 'holder' | 'at'>): string | undefined;
+  chart(holder: TracedDocument, entry: ChartEntry): undefined;
+}
 
 /** The printed configurations that a `transformers`, `generators` or `validators` entry leads to. */
 export function gatherPlugins(
@@ -26,11 +32,13 @@ export function gatherPlugins(
   return sources.flatMap((holder) => {
     const { root } = holder.document;
     if (!root || (path !== undefined && !isReadable(state, holder, path))) return [];
+    const chart = site.field === 'generators' ? readChartPlugin(root) : undefined;
+    if (chart) return gatherInner.chart(holder, chart) ?? [];
     const references = referencesOfPlugin(root);
     if (!references) throw new NotAvailable(UNAVAILABLE.plugin);
     const paths = references.map((reference): [YamlNode, string] => {
       const inner = { ...reference, holder, at: holder.originOf(reference.scalar) };
-      return [reference.scalar, gatherInner(inner) ?? ''];
+      return [reference.scalar, gatherInner.reference(inner) ?? ''];
     });
     return printForCopy(root, { paths: new Map(paths), omitted: new Set() });
   });

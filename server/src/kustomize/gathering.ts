@@ -38,7 +38,7 @@ export function inCopy(state: Gathering, folder: string): string {
 /** Each reference gets a file of its own, so one patch that is listed twice has two marks. */
 export function addFile(
   { plan }: Gathering,
-  { user, at }: Pick<ReferenceSite, 'user' | 'at'>,
+  { user, at }: { readonly user: Pick<GatheredKustomization, 'folderInCopy'>; readonly at: SourceSpan },
   content: string | Uint8Array,
 ): string {
   const name = `mergelint-file-${plan.copy.size}.yaml`;

@@ -4,6 +4,7 @@ import { stringAt, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../base/files';
 import { Ownership } from '../base/origin';
 import { fileDocuments, type PlacedSource, type Reader } from '../helm/embedded';
+import { listChartEntries, localChartOf, readChartPlugin, valuesFilesOf } from './chart-entries';
 import { isInline, isRemote, pathOf, referencesOf, referencesOfPlugin, type FileReference } from './references';
 
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -16,6 +17,10 @@ export interface Kustomization {
   readonly patches: string[];
   /** The files of generators, and any others that kustomize reads. */
   readonly data: string[];
+  /** The folders in which it looks for charts. */
+  readonly charts: string[];
+  /** The URLs among its resources and components. */
+  readonly urls: string[];
 }
 
 /** What one kustomization names, by absolute path. Undefined if it is not kustomize's, as Flux's object is not. */
@@ -37,10 +42,12 @@ export function listNamedPaths(reader: Reader, root: YamlNode | undefined, folde
   const withRole = (...roles: FileReference['role'][]): string[] =>
     paths(references.filter(({ role }) => roles.includes(role)));
   const configurations = withRole('configurations');
-  const ofPlugins = configurations
+  const plugins = configurations
     .filter((path) => files.kind(path) === 'file')
     .flatMap((path) => fileDocuments(reader, path, Ownership.user))
-    .flatMap(({ document }) => (document.root && referencesOfPlugin(document.root)) ?? []);
+    .flatMap(({ document }) => document.root ?? []);
+  const ofPlugins = plugins.flatMap((plugin) => referencesOfPlugin(plugin) ?? []);
+  const charts = [...listChartEntries(root), ...plugins.flatMap((plugin) => readChartPlugin(plugin) ?? [])];
   const isFolder = (path: string): boolean => files.kind(path) === 'folder';
   return {
     isComponent: stringAt(root, 'kind') === 'Component',
@@ -53,7 +60,10 @@ export function listNamedPaths(reader: Reader, root: YamlNode | undefined, folde
     data: [
       ...withRole('generator-file', 'generator-env', 'data'),
       ...paths(ofPlugins.filter(({ role }) => !role.startsWith('patch'))),
+      ...paths(charts.flatMap(valuesFilesOf)),
     ],
+    charts: charts.map((chart) => localChartOf(folder, chart)),
+    urls: references.flatMap(({ role, scalar }) => (role === 'resource' && isRemote(scalar.value) ? scalar.value : [])),
   };
 }
 

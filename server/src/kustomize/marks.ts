@@ -23,6 +23,20 @@ const UNCERTAIN_MARK = 'mergelint-uncertain';
 /** A JSON patch to run in the place of a change that is not available. It marks the objects that the change may reach. */
 export const UNCERTAIN_PATCH = JSON.stringify([{ op: 'add', path: `/${UNCERTAIN_MARK}`, value: 0 }]);
 
+const CHART_ANNOTATION = 'internal.config.kubernetes.io/helm-generated';
+const CHART_LINE = `    ${CHART_ANNOTATION}: "true"\\r?\\n`;
+/** kustomize before 5.8 does not know the annotation, and prints it. */
+const CHART_LINES = new RegExp(`^  annotations:\\r?\\n${CHART_LINE}(?!    )|^${CHART_LINE}`, 'm');
+
+/** A transformer that marks objects as kustomize marks Helm's, on which it then sets no namespace. */
+export const CHART_MARKER = JSON.stringify({
+  apiVersion: 'builtin',
+  kind: 'AnnotationsTransformer',
+  metadata: { name: 'chart' },
+  annotations: { [CHART_ANNOTATION]: 'true' },
+  fieldSpecs: [{ path: 'metadata/annotations', create: true }],
+});
+
 /** Whether `UNCERTAIN_PATCH` reached this document of the output. */
 export function isUncertain(output: string): boolean {
   return new RegExp(`^${UNCERTAIN_MARK}: 0`, 'm').test(output);
@@ -57,7 +71,7 @@ export function unmark(inputs: readonly Input[], output: string): { text: string
     .flatMap((index) => inputs[index] ?? []);
   const isResource = ({ role }: Input): boolean => role === 'resource';
   return {
-    text: output.replace(MARK_LINE, ''),
+    text: output.replace(MARK_LINE, '').replace(CHART_LINES, ''),
     inputs: [...marked.filter(isResource), ...marked.filter((input) => !isResource(input))],
   };
 }

@@ -24,6 +24,10 @@ export interface BuildPlan {
   /** The files whose text a generator puts into a ConfigMap or a Secret. */
   readonly generatorFiles: string[];
   readonly omissions: Omission[];
+  /** What went wrong or was assumed in the render of a chart. */
+  readonly chartProblems: Problem[];
+  /** True where a chart's objects are kept from the `namespace` of a kustomization. */
+  hasMarkedChart: boolean;
   /** With any of these, there is nothing to build. */
   readonly faults: Problem[];
 }
@@ -32,6 +36,10 @@ export interface GatheredKustomization {
   readonly folderInCopy: string;
   /** Undefined for an empty file. */
   readonly holder: TracedDocument | undefined;
+  /** Its `namespace`, or else that of the nearest one that lists it. */
+  readonly namespace: string | undefined;
+  /** Paths in the copy, to list after its own resources. */
+  readonly generatedResources: string[];
   /** For a component, the first kustomization that lists it. */
   readonly parent: GatheredKustomization | undefined;
   /** True where an object that it works on may be missing from the copy, or may have another name there. */
@@ -48,6 +56,8 @@ export interface Exclusions {
   readonly entries: Set<string>;
   /** Listed files that kustomize cannot read as they are. */
   readonly files: Map<string, Unavailable>;
+  /** Set to build as kustomize did before 5.8, which kept `namespace` from Helm and then set it on Helm's output. */
+  overridesChartNamespaces?: true;
 }
 
 /** The same for one entry in every run of a build. */

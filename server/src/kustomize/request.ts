@@ -1,6 +1,8 @@
+import type { Problem } from '../base/problem';
 import type { SourceSpan } from '../base/span';
 import type { TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
+import type { ChartEntry } from './chart-entries';
 
 export interface BuildRequest {
   /** No path of a build may lead out of it. */
@@ -10,6 +12,28 @@ export interface BuildRequest {
   readonly source: string | GeneratedSource;
   /** The first goes into the kustomization of the source. Each other works on the output of the one before it. */
   readonly additions?: readonly Addition[];
+  /** The local copy of a remote folder or file. Throws `NotAvailable`. */
+  locateUrl(reference: UrlReference): string;
+  /** What `helm template` would print. Throws `NotAvailable`. */
+  renderChart(chart: ChartToRender): { readonly documents: readonly TracedDocument[]; readonly problems: readonly Problem[] };
+}
+
+export interface UrlReference {
+  readonly url: string;
+  readonly mayBeFolder: boolean;
+  /** That of the kustomization which names it. */
+  readonly folder: string;
+  readonly at: SourceSpan;
+}
+
+export interface ChartToRender {
+  readonly entry: ChartEntry;
+  readonly holder: TracedDocument;
+  /** Its folder in `chartHome`, if that is there. */
+  readonly local: string | undefined;
+  /** As `valuesFilesOf` lists them. A relative one is in a chart that kustomize would download. */
+  readonly valuesFiles: readonly string[];
+  readonly namespace: string | undefined;
 }
 
 export interface GeneratedSource {

@@ -14,9 +14,13 @@ export function excludeFailedPart(exclusions: Exclusions, plan: BuildPlan, error
   for (const id of fresh) exclusions.entries.add(id);
   if (fresh.length > 0) return true;
   const file = findUnpreparedFile(plan, error);
-  if (!file || exclusions.files.has(placeId(file.at))) return false;
-  exclusions.files.set(placeId(file.at), file);
-  return true;
+  if (file && !exclusions.files.has(placeId(file.at))) {
+    exclusions.files.set(placeId(file.at), file);
+    return true;
+  }
+  // A patch finds its object by its namespace too, so an overlay may work only with the version that it was written for.
+  if (plan.hasMarkedChart) exclusions.overridesChartNamespaces = true;
+  return plan.hasMarkedChart;
 }
 
 /** An entry that one user of a component cannot apply may still change the objects of another. */

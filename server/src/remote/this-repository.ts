@@ -16,6 +16,13 @@ export function hasRemotes(files: Files, root: string): boolean {
   return remoteUrls(files, root).length > 0;
 }
 
+const PINNED = /^(refs\/tags\/|[\da-f]{7,}$|v\d+(\.\d+)?$|([\w-]+[-/@])?[v^~>=< ]*\d+\.[\dx*]+\.[\dx*])/;
+
+/** Whether a revision, given in a field that takes a branch too, looks like a tag, a range of tags or a commit. */
+export function looksPinned(revision: string): boolean {
+  return PINNED.test(revision);
+}
+
 /** The last part of a git or OCI URL. */
 export function repositoryName(url: string): string {
   return url

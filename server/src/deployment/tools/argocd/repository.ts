@@ -3,7 +3,7 @@ import type { Problem } from '../../../base/problem';
 import type { SourceSpan } from '../../../base/span';
 import { locateRemote } from '../../../remote/locate';
 import { chartInRepository, ociChart, type RemoteSource, type RemoteUse } from '../../../remote/source';
-import { hasRemotes, isThisRepository } from '../../../remote/this-repository';
+import { hasRemotes, isThisRepository, looksPinned } from '../../../remote/this-repository';
 import type { Context } from '../../context';
 import { workingTreeFor } from '../synced-folder';
 import { hasUnknown } from './unknowns';
@@ -26,14 +26,13 @@ export interface RepositoryLocation {
 }
 
 /** Argo CD has one field for a branch, a tag, a range of tags and a commit, so these go by the look of it. */
-const PINNED = /^(refs\/tags\/|[\da-f]{7,}$|v\d+(\.\d+)?$|([\w-]+[-/@])?[v^~>=< ]*\d+\.[\dx*]+\.[\dx*])/;
 const RANGE = /[*^~<>=|]|\d\.x\b/i;
 
 /** This repository, or another among what is downloaded. */
 export function locateRepository(context: Context, named: NamedRepository): RepositoryLocation {
   const { url, revision, at } = named;
   if (isHere(context, named)) {
-    const problems = PINNED.test(revision) ? [workingTreeFor(at, revision)] : [];
+    const problems = looksPinned(revision) ? [workingTreeFor(at, revision)] : [];
     return { bases: context.bases, isHere: true, problems, remotes: [] };
   }
   if (hasUnknown(url + revision)) return { bases: [], isHere: false, problems: [unknownSource(at)], remotes: [] };
