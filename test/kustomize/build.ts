@@ -17,7 +17,13 @@ export const table = createSchemaTable();
 const notDownloaded = () => {
   throw new NotAvailable({ cause: 'the entry is remote', remedy: 'Download it.' });
 };
-export const REQUEST = { root: '/repo', table, source: '/repo/overlay/kustomization.yaml', locateUrl: notDownloaded, renderChart: notDownloaded };
+export const REQUEST = {
+  root: '/repo',
+  table,
+  source: '/repo/overlay/kustomization.yaml',
+  locateUrl: notDownloaded,
+  renderChart: notDownloaded,
+};
 export const RECORDINGS = new URL('../fixtures/kustomize/recorded.json', import.meta.url);
 
 /** Answers as kustomize did for that case. test/lab/kustomize.test.ts holds the recordings to the real program. */

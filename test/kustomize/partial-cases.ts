@@ -45,7 +45,7 @@ export const PARTIAL_CASES: Record<string, PartialCase> = {
   'helm-chart': {
     files: overlay([LOCAL, 'helmCharts: [{ name: a, repo: "https://example.invalid" }]', PATCH]),
     objects: BOTH,
-    problems: [[`${TOP}:2`, 'out-of-reach', '--enable-helm']],
+    problems: [[`${TOP}:2`, 'out-of-reach', 'is remote']],
     findings: SECOND_PORT,
   },
   'entries-for-remote-objects': {

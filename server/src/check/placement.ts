@@ -6,6 +6,7 @@ import { isFetched, isReadOnly } from '../base/paths';
 import type { Note, SourceSpan } from '../base/span';
 import { textOf, type Context } from '../deployment/context';
 import { findEditablePlace, homeOf } from '../deployment/home';
+import { chartDocumentOf } from '../deployment/rendering';
 import type { FindingContext } from './finding';
 
 /** Where a hazard stands in the user's files. */
@@ -60,12 +61,8 @@ function isTemplate({ ownership }: Origin): boolean {
 }
 
 /** Whether the two sides of a collision are always rendered together, so that one can stand in for the other. */
-export function areInseparable(
-  context: Context,
-  { rendering, resource }: FindingContext,
-  { at, earlier }: Hazard,
-): boolean {
-  if (rendering.from.kind !== 'chart' || !earlier) return true;
+export function areInseparable(context: Context, { resource }: FindingContext, { at, earlier }: Hazard): boolean {
+  if (!earlier || !chartDocumentOf(resource.source)) return true;
   const [first, second] = [resource.source.originOf(earlier), resource.source.originOf(at)];
   if (!isTemplate(first) || !isTemplate(second)) return true;
   const between = textOf(context, first.file).slice(first.start, second.start);

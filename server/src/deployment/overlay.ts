@@ -47,7 +47,12 @@ export async function buildOverlay(
 }
 
 /** Its objects, then the inline values of its charts. */
-export function overlayRenderings(context: Context, file: string, folder: string, build: Build): [Rendering, ...Rendering[]] {
+export function overlayRenderings(
+  context: Context,
+  file: string,
+  folder: string,
+  build: Build,
+): [Rendering, ...Rendering[]] {
   const resources = build.documents.flatMap(resourcesIn);
   const charts = build.charts.flatMap(({ chart }) => chart ?? []);
   const objects: Rendering = {

@@ -1,9 +1,10 @@
 import type { Problem } from '../base/problem';
-import type { HelmRender, HelmRequest } from '../helm/render';
+import { isRendered, type HelmDocument, type HelmRender, type HelmRequest } from '../helm/render';
 import { keyedListsOf, type KeyedList } from '../kube/lists';
-import { groupOf, type Resource } from '../kube/resource';
+import { firstInputOf, groupOf, type Resource, type TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
 import type { RemoteUse } from '../remote/source';
+import { fieldOf } from '../syntax/yaml/tree';
 import type { ChartValues, Declaration, DeclaredValues } from './deployment';
 
 /** What a deploy command would be given. */
@@ -11,7 +12,12 @@ export type RenderedFrom =
   /** A file that is part of `overlays` is deployed through them, never on its own. */
   | { readonly kind: 'file'; readonly file: string; readonly overlays?: readonly string[] }
   /** `text` is what kustomize printed; undefined where the overlay was not built. */
-  | { readonly kind: 'overlay'; readonly folder: string; readonly text: string | undefined; readonly charts: readonly ChartInOverlay[] }
+  | {
+      readonly kind: 'overlay';
+      readonly folder: string;
+      readonly text: string | undefined;
+      readonly charts: readonly RenderedChart[];
+    }
   | {
       readonly kind: 'chart';
       readonly request: HelmRequest;
@@ -23,8 +29,7 @@ export type RenderedFrom =
   /** Values as they are written. Where their chart is not here, they have `lists`, which are known by shape alone. */
   | { readonly kind: 'values'; readonly lists: ReadonlyMap<Resource, readonly KeyedList[]> };
 
-/** A chart that was rendered for `helmCharts`. */
-export interface ChartInOverlay {
+export interface RenderedChart {
   readonly from: Extract<RenderedFrom, { kind: 'chart' }>;
   readonly values: readonly DeclaredValues[];
 }
@@ -48,6 +53,24 @@ export function listsOf({ from, table }: Rendering, resource: Resource): readonl
 /** The Kubernetes objects of some renderings. Values are not objects. */
 export function objectsIn(renderings: readonly Rendering[]): Resource[] {
   return renderings.flatMap(({ from, resources }) => (from.kind === 'values' ? [] : resources));
+}
+
+/** What a chart printed for an object, before any patch. Undefined where no chart made it. */
+export function chartDocumentOf(source: TracedDocument): HelmDocument | undefined {
+  // Every patch may repeat the kind, but it is traced to the first input that gives it.
+  const kind = fieldOf(source.document.root, 'kind');
+  const first = kind ? firstInputOf(source, kind).source : source;
+  return isRendered(first) ? first : undefined;
+}
+
+/** The charts that a deployment renders: its own, or those that its overlays list. */
+export function listRenderedCharts({ source }: Declaration, renderings: readonly Rendering[]): RenderedChart[] {
+  return renderings.flatMap(({ from, resources }) => {
+    if (from.kind === 'overlay') return from.charts;
+    return from.kind === 'chart' && source.kind === 'chart' && resources.length + from.render.absent.length > 0
+      ? { from, values: source.values }
+      : [];
+  });
 }
 
 export function listRemotes(declaration: Declaration, renderings: readonly Rendering[]): RemoteUse[] {

@@ -64,7 +64,9 @@ export function readChartPlugin(configuration: YamlNode | undefined): ChartEntry
   const isChart =
     stringAt(configuration, 'apiVersion') === 'builtin' &&
     stringAt(configuration, 'kind') === 'HelmChartInflationGenerator';
-  return isChart ? readEntry(configuration!, textAt(findField(configuration, 'chartHome')), (field) => field) : undefined;
+  return isChart
+    ? readEntry(configuration!, textAt(findField(configuration, 'chartHome')), (field) => field)
+    : undefined;
 }
 
 export function localChartOf(folder: string, { localPath }: ChartEntry): string {
@@ -78,8 +80,14 @@ export function valuesFilesOf({ node, fields }: ChartEntry): FileReference[] {
     .map((scalar) => ({ role: 'data', scalar, field: 'helmCharts', entry: node }));
 }
 
-function readEntry(node: YamlNode, home: string | undefined, nameOf: (field: ChartField) => string | undefined): ChartEntry {
-  const fields: ChartEntry['fields'] = Object.fromEntries(FIELDS.map((field) => [field, findField(node, nameOf(field))]));
+function readEntry(
+  node: YamlNode,
+  home: string | undefined,
+  nameOf: (field: ChartField) => string | undefined,
+): ChartEntry {
+  const fields: ChartEntry['fields'] = Object.fromEntries(
+    FIELDS.map((field) => [field, findField(node, nameOf(field))]),
+  );
   const [name, version] = [textAt(fields.name), textAt(fields.version)];
   const versioned = version && textAt(fields.repo) ? `${name}-${version}` : '';
   return { node, fields, localPath: join(home || 'charts', versioned, name) };

@@ -48,7 +48,10 @@ export function gatherChart(
   const marked = { folderInCopy: join(user.folderInCopy, `mergelint-chart-${state.plan.copy.size}`) };
   const resources = [gatherObjects(state, marked, at, documents)];
   const transformers = [addFile(state, { user: marked, at }, CHART_MARKER)];
-  state.plan.copy.set(join(marked.folderInCopy, 'kustomization.yaml'), Buffer.from(JSON.stringify({ resources, transformers })));
+  state.plan.copy.set(
+    join(marked.folderInCopy, 'kustomization.yaml'),
+    Buffer.from(JSON.stringify({ resources, transformers })),
+  );
   user.generatedResources.push(`.${marked.folderInCopy.slice(user.folderInCopy.length)}`);
   state.plan.hasMarkedChart = true;
 }
@@ -58,7 +61,8 @@ function findFault({ fields, unknownKey }: ChartEntry): string | undefined {
   if (!textAt(fields.name)) return 'a chart has no name';
   if (!['', 'override', 'merge', 'replace'].includes(textAt(fields.valuesMerge)))
     return '`valuesMerge` must be `override`, `merge` or `replace`';
-  if (fields.valuesInline?.kind === 'sequence' || textAt(fields.valuesInline)) return "a chart's inline values must be a mapping";
+  if (fields.valuesInline?.kind === 'sequence' || textAt(fields.valuesInline))
+    return "a chart's inline values must be a mapping";
   return textAt(fields.releaseName) && textAt(fields.nameTemplate)
     ? 'a chart has both `releaseName` and `nameTemplate`'
     : undefined;

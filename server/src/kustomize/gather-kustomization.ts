@@ -10,7 +10,16 @@ import { listChartEntries } from './chart-entries';
 import { gatherChart } from './gather-charts';
 import { gatherGeneratorFile, gatherInputs, hasTarget } from './gather-files';
 import { gatherPlugins } from './gather-plugins';
-import { addFile, broken, explainUnavailable, inCopy, isReadable, omit, type Gathering, type ReferenceSite } from './gathering';
+import {
+  addFile,
+  broken,
+  explainUnavailable,
+  inCopy,
+  isReadable,
+  omit,
+  type Gathering,
+  type ReferenceSite,
+} from './gathering';
 import { kustomizationIn } from './kustomization';
 import { locate, locateKustomization } from './locate';
 import { UNCERTAIN_PATCH } from './marks';
@@ -39,7 +48,13 @@ export function gatherKustomization(
   }
   const written = kustomizationIn(state, file);
   const isValid = !written || isReadable(state, written, file);
-  const own = register(state, inCopy(state, folder), addition ? withAddition(written, addition) : written, user, parent);
+  const own = register(
+    state,
+    inCopy(state, folder),
+    addition ? withAddition(written, addition) : written,
+    user,
+    parent,
+  );
   if (isValid) gatherFields(state, own, folder);
   return own;
 }
@@ -53,7 +68,16 @@ export function register(
 ): GatheredKustomization {
   const isPartial = parent?.isPartial ?? false;
   const namespace = stringAt(holder?.document.root, 'namespace') || user?.namespace;
-  const own = { folderInCopy, holder, namespace, generatedResources: [], parent, isPartial, isSharedComponent: false, namedPatches: [] };
+  const own = {
+    folderInCopy,
+    holder,
+    namespace,
+    generatedResources: [],
+    parent,
+    isPartial,
+    isSharedComponent: false,
+    namedPatches: [],
+  };
   plan.gathered.set(folderInCopy, own);
   if (holder) plan.kustomizations.push(holder);
   return own;
@@ -77,12 +101,7 @@ export function gatherFields(state: Gathering, user: GatheredKustomization, fold
   state.plan.copy.set(join(user.folderInCopy, 'kustomization.yaml'), Buffer.from(text));
 }
 
-function printFields(
-  state: Gathering,
-  user: GatheredKustomization,
-  holder: TracedDocument,
-  folder: string,
-): string {
+function printFields(state: Gathering, user: GatheredKustomization, holder: TracedDocument, folder: string): string {
   const root = holder.document.root!;
   const rewrite: Rewrite = { paths: new Map(), omitted: new Set() };
   const uncertain: PatchTarget[] = [];

@@ -73,4 +73,3 @@ function listSource(state: Gathering, user: GatheredKustomization, at: SourceSpa
   );
   return source.documents.length > 0 ? [gatherObjects(state, user, at, source.documents), ...folders] : folders;
 }
-

@@ -27,7 +27,8 @@ export function locate(state: Gathering, site: ReferenceSite): string | undefine
 
 export function locateKustomization(state: Gathering, site: ReferenceSite, folder: string): string | undefined {
   const file = kustomizationFileOf(state.files, folder);
-  if (file === undefined) return absentReference(state, site, join(folder, 'kustomization.yaml'), 'holds no kustomization');
+  if (file === undefined)
+    return absentReference(state, site, join(folder, 'kustomization.yaml'), 'holds no kustomization');
   if (!withinRoot(state, treeOf(state, folder), file)) throw new NotAvailable(UNAVAILABLE.outside);
   return file;
 }

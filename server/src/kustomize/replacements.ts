@@ -11,7 +11,12 @@ import { itemsOfField } from './references';
 import { findReplacementTargets, type PatchTarget } from './uncertain';
 
 /** Leaves out a kustomization's replacements where they may read what is not available. Gives what they write to. */
-export function omitUncertainReplacements(state: Gathering, user: GatheredKustomization, folder: string, { omitted }: Rewrite): PatchTarget[] {
+export function omitUncertainReplacements(
+  state: Gathering,
+  user: GatheredKustomization,
+  folder: string,
+  { omitted }: Rewrite,
+): PatchTarget[] {
   const holder = user.holder!;
   const replacements = itemsOfField(holder.document.root, 'replacements');
   const [first] = replacements;
@@ -34,4 +39,3 @@ function readReplacements(state: Gathering, folder: string, written: string): Pl
     throw error;
   }
 }
-

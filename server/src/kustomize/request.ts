@@ -15,7 +15,10 @@ export interface BuildRequest {
   /** The local copy of a remote folder or file. Throws `NotAvailable`. */
   locateUrl(reference: UrlReference): string;
   /** What `helm template` would print. Throws `NotAvailable`. */
-  renderChart(chart: ChartToRender): { readonly documents: readonly TracedDocument[]; readonly problems: readonly Problem[] };
+  renderChart(chart: ChartToRender): {
+    readonly documents: readonly TracedDocument[];
+    readonly problems: readonly Problem[];
+  };
 }
 
 export interface UrlReference {

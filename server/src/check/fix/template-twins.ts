@@ -1,5 +1,6 @@
 import { encloses, type FileEdit } from '../../base/span';
 import { linesOf, textOf, type Context } from '../../deployment/context';
+import { chartDocumentOf } from '../../deployment/rendering';
 import { indentationAt } from '../../edit/layout';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
@@ -45,7 +46,7 @@ export function removesDistinctTemplateLine(
 ): boolean {
   const { finding, evidence } = proposal;
   const { file } = finding.at;
-  const twins = evidence.rendering.from.kind === 'chart' && isTemplateFile(file) && findTwins(proposal);
+  const twins = chartDocumentOf(evidence.resource.source) && isTemplateFile(file) && findTwins(proposal);
   if (!twins) return false;
   const sourceOf = (nodes: readonly YamlNode[]): string[] =>
     nodes.flatMap(listLeaves).map((leaf) => {

@@ -1,10 +1,10 @@
 import { join } from 'pathe';
 import type { SourceSpan } from '../../base/span';
 import { textOf, type Context } from '../../deployment/context';
-import type { ChartSource } from '../../deployment/deployment';
+import { chartDocumentOf, listRenderedCharts, type RenderedChart } from '../../deployment/rendering';
 import { valuesDocuments } from '../../deployment/values';
 import { isReadByIdleTemplate, isRendered } from '../../helm/render';
-import type { TracedDocument } from '../../kube/resource';
+import { firstInputOf, type TracedDocument } from '../../kube/resource';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
 import type { Effect } from './effects';
@@ -19,40 +19,43 @@ export function mayBeNeededElsewhere(
   { job, before, reads }: Effect,
   proposals: readonly ProposedFix[],
 ): boolean {
-  const { source } = job.deployment;
-  const from = before.renderings[0]?.from;
-  if (source.kind !== 'chart' || from?.kind !== 'chart' || before.renderings.length < 2) return false;
+  const charts = listRenderedCharts(job.deployment, before.renderings);
   const removals = proposals.flatMap((proposal) => {
-    const isInValues = proposal.evidence.rendering.from.kind === 'chart' && !isTemplateFile(proposal.finding.at.file);
+    const isInValues = chartDocumentOf(proposal.evidence.resource.source) && !isTemplateFile(proposal.finding.at.file);
     const twins = isInValues && findTwins(proposal);
     return twins ? { twins, proposal } : [];
   });
-  if (removals.length === 0) return false;
-  const holders = indexHolders(listValuesDocuments(context, from.request.chart, source));
+  if (removals.length === 0 || charts.length === 0) return false;
+  const indexes = charts.map((chart) => ({ ...chart, holders: indexHolders(listValuesDocuments(context, chart)) }));
   const isIdle = new Map<string, boolean>();
   return removals.some(({ twins, proposal: { evidence } }) => {
-    const [removed, kept] = [twins.removedKey, twins.keptKey].map((key) =>
-      holders.get(placeKey(evidence.resource.source.originOf(key))),
-    );
+    const { source } = evidence.resource;
+    const [removedAt, keptAt] = [twins.removedKey, twins.keptKey].map((key) => placeKey(source.originOf(key)));
+    const [removedKey, keptKey] = [firstInputOf(source, twins.removedKey), firstInputOf(source, twins.keptKey)];
+    const document = removedKey.source;
+    // No template reads a patch.
+    if (!isRendered(document)) return false;
+    const readers = indexes.filter(({ holders }) => holders.has(removedAt!));
     // What these layers do not hold is among a subchart's defaults, or is not a value of this release.
-    if (!removed) return evidence.deployment.id === job.deployment.id;
-    const { path } = removed;
-    const mayCount = (file: string): boolean => isTemplateFile(file) && mayCountEntries(textOf(context, file), path);
-    if (removed === kept && ![...reads.contents].some(mayCount)) return false;
-    const { source: document } = evidence.resource;
-    if (removed !== kept && isRendered(document) && document.hasOwnSwitch(twins.keptKey, twins.removedKey)) return true;
-    if (path[0] === 'global' && from.render.absent.length > 0) return true;
-    const answer = isIdle.get(path.join('.')) ?? isReadByIdleTemplate(context.helm, context.files, from.request, path);
-    isIdle.set(path.join('.'), answer);
-    return answer;
+    if (readers.length === 0) return evidence.deployment.id === job.deployment.id;
+    return readers.some(({ from, holders }) => {
+      const [removed, kept] = [holders.get(removedAt!)!, holders.get(keptAt!)];
+      const { path } = removed;
+      const mayCount = (file: string): boolean => isTemplateFile(file) && mayCountEntries(textOf(context, file), path);
+      if (removed === kept && ![...reads.contents].some(mayCount)) return false;
+      if (removed !== kept && (keptKey.source !== document || document.hasOwnSwitch(keptKey.node, removedKey.node)))
+        return true;
+      if (path[0] === 'global' && from.render.absent.length > 0) return true;
+      const question = `${from.request.chart} ${from.request.release} ${path.join('.')}`;
+      const answer = isIdle.get(question) ?? isReadByIdleTemplate(context.helm, context.files, from.request, path);
+      isIdle.set(question, answer);
+      return answer;
+    });
   });
 }
 
 /** Whether a part of a chart that is switched off reads the value that is written at a place. */
 export function isReadWhenSwitchedOn(context: Context, { job, before }: Effect, at: SourceSpan): boolean {
-  const { source } = job.deployment;
-  const from = before.renderings[0]?.from;
-  if (source.kind !== 'chart' || from?.kind !== 'chart') return false;
   const find = (
     document: TracedDocument,
     node: YamlNode | undefined,
@@ -64,13 +67,15 @@ export function isReadWhenSwitchedOn(context: Context, { job, before }: Effect, 
     if (node.kind === 'sequence') return node.items.some((item) => find(document, item, path).length > 0) ? [path] : [];
     return node.written.flatMap(({ name, value }) => find(document, value, [...path, name]));
   };
-  return listValuesDocuments(context, from.request.chart, source)
-    .flatMap((document) => find(document, document.document.root, []))
-    .some((path) => isReadByIdleTemplate(context.helm, context.files, from.request, path));
+  return listRenderedCharts(job.deployment, before.renderings).some((chart) =>
+    listValuesDocuments(context, chart)
+      .flatMap((document) => find(document, document.document.root, []))
+      .some((path) => isReadByIdleTemplate(context.helm, context.files, chart.from.request, path)),
+  );
 }
 
-function listValuesDocuments(context: Context, chart: string, { values }: ChartSource): TracedDocument[] {
-  return [{ kind: 'file' as const, file: join(chart, 'values.yaml') }, ...values].flatMap((layer) =>
+function listValuesDocuments(context: Context, { from, values }: RenderedChart): TracedDocument[] {
+  return [{ kind: 'file' as const, file: join(from.request.chart, 'values.yaml') }, ...values].flatMap((layer) =>
     valuesDocuments(context, layer),
   );
 }

@@ -1,6 +1,6 @@
 import type { Resource } from '../../kube/resource';
 import type { Occurrence } from '../../references/occurrence';
-import { isRendered } from '../../helm/render';
+import { chartDocumentOf } from '../../deployment/rendering';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { SourceSpan } from '../../base/span';
 import { writtenOrigin, type TextOf } from './places';
@@ -22,11 +22,11 @@ export function mentionsOf(
   groups: readonly (readonly Resource[])[],
 ): Mention[] {
   const own = occurrences.map(({ resource }) => resource.source);
-  const rendered = own.some(isRendered)
+  const rendered = own.some(chartDocumentOf)
     ? groups
         .flat()
         .map(({ source }) => source)
-        .filter(isRendered)
+        .filter(chartDocumentOf)
     : [];
   const scalarsIn = (node: YamlNode): YamlNode[] => {
     if (node.kind !== 'scalar') return writtenChildren(node).flatMap(scalarsIn);

@@ -1,4 +1,4 @@
-import type { TracedDocument } from '../../kube/resource';
+import { firstInputOf, type TracedDocument } from '../../kube/resource';
 import { variableUses } from '../../kube/variables';
 import type { Occurrence } from '../../references/occurrence';
 import { isRendered } from '../../helm/render';
@@ -31,9 +31,10 @@ export function placeOfName(textOf: TextOf, occurrence: Occurrence): NamePlace {
   const whole = origin.precision === 'exact' && nameInScalar(textOf(origin.file) ?? '', origin, occurrence);
   if (whole) return placeIn(origin, whole);
   // A `$(NAME)` may stand as plain text in a string of which other parts are templated.
-  const rendered = occurrence.embedded && nameInScalar(source.document.text, scalar, occurrence);
-  if (rendered && isRendered(source)) {
-    const [open, close] = [source.originAt(rendered.start - 1), source.originAt(rendered.end)];
+  const { source: printed, node } = firstInputOf(source, scalar);
+  const rendered = occurrence.embedded && nameInScalar(printed.document.text, node, occurrence);
+  if (rendered && isRendered(printed)) {
+    const [open, close] = [printed.originAt(rendered.start - 1), printed.originAt(rendered.end)];
     const isVerbatim = open.file === close.file && open.end - open.start === 1 && close.end - close.start === 1;
     if (isVerbatim && open.end <= close.start) return placeIn(open, { start: open.end, end: close.start });
   }

@@ -4,7 +4,7 @@ import type { SchemaTable } from '../../kube/shape';
 import { resolve, type Occurrence } from '../../references/occurrence';
 import { planRename, type RenameRefusal } from '../../references/rename';
 import { symbolsIn, type SymbolIndex } from '../../references/symbols';
-import { isRendered } from '../../helm/render';
+import { chartDocumentOf } from '../../deployment/rendering';
 import { LineIndex } from '../../base/lines';
 import { compareSpans, touches, type FileEdit, type SourceSpan } from '../../base/span';
 import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './mentions';
@@ -163,7 +163,7 @@ function indexOf(table: SchemaTable, group: readonly Resource[]): SymbolIndex {
 function editOf(at: SourceSpan, { resource, scalar, embedded }: Occurrence, name: string): FileEdit | undefined {
   const isBare = /^[\w.-]+$/.test(name) && scalarText(name, 'plain', IN_FLOW) === name;
   if (isBare || embedded || scalar.style === 'block') return { ...at, text: name };
-  if (isRendered(resource.source)) return undefined;
+  if (chartDocumentOf(resource.source)) return undefined;
   if (scalar.style === 'plain') return { ...at, text: scalarText(name, 'plain', IN_FLOW) };
   return { ...at, text: scalarText(name, scalar.style, IN_FLOW).slice(1, -1) };
 }

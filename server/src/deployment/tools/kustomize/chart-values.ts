@@ -26,14 +26,18 @@ export function listChartValues(
   const strategy = textAt(fields.valuesMerge);
   if (strategy === 'replace') return [inline, ...additional];
   if (file === undefined) {
-    const kept = strategy === 'merge' ? without(inline, readValues(context, findInChart(context, chart, 'values.yaml'))?.document.root, () => true) : without(inline, inline.root, isNull);
+    const kept =
+      strategy === 'merge'
+        ? without(inline, readValues(context, findInChart(context, chart, 'values.yaml'))?.document.root, () => true)
+        : without(inline, inline.root, isNull);
     return [kept, ...additional];
   }
   const written = readValues(context, file);
   const { root, faults = [] } = written?.document ?? {};
   // The render says what is wrong with such a file.
   if (!written || root?.kind !== 'mapping' || faults.length > 0) return [files[0]!, inline, ...additional];
-  const [weaker, stronger] = strategy === 'merge' ? [inline, inlineValues(written, root)] : [inlineValues(written, root), inline];
+  const [weaker, stronger] =
+    strategy === 'merge' ? [inline, inlineValues(written, root)] : [inlineValues(written, root), inline];
   return [without(weaker, stronger.root, isNull), without(stronger, stronger.root, isNull), ...additional];
 }
 
@@ -52,12 +56,17 @@ function isNull(node: YamlNode): boolean {
 }
 
 /** Leaves out each key whose value in `other` passes a test. Where both have a mapping, it goes by their keys. */
-function without(values: InlineValues, other: YamlNode | undefined, isLeftOut: (value: YamlNode) => boolean): InlineValues {
+function without(
+  values: InlineValues,
+  other: YamlNode | undefined,
+  isLeftOut: (value: YamlNode) => boolean,
+): InlineValues {
   const prune = (node: YamlNode, twin: YamlNode | undefined): YamlNode => {
     if (node.kind !== 'mapping' || twin?.kind !== 'mapping') return node;
     const pairs = node.pairs.flatMap((pair) => {
       const value = fieldOf(twin, pair.name);
-      if (value?.kind === 'mapping' && pair.value.kind === 'mapping') return { ...pair, value: prune(pair.value, value) };
+      if (value?.kind === 'mapping' && pair.value.kind === 'mapping')
+        return { ...pair, value: prune(pair.value, value) };
       return value && isLeftOut(value) ? [] : pair;
     });
     return { ...node, aliasOf: undefined, written: pairs, pairs };

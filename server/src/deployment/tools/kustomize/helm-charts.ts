@@ -11,7 +11,7 @@ import { chartInRepository, type RemoteUse } from '../../../remote/source';
 import { itemsAt, scalarAt } from '../../../syntax/yaml/tree';
 import { chartRendering } from '../../chart';
 import type { Context } from '../../context';
-import type { ChartInOverlay, Rendering } from '../../rendering';
+import type { RenderedChart, Rendering } from '../../rendering';
 import { inlineValues, valuesDocuments, valuesRendering } from '../../values';
 import { findNamedChart, type ChartLocation } from '../chart-location';
 import { helmName } from '../release-values';
@@ -19,7 +19,7 @@ import { listChartValues } from './chart-values';
 
 export interface InflatedChart {
   /** Undefined where the chart is not here, as the first of `problems` then says. */
-  readonly chart: ChartInOverlay | undefined;
+  readonly chart: RenderedChart | undefined;
   readonly documents: readonly TracedDocument[];
   readonly problems: readonly Problem[];
   readonly remotes: readonly RemoteUse[];
@@ -45,7 +45,7 @@ export function inflateChart(context: Context, file: string, wanted: ChartToRend
     apiVersions: fields.apiVersions && itemsAt(fields.apiVersions).map((item) => textAt(item)),
   };
   const rendering = chartRendering(context, file, chart, { values, release });
-  const from = rendering.from as ChartInOverlay['from'];
+  const from = rendering.from as RenderedChart['from'];
   // Every CRD has some group and kind.
   const crds = scalarAt(fields.includeCRDs) === true ? from.render.crds('', '') : [];
   return {
@@ -58,12 +58,20 @@ export function inflateChart(context: Context, file: string, wanted: ChartToRend
 }
 
 /** kustomize takes a chart that it finds in `chartHome`, whatever its version. */
-function locateEntry(context: Context, { entry: { fields }, holder, local }: ChartToRender): Omit<ChartLocation, 'base'> {
+function locateEntry(
+  context: Context,
+  { entry: { fields }, holder, local }: ChartToRender,
+): Omit<ChartLocation, 'base'> {
   if (local !== undefined) return { chart: local, problems: [] };
   const name = textAt(fields.name);
   const version = textAt(fields.version) || (scalarAt(fields.devel) === true ? '>0.0.0-0' : '');
   const remote = chartInRepository(textAt(fields.repo), name, version);
-  return findNamedChart(context, { at: holder.originOf(fields.version ?? fields.name!), names: [name], version, remote });
+  return findNamedChart(context, {
+    at: holder.originOf(fields.version ?? fields.name!),
+    names: [name],
+    version,
+    remote,
+  });
 }
 
 function fillNameTemplate({ documents }: Context, template: string): string {

@@ -12,7 +12,11 @@ import type { Context } from '../../context';
 import { parseKustomizeUrl } from './remote-url';
 
 /** The local copy of a remote base or file. Adds its source to `remotes`. Throws `NotAvailable`. */
-export function locateUrl(context: Context, remotes: RemoteUse[], { url, mayBeFolder, folder, at }: UrlReference): string {
+export function locateUrl(
+  context: Context,
+  remotes: RemoteUse[],
+  { url, mayBeFolder, folder, at }: UrlReference,
+): string {
   const named = parseKustomizeUrl(url, mayBeFolder);
   if (!named) throw new NotAvailable(UNAVAILABLE.remote);
   const own = findInWorkingTree(context, url, folder);
