@@ -53,7 +53,7 @@ describe('a remote base', () => {
     const files = repository({ ...base(SINGLE), ...overlay('../base', `components: ['${ELSEWHERE}//extra?ref=v1']`) });
     files.fetched(revision('v1'), { 'extra/kustomization.yaml': `kind: Component\n${APPENDS_A}` });
     expect((await files.check()).deployments).toMatchObject([{ state: 'checked' }]);
-    expect(await files.findings()).toEqual(['base/app.yaml:12 duplicate-env A']);
+    expect(await files.findings()).toEqual(['base/app.yaml:13 duplicate-env A']);
   });
 
   test('never leads out of its repository', async () => {
