@@ -187,6 +187,7 @@ test("one kustomization's files are told apart, and Flux's object is none", () =
     'b/kustomization.yaml': 'apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization',
   });
   expect(readKustomization(new DocumentCache(), files, '/repo/a/kustomization.yaml')).toEqual({
+    folder: '/repo/a',
     isComponent: true,
     resources: ['/repo/b'],
     data: [],

@@ -4,7 +4,10 @@ import { parseKustomizeUrl } from '../../server/src/deployment/tools/kustomize/r
 import { GIT_URLS } from './urls';
 
 test.each(GIT_URLS)('%s is a folder of a repository', (written, url, value, path) => {
-  expect(parseKustomizeUrl(written, true)).toEqual({ source: { kind: 'git', url, reference: { kind: 'any', value } }, path });
+  expect(parseKustomizeUrl(written, true)).toEqual({
+    source: { kind: 'git', url, reference: { kind: 'any', value } },
+    path,
+  });
 });
 
 test.each([
@@ -29,7 +32,9 @@ test.each(['file:///srv/repo//base', 'git://h.invalid/org/repo', 'h.invalid/org/
 );
 
 test('any folder and revision come back from a URL', () => {
-  const steps = fc.array(fc.stringMatching(/^[a-z][a-z\d-]{0,6}$/), { minLength: 1, maxLength: 4 }).map((all) => all.join('/'));
+  const steps = fc
+    .array(fc.stringMatching(/^[a-z][a-z\d-]{0,6}$/), { minLength: 1, maxLength: 4 })
+    .map((all) => all.join('/'));
   fc.assert(
     fc.property(steps, steps, fc.string({ minLength: 1 }), (repository, path, value) => {
       const url = `https://h.invalid/${repository}`;

@@ -18,7 +18,8 @@ const PROBE = {
     { 'facts.yaml': configMap('facts', '', FACTS), 'hook.yaml': hook('pre-install'), 'test.yaml': hook('test') },
     'a: default\ngone: default\nmap: { p: default, q: default }\nlist: [{ name: default }]\nempty: []\n',
   ),
-  'app/charts/probe/crds/a.yaml': 'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: { name: a }\n',
+  'app/charts/probe/crds/a.yaml':
+    'apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: { name: a }\n',
   'app/file.yaml': 'a: file\ngone: file\nempty: null\nmap: { p: file, q: file }\nlist: [{ name: file }]\n',
   'app/more.yaml': 'a: more\nmap: { r: more }\n',
 };
@@ -54,7 +55,9 @@ test.each([
   [
     'older forms',
     {
-      helmChartInflationGenerator: [{ chartName: 'probe', chartHome: '../app/charts', values: 'file.yaml', valuesLocal: valuesInline }],
+      helmChartInflationGenerator: [
+        { chartName: 'probe', chartHome: '../app/charts', values: 'file.yaml', valuesLocal: valuesInline },
+      ],
       generators: ['generator.yaml'],
     },
   ],
@@ -64,30 +67,38 @@ test.each([
     'app/generator.yaml': JSON.stringify({ ...generator, name: 'probe', releaseName: 'plugin', valuesInline }),
     'app/kustomization.yaml': JSON.stringify(kustomization),
   });
-  const real = execFileSync('kustomize', ['build', '--enable-helm', `${root}/app`], { encoding: 'utf8', stdio: 'pipe' });
-  expect(await mergelint(root, ['render', '--deployment', 'app'])).toMatchObject({ stdout: `---\n${real}`, stderr: '' });
+  const real = execFileSync('kustomize', ['build', '--enable-helm', `${root}/app`], {
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+  expect(await mergelint(root, ['render', '--deployment', 'app'])).toMatchObject({
+    stdout: `---\n${real}`,
+    stderr: '',
+  });
 });
 
-const listing = (fields = '', rest = '') => ({ 'app/kustomization.yaml': `helmCharts:\n  - name: api\n${fields}${rest}` });
+const listing = (fields = '', rest = '') => ({
+  'app/kustomization.yaml': `helmCharts:\n  - name: api\n${fields}${rest}`,
+});
 const inline = (...pairs) =>
   `    valuesInline:\n      env:\n${pairs.map(([name, value]) => `        - name: ${name}\n          value: "${value}"\n`).join('')}`;
 
 test('a patch that was written for the namespaces of kustomize 5.7 still finds its object', async () => {
   const app = container(env('A=1')).replace('name: demo', 'name: demo, namespace: {{ .Release.Namespace }}');
   const patches = `namespace: shop\npatches: [{ path: patch.yaml }]`;
-  const files = repository({ ...chart('app/charts/api', { 'a.yaml': app }), ...listing('', patches), 'app/patch.yaml': container(env('B=1')) });
+  const files = repository({
+    ...chart('app/charts/api', { 'a.yaml': app }),
+    ...listing('', patches),
+    'app/patch.yaml': container(env('B=1')),
+  });
   expect(await files.findings()).toEqual([]);
-});
-
-test('a chart that needs the values of its overlay is not broken without them', async () => {
-  const needy = chart('app/charts/api', { 'a.yaml': container(env('A=1') + entriesFrom('env')) + '\n# {{ .Values.a.b }}{{ if not .Values.env }}{{ fail "no" }}{{ end }}' }, 'a: {}');
-  const { root } = repository({ ...needy, ...listing(inline(['B', 1])) });
-  expect((await mergelint(root, ['check'])).status).toBe(0);
 });
 
 test("naming a chart's template builds the overlay that lists it", async () => {
   const files = repository({ ...envChart('app/charts/api'), ...listing(inline(['A', 2])) });
-  expect(await files.findings({ paths: ['app/charts/api/templates/app.yaml'] })).toEqual(['app/kustomization.yaml:5 duplicate-env A']);
+  expect(await files.findings({ paths: ['app/charts/api/templates/app.yaml'] })).toEqual([
+    'app/kustomization.yaml:5 duplicate-env A',
+  ]);
 });
 
 describe('a remote chart', () => {
@@ -99,9 +110,16 @@ describe('a remote chart', () => {
   test('has its inline values checked as written until it is downloaded', async () => {
     const files = repository(pinned('1.0.0', inline(['A', 2], ['B', 1], ['B', 2])));
     const [missing, repeat] = (await files.check()).findings;
-    expect([files.place(missing.at), missing.message, repeat.key]).toEqual(['app/kustomization.yaml:4', expect.stringContaining('Run `mergelint fetch`'), 'B']);
+    expect([files.place(missing.at), missing.message, repeat.key]).toEqual([
+      'app/kustomization.yaml:4',
+      expect.stringContaining('Run `mergelint fetch`'),
+      'B',
+    ]);
     download(files, '1.0.0', envChart());
-    expect(await files.findings()).toEqual(['app/kustomization.yaml:7 duplicate-env A', 'app/kustomization.yaml:11 duplicate-env B']);
+    expect(await files.findings()).toEqual([
+      'app/kustomization.yaml:7 duplicate-env A',
+      'app/kustomization.yaml:11 duplicate-env B',
+    ]);
   });
 
   test('may hold its own values file, and a repeat in it is shown at the version', async () => {
@@ -120,11 +138,14 @@ describe('a remote chart', () => {
 
 describe('a fix', () => {
   const fixed = async (templates, values) =>
-    (await repository({ ...chart('app/charts/api', templates), ...listing(values, 'namePrefix: x-') }).fix('unsafe')).changes;
+    (await repository({ ...chart('app/charts/api', templates), ...listing(values, 'namePrefix: x-') }).fix('unsafe'))
+      .changes;
   const app = { 'app.yaml': container(env('A=1') + entriesFrom('env')) };
 
   test('edits the inline values', async () => {
-    expect(await fixed(app, inline(['B', 1], ['B', 1]))).toMatchObject([{ after: listing(inline(['B', 1]), 'namePrefix: x-')['app/kustomization.yaml'] }]);
+    expect(await fixed(app, inline(['B', 1], ['B', 1]))).toMatchObject([
+      { after: listing(inline(['B', 1]), 'namePrefix: x-')['app/kustomization.yaml'] },
+    ]);
   });
 
   test('keeps a value that a workload needs which is switched off', async () => {

@@ -18,15 +18,18 @@ const overlay = (url, rest = '') => ({ 'prod/kustomization.yaml': `resources: ['
 const messages = async (files) => (await files.check()).findings.map(({ message }) => message);
 
 // kustomize asks a server before it runs git for an HTTP URL.
-test.each(GIT_URLS.filter(([written]) => !written.startsWith('http')))('kustomize clones %s alike', (written, url, value) => {
-  const folder = makeFolder({
-    'kustomization.yaml': `resources: ['${written}']`,
-    'bin/git': '#!/bin/sh\nif [ "$1" = fetch ]; then echo "$@" > "${0%/*}/log"; fi\n',
-  });
-  fs.chmodSync(`${folder}/bin/git`, 0o755);
-  spawnSync('kustomize', ['build', folder], { env: { ...process.env, PATH: `${folder}/bin:${process.env.PATH}` } });
-  expect(fs.readFileSync(`${folder}/bin/log`, 'utf8').trim().split(' ').slice(-2)).toEqual([url, value || 'HEAD']);
-});
+test.each(GIT_URLS.filter(([written]) => !written.startsWith('http')))(
+  'kustomize clones %s alike',
+  (written, url, value) => {
+    const folder = makeFolder({
+      'kustomization.yaml': `resources: ['${written}']`,
+      'bin/git': '#!/bin/sh\nif [ "$1" = fetch ]; then echo "$@" > "${0%/*}/log"; fi\n',
+    });
+    fs.chmodSync(`${folder}/bin/git`, 0o755);
+    spawnSync('kustomize', ['build', folder], { env: { ...process.env, PATH: `${folder}/bin:${process.env.PATH}` } });
+    expect(fs.readFileSync(`${folder}/bin/log`, 'utf8').trim().split(' ').slice(-2)).toEqual([url, value || 'HEAD']);
+  },
+);
 
 describe('a remote base', () => {
   const URL = `${ELSEWHERE}//base?ref=v1`;
@@ -88,7 +91,8 @@ describe('a URL of this repository', () => {
   });
 
   test('makes its overlay a reader when a fix is checked', async () => {
-    const fixed = async (rest) => (await repository({ ...twins, ...overlay(`${HERE}//base`, rest) }).fix('unsafe')).applied;
+    const fixed = async (rest) =>
+      (await repository({ ...twins, ...overlay(`${HERE}//base`, rest) }).fix('unsafe')).applied;
     expect(await fixed('')).toHaveLength(1);
     expect(await fixed(BY_INDEX)).toEqual([]);
   });

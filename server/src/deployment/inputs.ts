@@ -1,5 +1,6 @@
 import { join } from 'pathe';
 import { filesBelow } from '../base/files';
+import { isInside } from '../base/paths';
 import { mappingOf, pairNamed } from '../kustomize/addition';
 import { kustomizationFileOf, listNamedPaths, type Kustomization } from '../kustomize/kustomization';
 import type { YamlNode } from '../syntax/yaml/tree';
@@ -11,6 +12,7 @@ import {
   type DeclaredValues,
   type KustomizeTransform,
 } from './deployment';
+import { findInWorkingTree } from './tools/kustomize/remote-bases';
 
 /** The files and folders that a deployment may read, as far as that can be told without rendering it. */
 export interface DeploymentInputs {
@@ -20,7 +22,9 @@ export interface DeploymentInputs {
   readonly resources: readonly string[];
   /** What can change any of its objects: a chart, values, kustomizations and patches. */
   readonly shared: readonly string[];
-  /** Those two, and its plain files. */
+  /** The folders in which its overlays look for the charts of `helmCharts`. */
+  readonly overlayCharts?: readonly string[];
+  /** Its resources, what is shared, and its plain files. */
   readonly contents: readonly string[];
   /** Its declaration too. All but `resources` also hold where their links lead. */
   readonly all: readonly string[];
@@ -39,17 +43,23 @@ export function listInputs(context: Context, deployment: Declaration): Deploymen
     ...transforms.flatMap(({ fields }) => Object.values(fields)),
   ];
   const declaration = withTargets([declaredAt.file, ...inlineFilesOf(inline)]);
-  const ofChart =
-    source.kind === 'chart' && source.chart !== undefined ? listChartPaths(context, source.chart, new Set()) : [];
+  const charts = [...(source.kind === 'chart' && source.chart !== undefined ? [source.chart] : []), ...overlay.charts];
   const shared = withTargets([
-    ...ofChart,
+    ...charts.flatMap((chart) => listChartPaths(context, chart, new Set())),
     ...(source.kind === 'chart' ? valuesFilesIn(source) : []),
     ...overlay.others,
   ]);
   const plain = source.kind === 'chart' ? [] : source.files;
   const resources = transforms.length > 0 ? [...new Set([...plain, ...overlay.resources])] : overlay.resources;
   const contents = [...shared, ...withTargets([...plain, ...overlay.resources])];
-  return { declaration, resources, shared, contents, all: [...declaration, ...contents] };
+  return {
+    declaration,
+    resources,
+    shared,
+    overlayCharts: overlay.charts,
+    contents,
+    all: [...declaration, ...contents],
+  };
 }
 
 /** The files that some kustomizations lead to at any depth, and the fields that a tool has `added` to them. */
@@ -57,12 +67,18 @@ export function listOverlayFiles(
   context: Context,
   kustomizations: readonly string[],
   added: readonly Kustomization[] = [],
-): { resources: string[]; others: string[] } {
+): { resources: string[]; others: string[]; charts: string[] } {
   const { files, inventory } = context;
   const [visited, resources, others] = [new Set(kustomizations), new Set<string>(), new Set<string>()];
+  const charts = new Set<string>();
   const follow = (kustomization: Kustomization): void => {
+    const { folder, urls } = kustomization;
+    for (const chart of kustomization.charts) if (isInside(context.root, chart)) charts.add(chart);
     for (const path of [...kustomization.patches, ...kustomization.data]) others.add(path);
-    for (const path of kustomization.resources) {
+    for (const path of [
+      ...kustomization.resources,
+      ...urls.flatMap((url) => findInWorkingTree(context, url, folder) ?? []),
+    ]) {
       const kind = files.kind(path);
       const included = kind === 'folder' ? kustomizationFileOf(files, path) : undefined;
       if (included !== undefined) visited.add(included);
@@ -75,7 +91,7 @@ export function listOverlayFiles(
     const kustomization = inventory.kustomizationOf(context, file);
     if (kustomization) follow(kustomization);
   }
-  return { resources: [...resources], others: [...others] };
+  return { resources: [...resources], others: [...others], charts: [...charts] };
 }
 
 function addedFieldsOf({ fields }: KustomizeTransform): YamlNode {

@@ -10,6 +10,7 @@ import { isInline, isRemote, pathOf, referencesOf, referencesOfPlugin, type File
 export const KUSTOMIZATION_NAMES: readonly string[] = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 export interface Kustomization {
+  readonly folder: string;
   readonly isComponent: boolean;
   /** Files and folders, components too. */
   readonly resources: string[];
@@ -50,6 +51,7 @@ export function listNamedPaths(reader: Reader, root: YamlNode | undefined, folde
   const charts = [...listChartEntries(root), ...plugins.flatMap((plugin) => readChartPlugin(plugin) ?? [])];
   const isFolder = (path: string): boolean => files.kind(path) === 'folder';
   return {
+    folder,
     isComponent: stringAt(root, 'kind') === 'Component',
     resources: [...withRole('resource'), ...configurations.filter(isFolder)],
     patches: [

@@ -55,7 +55,10 @@ function scopeOf(view: FileView, plain: SymbolScope['groups']): SymbolScope {
 function listChartRenders({ inspections }: FileView): SymbolScope['groups'] {
   const renderings = inspections.flatMap((inspection) => inspection.renderings);
   return renderings
-    .filter(({ from }) => (from.kind === 'chart' && !from.request.isUpgrade) || (from.kind === 'overlay' && from.charts.length > 0))
+    .filter(
+      ({ from }) =>
+        (from.kind === 'chart' && !from.request.isUpgrade) || (from.kind === 'overlay' && from.charts.length > 0),
+    )
     .map(({ resources }) => resources);
 }
 
