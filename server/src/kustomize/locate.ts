@@ -37,8 +37,9 @@ function absentReference(state: Gathering, site: ReferenceSite, path: string, fa
   // A patch or a literal that is typed in the place of a path may hold a secret, and so may a URL.
   const written = pathOf(site);
   if (/\n|: /.test(written)) return broken(state, site.at, 'a path is expected here');
+  if (isRemote(written)) return absent(state, site.at, path, 'this remote folder', fault);
   const isPlain = written === site.scalar.value && !written.includes('=');
-  const name = isRemote(written) ? 'this remote folder' : isPlain ? quoted(written) : 'the file of this entry';
+  const name = isPlain ? quoted(written) : 'the file of this entry';
   return absent(state, site.at, path, name, fault);
 }
 

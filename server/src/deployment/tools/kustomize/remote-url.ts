@@ -23,8 +23,7 @@ export function parseKustomizeUrl(url: string, mayBeFolder: boolean): KustomizeU
   if (/^https?:/i.test(url) && (!mayBeFolder || !repository || looksLikeFile(rest, parameters)))
     return { source: { kind: 'file', url } };
   if (!mayBeFolder || !repository) return undefined;
-  const github = GITHUB.exec(host);
-  const start = github ? (github[1] ? 'git@github.com:' : 'https://github.com/') : host;
+  const start = host.replace(GITHUB, (_, login?: string) => (login ? 'git@github.com:' : 'https://github.com/'));
   const value = parameters.get('ref') || parameters.get('version') || '';
   return {
     source: { kind: 'git', url: start + repository, reference: { kind: 'any', value: value === 'HEAD' ? '' : value } },
