@@ -11,6 +11,7 @@ export const RULE_CODES = [
   'duplicate-entry',
   'duplicate-mapping-key',
   'key-before-merge',
+  'exclusive-fields',
   'deploy-diverges',
   'deploy-rejected',
   'entry-missing',

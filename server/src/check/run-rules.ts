@@ -1,5 +1,6 @@
 import type { RuleCode } from '../base/codes';
 import type { Context } from '../deployment/context';
+import { listChangingTransforms } from '../deployment/deployment';
 import { listsOf } from '../deployment/rendering';
 import { hookHandling } from '../kube/hooks';
 import type { Resource } from '../kube/resource';
@@ -7,6 +8,7 @@ import { RULES } from '../rules/registry';
 import type { Hazard, Rule, RuleInput } from '../rules/rule';
 import type { YamlNode } from '../syntax/yaml/tree';
 import type { FindingContext, TracedFinding } from './finding';
+import { describeLayers } from './layers';
 import { describeHazard } from './wording';
 
 export const ALL_RULES = Object.values(RULES);
@@ -22,15 +24,25 @@ export function runRules(
   const isApplied = hookHandling(resource, object.deploy.tool) !== 'never-applied';
   const deploy = isApplied ? object.deploy : {};
   const schema = rendering.table(resource.apiVersion, resource.kind);
-  const input = { resource, schema, lists: listsOf(rendering, resource), deploy, ...versions };
+  const layers = describeLayers(context, object);
+  const input = { resource, schema, lists: listsOf(rendering, resource), deploy, layers, ...versions };
   const found = findHazards(rules, input).filter(
-    (each) => rendering.from.kind !== 'values' || !isLayered(resource, each),
+    (each) =>
+      (rendering.from.kind !== 'values' || !isLayered(resource, each)) &&
+      (!RULES[each.code].needsFinalObject || isFinal(object)),
   );
   return found.map(({ code, hazard }) => {
     const finding = describeHazard(context, { ...object, deploy }, code, hazard);
     if (isApplied) return finding;
     return { ...finding, severity: 'info', message: `${finding.message} Argo CD never applies this hook.` };
   });
+}
+
+/** Whether the object is deployed as it stands here, with no patch still to come. */
+function isFinal({ deployment, rendering: { from } }: FindingContext): boolean {
+  if (from.kind === 'values' || (from.kind === 'file' && from.overlays)) return false;
+  const isPatched = from.kind === 'overlay' || (from.kind === 'chart' && from.patched !== undefined);
+  return isPatched || listChangingTransforms(deployment).length === 0;
 }
 
 /** A template that prints one set of values after another into an Application means the later to override. */

@@ -62,8 +62,11 @@ function carry(find: (node: YamlNode) => readonly YamlNode[], intent: Intent): I
   switch (intent.do) {
     case 'set':
       return { ...intent, scalar: same(intent.scalar) };
-    case 'insert-pair':
-      return { ...intent, mapping: same(intent.mapping) };
+    case 'insert-pair': {
+      const mapping = intent.beside ? find(intent.beside).at(-2) : same(intent.mapping);
+      if (mapping?.kind !== 'mapping') throw new NotInSource();
+      return { ...intent, mapping };
+    }
     case 'remove-pair':
       return { ...intent, ...pairAt(intent.pair.key) };
     case 'move-pair':

@@ -10,6 +10,7 @@ import { duplicateServicePort } from './duplicate-service-port';
 import { duplicateWhenEnabled } from './duplicate-when-enabled';
 import { entryMissing } from './entry-missing';
 import { envExtendsItself } from './env-extends-itself';
+import { exclusiveFields } from './exclusive-fields';
 import { keyBeforeMerge } from './key-before-merge';
 import { notChecked } from './not-checked';
 import { overlayDiverges } from './overlay-diverges';
@@ -30,6 +31,7 @@ export const RULES: Readonly<Record<RuleCode, Rule>> = {
   'duplicate-entry': duplicateEntry,
   'duplicate-mapping-key': duplicateMappingKey,
   'key-before-merge': keyBeforeMerge,
+  'exclusive-fields': exclusiveFields,
   'deploy-diverges': deployDiverges,
   'deploy-rejected': deployRejected,
   'entry-missing': entryMissing,

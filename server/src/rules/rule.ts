@@ -6,12 +6,15 @@ import type { Rollout } from '../predict/rollout';
 import type { Intent } from '../syntax/yaml/intent';
 import type { YamlNode } from '../syntax/yaml/tree';
 import type { RuleCode, Severity } from '../base/codes';
+import type { Origin } from '../base/origin';
 import type { Note } from '../base/span';
 
 export interface Rule {
   readonly code: RuleCode;
   /** Feeds the hover, `mergelint explain` and the rule's page. */
   readonly explanation: Explanation;
+  /** True where a later patch may well cure the fault, so that a base is not judged as it is written. */
+  readonly needsFinalObject?: boolean;
   /** Absent where the finding is about a whole render, not about one resource. */
   check?(input: RuleInput): Iterable<Hazard>;
 }
@@ -34,10 +37,26 @@ export interface RuleInput {
   readonly schema: KindSchema;
   readonly lists: readonly KeyedList[];
   readonly deploy: Deploy;
+  readonly layers: Layers;
   /** The same object as it was last deployed, where it has changed since. */
   readonly baseline?: Resource;
   /** The keyed lists of the same object as the cluster holds it. */
   readonly live?: readonly KeyedList[];
+}
+
+/** What was merged to make a resource. A hazard that rests on this must have `related`, or it is kept for an equal document. */
+export interface Layers {
+  /** Where a key, or a node below it, was written. `value` is the value of that key. */
+  layerOf(node: YamlNode, value: YamlNode): Layer;
+  /** The same resource under Helm 3, in which a chart's own `null` removes a default of its subchart. */
+  renderAsHelm3(): Resource | undefined;
+}
+
+export interface Layer {
+  readonly kind: 'manifest' | 'patch' | 'template' | 'defaults' | 'values';
+  /** Higher for a layer that is laid over another. */
+  readonly rank: number;
+  readonly origin: Origin;
 }
 
 /** A finding, before it has been traced to a file. */

@@ -8,7 +8,7 @@ import { DECLARING_KINDS } from '../../deployment/tools/registry';
 import type { Resource } from '../../kube/resource';
 import { isSameData } from '../../syntax/yaml/compare';
 import { parseDocument } from '../../syntax/yaml/parse';
-import { scalarAt, toData, writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
+import { fieldOf, scalarAt, toData, writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import type { ProposedFix } from './edits';
 import type { ChangedObject } from './effects';
 import { covers, meaningOf, type FieldTest } from './meaning';
@@ -78,7 +78,7 @@ function holdsRepeatedKey(removedText: string): boolean {
   return root !== undefined && isOverriding(root);
 }
 
-/** A patch that sets an inherited field to null removes the field that repeats another in its entry. */
+/** To override an inherited field removes it from its entry, or from the mapping in which it meets the user's own. */
 function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
   const cleared = new Set(
     proposals.flatMap(({ fix, finding }) =>
@@ -87,7 +87,14 @@ function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
       ),
     ),
   );
-  return (name, mapping) => cleared.size > 0 && cleared.has(`${scalarAt(mapping, 'name')} ${name}`);
+  const overridden = proposals.flatMap(({ fix }) =>
+    fix.intents.flatMap((intent) =>
+      intent.do === 'insert-pair' && intent.beside ? { name: intent.name, own: String(scalarAt(intent.beside)) } : [],
+    ),
+  );
+  return (name, mapping) =>
+    (cleared.size > 0 && cleared.has(`${scalarAt(mapping, 'name')} ${name}`)) ||
+    overridden.some((each) => each.name === name && fieldOf(mapping, each.own));
 }
 
 function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: FieldTest): boolean {

@@ -75,7 +75,9 @@ export async function tryFixes(
 }
 
 /** A fix may leave a valid pair, and what its deploy does is graded apart. */
-function tellsAgainstFix({ code }: Finding): boolean {
+function tellsAgainstFix({ code, severity }: Finding): boolean {
+  // What is only info here is about a Helm that the deployment does not use.
+  if (code === 'exclusive-fields') return severity !== 'info';
   return code !== 'shared-merge-key' && code !== 'deploy-diverges' && code !== 'deploy-rejected';
 }
 
@@ -86,11 +88,10 @@ function signatureOf({ code, resource, key, problem, at }: Finding): string {
 /** An edit to a template can clear a finding and still spoil its neighbour. The rest of the object may change with it. */
 function rendersAsMeant(proposals: readonly [ProposedFix, ...ProposedFix[]], fixed: Resource | undefined): boolean {
   const { root, source } = proposals[0].evidence.resource;
-  if (root !== source.document.root) return fixed !== undefined;
-  const edits = editsFor(
-    source.document,
-    proposals.flatMap(({ fix }) => fix.intents),
-  );
+  // An override is written in values, where it spoils no line.
+  const intents = proposals.flatMap(({ fix }) => fix.intents).filter((intent) => !('beside' in intent));
+  if (root !== source.document.root || intents.length === 0) return fixed !== undefined;
+  const edits = editsFor(source.document, intents);
   const meant = edits && parseDocument(applyEdits(source.document.text, edits)).root;
   return meant !== undefined && fixed !== undefined && changesAlike(toData(root), toData(meant), toData(fixed.root));
 }

@@ -10,6 +10,8 @@ export type Intent =
       readonly name: string;
       readonly value: Data;
       readonly isInvented?: true;
+      /** Set where the pair overrides one that is merged in from elsewhere. It goes where this key or value is written. */
+      readonly beside?: YamlNode;
     }
   | { readonly do: 'remove-pair'; readonly mapping: Mapping; readonly pair: Pair }
   | { readonly do: 'move-pair'; readonly mapping: Mapping; readonly pair: Pair; readonly below: Pair }
