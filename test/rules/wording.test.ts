@@ -20,7 +20,7 @@ const MANIFESTS = [
   deployment(`containers: ${thrice((index) => `{ name: c${index}, ports: [{ name: a, containerPort: 80 }] }`)}`),
   deployment(`imagePullSecrets: ${thrice(() => '{ name: a }')}`),
   service(`ports: ${thrice((index) => `{ name: p${index}, port: 80 }`)}`),
-  service(`ports: ${thrice((index) => `{ name: p${index}, port: 8${index}, nodePort: 30000 }`)}`),
+  service(`type: NodePort\nports: ${thrice((index) => `{ name: p${index}, port: 8${index}, nodePort: 30000 }`)}`),
 ];
 const EMBEDDED = POD_FIELDS.slice(0, 4).map((fields) =>
   container(fields).replace('apps/v1', 'argoproj.io/v1alpha1').replace('Deployment', 'Rollout'),
