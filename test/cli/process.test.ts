@@ -1,9 +1,12 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { shopApplication, shopChart } from '../support/remote';
+import { serveSources } from '../support/sources';
 import { deployment, DUPLICATE, project } from './run';
 
 // These run the bundle, which `npm test` builds first.
@@ -83,6 +86,19 @@ test.skipIf(process.platform === 'win32')('the action fails when its SARIF file 
   };
   expect(runAction('a.sarif')).toEqual([true, 0]);
   expect(runAction('missing/a.sarif')).toEqual([true, 1]);
+});
+
+test.skipIf(process.platform === 'win32')('the action downloads into the folder that it caches', async () => {
+  const { steps } = parse(readFileSync('action.yml', 'utf8')).runs;
+  const server = await serveSources({ charts: [shopChart('1.0.0', ['A'])] });
+  const { folder } = project({ 'shop.yaml': shopApplication(server.helm, '1.0.0', ['A']) });
+  const RUNNER_TEMP = project({}).folder;
+  const inputs = { INPUT_FAIL_ON: 'never', INPUT_FETCH: 'true', MERGELINT_ALLOW_HOSTS: server.host };
+  const env = { PATH: process.env.PATH, GITHUB_ACTION_PATH: resolve('.'), RUNNER_TEMP, ...inputs };
+  const { stdout } = await promisify(execFile)('bash', ['-e', '-c', steps.at(-1).run], { cwd: folder, env });
+  expect(stdout).toContain('::warning file=shop.yaml,line=13,');
+  const [kept] = readdirSync(RUNNER_TEMP);
+  expect(steps.find(({ uses }) => uses).with.path).toContain(`format('{0}/${kept}', runner.temp)`);
 });
 
 test('`lsp` has its help, and refuses an unknown flag', () => {

@@ -16,12 +16,13 @@ process.exitCode = await withVsCode(
     await page.exposeFunction('codeAutomationLog', (_level, args) => console.log(...args));
     const paths = ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [name, flag(name)]);
     await open(process.argv[2], Object.fromEntries(paths));
-    // No API reads the status bar or a quick pick, so the suite is told what the page shows.
+    // No API reads the status bar, a quick pick or a notice, so the suite is told what the page shows.
     while (status === undefined && performance.now() < TIME_LIMIT_MS) {
       const textsOf = async (selector) => (await page.locator(selector).allInnerTexts()).map((text) => text.trim());
       const statusItems = await textsOf('.statusbar-item[id^="mergelint."]');
       const choices = await textsOf('.quick-input-list .monaco-list-row:visible');
-      writeFileSync(process.env.SCREEN_FILE, JSON.stringify({ statusItems: statusItems.sort(), choices }));
+      const notices = await textsOf('.notification-list-item-message');
+      writeFileSync(process.env.SCREEN_FILE, JSON.stringify({ statusItems: statusItems.sort(), choices, notices }));
       await setTimeout(300);
     }
     return status ?? 1;

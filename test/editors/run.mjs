@@ -40,7 +40,7 @@ try {
     launchArgs: [makeWorkspace(join(scratch, 'vscode'))],
     extensionDevelopmentPath: extension,
     extensionTestsPath: here('vscode.cjs'),
-    extensionTestsEnv: { SCREEN_FILE: join(scratch, 'screen.json') },
+    extensionTestsEnv: { SCREEN_FILE: join(scratch, 'screen.json'), MERGELINT_CACHE: join(scratch, 'cache') },
   });
 } finally {
   rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

@@ -2,7 +2,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads a suite as CommonJS. */
 /* global require, exports */
 const assert = require('node:assert/strict');
-const { readFileSync } = require('node:fs');
+const { execFileSync } = require('node:child_process');
+const { once } = require('node:events');
+const { readFileSync, writeFileSync } = require('node:fs');
+const { createServer } = require('node:http');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { commands, env, languages, Range, Uri, window, workspace } = require('vscode');
 
@@ -128,7 +131,37 @@ const tests = {
     await runAction(await show('blog/service.yaml', '80'), 'Name');
     assert.match(document.getText(), /81\n {4}- (name: \S+\n {6}port: 80|port: 80\n {6}name: \S+)\n {6}targetPort/);
   },
+
+  async 'a remote chart is downloaded after one question, and its template opens read-only'() {
+    const host = await serveExampleChart();
+    await commands.executeCommand('workbench.action.files.saveAll');
+    await commands.executeCommand('notifications.clearAll');
+    const settings = workspace.getConfiguration('mergelint');
+    await assert.rejects(settings.update('allowHosts', [host], false), /user settings/i);
+    await settings.update('allowHosts', [host], true);
+    const helm = { valuesObject: { extraEnv: [{ name: 'LOG_LEVEL', value: 'debug' }] } };
+    const source = { repoURL: `http://${host}`, chart: 'example', targetRevision: '1.0.0', helm };
+    const application = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: 'remote' } };
+    writeFileSync(uriOf('remote.yaml').fsPath, JSON.stringify({ ...application, spec: { source } }, undefined, 2));
+    const { uri } = await show('remote.yaml', 'LOG_LEVEL');
+    await eventually(() => assert.ok(screen().notices.join().startsWith(`Download 1 chart from ${host}?`)));
+    await commands.executeCommand('notifications.focusToasts');
+    await commands.executeCommand('notification.acceptPrimaryAction');
+    await eventually(() => assert.deepEqual(codesOf(uri), ['duplicate-env']));
+    const { location } = languages.getDiagnostics(uri)[0].relatedInformation[0];
+    assert.equal(location.uri.scheme, 'mergelint');
+    assert.match((await workspace.openTextDocument(location.uri)).getText(location.range), /LOG_LEVEL/);
+  },
 };
+
+/** Serves the workspace's chart as a repository on loopback, and gives its host. */
+async function serveExampleChart() {
+  const archive = execFileSync('tar', ['czf', '-', 'chart'], { cwd: uriOf('').fsPath });
+  const index = JSON.stringify({ entries: { example: [{ version: '1.0.0', urls: ['example.tgz'] }] } });
+  const server = createServer(({ url }, response) => response.end(url === '/index.yaml' ? index : archive));
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  return `127.0.0.1:${server.address().port}`;
+}
 
 /** Runs a command that opens a quick pick, and takes the item with a label. */
 async function choose(command, label) {
