@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { textAt, type Data } from '../server/src/kube/data';
 import { outlinesOfCrd, type Outline } from '../server/src/kube/schema/outline';
+import { onlyKeyedLists } from './only-keyed-lists';
 import { printTable } from './table-json';
 
 const [folder] = process.argv.slice(2);
@@ -26,20 +27,3 @@ for (const crd of crds) {
   }
 }
 printTable({ sources: readdirSync(folder).sort(), kinds });
-
-/** The paths that lead to keyed lists, their keys, and the defaults of those keys. */
-function onlyKeyedLists(outline: Outline | undefined, keysOfHolder: readonly string[] = []): Outline | undefined {
-  if (!outline) return undefined;
-  const fields = Object.entries(outline.fields ?? {})
-    .map(([name, field]) => [name, onlyKeyedLists(field)] as const)
-    .filter(([, field]) => field);
-  const defaults = Object.entries(outline.defaults ?? {}).filter(([name]) => keysOfHolder.includes(name));
-  const kept = {
-    fields: fields.length > 0 ? Object.fromEntries(fields) : undefined,
-    values: onlyKeyedLists(outline.values),
-    items: onlyKeyedLists(outline.items, outline.mapKeys),
-    mapKeys: outline.mapKeys,
-    defaults: defaults.length > 0 ? Object.fromEntries(defaults) : undefined,
-  };
-  return Object.values(kept).some(Boolean) ? (kept as Outline) : undefined;
-}
