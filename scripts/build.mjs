@@ -1,6 +1,6 @@
 // Bundles the command, the server and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -39,10 +39,25 @@ const programsApart = {
   },
 };
 
+/** A table that the source loads on demand is a file of its own too. The catalog's holds its source and its licence. */
+const tables = new Map();
+const tablesApart = {
+  name: 'tables-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /^\..*\.json$/ }, ({ path, kind, importer, resolveDir }) => {
+      if (kind !== 'require-call' || importer.includes('node_modules', root.length)) return null;
+      const name = `libraries/${basename(path)}`;
+      tables.set(name, JSON.parse(readFileSync(join(resolveDir, path), 'utf8')));
+      return { path: `./${name}`, external: true };
+    });
+  },
+};
+
 const inputs = [
   ...(await Promise.all(BUNDLES.map(bundle))),
   ...(await Promise.all([...libraries.values()].map(bundle))),
 ];
+for (const [name, table] of tables) publish(name, JSON.stringify(table));
 publish('THIRD-PARTY-NOTICES.txt', noticesFor(inputs.flat()));
 
 /** Returns the paths of the files that went into the bundle. */
@@ -58,7 +73,7 @@ async function bundle({ name, entry, banner = '', mode }) {
     // The libraries are CommonJS too, and `require` gives their exports by name.
     supported: { 'dynamic-import': false },
     external: ['vscode'],
-    plugins: [librariesApart, programsApart],
+    plugins: [librariesApart, programsApart, tablesApart],
     // The library's build for Node reads an environment variable at every token, and may then print to standard output.
     alias: { yaml: './node_modules/yaml/browser/index.js' },
     minify: true,
@@ -87,5 +102,7 @@ function noticesFor(paths) {
     const texts = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
     return [`${name} ${version} (${license})`, ...texts.map(read)].join('\n\n');
   });
+  for (const { source, licence } of tables.values())
+    if (licence) notices.push(`List keys from ${source}\n\n${licence}`);
   return `${['mergelint bundles these libraries.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`)}\n`;
 }

@@ -20,7 +20,9 @@ const kinds = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     // The catalog names its files by the kind in lower case. Its folder `openshift` holds no CRDs.
     const [, group, kind, version] = /^([^/\\]+\.[^/\\]+)[/\\](\w+)_(v\w+)\.json$/.exec(file) ?? [];
     const schema = group ? (JSON.parse(readFileSync(join(folder, file), 'utf8')) as Data) : undefined;
-    const fields = Object.entries(outlineOf(withoutStatus(schema))?.fields ?? {}).filter(([name]) => name !== 'metadata');
+    const fields = Object.entries(outlineOf(withoutStatus(schema))?.fields ?? {}).filter(
+      ([name]) => name !== 'metadata',
+    );
     const lists = onlyKeyedLists({ fields: Object.fromEntries(fields) });
     return lists ? { name: `${group}/${version}/${kind}`, lists } : [];
   });

@@ -106,10 +106,12 @@ function printTypes(all: readonly string[]): { names: Map<string, string>; types
       .sort(([a], [b]) => compareText(a, b))
       .map(([name, { form, since }]) => {
         const isAdded = since > minorOf(versions[0]!);
-        return name + (form && `:${form.replace(/[\w.]+/, (inner) => names.get(inner)!)}`) + (isAdded ? `@${since}` : '');
+        return (
+          name + (form && `:${form.replace(/[\w.]+/, (inner) => names.get(inner)!)}`) + (isAdded ? `@${since}` : '')
+        );
       })
       .join(' ');
-  for (let count = 0; count < new Set(names.values()).size; ) {
+  for (let count = 0; count < new Set(names.values()).size;) {
     count = new Set(names.values()).size;
     const variants = new Map<string, string[]>();
     const numbered = all.toSorted().map((type): [string, string] => {

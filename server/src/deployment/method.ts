@@ -14,6 +14,8 @@ export function resolveDeploy(
 ): (resource: Resource, isInstall?: boolean) => Deploy {
   const { flags } = context;
   const settings = settingsFor(context, rendering.file);
+  const { from } = rendering;
+  const kubeVersion = (from.kind === 'chart' ? from.request : settings.helm)?.kubeVersion;
   return (resource, isInstall) => {
     const { tool, application, method, installMethod, isForced } = statedDeploy(deployment, rendering, resource);
     const usual = (isInstall ? installMethod : undefined) ?? method ?? settings.deploy;
@@ -22,6 +24,7 @@ export function resolveDeploy(
       application,
       method: flags.method ?? (isForced && usual === 'client-side' ? 'replace' : usual),
       deployedWith: flags.deployedWith ?? settings.deployedWith,
+      kubeVersion,
     };
   };
 }

@@ -10,4 +10,6 @@ export interface Deploy {
   readonly tool?: 'helm' | 'argo-cd' | 'flux-helm' | 'flux-kustomize';
   /** The name of the Argo CD Application that syncs the object. */
   readonly application?: string;
+  /** The cluster's version, where the settings or a release name it. */
+  readonly kubeVersion?: string;
 }

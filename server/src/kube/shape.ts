@@ -19,6 +19,8 @@ export interface ListKeys {
    * a list as it is written; the other fields here describe the pod that the controller makes from it.
    */
   readonly isEmbedded?: boolean;
+  /** Set where the keys are those of a published CRD that the cluster's may differ from, or of a pod's list that looks the same. */
+  readonly knownBy?: 'catalog' | 'shape';
 }
 
 /** The part of a schema that matters to merging. Fields that lead to nothing of the kind are left out. */

@@ -6,16 +6,19 @@ import table from './custom.json';
 import { withEmbeddedPod } from './embedded';
 import { outlinesOfCrd, type Outline } from './outline';
 import { shapeOf } from './shapes';
+import { findInCatalog } from './tables';
 
 const SHIPPED = new Map(Object.entries(table.kinds as Record<string, Outline>));
 
-/** The shape of a custom resource, from its CRD where that declares the version, else from the shipped table. */
+/** The shape of a custom resource, from its CRD where that declares the version, else from the shipped tables. */
 export function customKind(apiVersion: string, kind: string, crd: Data | undefined): Shape {
   const group = groupOf(apiVersion);
   const local = crd === undefined ? undefined : outlinesOfCrd(crd).get(apiVersion.slice(group.length + 1));
-  const outline = local ?? SHIPPED.get(`${apiVersion} ${kind}`) ?? {};
+  const own = local ?? SHIPPED.get(`${apiVersion} ${kind}`);
+  const outline = own ?? findInCatalog(apiVersion, kind) ?? {};
+  const knownBy = own ? undefined : 'catalog';
   const shape = withEmbeddedPod(
-    shapeOf(outline, { resolve: customMetadata, repeatPolicy: () => ({ repeatRefusedBy: 'all' }) }),
+    shapeOf(outline, { resolve: customMetadata, repeatPolicy: () => ({ repeatRefusedBy: 'all', knownBy }) }),
     group,
     kind,
     local ? 'local' : 'shipped',

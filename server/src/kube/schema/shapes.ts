@@ -2,7 +2,7 @@ import type { ScalarValue } from '../data';
 import type { ListKeys, Shape } from '../shape';
 import type { Outline } from './outline';
 
-export type RepeatPolicy = Pick<ListKeys, 'repeatRefusedBy' | 'toldApartBy'>;
+export type RepeatPolicy = Pick<ListKeys, 'repeatRefusedBy' | 'toldApartBy' | 'knownBy'>;
 
 /** What an outline leaves to its reader: built-in kinds and custom resources differ here. */
 export interface Dialect {

@@ -29,7 +29,9 @@ function severityOf({ repeatRefusedBy, isEmbedded }: ListKeys, { method }: Deplo
 
 /** The second sentence of a repeat's message. */
 export function describeConsequence(keys: ListKeys, { method }: Deploy, repeat: Repeat<unknown>): string {
-  if (keys.isEmbedded) return `${describeEmbedded(repeat)}; keep one.`;
+  if (keys.isEmbedded) return `${describeEmbedded(keys, repeat)}; keep one.`;
+  if (keys.knownBy === 'catalog')
+    return 'Its published CRD keys this list, and with that the API server refuses the object; keep one, or change its key.';
   if (keys.repeatRefusedBy === 'all')
     return 'The API server refuses to create this object; keep one, or change its key.';
   if (method === 'server-side') return 'Server-side apply refuses this; keep one.';
@@ -47,13 +49,15 @@ function describeLoss(repeat: Repeat<unknown>): string {
   return `deletes ${bothOrAll(repeat)} when you remove one`;
 }
 
-function describeEmbedded(repeat: Repeat<unknown>): string {
+function describeEmbedded({ knownBy }: ListKeys, repeat: Repeat<unknown>): string {
+  if (knownBy === 'shape')
+    return `This looks like a list of a pod. Unless its CRD keys it, the custom resource stores ${bothOrAll(repeat)} and its controller decides what they mean`;
   return `Unless its CRD keys this list, the custom resource stores ${bothOrAll(repeat)} and its controller decides what the pod gets`;
 }
 
 /** The second sentence for what every method refuses, unless a custom resource only embeds the list. */
-export function describeRefusal({ isEmbedded }: ListKeys, repeat: Repeat<unknown>, nextStep: string): string {
-  return `${isEmbedded ? `${describeEmbedded(repeat)}, though such a pod is refused` : 'The API server refuses this'}; ${nextStep}.`;
+export function describeRefusal(keys: ListKeys, repeat: Repeat<unknown>, nextStep: string): string {
+  return `${keys.isEmbedded ? `${describeEmbedded(keys, repeat)}, though such a pod is refused` : 'The API server refuses this'}; ${nextStep}.`;
 }
 
 export function refusalSeverity({ isEmbedded }: ListKeys): Severity {

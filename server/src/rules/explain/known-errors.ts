@@ -20,6 +20,8 @@ const OLD_PART_STAYS =
   'That happens on the first `kubectl apply` after `kubectl create`, and on the first server-side apply after a ' +
   'client-side one, with or without `--force-conflicts`. `kubectl replace --save-config` gets it right.';
 
+const UNKNOWN_FIELD = 'It is indented wrongly, misspelt, or newer than the cluster or the CRD.';
+
 /** A match takes its text away from the patterns after it, so the specific ones come first. */
 export const KNOWN_ERRORS: readonly KnownError[] = [
   {
@@ -168,6 +170,50 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     meaning: (manager) =>
       `Server-side apply would change a field that the field manager ${manager} owns. If that is an earlier deploy ` +
       'of yours, add `--force-conflicts`. If it is a controller, take the field out of your manifest.',
+  },
+  {
+    pattern: /may not add resource with an already registered id|namespace transformation produces ID conflict/g,
+    codes: ['duplicate-object'],
+    meaning: () =>
+      'kustomize was given two objects of one kind, namespace and name, and stops even if they are alike. Flux passes ' +
+      "every chart's output through it, so a chart that `helm install` accepts can fail there. Keep one copy, or " +
+      'rename one. To change an object of a base, list your file under `patches`, not under `resources`.',
+  },
+  {
+    pattern: /Resource [\w.-]*\/(\w+)\/[\w.-]*\/(\S{1,253}) appeared \d+ times among application resources/g,
+    codes: ['duplicate-object'],
+    meaning: (kind, name) =>
+      `The Application holds the ${kind} ${name} more than once, and Argo CD syncs only the last copy. Keep one copy, ` +
+      'or rename one, unless a later source is meant to override an earlier one.',
+  },
+  {
+    pattern:
+      /(?:INSTALLATION FAILED:|install failed:|\*|when creating \S{1,300}:) ([a-z][\w.-]{0,200}) (\S{1,253}) already exists/g,
+    codes: ['duplicate-object'],
+    meaning: (resource, name) =>
+      `One of the ${resource} that were to be created, ${name}, was there already. Either it is left from an earlier ` +
+      'deploy, or this deploy holds it twice, as when a chart and its subchart both render it. Then keep one copy, or rename one.',
+  },
+  {
+    pattern: /\bno (\w{1,80}) with the name (\S{1,253}) found/g,
+    codes: ['duplicate-object'],
+    meaning: (kind, name) =>
+      `Helm 3 found the ${kind} ${name} in the cluster, but not in the former release. That happens when an upgrade ` +
+      'adds it twice: Helm creates the first copy, and stops at the second. Keep one copy, or rename one.',
+  },
+  {
+    pattern: /\.([\w$-]{1,80}): field not declared in schema/g,
+    codes: ['unknown-field'],
+    meaning: (field) =>
+      `${field} is not a field at that place. ${UNKNOWN_FIELD} Server-side apply, which Helm 4 uses for the releases ` +
+      'that it installs, refuses it even with `--validate=false`, where Helm 3 only warned and dropped it.',
+  },
+  {
+    pattern: /(?:strict decoding error:|Warning:|ValidationError\(\S{1,300}\):|,) unknown field ([^\s,]{1,300})/g,
+    codes: ['unknown-field'],
+    meaning: (path) =>
+      `There is no field ${path}. ${UNKNOWN_FIELD} If the message is an error, the object was refused; if it is a ` +
+      'warning, the object was stored without the field.',
   },
   {
     pattern: /mapping key (\S{1,300}) already defined/g,
