@@ -12,6 +12,8 @@ export const RULE_CODES = [
   'duplicate-mapping-key',
   'key-before-merge',
   'exclusive-fields',
+  'duplicate-object',
+  'unknown-field',
   'deploy-diverges',
   'deploy-rejected',
   'entry-missing',

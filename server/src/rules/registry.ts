@@ -5,6 +5,7 @@ import { duplicateContainerPort } from './duplicate-container-port';
 import { duplicateEntry } from './duplicate-entry';
 import { duplicateEnv } from './duplicate-env';
 import { duplicateMappingKey } from './duplicate-mapping-key';
+import { duplicateObject } from './duplicate-object';
 import { duplicatePortName } from './duplicate-port-name';
 import { duplicateServicePort } from './duplicate-service-port';
 import { duplicateWhenEnabled } from './duplicate-when-enabled';
@@ -17,6 +18,7 @@ import { overlayDiverges } from './overlay-diverges';
 import { portConflict } from './port-conflict';
 import type { Rule } from './rule';
 import { sharedMergeKey } from './shared-merge-key';
+import { unknownField } from './unknown-field';
 import { unnamedServicePort } from './unnamed-service-port';
 
 export const RULES: Readonly<Record<RuleCode, Rule>> = {
@@ -32,6 +34,8 @@ export const RULES: Readonly<Record<RuleCode, Rule>> = {
   'duplicate-mapping-key': duplicateMappingKey,
   'key-before-merge': keyBeforeMerge,
   'exclusive-fields': exclusiveFields,
+  'duplicate-object': duplicateObject,
+  'unknown-field': unknownField,
   'deploy-diverges': deployDiverges,
   'deploy-rejected': deployRejected,
   'entry-missing': entryMissing,
