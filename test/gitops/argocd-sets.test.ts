@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { application, ELSEWHERE, envChart, HERE, object, repository } from '../support/declarations';
+import { application, chart, ELSEWHERE, envChart, HERE, object, repository } from '../support/declarations';
 import { check } from '../support/project';
 
 const REPEATS_A = 'env:\n  - name: A\n    value: "2"\n';
@@ -79,6 +79,16 @@ describe('a finding lands', () => {
       ...envChart(),
       'set.yaml': BY_FILE,
       'envs/a.yaml': 'name: a\nenv:\n  - name: B\n  - name: A #@ duplicate-env A warning\n',
+    }));
+
+  test('in the values of a chart that prints the set', () =>
+    check({
+      ...envChart(),
+      ...chart(
+        'sets',
+        { 'set.yaml': set('- list: { elements: ELEMENTS }', 'values: |\n  env:\n    - name: {{ .key }}').replace(/\{\{.*?\}\}/g, '{{ `$&` }}').replace('ELEMENTS', '{{ toJson .Values.apps }}') },
+        'apps:\n  - { name: a, key: A } #@ duplicate-env A warning\n',
+      ),
     }));
 
   test('on the same line, however the file is saved', async () => {

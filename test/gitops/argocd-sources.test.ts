@@ -1,3 +1,4 @@
+import { create } from 'tar';
 import { describe, expect, test } from 'vitest';
 import { application, ELSEWHERE, envChart, HERE, object, REPEATED, repository, WITH_A } from '../support/declarations';
 import { project } from '../support/project';
@@ -57,6 +58,15 @@ spec:
     });
     files.fetched(inGit('v1'), envChart('api', REPEATS_A));
     expect(await files.findings()).toEqual(['sync.yaml:8 duplicate-env A']);
+  });
+
+  test.each(['prod.yaml', '/p*.yaml'])('%s is read from inside a chart archive', async (valueFile) => {
+    const source = { repoURL: 'r.example.invalid/c', chart: 'api', targetRevision: '1.0.0' };
+    const files = repository({ 'sync.yaml': application('api', { ...source, helm: { valueFiles: [valueFile] } }) });
+    const packed = project({ ...envChart(), 'api/prod.yaml': REPEATS_A });
+    const archive = create({ cwd: packed.root, gzip: true, sync: true }, ['api']).read();
+    files.fetched(oci('tag', '1.0.0'), { 'api.tgz': archive }, { file: 'api.tgz' });
+    expect(await files.findings()).toEqual(['sync.yaml:2 duplicate-env A']);
   });
 
   test('only the downloaded tree tells that a path is a directory, or that it is not there', async () => {
@@ -163,4 +173,10 @@ test.each([
 ])('the kind of a source with %j', async (source, expected) => {
   const files = repository({ ...envChart(), 'sync.yaml': application('api', { path: 'api', ...source }) });
   expect(await states(files)).toEqual([expect.stringMatching(expected)]);
+});
+
+test("a hydrator's dry source is what is deployed", async () => {
+  const sourceHydrator = { drySource: { repoURL: HERE, path: 'api', helm: { valuesObject: WITH_A } } };
+  const files = repository({ ...envChart(), 'sync.yaml': application('api', {}, { source: undefined, sourceHydrator }) });
+  expect(await files.findings()).toEqual(['sync.yaml:2 duplicate-env A']);
 });

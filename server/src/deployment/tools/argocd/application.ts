@@ -36,7 +36,9 @@ export function declareApplication(
 /** One with only a `ref` lends its files to the others, and deploys nothing. */
 export function listSources(application: YamlNode | undefined): Mapping[] {
   const several = itemsAt(application, 'spec', 'sources');
-  return (several.length > 0 ? several : [fieldOf(application, 'spec', 'source')])
+  // A hydrator renders its dry source into a branch, which is then synced as it is.
+  const single = fieldOf(application, 'spec', 'sourceHydrator', 'drySource') ?? fieldOf(application, 'spec', 'source');
+  return (several.length > 0 ? several : [single])
     .filter((source) => source?.kind === 'mapping')
     .filter((source) => !fieldOf(source, 'ref') || stringAt(source, 'path') || fieldOf(source, 'chart'));
 }

@@ -7,6 +7,7 @@ import { isChartFolder } from '../../../helm/chart/layout';
 import { textAt } from '../../../helm/chart/metadata';
 import { withBudget } from '../../../helm/go/budget';
 import { Failure } from '../../../helm/go/failure';
+import { Stop } from '../../../helm/stop';
 import type { Resource } from '../../../kube/resource';
 import { kustomizationFileOf } from '../../../kustomize/kustomization';
 import { fieldOf, itemsAt, pairsAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
@@ -41,7 +42,7 @@ export function readSource(context: Context, application: Resource, source: Reso
     const possibleInputs = isHiding ? listPossibleInputs(root) : undefined;
     return { ...declared, problems, unknowns: variables.unknowns, possibleInputs };
   } catch (error) {
-    if (error instanceof UnreadableFile) return unavailable(error.problem);
+    if (error instanceof UnreadableFile || error instanceof Stop) return unavailable(error.problem);
     if (!(error instanceof Failure)) throw error;
     return unavailable({ at, kind: 'broken', reason: `This source was not read, since ${error.message}.` });
   }

@@ -1,5 +1,4 @@
 import { join, relative } from 'pathe';
-import { resolvesInside } from '../../../base/files';
 import { Ownership, writtenAt } from '../../../base/origin';
 import { isInside } from '../../../base/paths';
 import type { Problem } from '../../../base/problem';
@@ -133,11 +132,13 @@ export class ValueFiles {
     return { ...common, path: root && join(root, written), root: root ?? '', problems };
   }
 
+  /** Throws `Stop` where `root` is an archive that cannot be read. */
   private expand(root: string, glob: string): string[] {
-    const { files } = this.context;
     if (!isInside(root, glob)) return [];
-    return expandGlob(files, root, relative(root, glob).split('/')).filter(
-      (file) => files.kind(file) === 'file' && resolvesInside(files, root, file),
-    );
+    const bytes = this.context.files.kind(root) === 'file' ? this.context.files.bytes(root) : undefined;
+    const { files, root: top } = bytes ? this.context.helm.archive(root, bytes) : { files: this.context.files, root };
+    return expandGlob(files, top, relative(root, glob).split('/'))
+      .filter((file) => files.kind(file) === 'file')
+      .map((file) => join(root, relative(top, file)));
   }
 }
