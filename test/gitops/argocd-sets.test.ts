@@ -86,7 +86,11 @@ describe('a finding lands', () => {
       ...envChart(),
       ...chart(
         'sets',
-        { 'set.yaml': set('- list: { elements: ELEMENTS }', 'values: |\n  env:\n    - name: {{ .key }}').replace(/\{\{.*?\}\}/g, '{{ `$&` }}').replace('ELEMENTS', '{{ toJson .Values.apps }}') },
+        {
+          'set.yaml': set('- list: { elements: ELEMENTS }', 'values: |\n  env:\n    - name: {{ .key }}')
+            .replace(/\{\{.*?\}\}/g, '{{ `$&` }}')
+            .replace('ELEMENTS', '{{ toJson .Values.apps }}'),
+        },
         'apps:\n  - { name: a, key: A } #@ duplicate-env A warning\n',
       ),
     }));

@@ -1,5 +1,5 @@
-import { create } from 'tar';
 import { describe, expect, test } from 'vitest';
+import { packArchive } from '../support/archives';
 import { application, ELSEWHERE, envChart, HERE, object, REPEATED, repository, WITH_A } from '../support/declarations';
 import { project } from '../support/project';
 import { nameChart, nameRepository } from '../../server/src/deployment/tools/argocd/repository';
@@ -63,8 +63,7 @@ spec:
   test.each(['prod.yaml', '/p*.yaml'])('%s is read from inside a chart archive', async (valueFile) => {
     const source = { repoURL: 'r.example.invalid/c', chart: 'api', targetRevision: '1.0.0' };
     const files = repository({ 'sync.yaml': application('api', { ...source, helm: { valueFiles: [valueFile] } }) });
-    const packed = project({ ...envChart(), 'api/prod.yaml': REPEATS_A });
-    const archive = create({ cwd: packed.root, gzip: true, sync: true }, ['api']).read();
+    const archive = packArchive({ ...envChart(), 'api/prod.yaml': REPEATS_A });
     files.fetched(oci('tag', '1.0.0'), { 'api.tgz': archive }, { file: 'api.tgz' });
     expect(await files.findings()).toEqual(['sync.yaml:2 duplicate-env A']);
   });
@@ -177,6 +176,9 @@ test.each([
 
 test("a hydrator's dry source is what is deployed", async () => {
   const sourceHydrator = { drySource: { repoURL: HERE, path: 'api', helm: { valuesObject: WITH_A } } };
-  const files = repository({ ...envChart(), 'sync.yaml': application('api', {}, { source: undefined, sourceHydrator }) });
+  const files = repository({
+    ...envChart(),
+    'sync.yaml': application('api', {}, { source: undefined, sourceHydrator }),
+  });
   expect(await files.findings()).toEqual(['sync.yaml:2 duplicate-env A']);
 });

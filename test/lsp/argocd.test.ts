@@ -25,7 +25,10 @@ spec:
 test('a folder that a git generator matches is followed as it comes and goes', async () => {
   const editor = await startEditor({
     ...envChart(),
-    'set.yaml': set('git: { directories: [{ path: envs/* }] }', "valuesObject: { env: [{ name: '{{ .path.basename }}' }] }"),
+    'set.yaml': set(
+      'git: { directories: [{ path: envs/* }] }',
+      "valuesObject: { env: [{ name: '{{ .path.basename }}' }] }",
+    ),
     'envs/B/notes.yaml': '',
   });
   await editor.open('set.yaml');
@@ -57,10 +60,15 @@ test('a file that a git generator matches is followed as it is made and changed'
 test("a rename goes from a generator's element to the template's values", async () => {
   const template = container(`ports: [{ name: {{ .Values.port }}, containerPort: 80 }]
 livenessProbe: { httpGet: { port: {{ .Values.probe }} } }`);
-  const text = set('list: { elements: [{ name: a, port: http }] }', 'values: |\n            port: {{ .port }}\n            probe: http');
+  const text = set(
+    'list: { elements: [{ name: a, port: http }] }',
+    'values: |\n            port: {{ .port }}\n            probe: http',
+  );
   const editor = await startEditor({ ...chart('api', { 'app.yaml': template }), 'set.yaml': text });
   await editor.open('set.yaml');
-  await editor.apply(await editor.request('textDocument/rename', { ...editor.at('set.yaml', 'port: ht|tp'), newName: 'web' }));
+  await editor.apply(
+    await editor.request('textDocument/rename', { ...editor.at('set.yaml', 'port: ht|tp'), newName: 'web' }),
+  );
   expect(editor.text('set.yaml')).toBe(text.replaceAll('http', 'web'));
 });
 
