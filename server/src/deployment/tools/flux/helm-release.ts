@@ -1,22 +1,15 @@
-import { quoted } from '../../../base/quote';
+import { createHash } from 'node:crypto';
 import type { Resource } from '../../../kube/resource';
-import { fieldOf, itemsAt, pairOf, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
+import { fieldOf, itemsAt, scalarAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
-import type { Declaration, DeclaredDeploy } from '../../deployment';
+import type { Declaration, DeclaredDeploy, KustomizeTransform } from '../../deployment';
 import { declaredBy } from '../declaring-object';
 import { findMistypedFields } from '../field-types';
-import {
-  helmName,
-  joinValues,
-  mappingValues,
-  NO_VALUES,
-  notApplied,
-  setValue,
-  stringValues,
-  type ReleaseValues,
-} from '../release-values';
-import { findReferenced } from './references';
+import { helmName } from '../release-values';
+import type { References } from './references';
 import { findReleaseChart } from './release-chart';
+import { addToKustomization, findRemovedPatches, readCommonMetadata } from './transforms';
+import { readReleaseValues } from './values-from';
 
 const FIELD_TYPES = {
   values: 'mapping',
@@ -25,38 +18,49 @@ const FIELD_TYPES = {
   'chart.spec.valuesFiles': 'sequence',
 } as const;
 
-export function declareHelmRelease(context: Context, resource: Resource, siblings: readonly Resource[]): Declaration {
+const LONGEST_RELEASE_NAME = 53;
+const HASH_LENGTH = 12;
+
+export async function declareHelmRelease(context: Context, resource: Resource, references: References): Promise<Declaration> {
   const spec = fieldOf(resource.root, 'spec');
-  const location = findReleaseChart(context, resource, (holder, reference) =>
-    findReferenced(context, holder, siblings, reference),
-  );
-  const { chart, namedAt, omitsDefaults, remotes } = location;
+  const { chart, namedAt, omitsDefaults, remotes, ...location } = await findReleaseChart(context, resource, references);
+  const { layers, problems, unknowns } = await readReleaseValues(context, resource, references);
   const target = stringAt(spec, 'targetNamespace');
-  const release = {
-    release: helmName(stringAt(spec, 'releaseName') ?? (target ? `${target}-${resource.name}` : resource.name)),
-    namespace: helmName(target ?? resource.namespace),
-  };
-  const references = itemsAt(spec, 'valuesFrom');
-  const hasTarget = (reference: YamlNode): boolean => Boolean(stringAt(reference, 'targetPath'));
-  const referenced = (reference: YamlNode): ReleaseValues => referencedValues(context, resource, siblings, reference);
-  const { layers, problems } = joinValues([
-    location.values,
-    ...references.filter((reference) => !hasTarget(reference)).map(referenced),
-    mappingValues(resource.source, fieldOf(spec, 'values')),
-    // One scalar can change what a chart renders, but it cannot repeat an entry by itself.
-    ...(location.chart === undefined ? [] : references.filter(hasTarget).map(referenced)),
-  ]);
-  const renderers = pairOf(spec, 'postRenderers');
-  const isPatched = renderers && itemsAt(renderers.value).length > 0;
+  const name = stringAt(spec, 'releaseName') || (target ? `${target}-${resource.name}` : resource.name);
+  const release = { release: helmName(shorten(name)), namespace: helmName(target || resource.namespace) };
+  const values = [...location.values.layers, ...layers];
+  const mayLackValues = problems.some(({ need }) => need === 'values') || undefined;
+  const renderers = itemsAt(spec, 'postRenderers').map((renderer) => fieldOf(renderer, 'kustomize'));
   return {
     ...declaredBy(resource),
     tool: 'flux',
-    source: { kind: 'chart', chart, namedAt, values: layers, omitsDefaults, release },
-    transforms: isPatched ? [{ kind: 'patches', at: resource.source.originOf(renderers.key) }] : [],
+    source: { kind: 'chart', chart, namedAt, values, omitsDefaults, release, mayLackValues },
+    transforms: [...renderers.flatMap((each) => readPostRenderer(context, resource, each)), ...readCommonMetadata(resource)],
     deploy: readDeploy(spec),
-    problems: [...location.problems, ...findMistypedFields(resource, spec, FIELD_TYPES), ...problems],
+    problems: [
+      ...location.problems,
+      ...findMistypedFields(resource, spec, FIELD_TYPES),
+      ...renderers.flatMap((each) => findMistypedFields(resource, each, { patches: 'sequence', images: 'sequence' })),
+      ...location.values.problems,
+      ...problems,
+      ...renderers.flatMap((each) => findRemovedPatches(resource, each)),
+    ],
     remotes,
+    unknowns,
   };
+}
+
+/** Flux makes a name fit Helm's limit by ending it in a hash. */
+function shorten(name: string): string {
+  if (name.length <= LONGEST_RELEASE_NAME) return name;
+  const hash = createHash('sha256').update(name).digest('hex').slice(0, HASH_LENGTH);
+  return `${name.slice(0, LONGEST_RELEASE_NAME - HASH_LENGTH - 1)}-${hash}`;
+}
+
+function readPostRenderer({ root }: Context, release: Resource, renderer: YamlNode | undefined): KustomizeTransform[] {
+  const fields = { patches: fieldOf(renderer, 'patches'), images: fieldOf(renderer, 'images') };
+  const skipsHooks = stringAt(release.root, 'spec', 'postRenderStrategy') === 'nohooks';
+  return addToKustomization(release, root, fields).map((transform) => ({ ...transform, skipsHooks }));
 }
 
 /** Unless `upgrade` states a method, an upgrade keeps that of the last release, which no file shows. */
@@ -71,39 +75,4 @@ function readDeploy(spec: YamlNode | undefined): DeclaredDeploy {
     installMethod: methodOf(scalarAt(spec, 'install', 'serverSideApply')),
     isForced: scalarAt(spec, 'upgrade', 'force') === true,
   };
-}
-
-function referencedValues(
-  context: Context,
-  resource: Resource,
-  siblings: readonly Resource[],
-  reference: YamlNode,
-): ReleaseValues {
-  const name = stringAt(reference, 'name') ?? '';
-  const key = stringAt(reference, 'valuesKey') ?? 'values.yaml';
-  const at = fieldOf(reference, 'name') ?? reference;
-  const skipped = (kind: string, cause: string): ReleaseValues =>
-    notApplied(resource, at, `The values in ${kind} ${quoted(name)} were not applied: ${cause}.`);
-  if (stringAt(reference, 'kind') === 'Secret') {
-    return skipped('Secret', 'mergelint reads no Secrets. If they hold no list entries, silence this line');
-  }
-  const found = findReferenced(context, resource, siblings, reference);
-  const [configMap] = found;
-  if (!(configMap && siblings.includes(configMap)) && context.inventory.findKustomizationNaming(context, name)) {
-    return skipped('ConfigMap', 'another overlay generates or patches it. Deploy it together with this release');
-  }
-  if (!configMap) {
-    const isOptional = scalarAt(reference, 'optional') === true;
-    return isOptional ? NO_VALUES : skipped('ConfigMap', 'it is not in this repository. Add it, or silence this line');
-  }
-  if (new Set(found.map(({ root }) => stringAt(root, 'data', key))).size > 1) {
-    return skipped('ConfigMap', 'the repository has several of that name. Deploy it together with this release');
-  }
-  const data = fieldOf(configMap.root, 'data', key);
-  if (data?.kind !== 'scalar') return skipped('ConfigMap', `it has no key ${quoted(key)}. Correct \`valuesKey\``);
-  const path = stringAt(reference, 'targetPath');
-  if (!path) return stringValues(context, configMap.source, data);
-  const text = String(data.value ?? '');
-  const unquoted = /^(["'])(.*)\1$/s.exec(text)?.[2];
-  return setValue(path, unquoted ?? text, unquoted !== undefined, configMap.source.originOf(data));
 }

@@ -9,7 +9,7 @@ import { fieldOf, itemsAt, scalarAt, stringAt, type YamlNode } from '../../../sy
 import type { Context } from '../../context';
 import { findNamedChart, type ChartLocation, type NamedChart } from '../chart-location';
 import { fileValues, joinValues, NO_VALUES, type ReleaseValues } from '../release-values';
-import type { FindReferenced } from './references';
+import type { References } from './references';
 import {
   chooseSource,
   findPinnedSource,
@@ -34,16 +34,17 @@ interface ChartName extends NamedChart, NamedSource {
 }
 
 /** From the release's own template of a HelmChart, or from the object that `chartRef` names. */
-export function findReleaseChart(context: Context, release: Resource, find: FindReferenced): ReleaseChart {
+export async function findReleaseChart(context: Context, release: Resource, references: References): Promise<ReleaseChart> {
   const { root, source } = release;
   const reference = fieldOf(root, 'spec', 'chartRef');
   const template = fieldOf(root, 'spec', 'chart', 'spec');
   const written = fieldOf(template, 'chart') ?? fieldOf(reference, 'name');
   const at = source.originOf(written ?? fieldOf(root, 'kind') ?? root);
-  const referenced = reference ? find(release, reference) : [];
+  const referenced = reference ? await references.findSources(release, reference) : [];
   const helmChart = referenced.find(({ kind }) => kind === 'HelmChart');
   const [holder, spec] = helmChart ? [helmChart, fieldOf(helmChart.root, 'spec')] : [release, template];
-  const own = spec ? readHelmChart(context, at, holder, spec, find) : readOciChart(at, referenced);
+  const sources = spec ? await references.findSources(holder, fieldOf(spec, 'sourceRef')) : [];
+  const own = spec ? readHelmChart(context, at, holder, spec, sources) : readOciChart(at, referenced);
   const named = { ...own, names: [...new Set([...own.names, stringAt(written) ?? ''])] };
   const location = findNamedChart(context, named);
   const isMissing = location.chart === undefined;
@@ -72,11 +73,10 @@ function readHelmChart(
   at: SourceSpan,
   holder: Resource,
   spec: YamlNode,
-  find: FindReferenced,
+  sources: readonly Resource[],
 ): ChartName {
   const chart = stringAt(spec, 'chart') ?? '';
   const reference = fieldOf(spec, 'sourceRef');
-  const sources = find(holder, reference);
   if (['GitRepository', 'Bucket'].includes(stringAt(reference, 'kind') ?? '')) {
     return {
       at,

@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import type { Problem } from '../base/problem';
+import type { Declaration } from '../deployment/deployment';
+import { objectsIn, type Rendering } from '../deployment/rendering';
+import { assumeValues } from '../deployment/unknowns';
+import { isRendered } from '../helm/render';
+import { firstInputOf, type Resource } from '../kube/resource';
+import type { Job } from './check';
+import type { TracedFinding } from './finding';
+
+interface Checked {
+  readonly findings: readonly TracedFinding[];
+  readonly renderings?: readonly Rendering[];
+  readonly problems?: readonly Problem[];
+}
+
+type Assumption = readonly (readonly [standIn: string, value: string | number | boolean])[];
+
+const MOST_LITERALS = 8;
+
+/**
+ * To a chart, a stand-in is a string that is not empty, equals nothing and counts as 0. So a release that has findings
+ * is checked again with other values in its place, and a finding that goes away under one of them is dropped.
+ */
+export async function dropFindingsOnUnknowns(
+  job: Job,
+  checked: Checked,
+  check: (job: Job) => Promise<Checked>,
+): Promise<readonly TracedFinding[]> {
+  const declarations = [job.deployment, ...job.formers.flatMap(({ declaration }) => declaration ?? [])];
+  const standIns = [...new Set(declarations.flatMap(({ unknowns = [] }) => unknowns))];
+  if (standIns.length === 0) return checked.findings;
+  const results = new Map<string, Checked>();
+  const holdsUnder = async (finding: TracedFinding, assumption: Assumption): Promise<boolean> => {
+    const id = JSON.stringify(assumption);
+    const result = results.get(id) ?? (await check(assuming(job, assumption)));
+    results.set(id, result);
+    return result.findings.some((other) => isSame(finding, other)) || failsBefore(finding, checked, result);
+  };
+  const kept: TracedFinding[] = [];
+  for (const finding of checked.findings) {
+    let holds = true;
+    for (const assumption of listAssumptions(finding, standIns)) holds &&= await holdsUnder(finding, assumption);
+    if (holds) kept.push(finding);
+  }
+  return kept;
+}
+
+function listAssumptions({ evidence, key = '' }: TracedFinding, standIns: readonly string[]): Assumption[] {
+  // One variable that gives both keys makes a repeat whatever it holds.
+  const open = standIns.filter((standIn) => !key.toLowerCase().includes(standIn.toLowerCase()));
+  if (evidence?.rendering.from.kind !== 'chart' || open.length === 0) return [];
+  const { hazard, resource } = evidence;
+  const conditions = [hazard.at, hazard.earlier ?? hazard.twin ?? []].flat().flatMap((entry) => {
+    const { source, node } = firstInputOf(resource.source, entry);
+    return isRendered(source) ? source.conditionsOf(node) : [];
+  });
+  const forOne = open.flatMap((standIn) => {
+    const texts = conditions.flatMap(({ value, text }) => (value === standIn ? text : []));
+    const literals = new Set(texts.flatMap((text) => Array.from(text.matchAll(/"([^"\\]*)"/g), ([, each = '']) => each)));
+    const values = texts.length > 0 ? ['', false, true, ...[...literals].slice(0, MOST_LITERALS)] : [];
+    return values.map((value): Assumption => [[standIn, value]]);
+  });
+  const forAll = [() => '', () => false, numberFor].map((choose) => open.map((each) => [each, choose(each)] as const));
+  return [...forOne, ...forAll];
+}
+
+/** A valid port that is unlikely to be that of another stand-in, or of the chart. */
+function numberFor(standIn: string): number {
+  return 40_000 + (createHash('sha1').update(standIn).digest().readUInt16BE() % 20_000);
+}
+
+function assuming(job: Job, assumption: Assumption): Job {
+  const assume = (declaration: Declaration): Declaration => assumeValues(declaration, new Map(assumption));
+  return {
+    ...job,
+    deployment: { ...job.deployment, ...assume(job.deployment) },
+    formers: job.formers.map((former) => ({ ...former, declaration: former.declaration && assume(former.declaration) })),
+  };
+}
+
+function isSame(a: TracedFinding, b: TracedFinding): boolean {
+  return a.code === b.code && a.key === b.key && a.at.file === b.at.file && a.at.start === b.at.start;
+}
+
+/** Values with which the object does not render cannot be the real ones. */
+function failsBefore({ evidence }: TracedFinding, first: Checked, other: Checked): boolean {
+  const failures = ({ problems = [] }: Checked): number => problems.filter(({ kind }) => kind !== 'assumed').length;
+  const isAlike = (resource: Resource): boolean => templateOf(resource) === templateOf(evidence!.resource);
+  return failures(other) > failures(first) && !objectsIn(other.renderings ?? []).some(isAlike);
+}
+
+function templateOf({ kind, source, root }: Resource): string {
+  const input = firstInputOf(source, root).source;
+  return `${kind} ${isRendered(input) ? input.templatePath : ''}`;
+}
