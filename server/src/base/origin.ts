@@ -9,6 +9,8 @@ export interface Origin extends SourceSpan {
    * - `unknown`: the span is only the nearest place that can carry a finding.
    */
   readonly precision: 'exact' | 'approximate' | 'unknown';
+  /** Set for an approximate one that would be exact, but for the variables that were replaced in it. */
+  readonly isSubstituted?: boolean;
   /** Of two colliding entries, the one with the higher ownership is where the user would edit. */
   readonly ownership: number;
   /** The template action that printed the value, where the value itself is written elsewhere. */

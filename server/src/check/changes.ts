@@ -11,6 +11,7 @@ import type { FindingContext, TracedFinding } from './finding';
 import type { FormerObject } from './former-output';
 import { deployOver, type History } from './history';
 import { runRules } from './run-rules';
+import { restsOnUnknownKey } from './unknowns';
 
 const CHANGE_RULES = [RULES['deploy-diverges'], RULES['deploy-rejected']];
 
@@ -58,7 +59,9 @@ export async function checkChanges(
 function predictOver(context: Context, version: FormerObject, object: FindingContext): TracedFinding[] {
   if (version.resource.root === object.resource.root) return [];
   const deploy = deployOver(version, object.deploy);
-  const findings = runRules(context, { ...object, deploy }, CHANGE_RULES, { baseline: version.resource });
+  const findings = runRules(context, { ...object, deploy }, CHANGE_RULES, { baseline: version.resource }).filter(
+    (finding) => !restsOnUnknownKey(finding, version, object),
+  );
   const stated = object.deploy.deployedWith ?? version.deploy().method ?? deploy.method;
   if (deploy.deployedWith === stated) return findings;
   // The old version may just as well have been refused, and then nothing stands in the way.

@@ -23,6 +23,7 @@ import { checkLastApplied, compareReleases } from './live';
 import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
+import { dropFindingsOnUnknowns } from './unknowns';
 import { notChecked } from './wording';
 
 /** One thing to check. */
@@ -50,7 +51,7 @@ export interface Inspection {
 /** Thrown by `pause` where the files have changed under a check. */
 export class Cancelled extends Error {}
 
-interface Checked {
+export interface Checked {
   readonly findings: readonly TracedFinding[];
   readonly renderings?: readonly Rendering[];
   readonly problems?: readonly Problem[];
@@ -104,7 +105,11 @@ function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
 }
 
 const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => Promise<Checked>> = {
-  check: checkDeployment,
+  async check(context, job, reads) {
+    const checked = await checkDeployment(context, job, reads);
+    const findings = await dropFindingsOnUnknowns(job, checked, (other) => checkDeployment(context, other, reads));
+    return { ...checked, findings };
+  },
   search: async (context, { deployment }) => ({ findings: await searchChart(context, deployment) }),
   async releases(context, { deployment }) {
     const { renderings } = await renderDeployment(context, deployment);
@@ -151,7 +156,7 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
     ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
     ...changes.flatMap((each) => each.findings),
   ];
-  const children = declareChildren(context, deployment, output);
+  const children = await declareChildren(context, deployment, output);
   return {
     findings,
     problems,

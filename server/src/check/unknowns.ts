@@ -1,18 +1,12 @@
-import { createHash } from 'node:crypto';
-import type { Problem } from '../base/problem';
+import { holdsUnknown, portForUnknown } from '../base/unknown';
 import type { Declaration } from '../deployment/deployment';
-import { objectsIn, type Rendering } from '../deployment/rendering';
+import { listsOf, objectsIn } from '../deployment/rendering';
 import { assumeValues } from '../deployment/unknowns';
 import { isRendered } from '../helm/render';
 import { firstInputOf, type Resource } from '../kube/resource';
-import type { Job } from './check';
-import type { TracedFinding } from './finding';
-
-interface Checked {
-  readonly findings: readonly TracedFinding[];
-  readonly renderings?: readonly Rendering[];
-  readonly problems?: readonly Problem[];
-}
+import { scalarAt } from '../syntax/yaml/tree';
+import type { Checked, Job } from './check';
+import type { FindingContext, TracedFinding } from './finding';
 
 type Assumption = readonly (readonly [standIn: string, value: string | number | boolean])[];
 
@@ -61,13 +55,8 @@ function listAssumptions({ evidence, key = '' }: TracedFinding, standIns: readon
     const values = texts.length > 0 ? ['', false, true, ...[...literals].slice(0, MOST_LITERALS)] : [];
     return values.map((value): Assumption => [[standIn, value]]);
   });
-  const forAll = [() => '', () => false, numberFor].map((choose) => open.map((each) => [each, choose(each)] as const));
+  const forAll = [() => '', () => false, portForUnknown].map((choose) => open.map((each) => [each, choose(each)] as const));
   return [...forOne, ...forAll];
-}
-
-/** A valid port that is unlikely to be that of another stand-in, or of the chart. */
-function numberFor(standIn: string): number {
-  return 40_000 + (createHash('sha1').update(standIn).digest().readUInt16BE() % 20_000);
 }
 
 function assuming(job: Job, assumption: Assumption): Job {
@@ -93,4 +82,22 @@ function failsBefore({ evidence }: TracedFinding, first: Checked, other: Checked
 function templateOf({ kind, source, root }: Resource): string {
   const input = firstInputOf(source, root).source;
   return `${kind} ${isRendered(input) ? input.templatePath : ''}`;
+}
+
+/** Whether a finding about a change is in a list whose unknown keys have changed too, or about an entry with such a port. */
+export function restsOnUnknownKey(
+  { list: path, key }: TracedFinding,
+  ...versions: readonly Pick<FindingContext, 'rendering' | 'resource'>[]
+): boolean {
+  const lists = versions.map(({ rendering, resource }) => listsOf(rendering, resource).find((list) => list.path === path));
+  const [before = [], after = []] = lists.map((list) =>
+    (list?.sequence.items ?? [])
+      .map((item) => list!.keys.mapKeys.map((name) => scalarAt(item, name)))
+      .filter((values) => values.some(holdsUnknown)),
+  );
+  const ports = [...before, ...after].flatMap(([port, protocol]) =>
+    holdsUnknown(port) ? portForUnknown(port) : holdsUnknown(protocol) ? port : [],
+  );
+  const spell = (keys: readonly unknown[]): string => [...new Set(keys.map(String))].sort().join();
+  return spell(before) !== spell(after) || ports.map(String).includes(key ?? '');
 }

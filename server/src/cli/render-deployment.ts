@@ -3,6 +3,7 @@ import { asCode, firstFew, listed, quoted } from '../base/quote';
 import type { Finding } from '../check/finding';
 import { leavesGap } from '../check/result';
 import { notChecked } from '../check/wording';
+import { addCommonMetadata } from '../deployment/common-metadata';
 import { renderDeployment } from '../deployment/render';
 import type { Rendering } from '../deployment/rendering';
 import { printManifests } from '../helm/render';
@@ -43,7 +44,7 @@ export async function printDeployment({ worklist, scope }: Workspace, wanted: st
   const { context } = worklist;
   const { renderings, problems } = await renderDeployment(context, deployment, 'print');
   return {
-    text: renderings.map(print).join(''),
+    text: addCommonMetadata(deployment, renderings.map(print).join('')),
     gaps: problems.filter(leavesGap).map((problem) => notChecked(context, deployment.id, problem)),
   };
 }

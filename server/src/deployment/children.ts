@@ -1,49 +1,28 @@
 import type { Problem } from '../base/problem';
-import type { Resource } from '../kube/resource';
-import { resourcesInFile, type Context } from './context';
-import type { Declaration, Transform } from './deployment';
+import type { Context } from './context';
+import { listDeployedObjects } from './deployed-objects';
+import type { Declaration } from './deployment';
 import { declareAtEditablePlace } from './home';
-import { listOverlayFiles } from './inputs';
 import type { DeploymentOutput } from './render';
-import { objectsIn } from './rendering';
-import { ADAPTERS, LOOKED_UP_KINDS } from './tools/registry';
+import { ADAPTERS } from './tools/registry';
+import { unknownsIn, withUnknowns } from './unknowns';
 
 /** The deployments that the objects of another one declare. Throws `BadSettings`. */
-export function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Declaration[] {
+export async function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Promise<Declaration[]> {
   if (output.isIncomplete || (parent.source.kind === 'manifests' && parent.source.partOf)) return [];
-  const namespace = parent.transforms.find((transform) => transform.kind === 'namespace')?.namespace;
-  const unbuilt = output.renderings
-    .slice(0, output.isUntransformed ? -1 : undefined)
-    .filter(({ from }) => from.kind === 'overlay' && from.text === undefined);
-  // An overlay that cannot be built still deploys what its files declare.
-  const { resources: files } = listOverlayFiles(
-    context,
-    unbuilt.map(({ file }) => file),
-  );
-  const built = objectsIn(output.renderings);
-  const objects = [...built, ...files.flatMap((file) => resourcesInFile(context, file))].map((resource) =>
-    namespace === undefined ? resource : { ...resource, namespace },
-  );
-  return objects.flatMap((resource, index) =>
-    ADAPTERS.flatMap((adapter) => adapter.declare?.(context, resource, objects) ?? []).map((child) => ({
-      ...declareAtEditablePlace(parent, output.renderings, child),
-      transforms: [...child.transforms, ...parent.transforms.flatMap((each) => inherited(each, resource, objects))],
-      problems: [...child.problems, ...(index < built.length && !output.isUntransformed ? [] : [readAsWritten(child)])],
-    })),
-  );
-}
-
-/** What was not applied to the declaration of a child leaves that child's objects in doubt too. */
-function inherited(transform: Transform, declaring: Resource, siblings: readonly Resource[]): Transform[] {
-  if (transform.kind === 'namespace' || transform.kind === 'kustomize') return [];
-  const isNamed = ({ kind, name }: Resource): boolean =>
-    LOOKED_UP_KINDS.includes(kind) && declaring.source.document.text.includes(name);
-  const used = [declaring, ...siblings.filter(isNamed)];
-  if (transform.kind === 'substitution')
-    return used.some(({ source }) => source.document.text.includes('${')) ? [{ ...transform, isInherited: true }] : [];
-  return used.some(({ kind }) => transform.targetKinds?.includes(kind) ?? true)
-    ? [{ ...transform, targetKinds: undefined }]
-    : [];
+  const { built, unbuilt } = listDeployedObjects(context, parent, output);
+  const objects = [...built, ...unbuilt];
+  const children: Declaration[] = [];
+  for (const [index, resource] of objects.entries()) {
+    for (const adapter of ADAPTERS) {
+      for (const declared of (await adapter.declare?.(context, resource, objects, parent)) ?? []) {
+        const placed = declareAtEditablePlace(parent, output.renderings, declared);
+        const child = withUnknowns(placed, [...(parent.unknowns ?? []), ...unknownsIn(resource)]);
+        children.push(index < built.length ? child : { ...child, problems: [...child.problems, readAsWritten(child)] });
+      }
+    }
+  }
+  return children;
 }
 
 function readAsWritten({ declaredAt }: Declaration): Problem {

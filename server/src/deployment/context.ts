@@ -55,6 +55,8 @@ export interface Context extends SettingsSources, Caches {
 
 /** Finds things in a repository by name, without reading all of it. */
 export interface RepositoryIndex {
+  /** Counts its changes. */
+  readonly version: number;
   /** Its YAML, JSON, `.gotmpl` and `.tf` files, sorted. */
   listFiles(context: Context): readonly string[];
   findChart(context: Context, name: string, near: string): string | undefined;
@@ -64,8 +66,10 @@ export interface RepositoryIndex {
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined;
   /** Only for the kinds that an adapter lists under `lookedUpKinds`. */
   findObjects(context: Context, kind: string, name: string): Resource[];
-  /** One that may generate or patch an object of this name. */
-  findKustomizationNaming(context: Context, name: string): string | undefined;
+  /** For `Kind/name`, the files that may hold that object. For a name, the kustomizations that may generate or patch it. */
+  findFilesNaming(context: Context, name: string): readonly string[];
+  /** Whether some files may hold a GitOps object that deploys more than a chart. */
+  mayDeclareAnything(context: Context, files: readonly string[]): boolean;
   /** Only for the texts that an adapter lists under `markers`. */
   hasMarker(context: Context, file: string, marker: string): boolean;
   outlineOf(context: Context, file: string): Outline | undefined;

@@ -5,7 +5,7 @@ import type { ValuesLayer } from '../helm/render';
 import type { Deploy, DeployMethod } from '../kube/deploy';
 import type { RemoteUse } from '../remote/source';
 import type { ReleaseSettings } from '../settings/schema';
-import { itemsAt, pairsAt, scalarAt, type YamlNode } from '../syntax/yaml/tree';
+import { itemsAt, pairsAt, scalarAt, type DataMap, type YamlNode } from '../syntax/yaml/tree';
 
 export type Tool = 'helm' | 'kustomize' | 'argocd' | 'flux' | 'helmfile' | 'skaffold' | 'terraform';
 
@@ -38,6 +38,10 @@ export interface Declaration {
   readonly remotes?: readonly RemoteUse[];
   /** The stand-ins, from `unknownValue`, that its values or objects may hold. No finding rests on one. */
   readonly unknowns?: readonly string[];
+  /** The files of the objects that it refers to, such as its source. */
+  readonly referencedFiles?: readonly string[];
+  /** The plain file or kustomization at the top of its Flux cluster, from which references are looked for. */
+  readonly clusterRoot?: string;
   /** Where a placeholder hides what it reads: globs, from the root, for the files in which a fix could matter to it. */
   readonly possibleInputs?: readonly string[];
 }
@@ -91,14 +95,40 @@ export interface InlineValues {
   readonly origins: Readonly<Record<string, Origin>>;
 }
 
-/** What a GitOps tool does to the output of a source. Only the namespace is applied; the others are reported. */
-export type Transform =
-  | KustomizeTransform
-  | { readonly kind: 'namespace'; readonly namespace: string }
-  /** `targetKinds` is undefined where they may reach an object of any kind. */
-  | { readonly kind: 'patches' | 'component'; readonly at: SourceSpan; readonly targetKinds?: readonly string[] }
-  /** An inherited one has variables to replace in the declaration, whatever the output holds. */
-  | { readonly kind: 'substitution'; readonly at: SourceSpan; readonly isInherited?: boolean };
+/** What a GitOps tool does to the output of a source. The kinds apply in this order. */
+export type Transform = KustomizeTransform | Substitution | CommonMetadata;
+
+/** Flux's `postBuild`. */
+export interface Substitution {
+  readonly kind: 'substitution';
+  readonly variables: readonly Variable[];
+  /** Set where any other variable is unknown. Otherwise those are empty. */
+  readonly others?: UnknownSource;
+  /** Set where any other variable is unknown, unless it has a default. */
+  readonly unset?: UnknownSource;
+}
+
+export interface Variable {
+  readonly name: string;
+  /** Undefined where it is unknown. */
+  readonly text?: string;
+  readonly at?: SourceSpan;
+  /** The stand-ins in `text`. */
+  readonly unknowns?: readonly string[];
+  readonly unknownIn?: UnknownSource;
+}
+
+/** Where variables come from that are not known. `cause` is a clause. */
+export interface UnknownSource {
+  readonly at: SourceSpan;
+  readonly cause: string;
+}
+
+/** Labels and annotations for each object. They change no list, so only what is printed has them. */
+export interface CommonMetadata {
+  readonly kind: 'metadata';
+  readonly metadata: DataMap;
+}
 
 /**
  * Fields that a tool adds to the kustomization of its source. Where the source has none, they go into one that lists

@@ -1,9 +1,11 @@
 import { UnreadableFile } from '../base/files';
 import { UsageError, type Problem } from '../base/problem';
 import type { Context } from './context';
-import type { Declaration, Transform } from './deployment';
-import { objectsIn, type Rendering } from './rendering';
+import type { Declaration } from './deployment';
+import type { Rendering } from './rendering';
+import { substitute } from './substitution/substitute';
 import { renderTransformed } from './transform';
+import { excuseFailures, findEncryptedObjects } from './unknowns';
 
 export interface DeploymentOutput {
   readonly renderings: readonly Rendering[];
@@ -21,17 +23,17 @@ export async function renderDeployment(
   deployment: Declaration,
   purpose: 'check' | 'print' = 'check',
 ): Promise<DeploymentOutput> {
-  const { transforms } = deployment;
   try {
     const output = await renderTransformed(context, deployment, purpose);
-    const { renderings } = output;
-    const hasObjects = renderings.some(({ from, resources }) => from.kind !== 'values' && resources.length > 0);
+    const excused = output.renderings.map((rendering) => excuseFailures(deployment, rendering));
+    const { renderings, problems: unknown } = substitute(context, deployment, excused);
     const problems = [
       ...deployment.problems,
       ...renderings.flatMap((rendering) => rendering.problems),
-      ...(hasObjects ? transforms.flatMap((transform) => unapplied(transform, renderings)) : []),
+      ...unknown,
+      ...(deployment.tool ? findEncryptedObjects(renderings) : []),
     ];
-    return { ...output, problems };
+    return { ...output, renderings, problems };
   } catch (error) {
     // What a GitOps object asks of Helm is the repository's fault, and must not end the run as a bad flag does.
     if (error instanceof UsageError && deployment.tool !== 'helm') {
@@ -40,21 +42,4 @@ export async function renderDeployment(
     if (!(error instanceof UnreadableFile)) throw error;
     return { renderings: [], problems: [...deployment.problems, error.problem] };
   }
-}
-
-const CHECK_THE_OUTPUT = "To check the result, pipe the tool's own output to `mergelint check -`.";
-
-const CAUSES = {
-  patches: 'These patches were not applied.',
-  component: 'This component was not applied.',
-  substitution: 'Variables were not substituted.',
-};
-
-function unapplied(transform: Transform, renderings: readonly Rendering[]): Problem[] {
-  if (transform.kind === 'namespace' || transform.kind === 'kustomize') return [];
-  const { kind, at } = transform;
-  const hasVariables = (): boolean => objectsIn(renderings).some(({ source }) => source.document.text.includes('${'));
-  if (transform.kind === 'substitution' && !transform.isInherited && !hasVariables()) return [];
-  const reason = `${CAUSES[kind]} ${CHECK_THE_OUTPUT}`;
-  return [{ at, kind: 'out-of-reach', need: kind === 'substitution' ? kind : 'transform', reason }];
 }

@@ -3,7 +3,7 @@ import type { DocumentCache } from '../syntax/yaml/documents';
 import { firstLeaf, scalarAt, type Scalar, type YamlNode } from '../syntax/yaml/tree';
 import type { Files } from '../base/files';
 import { writtenAt, type Origin } from '../base/origin';
-import type { Span } from '../base/span';
+import { alignment, VARIABLE } from './alignment';
 import { isRendered } from './render';
 
 export interface Reader {
@@ -40,14 +40,18 @@ type Trace = (node: YamlNode, offset: number) => Origin;
 function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: string): Trace {
   const whole = holder.originOf(scalar);
   const written = files.text(whole.file)?.slice(whole.start, whole.end) ?? '';
-  const inFile = alignment(text, written);
+  const asWritten = alignment(text, written);
+  const inFile = asWritten ?? (whole.precision === 'approximate' && alignment(text, written, VARIABLE));
   if (inFile) {
-    // Quotes and folding change the meaning of what an edit would write.
-    const isVerbatim = whole.precision === 'exact' && (written === text || written.startsWith('|'));
+    // Quotes and folding change the meaning of what an edit would write. A generator takes a file as it is.
+    const isLiteral = written === text || written.startsWith('|') || (!asWritten && whole.start === 0);
+    const isVerbatim = isLiteral && (whole.precision === 'exact' || whole.isSubstituted === true);
     return (node, offset) => {
       const { start, end } = inFile({ start: offset + node.start, end: offset + node.end });
-      const precision = isVerbatim ? 'exact' : 'approximate';
-      return { ...whole, start: whole.start + start, end: whole.start + end, precision };
+      const hasVariable = !asWritten && node.kind === 'scalar' && /^\}|\$/.test(written.slice(Math.max(0, start - 1), end + 1));
+      const precision = isVerbatim && !hasVariable ? 'exact' : 'approximate';
+      const isSubstituted = (isVerbatim && hasVariable) || undefined;
+      return { ...whole, isSubstituted, start: whole.start + start, end: whole.start + end, precision };
     };
   }
   return traceThroughRender(holder, scalar) ?? (() => ({ ...whole, precision: 'approximate' }));
@@ -70,36 +74,6 @@ export function traceThroughRender(output: TracedDocument, string: Scalar): Trac
     const origin = holder.originOf({ ...leaf, start: scalar.start + start, end: scalar.start + end });
     return leaf === node || origin.precision !== 'exact' ? origin : { ...origin, precision: 'approximate' };
   };
-}
-
-const BLOCK_HEADER = /^[|>][^\r\n]*/;
-const PIECE_IN_QUOTES: Readonly<Record<string, RegExp>> = { '"': /\\(?:x.{2}|u.{4}|[^])|\S/g, "'": /''|\S/g };
-const BLANK_ESCAPE = /^\\[\snrt]/;
-
-/**
- * Maps spans of a string's value to spans of the scalar as it is written; undefined if that is another string.
- * YAML's styles differ in white space and escapes, so the visible characters pair off one by one.
- */
-function alignment(value: string, written: string): ((span: Span) => Span) | undefined {
-  if (value === written) return (span) => span;
-  const quote = /^["']/.exec(written)?.[0] ?? '';
-  const skipped = BLOCK_HEADER.exec(written)?.[0].length ?? quote.length;
-  const body = written.slice(skipped, written.length - quote.length);
-  const pieces = [...body.matchAll(PIECE_IN_QUOTES[quote] ?? /\S/g)].filter(([piece]) => !BLANK_ESCAPE.test(piece));
-  const starts = new Int32Array(value.length + 1);
-  const ends = new Int32Array(value.length + 1).fill(skipped);
-  let next = 0;
-  for (let offset = 0; offset < value.length; offset++) {
-    starts[offset] = ends[offset + 1] = ends[offset]!;
-    if (/\s/.test(value[offset]!)) continue;
-    const piece = pieces[next++];
-    if (!piece || (piece[0].length === 1 && piece[0] !== value[offset])) return undefined;
-    starts[offset] = skipped + piece.index;
-    ends[offset + 1] = skipped + piece.index + piece[0].length;
-  }
-  starts[value.length] = ends[value.length]!;
-  if (next < pieces.length) return undefined;
-  return ({ start, end }) => ({ start: starts[start]!, end: Math.max(starts[start]!, ends[end]!) });
 }
 
 /** The documents of a file as they are written. */

@@ -31,6 +31,7 @@ export interface HelmDocument extends TracedDocument {
   readonly templatePath: string;
   /** Where the character at an offset of the document's text comes from. */
   originAt(offset: number): Origin;
+  conditionsOf(node: YamlNode): { readonly value: string; readonly text: string }[];
   hasOwnSwitch(node: YamlNode, other: YamlNode): boolean;
 }
 

@@ -1,6 +1,7 @@
 import { fieldOf, scalarAt, type Mapping, type Pair, type Sequence, type YamlNode } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
 import { encloses } from '../base/span';
+import { holdsUnknown } from '../base/unknown';
 import type { Resource } from './resource';
 import type { ListKeys, SchemaTable, Shape } from './shape';
 
@@ -79,7 +80,7 @@ export function keyedList(
 export const PROTOCOLS: readonly string[] = ['TCP', 'UDP', 'SCTP'];
 
 const isPort = ([port, protocol]: readonly KeyValue[]): boolean =>
-  Number.isInteger(port) && PROTOCOLS.includes(String(protocol));
+  (Number.isInteger(port) || holdsUnknown(port)) && PROTOCOLS.includes(String(protocol));
 
 /** Where a list has two key fields, a misspelt second one must not make a repeat look like a valid pair. */
 const VALID_KEYS: Readonly<Record<string, (values: readonly KeyValue[]) => boolean>> = {

@@ -14,6 +14,8 @@ export interface TracedDocument {
   inputOf?(node: YamlNode): TracedNode | undefined;
   /** Where a node of the YAML in one of its strings was written. `offset` is where its document starts in that. */
   originInString?(scalar: YamlNode, node: YamlNode, offset: number): Origin | undefined;
+  /** The stand-ins that a substitution has left in it. */
+  readonly unknowns?: readonly string[];
   /** The template that a `# Source:` comment names, in output that Helm printed earlier. */
   readonly template?: string;
   /** Where a kustomize build made something else of this document than its inputs say. */

@@ -34,7 +34,7 @@ export interface Declared {
 
 export function describeDeclaration(context: Context, declaration: Declaration): Declared {
   const { source, transforms, ...rest } = declaration;
-  const sourceKey = digestOf([source, transforms, declaration.tool === undefined]);
+  const sourceKey = digestOf([source, transforms, declaration.tool === undefined, rest.clusterRoot, rest.unknowns]);
   return {
     declaration,
     key: digestOf([sourceKey, rest]),

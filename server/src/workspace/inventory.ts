@@ -20,6 +20,7 @@ const Key = {
   kustomizations: 'index: kustomizations',
   crds: 'index: CRDs',
   markers: 'index: markers',
+  declarers: 'index: declarers',
   outline: (file: string): string => `index: outline of ${file}`,
   object: (kindAndName: string): string => `index: ${kindAndName}`,
 };
@@ -77,6 +78,7 @@ export class Inventory implements RepositoryIndex {
       ...(differs('kustomization') ? [Key.kustomizations] : []),
       ...(differs('crds') ? [Key.crds] : []),
       ...(old && facts && differs('outline') ? [Key.outline(file)] : []),
+      ...(differs('deploys') ? [Key.declarers] : []),
       ...(differs('markers') ? [Key.markers] : []),
       ...(differs('names') ? [...(old?.names ?? []), ...(facts?.names ?? [])].map(Key.object) : []),
       ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
@@ -124,9 +126,14 @@ export class Inventory implements RepositoryIndex {
     return this.lookUp(context, file)?.outline;
   }
 
-  findKustomizationNaming({ reads }: Context, name: string): string | undefined {
+  findFilesNaming({ reads }: Context, name: string): readonly string[] {
     reads?.contents.add(Key.object(name));
-    return this.indexes.objects.get(name)?.[0];
+    return this.indexes.objects.get(name) ?? [];
+  }
+
+  mayDeclareAnything(context: Context, files: readonly string[]): boolean {
+    context.reads?.contents.add(Key.declarers);
+    return files.some((file) => this.lookUp(context, file)?.deploys === 'anything');
   }
 
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined {
@@ -144,8 +151,7 @@ export class Inventory implements RepositoryIndex {
   }
 
   findObjects(context: Context, kind: string, name: string): Resource[] {
-    context.reads?.contents.add(Key.object(`${kind}/${name}`));
-    const files = this.indexes.objects.get(`${kind}/${name}`) ?? [];
+    const files = this.findFilesNaming(context, `${kind}/${name}`);
     return this.readObjects(context, files, (text) => text.includes(name)).filter(
       (resource) => resource.kind === kind && resource.name === name && resource.source.document.faults.length === 0,
     );

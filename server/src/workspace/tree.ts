@@ -101,7 +101,7 @@ function growSubtree(sources: TreeSources, root: Declared, takenIds: Set<string>
   const syncer = nodes.find(
     (node) => node.parent === top && listClaims(sources.inventory, node).includes(declaredAt.file),
   );
-  const adopted = syncer ? sources.childrenOf(syncer).filter((child) => !isSame(child, syncer)) : [];
+  const adopted = syncer ? sources.childrenOf(syncer).filter((child) => !isSameObject(child, syncer)) : [];
   for (const { deployment } of nodes.slice(1)) takenIds.delete(deployment.id);
   return { nodes: grow(sources, { ...top, isBootstrap: true }, takenIds, adopted), claims };
 }
@@ -116,10 +116,12 @@ function grow(
   const nodes: TreeNode[] = [];
   /** `above` holds what each level above has declared. An app of apps often lists itself, and its siblings. */
   const visit = (node: TreeNode, above: readonly (readonly Declared[])[]): void => {
-    const placed = node === top ? [adopted] : above;
-    const children = sources
-      .childrenOf(node)
-      .filter((child) => !placed.some((level) => level.some((known) => isSame(known, child))));
+    // Further down, an adopted child has its variables substituted, so it may deploy something else there.
+    const isPlaced = (child: Declared): boolean =>
+      node === top
+        ? adopted.some((known) => isSameObject(known, child))
+        : above.some((level) => level.some((known) => isSame(known, child)));
+    const children = sources.childrenOf(node).filter((child) => !isPlaced(child));
     const isTooLarge = children.length > 0 && (above.length >= DEEPEST_LEVEL || nodes.length > MOST_DESCENDANTS);
     nodes.push(isTooLarge ? pastLimit(node) : node);
     for (const child of isTooLarge ? [] : children)
@@ -130,12 +132,11 @@ function grow(
 }
 
 function isSame(a: Declared, b: Declared): boolean {
-  const [first, second] = [a.declaration, b.declaration];
-  return (
-    first.localId === second.localId &&
-    first.declaredAt.file === second.declaredAt.file &&
-    a.contentKey === b.contentKey
-  );
+  return isSameObject(a, b) && a.contentKey === b.contentKey;
+}
+
+function isSameObject({ declaration: a }: Declared, { declaration: b }: Declared): boolean {
+  return a.localId === b.localId && a.declaredAt.file === b.declaredAt.file;
 }
 
 function pastLimit(node: TreeNode): TreeNode {

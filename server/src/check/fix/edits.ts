@@ -6,6 +6,7 @@ import type { Intent } from '../../syntax/yaml/intent';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
 import { groupBy } from '../../base/group';
 import type { FileEdit } from '../../base/span';
+import { holdsUnknown } from '../../base/unknown';
 import { textOf, type Context } from '../../deployment/context';
 import type { Evidence, TracedFinding } from '../finding';
 import { areInseparable } from '../placement';
@@ -25,7 +26,7 @@ export function* proposeFixes(
   const { evidence } = finding;
   if (!evidence?.hazard.fixes) return;
   const isAlwaysTogether = areInseparable(context, evidence, evidence.hazard);
-  const isSound = evidence.resource.source.document.faults.length === 0;
+  const isSound = evidence.resource.source.document.faults.length === 0 && !dependsOnVariable(context, evidence);
   for (const offered of evidence.hazard.fixes(evidence.node)) {
     const isAutomatic = typeof offered !== 'function' && offered.isAutomatic;
     // Under other values a template may write only one of the two, so "has no effect" would be untrue.
@@ -34,6 +35,15 @@ export function* proposeFixes(
     const fix = typeof offered === 'function' ? offered() : offered;
     yield { finding, evidence, fix: isSound ? fix : { ...fix, isAutomatic: false } };
   }
+}
+
+/** Keys that are equal only after a substitution may differ with other variables, so the user must choose. */
+function dependsOnVariable(context: Context, { resource: { source }, hazard: { at, earlier = at } }: Evidence): boolean {
+  const written = [at, earlier].map((node) => {
+    const { file, start, end } = source.originOf(node);
+    return textOf(context, file).slice(start, end);
+  });
+  return written[0] !== written[1] && written.some(holdsUnknown);
 }
 
 /** Leaves out each proposal that changes an entry which an earlier one removes, or the reverse. */
@@ -88,7 +98,8 @@ function inSource(
   const { file } = finding.at;
   const { source, root } = evidence.resource;
   if (fix.intents.length === 0) return undefined;
-  if (evidence.rendering.from.kind === 'file') {
+  // Only a substitution gives the document of a file an input.
+  if (evidence.rendering.from.kind === 'file' && !source.inputOf) {
     const origin = source.originOf(root);
     const placed = { document: source.document, start: origin.start - root.start };
     return origin.precision === 'exact' ? { file, placed, intents: fix.intents } : undefined;

@@ -6,9 +6,10 @@ import type { Deploy } from '../../kube/deploy';
 import { hookHandling } from '../../kube/hooks';
 import { repeatsBy, type KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
-import { predict } from '../../predict/predict';
+import { predict, type ObjectChange } from '../../predict/predict';
 import { workingRollouts, type Rollout } from '../../predict/rollout';
 import { changeOf } from '../../rules/common/change';
+import { assumeUnknownPorts } from '../../rules/common/unknown-ports';
 import { toData } from '../../syntax/yaml/tree';
 import type { FormerObject } from '../former-output';
 import { deployOver, readHistory, type History } from '../history';
@@ -89,8 +90,10 @@ async function findRollouts(
   if (hookHandling(before, deploy.tool) !== 'updated') return undefined;
   const schema = rendering.table(before.apiVersion, before.kind);
   const asItStands: FormerObject = { rendering, resource: before, deploy: () => ({}) };
+  const change = (over: Deploy, old: Resource | undefined, now: Resource): ObjectChange =>
+    assumeUnknownPorts(changeOf(schema, over, old, now));
   const rolloutsOver = (version: FormerObject): Rollout[] =>
-    workingRollouts(changeOf(schema, deployOver(version, deploy), version.resource, after));
+    workingRollouts(change(deployOver(version, deploy), version.resource, after));
   const isRisky = changesTwins(listsOf(rendering, before), listsOf(rendering, after));
   if (histories.length === 0 || isBaselineMissing) {
     // With no baseline the stated method is trusted.
@@ -101,8 +104,8 @@ async function findRollouts(
     const over = deployOver(version, deploy);
     // A repeat that no fresh install accepts can still have got in as an update, which the baseline does not show.
     const isKnown =
-      overwritesLists(deploy) || predict(changeOf(schema, over, undefined, version.resource)).verdict === 'ok';
-    return isKnown && predict(changeOf(schema, over, version.resource, after)).verdict === 'ok';
+      overwritesLists(deploy) || predict(change(over, undefined, version.resource)).verdict === 'ok';
+    return isKnown && predict(change(over, version.resource, after)).verdict === 'ok';
   };
   for (const history of histories) {
     const past = await history.find(rendering, before);

@@ -6,6 +6,7 @@ import { deployedWith, isHelmManaged, isLiveObject, lastApplied } from '../../pr
 import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { workingRollouts } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
+import { hasUnknownPort } from '../../rules/common/unknown-ports';
 import { printYaml } from '../../syntax/yaml/print';
 import type { Host } from '../../base/host';
 import { UsageError } from '../../base/problem';
@@ -62,9 +63,12 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
   const kept = new Set(pairs.values());
   const departed = before.objects.filter((object) => !kept.has(object));
   requireReleaseName(pairs, departed);
+  const unknown = [...pairs].filter((pair) => pair.some(holdsUnknownPort)).map(([later]) => later);
   return {
-    objects: [...pairs].map(([later, earlier]) => predictObject(tableOf(later), earlier, later, request)),
-    notChecked: [...notChecked, ...unknownReleases([...kept])],
+    objects: [...pairs]
+      .filter(([later]) => !unknown.includes(later))
+      .map(([later, earlier]) => predictObject(tableOf(later), earlier, later, request)),
+    notChecked: [...notChecked, ...unknown.map(notPredicted), ...unknownReleases([...kept])],
     departed: departed.length,
   };
 }
@@ -72,6 +76,15 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
 /** The entries of a list as YAML, for showing a difference. */
 export function entriesAsYaml(entries: readonly Data[]): string {
   return entries.length === 0 ? '' : printYaml([...entries]);
+}
+
+function holdsUnknownPort(object: SideObject | undefined): boolean {
+  return object?.deployment.tool !== undefined && hasUnknownPort(dataOf(object.resource));
+}
+
+function notPredicted({ context, resource }: SideObject): Finding {
+  const reason = 'This object was not predicted, since one of its ports is not known here. Give `predict` its real manifest.';
+  return notCheckedFinding(context, '', { at: originOfName(resource), kind: 'out-of-reach', need: 'values', reason });
 }
 
 /** Helm patches from the manifest of its last release, of which a live object may show only a part. */

@@ -4,7 +4,7 @@ import { addTo } from '../../base/group';
 import { resourcesIn, type Resource, type TracedDocument } from '../../kube/resource';
 import { stringAt } from '../../syntax/yaml/tree';
 import type { Context } from '../context';
-import type { Substitution, UnknownSource } from '../deployment';
+import type { Declaration, Substitution, UnknownSource } from '../deployment';
 import type { Rendering } from '../rendering';
 import { substituteDocument, type Variables } from './document';
 
@@ -14,9 +14,11 @@ const MOST_NAMED = 3;
 /** Flux's `postBuild`. The problems are about the variables that were used, and are not known. */
 export function substitute(
   context: Context,
-  substitution: Substitution,
+  { transforms }: Declaration,
   renderings: readonly Rendering[],
-): { renderings: Rendering[]; problems: Problem[] } {
+): { renderings: readonly Rendering[]; problems: Problem[] } {
+  const substitution = transforms.find((transform) => transform.kind === 'substitution');
+  if (!substitution) return { renderings, problems: [] };
   const missed = new Map<UnknownSource, string[]>();
   const variables = readVariables(substitution, (from, name) => addTo(missed, from, name));
   const substituted = renderings.map((rendering) => substituteRendering(context, variables, rendering));
@@ -64,7 +66,7 @@ function substituteRendering({ documents }: Context, variables: Variables, rende
   const text = (): string => [...new Set(substituted.map(({ source }) => source.document.text))].join('---\n');
   return {
     ...rendering,
-    from: from.kind === 'overlay' ? { ...from, text: text() } : from,
+    from: from.kind === 'overlay' && from.text !== undefined ? { ...from, text: text() } : from,
     resources: substituted,
     problems: [...rendering.problems, ...[...results.values()].flatMap(({ problems }) => problems)],
   };

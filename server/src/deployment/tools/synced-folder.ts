@@ -3,13 +3,8 @@ import type { Problem } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import type { SourceSpan } from '../../base/span';
 import { isInside } from '../../base/paths';
-import { join } from 'pathe';
-import { kustomizationFileOf, kustomizationIn } from '../../kustomize/kustomization';
-import type { Resource } from '../../kube/resource';
 import { listSubmodules } from '../../remote/this-repository';
-import { itemsAt, pairsAt, stringAt, type YamlNode } from '../../syntax/yaml/tree';
 import type { Context } from '../context';
-import type { Transform } from '../deployment';
 
 /** The YAML and JSON files below a folder, less those that git ignores. */
 export function listSyncedFiles(context: Context, folder: string): string[] {
@@ -41,7 +36,7 @@ export function workingTreeFor(at: SourceSpan, revision: string): Problem {
 export function noSuchFolder(at: SourceSpan, path: string): Problem {
   if (path.includes('${')) {
     const reason =
-      'A variable in this path was not substituted, so the folders that it may mean were checked on their own.';
+      'A variable in this path is not known, so the folders that it may mean were checked on their own.';
     return { at, kind: 'out-of-reach', need: 'substitution', reason };
   }
   const reason = `This repository has no folder ${quoted(path)}. Correct the path, or run mergelint where the folder is.`;
@@ -57,38 +52,4 @@ export function globForPlaceholders(path: string): string {
     return part.includes('\0') && !isFileName ? '**' : part.replace(/[^\w./\0-]/g, '?').replace(/\0+/g, '*');
   });
   return ['**', ...globs, '**'].join('/');
-}
-
-/** The patches and components that a block of a GitOps object adds to the kustomization in a folder. */
-export function patchesIn(
-  context: Context,
-  { source }: Resource,
-  block: YamlNode | undefined,
-  folder: string,
-): Transform[] {
-  const patches = pairsAt(block)
-    .filter(({ name, value }) => name.startsWith('patches') && itemsAt(value).length > 0)
-    .map(({ key, value }): Transform => {
-      const kinds = itemsAt(value).map((patch) => stringAt(patch, 'target', 'kind') ?? '');
-      // A target's kind may be a regular expression.
-      const targetKinds = kinds.every((kind) => /^\w+$/.test(kind)) ? kinds : undefined;
-      return { kind: 'patches', at: source.originOf(key), targetKinds };
-    });
-  const components = itemsAt(block, 'components').map((item): Transform => {
-    const targetKinds = onlyAddsObjects(context, join(folder, stringAt(item) ?? '')) ? [] : undefined;
-    return { kind: 'component', at: source.originOf(item), targetKinds };
-  });
-  return [...patches, ...components];
-}
-
-function onlyAddsObjects(context: Context, folder: string, within: readonly string[] = []): boolean {
-  const file = isInside(context.root, folder) && !within.includes(folder) && kustomizationFileOf(context.files, folder);
-  if (!file) return false;
-  const component = kustomizationIn(context, file)?.document.root;
-  const isNested = (item: YamlNode): boolean =>
-    onlyAddsObjects(context, join(folder, stringAt(item) ?? ''), [...within, folder]);
-  return (
-    !pairsAt(component).some(({ name }) => /^(patches|transformers|replacements)/.test(name)) &&
-    itemsAt(component, 'components').every(isNested)
-  );
 }

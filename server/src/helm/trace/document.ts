@@ -4,7 +4,7 @@ import { firstLeaf, writtenChildren, type YamlNode } from '../../syntax/yaml/tre
 import type { Origin } from '../../base/origin';
 import { quoted } from '../../base/quote';
 import type { Note, SourceSpan } from '../../base/span';
-import { isNil, List, Struct, type Text } from '../go/value';
+import { isNil, List, Struct, Text } from '../go/value';
 import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type TracedPiece } from './pieces';
 import type { Guard, Read, TemplateSite } from './source';
 
@@ -42,6 +42,16 @@ export class RenderedDocument implements TracedDocument {
       for (const note of guard.reads.flatMap(noteOn)) notes.set(`${note.at.file}:${note.at.start}`, note);
     }
     return [...notes.values()].slice(0, MOST_CAUSES);
+  }
+
+  /** The strings that the conditions around a node looked at, each with the text of that action. */
+  conditionsOf(node: YamlNode): { value: string; text: string }[] {
+    return [...this.guardsOf(node)].flatMap(({ reads }) =>
+      reads.flatMap(({ value, template: { value: text }, span }) => {
+        const action = text.slice(text.lastIndexOf('{{', span.start), text.indexOf('}}', span.end));
+        return value instanceof Text ? { value: value.value, text: action } : [];
+      }),
+    );
   }
 
   /** Whether a switch lets `node` in, and not `other`. A loop over a list, or a `with` of one, is not a switch. */

@@ -8,6 +8,7 @@ import { LONGEST_ORDERED_LIST } from '../../predict/client-side/twin-order';
 import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { toData, type Mapping, type YamlNode } from '../../syntax/yaml/tree';
 import type { RuleInput } from '../rule';
+import { assumeUnknownPorts } from './unknown-ports';
 
 export function dataOf({ root }: Resource): DataMap {
   return toData(root) as DataMap;
@@ -48,7 +49,7 @@ export function predictedChange({ schema, deploy, baseline, resource }: RuleInpu
   const known = latestByRoot.get(resource.root);
   const key = JSON.stringify(deploy);
   if (known?.before === baseline.root && known.deploy === key && known.change.schema === schema) return known;
-  const change = changeOf(schema, deploy, baseline, resource);
+  const change = assumeUnknownPorts(changeOf(schema, deploy, baseline, resource));
   const predicted = { change, prediction: predict(change), before: baseline.root, deploy: key };
   latestByRoot.set(resource.root, predicted);
   return predicted;

@@ -1,3 +1,4 @@
+import { holdsUnknown } from '../../base/unknown';
 import type { Entry, KeyedList, Repeat } from '../../kube/lists';
 import { numberAt, protocolOf } from '../../kube/pod';
 import { fieldOf, scalarAt, type YamlNode } from '../../syntax/yaml/tree';
@@ -26,6 +27,7 @@ export function repeatedPortFixes(
 }
 
 export function renumberFix(list: KeyedList, port: Entry, peers: readonly Entry[]): Fix {
+  if (holdsUnknown(port.key)) return { title: 'Renumber', intents: [] };
   const number = freeNumber(
     Number(port.key),
     peers.map(({ key }) => Number(key)),
