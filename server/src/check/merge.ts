@@ -3,6 +3,7 @@ import { displayPath } from '../base/display-path';
 import { groupBy } from '../base/group';
 import { asCode, firstFew, listed, quoted } from '../base/quote';
 import { compareSpans } from '../base/span';
+import { holdsUnknown } from '../base/unknown';
 import type { Finding } from './finding';
 
 const MOST_NAMED = 3;
@@ -18,7 +19,7 @@ export function mergeFindings(
   const placeKey = ({ at }: Finding): string => `${at.file}\0${at.start}`;
   // What an overlay does to an entry explains the repeat that its output then has.
   const explained = new Set(findings.filter(({ code }) => code === 'overlay-diverges').map(placeKey));
-  const kept = dropSearchFindingsShownElsewhere(findings).filter(
+  const kept = dropSearchFindingsShownElsewhere(dropUnsubstitutedTwins(findings)).filter(
     (finding) =>
       finding.code === 'overlay-diverges' || finding.foundIn !== 'overlay' || !explained.has(placeKey(finding)),
   );
@@ -32,6 +33,14 @@ export function mergeFindings(
         : merged;
     })
     .sort(byPlace);
+}
+
+/** A file is also checked as it is written, where a key may still be a variable. */
+function dropUnsubstitutedTwins(findings: readonly Finding[]): readonly Finding[] {
+  const idOf = ({ at, code }: Finding): string => `${at.file}\0${at.start}\0${code}`;
+  if (!findings.some(({ key }) => holdsUnknown(key))) return findings;
+  const substituted = new Set(findings.filter(({ key }) => !holdsUnknown(key)).map(idOf));
+  return findings.filter((finding) => !holdsUnknown(finding.key) || !substituted.has(idOf(finding)));
 }
 
 /** What the search of switches finds is not news where a deployment shows it already. */

@@ -122,9 +122,8 @@ export class Graph {
         const context = recording({ ...this.contextNow(), ...overrides }, reads);
         try {
           const output = await renderDeployment(context, deployment);
-          const children = declareChildren(context, deployment, output).map((child) =>
-            describeDeclaration(context, child),
-          );
+          const declarations = await declareChildren(context, deployment, output);
+          const children = declarations.map((child) => describeDeclaration(context, child));
           const problems = output.problems.filter((problem) => !deployment.problems.includes(problem));
           return { children, problems, remotes: output.renderings.flatMap(({ remotes = [] }) => remotes) };
         } catch (error) {
