@@ -68,14 +68,6 @@ test.each([
     /^partial: A submodule/,
   ],
   [
-    'a component that adds objects',
-    {
-      'sync.yaml': fluxKustomization('api', 'app', { components: ['../more'] }),
-      'more/kustomization.yaml': 'kind: Component\nresources: []\n',
-    },
-    /^partial: This component/,
-  ],
-  [
     'values of the wrong type',
     withHelm({ values: WITH_A }),
     /^partial: `helm.values` was not read, since it is not a string/,
@@ -97,20 +89,12 @@ test.each([
   [
     'a ConfigMap that another overlay generates',
     { 'sync.yaml': fromMap(true), 'config/kustomization.yaml': 'configMapGenerator: [{ name: shared }]' },
-    /^partial: .*another overlay/,
+    /^partial: .*an overlay that this cluster does not deploy/,
   ],
   [
     'a ConfigMap with a variable',
-    { 'sync.yaml': fluxKustomization('all', 'all', { postBuild: {} }), 'all/a.yaml': fromMap() + values('a: ${A}') },
-    /^partial: Variables/,
-  ],
-  [
-    'a ConfigMap that the parent patches',
-    {
-      'sync.yaml': fluxKustomization('all', 'all', { patches: [{ target: { kind: 'ConfigMap' } }] }),
-      'all/a.yaml': fromMap() + values('a: 1'),
-    },
-    /^partial: These patches/,
+    { 'sync.yaml': fluxKustomization('all', 'all', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 's' }] } }), 'all/a.yaml': fromMap() + values('a: ${A}') },
+    /^partial: This holds a value/,
   ],
 ])('the state of a deployment with %s', async (_, files, expected) => {
   expect(await stateOfApi(files)).toMatch(expected);

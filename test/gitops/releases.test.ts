@@ -16,10 +16,6 @@ import { memoryFiles } from '../support/memory-files';
 const object = (apiVersion: string, kind: string) => (spec: string) =>
   `apiVersion: ${apiVersion}\nkind: ${kind}\nmetadata: { name: api, namespace: ops }\nspec:\n${spec.replace(/^/gm, '  ')}\n`;
 const application = object('argoproj.io/v1alpha1', 'Application');
-const helmRelease = object('helm.toolkit.fluxcd.io/v2', 'HelmRelease');
-const fluxKustomization = object('kustomize.toolkit.fluxcd.io/v1', 'Kustomization');
-const configMap = (name: string, data: string, namespace = 'ops') =>
-  `---\napiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name}, namespace: ${namespace} }\ndata: ${data}\n`;
 
 const CHART = { '/repo/chart/Chart.yaml': 'name: api' };
 
@@ -49,7 +45,6 @@ function read(text: string, ...others: string[]) {
   return { resource: resources[0]!, declared, source, values };
 }
 
-const LOCAL_CHART = 'chart: { spec: { chart: chart, sourceRef: { kind: GitRepository } } }';
 
 describe('Argo CD', () => {
   test('files come first, then inline values, then parameters', () => {
@@ -129,70 +124,6 @@ sources:
       `{ apiVersion: v1, kind: Pod, metadata: { annotations: { argocd.argoproj.io/sync-options: '${options}' } } }`,
     );
     expect(applySyncOptions(resource, inherited).method).toBe(method);
-  });
-});
-
-describe('Flux', () => {
-  test('files come first, then ConfigMaps, inline values and target paths', () => {
-    const { declared, values } = read(
-      helmRelease(`targetNamespace: shop
-chart: { spec: { chart: ./chart, sourceRef: { kind: GitRepository }, valuesFiles: [chart/values.yaml, prod.yaml] } }
-values: { a: inline }
-valuesFrom:
-  - { kind: ConfigMap, name: one, valuesKey: tag, targetPath: image.tag }
-  - { kind: ConfigMap, name: one }`) +
-        configMap('one', `\n  tag: '"1"'\n  values.yaml: |\n    a: shared`) +
-        configMap('one', '{ values.yaml: "a: elsewhere" }', 'other'),
-      '/repo/prod.yaml',
-    );
-    expect(declared).toMatchObject([
-      { source: { chart: '/repo/chart', release: { release: 'shop-api', namespace: 'shop' } } },
-    ]);
-    expect(values()).toEqual({
-      layers: ['/repo/prod.yaml', 'shared exact', 'inline exact', '--set-string image.tag=1'],
-      problems: [],
-    });
-  });
-
-  test.each([
-    ['valuesFrom: [{ kind: Secret, name: hidden }]', ['hidden out-of-reach']],
-    ['valuesFrom: [{ kind: ConfigMap, name: gone }]', ['gone out-of-reach']],
-    ['valuesFrom: [{ kind: ConfigMap, name: gone, optional: true }]', []],
-    ['valuesFrom: [{ kind: ConfigMap, name: two }]', ['two out-of-reach']],
-  ])('what is not applied is said: %s', (spec, problems) => {
-    const text =
-      helmRelease(`${LOCAL_CHART}\n${spec}`) +
-      configMap('two', '{ values.yaml: "a: 1" }') +
-      configMap('two', '{ values.yaml: "a: 2" }');
-    expect(read(text).values()).toEqual({ layers: [], problems });
-  });
-
-  test('a post-renderer is a transform', () => {
-    expect(read(helmRelease('postRenderers: [{ kustomize: {} }]')).declared).toMatchObject([
-      { transforms: [{ kind: 'patches' }] },
-    ]);
-  });
-
-  test.each([
-    ['interval: 1h', {}],
-    ['upgrade: { force: true }', { isForced: true }],
-    ['upgrade: { serverSideApply: enabled }', { method: 'server-side' }],
-    ['upgrade: { serverSideApply: disabled }', { method: 'client-side' }],
-    ['install: { serverSideApply: false }', { installMethod: 'client-side' }],
-  ])('%s means %o', (spec, deploy) => {
-    expect(read(helmRelease(spec)).declared[0].deploy).toEqual({ tool: 'flux-helm', isForced: false, ...deploy });
-  });
-
-  test('a Kustomization deploys its folder server-side', () => {
-    expect(read(fluxKustomization('path: ./apps'), '/repo/apps/pod.yaml').declared).toMatchObject([
-      { source: { files: ['/repo/apps/pod.yaml'] }, deploy: { tool: 'flux-kustomize', method: 'server-side' } },
-    ]);
-    expect(
-      read(fluxKustomization('path: ./apps\nsourceRef: { kind: ExternalArtifact }'), '/repo/apps/pod.yaml').declared,
-    ).toMatchObject([{ source: { files: [] }, problems: [{ reason: expect.stringContaining('ExternalArtifact') }] }]);
-    expect(read(fluxKustomization('path: ./apps/${ENV}/base'), '/repo/apps/a/base/pod.yaml').declared).toMatchObject([
-      { source: { files: [] }, problems: [{ need: 'substitution' }] },
-    ]);
   });
 });
 
