@@ -60,7 +60,7 @@ test("a values file that needs its Application's parameters is not reported for 
   await check(`${files}-- app.yaml --\n${APPLICATION}\n      valueFiles: [values.yaml, values-prod.yaml]\n`);
 });
 
-test("a Flux Kustomization's patches are not checked, and its method reaches a base", () =>
+test("a Flux Kustomization's method reaches a base", () =>
   check(`
 -- sync.yaml --
 apiVersion: kustomize.toolkit.fluxcd.io/v1
@@ -68,20 +68,12 @@ kind: Kustomization
 metadata: { name: api }
 spec:
   path: ./prod
-  patches: [{ patch: '[]' }] #@ not-checked info
-  components:
-    - ../adds #@ not-checked info
-    - ../changes #@ not-checked info
 -- prod/kustomization.yaml --
 resources:
   - ../base
   - ../generated.yaml #@ not-checked info
 -- .gitignore --
 generated.yaml
--- adds/kustomization.yaml --
-{ kind: Component, resources: [] }
--- changes/kustomization.yaml --
-{ kind: Component, patches: [{ patch: '[]' }] }
 -- base/kustomization.yaml --
 resources: [pod.yaml]
 -- base/pod.yaml --

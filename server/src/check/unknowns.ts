@@ -1,6 +1,6 @@
 import { holdsUnknown, portForUnknown } from '../base/unknown';
 import type { Declaration } from '../deployment/deployment';
-import { listsOf, objectsIn } from '../deployment/rendering';
+import { listsOf } from '../deployment/rendering';
 import { assumeValues } from '../deployment/unknowns';
 import { isRendered } from '../helm/render';
 import { firstInputOf, type Resource } from '../kube/resource';
@@ -72,11 +72,18 @@ function isSame(a: TracedFinding, b: TracedFinding): boolean {
   return a.code === b.code && a.key === b.key && a.at.file === b.at.file && a.at.start === b.at.start;
 }
 
-/** Values with which the object does not render cannot be the real ones. */
-function failsBefore({ evidence }: TracedFinding, first: Checked, other: Checked): boolean {
+/** Values with which the object does not render cannot be the real ones, nor those with which it cannot be deployed. */
+function failsBefore({ evidence, baseline }: TracedFinding, first: Checked, other: Checked): boolean {
   const failures = ({ problems = [] }: Checked): number => problems.filter(({ kind }) => kind !== 'assumed').length;
-  const isAlike = (resource: Resource): boolean => templateOf(resource) === templateOf(evidence!.resource);
-  return failures(other) > failures(first) && !objectsIn(other.renderings ?? []).some(isAlike);
+  const alike = (other.renderings ?? []).flatMap((rendering) =>
+    rendering.resources.flatMap((resource) => (templateOf(resource) === templateOf(evidence!.resource) ? { rendering, resource } : [])),
+  );
+  if (alike.length === 0) return failures(other) > failures(first);
+  return baseline !== undefined && alike.some((object) => countInvalidEntries(object) > countInvalidEntries(evidence!));
+}
+
+function countInvalidEntries({ rendering, resource }: Pick<FindingContext, 'rendering' | 'resource'>): number {
+  return listsOf(rendering, resource).reduce((sum, { sequence, entries }) => sum + sequence.items.length - entries.length, 0);
 }
 
 function templateOf({ kind, source, root }: Resource): string {

@@ -86,6 +86,8 @@ function substituteScalar({ value }: Scalar, { lookUp, noteOn }: Variables): Rep
 }
 
 function listEdits(text: string, { start, end, properties }: YamlNode, data: Data): (Span & { text: string })[] {
+  // In JSON no space need follow a key's colon, and then the key must stay in quotes.
+  if (text[end] === ':') return [{ start, end, text: JSON.stringify(String(data)) }];
   const isBare = typeof data === 'string' && /^\w[\w./-]*$/.test(data) && resolvePlain(data) === data;
   const lineBreak = /\r?\n\s*$/.exec(text.slice(start, end))?.[0] ?? '';
   // A tag is lost before Flux substitutes.
