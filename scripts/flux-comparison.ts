@@ -49,14 +49,17 @@ export async function compareWithFlux(repository: string): Promise<Comparison[]>
       const flux = run('flux', 'build', 'kustomization', String(name), ...flags);
       if (flux.status !== 0) return { id, verdict: 'not built by Flux', detail: flux.stderr.trim() };
       outputs.set(node, parseObjects(flux.stdout));
-      const detail = findDifference(parseObjects(flux.stdout), parseObjects((await printDeployment(workspace, id)).text));
+      const detail = findDifference(
+        parseObjects(flux.stdout),
+        parseObjects((await printDeployment(workspace, id)).text),
+      );
       return { id, verdict: detail ? 'different' : 'same', objects: outputs.get(node)?.length, detail };
     };
     const nodes = workspace.worklist.graph.nodes.filter(
       ({ deployment: { tool, source }, isLeftOut }) => tool === 'flux' && source.kind === 'manifests' && !isLeftOut,
     );
     // One may need a ConfigMap that a later one deploys.
-    for (let built = -1; built < outputs.size; ) {
+    for (let built = -1; built < outputs.size;) {
       built = outputs.size;
       for (const node of nodes) {
         if (comparisons.get(node)?.verdict.startsWith('needs') !== false) comparisons.set(node, await compare(node));
@@ -75,7 +78,9 @@ function run(program: string, ...args: string[]): { status: number | null; stdou
 }
 
 function parseObjects(text: string): DataMap[] {
-  return new DocumentCache().parseStream(text).flatMap(({ document: { root } }) => (root ? [toData(root)].filter(isMap) : []));
+  return new DocumentCache()
+    .parseStream(text)
+    .flatMap(({ document: { root } }) => (root ? [toData(root)].filter(isMap) : []));
 }
 
 function localIdOf(object: DataMap): string {
@@ -106,7 +111,9 @@ function withInlineVariables(kustomization: DataMap, neighbours: readonly DataMa
   const namespace = dataAt(kustomization, 'metadata', 'namespace') ?? null;
   const found = listAt(spec, 'postBuild', 'substituteFrom').map((reference) => {
     const wanted = localIdOf({ kind: 'ConfigMap', metadata: { namespace, name: dataAt(reference, 'name') ?? null } });
-    return textAt(reference, 'kind') === 'ConfigMap' ? neighbours.findLast((each) => localIdOf(each) === wanted) : undefined;
+    return textAt(reference, 'kind') === 'ConfigMap'
+      ? neighbours.findLast((each) => localIdOf(each) === wanted)
+      : undefined;
   });
   if (found.includes(undefined)) return undefined;
   if (found.length === 0) return kustomization;
@@ -119,7 +126,9 @@ function findDifference(theirs: readonly DataMap[], ours: readonly DataMap[]): s
   const [expected, actual] = [theirs, ours].map((objects) =>
     Object.fromEntries(objects.map((object) => [`${object.apiVersion} ${localIdOf(object)}`, comparable(object)])),
   );
-  return theirs.length === ours.length ? findPath(expected, actual, '') : `${theirs.length} objects, and we have ${ours.length}`;
+  return theirs.length === ours.length
+    ? findPath(expected, actual, '')
+    : `${theirs.length} objects, and we have ${ours.length}`;
 }
 
 /** Flux labels what it owns, and hides what an encrypted Secret holds. */
@@ -127,13 +136,18 @@ function comparable(object: DataMap): Data {
   const metadata = mapAt(object, 'metadata');
   const labels = Object.entries(mapAt(metadata, 'labels')).filter(([name]) => !OWNER_LABELS.includes(name));
   const isHidden = object.kind === 'Secret' && /ENC\[|\*\*SOPS\*\*|KipTT1BTKio=/.test(JSON.stringify(object));
-  return structuredClone({ ...(isHidden ? {} : object), metadata: { ...metadata, labels: Object.fromEntries(labels) } });
+  return structuredClone({
+    ...(isHidden ? {} : object),
+    metadata: { ...metadata, labels: Object.fromEntries(labels) },
+  });
 }
 
 function findPath(expected: Data | undefined, actual: Data | undefined, path: string): string | undefined {
   if (isDeepStrictEqual(expected, actual)) return undefined;
   if (!expected || !actual || typeof expected !== 'object' || typeof actual !== 'object') return `differs at${path}`;
   const [theirs, ours] = [new Map(Object.entries(expected)), new Map(Object.entries(actual))];
-  const paths = [...theirs.keys(), ...ours.keys()].map((key) => findPath(theirs.get(key), ours.get(key), `${path} ${key}`));
+  const paths = [...theirs.keys(), ...ours.keys()].map((key) =>
+    findPath(theirs.get(key), ours.get(key), `${path} ${key}`),
+  );
   return paths.find(Boolean) ?? `differs at${path}`;
 }

@@ -6,9 +6,12 @@ import { container, env } from '../support/manifests';
 const SYNC = { 'sync.yaml': fluxKustomization('app', 'app', FROM_SECRET) };
 const ports = (first, second) => `ports:\n  - containerPort: ${first}\n  - containerPort: ${second}`;
 const release = (values) => ({ 'app/api.yaml': helmRelease('api', 'api', { values }) });
-const withChart = (template, values) => repository({ ...SYNC, ...chart('api', { 'app.yaml': template }), ...release(values) });
-const keysIn = async (files, selection = {}) => (await hazardsIn(files, selection)).map((each) => each.split(' ').slice(1).join(' '));
-const guarded = (condition) => container(`env:\n  {{- ${condition} }}\n  - { name: A, value: "1" }\n  {{- end }}${entriesFrom('env')}`);
+const withChart = (template, values) =>
+  repository({ ...SYNC, ...chart('api', { 'app.yaml': template }), ...release(values) });
+const keysIn = async (files, selection = {}) =>
+  (await hazardsIn(files, selection)).map((each) => each.split(' ').slice(1).join(' '));
+const guarded = (condition) =>
+  container(`env:\n  {{- ${condition} }}\n  - { name: A, value: "1" }\n  {{- end }}${entriesFrom('env')}`);
 
 test.each([
   ['env:\n  - name: ${A}\n  - name: ${B}', []],
@@ -33,13 +36,15 @@ describe('in a chart', () => {
     expect([await keysIn(files), await statesIn(files)]).toEqual([[], { app: 'partial', api: 'partial' }]);
   });
 
-  test.each(['if .Values.env', 'if or .Values.x .Values.env', 'if .Values.host', 'if required "x" .Values.x | b64enc | or true'])(
-    'a repeat is reported under {{ %s }}',
-    async (condition) => {
-      const files = withChart(guarded(condition), { x: '${X}', host: 'app.${X}', ...WITH_A });
-      expect(await keysIn(files)).toEqual(['duplicate-env A']);
-    },
-  );
+  test.each([
+    'if .Values.env',
+    'if or .Values.x .Values.env',
+    'if .Values.host',
+    'if required "x" .Values.x | b64enc | or true',
+  ])('a repeat is reported under {{ %s }}', async (condition) => {
+    const files = withChart(guarded(condition), { x: '${X}', host: 'app.${X}', ...WITH_A });
+    expect(await keysIn(files)).toEqual(['duplicate-env A']);
+  });
 
   test.each([
     [ports('{{ int .Values.a }}', '{{ int .Values.b }}'), []],
@@ -56,7 +61,11 @@ describe('in a chart', () => {
     ['a value from a Secret', { valuesFrom: [from('Secret', 'hidden', { targetPath: 'x' })] }],
   ])('a failure is not called broken where %s may cause it', async (_, spec) => {
     const template = '{{ if ne (toString .Values.x) "on" }}{{ fail "x must be on" }}{{ end }}';
-    const files = repository({ ...SYNC, ...chart('api', { 'a.yaml': template }), 'app/api.yaml': helmRelease('api', 'api', spec) });
+    const files = repository({
+      ...SYNC,
+      ...chart('api', { 'a.yaml': template }),
+      'app/api.yaml': helmRelease('api', 'api', spec),
+    });
     const kinds = (await files.check()).findings.map(({ problem }) => problem.kind);
     expect([...new Set(kinds)]).toEqual(['out-of-reach']);
   });
@@ -85,7 +94,9 @@ describe('a change', () => {
   });
 
   test('of an unknown port is not called rejected', async () => {
-    const files = withChart(container('ports:\n  - name: http\n    containerPort: {{ .Values.port }}'), { port: '${PORT}' });
+    const files = withChart(container('ports:\n  - name: http\n    containerPort: {{ .Values.port }}'), {
+      port: '${PORT}',
+    });
     files.write(release({ port: 80 }));
     expect(await keysIn(files, { ...since, deployedWith: 'create' })).toEqual([]);
   });

@@ -93,7 +93,10 @@ test.each([
   ],
   [
     'a ConfigMap with a variable',
-    { 'sync.yaml': fluxKustomization('all', 'all', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 's' }] } }), 'all/a.yaml': fromMap() + values('a: ${A}') },
+    {
+      'sync.yaml': fluxKustomization('all', 'all', { postBuild: { substituteFrom: [{ kind: 'Secret', name: 's' }] } }),
+      'all/a.yaml': fromMap() + values('a: ${A}'),
+    },
     /^partial: This holds a value/,
   ],
 ])('the state of a deployment with %s', async (_, files, expected) => {

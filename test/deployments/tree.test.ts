@@ -201,7 +201,11 @@ describe('one missing piece', () => {
   test.each([
     ['a Secret', release({ valuesFrom: [{ kind: 'Secret', name: 'db' }] }), /Secret `db`/],
     ['a ConfigMap', release({ valuesFrom: [{ kind: 'ConfigMap', name: 'db' }] }), /ConfigMap `db`/],
-    ['an outdated post-renderer', release({ postRenderers: [{ kustomize: { patchesJson6902: patches } }] }), /not applied/],
+    [
+      'an outdated post-renderer',
+      release({ postRenderers: [{ kustomize: { patchesJson6902: patches } }] }),
+      /not applied/,
+    ],
     ['a remote values file', app({ valueFiles: ['https://example.invalid/values.yaml'] }), /not downloaded/],
     ['an absent values file', app({ valueFiles: ['absent.yaml'] }), /absent\.yaml/],
   ])('makes it partial, and the rest is checked: %s', async (_, declared, reason) => {

@@ -2,7 +2,16 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { BadSubstitution, envsubst } from '../../server/src/deployment/substitution/envsubst';
 import { envChart, fluxKustomization, helmRelease, object, repository } from '../support/declarations';
-import { configMap, EXPANSIONS, from, FROM_SECRET, hazardsIn, printedObjects, statesIn, VARIABLES } from '../support/flux';
+import {
+  configMap,
+  EXPANSIONS,
+  from,
+  FROM_SECRET,
+  hazardsIn,
+  printedObjects,
+  statesIn,
+  VARIABLES,
+} from '../support/flux';
 import { container } from '../support/manifests';
 
 const known = (name) => ({ text: VARIABLES[name] ?? '', unknowns: [] });
@@ -11,7 +20,8 @@ const fromObjects = (...substituteFrom) => ({ postBuild: { substituteFrom } });
 /** The second name is on line 15. */
 const names = (first, second) =>
   container(`env:\n  - name: ${first}\n    value: x\n  - name: ${second}\n    value: x\n  - name: Z\n    value: \${Z}`);
-const synced = (spec, text, more = {}) => repository({ 'sync.yaml': fluxKustomization('app', 'app', spec), 'app/app.yaml': text, ...more });
+const synced = (spec, text, more = {}) =>
+  repository({ 'sync.yaml': fluxKustomization('app', 'app', spec), 'app/app.yaml': text, ...more });
 const REPEAT = ['app/app.yaml:15 duplicate-env A'];
 
 describe('envsubst', () => {
@@ -53,15 +63,43 @@ describe('a variable that makes a repeat', () => {
     ['is always substituted', { postBuild: { substituteStrategy: 'Always' } }, '${N:=A}', {}, REPEAT, 'checked'],
     ['is in the later ConfigMap', fromObjects(b, a), '${N}', maps, REPEAT, 'checked'],
     ['is in the earlier ConfigMap', fromObjects(a, b), '${N}', maps, [], 'checked'],
-    ['is overridden inline', { postBuild: { substituteFrom: [a], substitute: { N: 'B' } } }, '${N}', maps, [], 'checked'],
+    [
+      'is overridden inline',
+      { postBuild: { substituteFrom: [a], substitute: { N: 'B' } } },
+      '${N}',
+      maps,
+      [],
+      'checked',
+    ],
     ['may be in a Secret, in place of its default', FROM_SECRET, '${N:=A}', {}, [], 'partial'],
     ['may be overridden by a Secret', fromObjects(a, hidden), '${N}', maps, [], 'partial'],
     ['overrides a Secret', fromObjects(hidden, a), '${N}', maps, REPEAT, 'partial'],
-    ['is not among the keys of a Secret', fromObjects(a, hidden), '${N}', { ...maps, ...secret({ Q: 'A' }) }, REPEAT, 'checked'],
+    [
+      'is not among the keys of a Secret',
+      fromObjects(a, hidden),
+      '${N}',
+      { ...maps, ...secret({ Q: 'A' }) },
+      REPEAT,
+      'checked',
+    ],
     ['is among the keys of a Secret', FROM_SECRET, '${N}', secret({ N: 'A' }), [], 'partial'],
-    ['is encrypted', fromObjects(a), '${N:=A}', { 'm.yaml': configMap('a', { N: 'ENC[AES256_GCM,data:x]' }) }, [], 'partial'],
+    [
+      'is encrypted',
+      fromObjects(a),
+      '${N:=A}',
+      { 'm.yaml': configMap('a', { N: 'ENC[AES256_GCM,data:x]' }) },
+      [],
+      'partial',
+    ],
     ['may be in a ConfigMap of the cluster', fromObjects(a), '${N:=A}', {}, [], 'partial'],
-    ['has a default for an optional ConfigMap', fromObjects({ ...a, optional: true }), '${N:=A}', {}, REPEAT, 'partial'],
+    [
+      'has a default for an optional ConfigMap',
+      fromObjects({ ...a, optional: true }),
+      '${N:=A}',
+      {},
+      REPEAT,
+      'partial',
+    ],
   ])('%s', async (_, spec, name, more, findings, state) => {
     const files = synced(spec, names('A', name), more);
     expect([await hazardsIn(files), (await statesIn(files)).app]).toEqual([findings, state]);
@@ -79,7 +117,8 @@ describe('a variable that makes a repeat', () => {
   });
 
   test('is found on its line inside a string of values', async () => {
-    const values = 'host: ${HOST}\nenv:\n  - name: ${OTHER}\n    value: ${EMPTY}\n  - name: ${N}\n    value: a-${HOST}\n';
+    const values =
+      'host: ${HOST}\nenv:\n  - name: ${OTHER}\n    value: ${EMPTY}\n  - name: ${N}\n    value: a-${HOST}\n';
     const map = `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: v }\ndata:\n  values.yaml: |\n${values.replace(/^(?=.)/gm, '    ')}`;
     const release = helmRelease('api', 'api', { valuesFrom: [from('ConfigMap', 'v')] });
     const files = synced(inline({ HOST: 'example.invalid', OTHER: 'name', N: 'A' }), map + release, envChart());
@@ -90,7 +129,14 @@ describe('a variable that makes a repeat', () => {
 test('a variable takes the type that Flux gives it', async () => {
   const spec = { a: '${N}', b: '${X}', c: '${L}', d: 'x: ${N}', '${N}': 'key', e: '${N}\n$${N}\n' };
   const files = synced(inline({ N: '2', L: '[a, b]' }), object('v1', 'Thing', 'a', { spec }));
-  expect((await printedObjects(files, 'app'))[0].spec).toEqual({ a: 2, b: null, c: ['a', 'b'], d: 'x: 2', 2: 'key', e: '2\n${N}\n' });
+  expect((await printedObjects(files, 'app'))[0].spec).toEqual({
+    a: 2,
+    b: null,
+    c: ['a', 'b'],
+    d: 'x: 2',
+    2: 'key',
+    e: '2\n${N}\n',
+  });
 });
 
 test.each(['${a-b}', '${N}'])('what Flux cannot substitute is broken: %s', async (text) => {
@@ -143,6 +189,9 @@ describe('a fix', () => {
     const files = synced(inline({ PORT: '80' }), text);
     expect((await files.fix('unsafe')).applied).toEqual([]);
     const titles = (await files.fixes()).map(({ title }) => title);
-    expect([titles.some((title) => /^Remove/.test(title)), titles.some((title) => /^Renumber/.test(title))]).toEqual([true, false]);
+    expect([titles.some((title) => /^Remove/.test(title)), titles.some((title) => /^Renumber/.test(title))]).toEqual([
+      true,
+      false,
+    ]);
   });
 });

@@ -45,7 +45,6 @@ function read(text: string, ...others: string[]) {
   return { resource: resources[0]!, declared, source, values };
 }
 
-
 describe('Argo CD', () => {
   test('files come first, then inline values, then parameters', () => {
     const { declared, values } = read(

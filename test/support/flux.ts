@@ -25,7 +25,16 @@ export async function hazardsIn(files, selection = {}) {
   return (await files.findings(selection)).filter((finding) => !finding.includes('not-checked'));
 }
 
-export const VARIABLES = { V: 'Hello-world.tar.gz', L: 'abc', U: 'ABC', E: '', N: '2', P: '/a/b/c', S: 'a*b', W: 'é😀x' };
+export const VARIABLES = {
+  V: 'Hello-world.tar.gz',
+  L: 'abc',
+  U: 'ABC',
+  E: '',
+  N: '2',
+  P: '/a/b/c',
+  S: 'a*b',
+  W: 'é😀x',
+};
 
 /** What `flux envsubst` makes of a text with `VARIABLES`; undefined where it fails. */
 export const EXPANSIONS = [
@@ -38,8 +47,22 @@ export const EXPANSIONS = [
   ['${L:1} ${L:1:1} ${L:9} ${L:1:9} ${L:${N}} ${W:2:4} ${L:x} ${L: -1} ${L:${X:=-2}:1}', 'bc b  bc c 😀 abc abc b'],
   ['${V#*.} ${V##*.} ${V%.*} ${V%%.*} ${L#x} ${L#*} ${L##*}', 'tar.gz gz Hello-world.tar Hello-world abc bc '],
   ['${L#?} ${L#[a-c]} ${L#[^a]} ${L%[a-c]} ${L#[} ${S#a\\*} ${L#${L}}', 'bc bc abc abc abc b '],
-  ['${P/\\//-} ${P//\\//-} ${L/#a/X} ${L/%c/X} ${L/b/} ${L/#a/} ${L/*/x} ${L/b/${U}} ${L/a/$$}', '-a/b/c -a-b-c Xbc abX ac abc abc aABCc $bc'],
-  ...['${X-d}', '${}', '${ L}', '${L', '${a.b}', '${{ a }}', '${L/a}', '${L:}', '${L#}', '${L/a/b${L}}', '${L:=${a-b}}', '${#L:-a}'].map(
-    (text) => [text, undefined],
-  ),
+  [
+    '${P/\\//-} ${P//\\//-} ${L/#a/X} ${L/%c/X} ${L/b/} ${L/#a/} ${L/*/x} ${L/b/${U}} ${L/a/$$}',
+    '-a/b/c -a-b-c Xbc abX ac abc abc aABCc $bc',
+  ],
+  ...[
+    '${X-d}',
+    '${}',
+    '${ L}',
+    '${L',
+    '${a.b}',
+    '${{ a }}',
+    '${L/a}',
+    '${L:}',
+    '${L#}',
+    '${L/a/b${L}}',
+    '${L:=${a-b}}',
+    '${#L:-a}',
+  ].map((text) => [text, undefined]),
 ];

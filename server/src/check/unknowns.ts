@@ -51,11 +51,15 @@ function listAssumptions({ evidence, key = '' }: TracedFinding, standIns: readon
   });
   const forOne = open.flatMap((standIn) => {
     const texts = conditions.flatMap(({ value, text }) => (value === standIn ? text : []));
-    const literals = new Set(texts.flatMap((text) => Array.from(text.matchAll(/"([^"\\]*)"/g), ([, each = '']) => each)));
+    const literals = new Set(
+      texts.flatMap((text) => Array.from(text.matchAll(/"([^"\\]*)"/g), ([, each = '']) => each)),
+    );
     const values = texts.length > 0 ? ['', false, true, ...[...literals].slice(0, MOST_LITERALS)] : [];
     return values.map((value): Assumption => [[standIn, value]]);
   });
-  const forAll = [() => '', () => false, portForUnknown].map((choose) => open.map((each) => [each, choose(each)] as const));
+  const forAll = [() => '', () => false, portForUnknown].map((choose) =>
+    open.map((each) => [each, choose(each)] as const),
+  );
   return [...forOne, ...forAll];
 }
 
@@ -64,7 +68,10 @@ function assuming(job: Job, assumption: Assumption): Job {
   return {
     ...job,
     deployment: { ...job.deployment, ...assume(job.deployment) },
-    formers: job.formers.map((former) => ({ ...former, declaration: former.declaration && assume(former.declaration) })),
+    formers: job.formers.map((former) => ({
+      ...former,
+      declaration: former.declaration && assume(former.declaration),
+    })),
   };
 }
 
@@ -76,14 +83,19 @@ function isSame(a: TracedFinding, b: TracedFinding): boolean {
 function failsBefore({ evidence, baseline }: TracedFinding, first: Checked, other: Checked): boolean {
   const failures = ({ problems = [] }: Checked): number => problems.filter(({ kind }) => kind !== 'assumed').length;
   const alike = (other.renderings ?? []).flatMap((rendering) =>
-    rendering.resources.flatMap((resource) => (templateOf(resource) === templateOf(evidence!.resource) ? { rendering, resource } : [])),
+    rendering.resources.flatMap((resource) =>
+      templateOf(resource) === templateOf(evidence!.resource) ? { rendering, resource } : [],
+    ),
   );
   if (alike.length === 0) return failures(other) > failures(first);
   return baseline !== undefined && alike.some((object) => countInvalidEntries(object) > countInvalidEntries(evidence!));
 }
 
 function countInvalidEntries({ rendering, resource }: Pick<FindingContext, 'rendering' | 'resource'>): number {
-  return listsOf(rendering, resource).reduce((sum, { sequence, entries }) => sum + sequence.items.length - entries.length, 0);
+  return listsOf(rendering, resource).reduce(
+    (sum, { sequence, entries }) => sum + sequence.items.length - entries.length,
+    0,
+  );
 }
 
 function templateOf({ kind, source, root }: Resource): string {
@@ -96,7 +108,9 @@ export function restsOnUnknownKey(
   { list: path, key }: TracedFinding,
   ...versions: readonly Pick<FindingContext, 'rendering' | 'resource'>[]
 ): boolean {
-  const lists = versions.map(({ rendering, resource }) => listsOf(rendering, resource).find((list) => list.path === path));
+  const lists = versions.map(({ rendering, resource }) =>
+    listsOf(rendering, resource).find((list) => list.path === path),
+  );
   const [before = [], after = []] = lists.map((list) =>
     (list?.sequence.items ?? [])
       .map((item) => list!.keys.mapKeys.map((name) => scalarAt(item, name)))

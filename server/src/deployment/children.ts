@@ -8,7 +8,11 @@ import { ADAPTERS } from './tools/registry';
 import { unknownsIn, withUnknowns } from './unknowns';
 
 /** The deployments that the objects of another one declare. Throws `BadSettings`. */
-export async function declareChildren(context: Context, parent: Declaration, output: DeploymentOutput): Promise<Declaration[]> {
+export async function declareChildren(
+  context: Context,
+  parent: Declaration,
+  output: DeploymentOutput,
+): Promise<Declaration[]> {
   if (output.isIncomplete || (parent.source.kind === 'manifests' && parent.source.partOf)) return [];
   const { built, unbuilt } = listDeployedObjects(context, parent, output);
   const objects = [...built, ...unbuilt];

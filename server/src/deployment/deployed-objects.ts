@@ -20,8 +20,13 @@ export function listDeployedObjects(
     .slice(0, isUntransformed ? -1 : undefined)
     .filter(({ from }) => from.kind === 'overlay' && from.text === undefined)
     .map((rendering) => {
-      const objects = listOverlayFiles(context, [rendering.file]).resources.flatMap((file) => resourcesInFile(context, file));
-      return { ...rendering, resources: objects.map((resource) => (namespace ? { ...resource, namespace } : resource)) };
+      const objects = listOverlayFiles(context, [rendering.file]).resources.flatMap((file) =>
+        resourcesInFile(context, file),
+      );
+      return {
+        ...rendering,
+        resources: objects.map((resource) => (namespace ? { ...resource, namespace } : resource)),
+      };
     });
   const unbuilt = objectsIn(substitute(context, deployment, asWritten).renderings);
   const built = objectsIn(renderings);

@@ -42,7 +42,7 @@ export function listInputs(context: Context, deployment: Declaration): Deploymen
     ...(source.kind === 'chart' ? source.values : []),
     ...transforms.flatMap(({ fields }) => Object.values(fields)),
   ];
-  const declaration = withTargets([declaredAt.file, ...inlineFilesOf(inline)]);
+  const declaration = withTargets([declaredAt.file, ...(deployment.referencedFiles ?? []), ...inlineFilesOf(inline)]);
   const charts = [...(source.kind === 'chart' && source.chart !== undefined ? [source.chart] : []), ...overlay.charts];
   const shared = withTargets([
     ...charts.flatMap((chart) => listChartPaths(context, chart, new Set())),

@@ -48,7 +48,8 @@ function stretchWildcards(pieces: readonly RegExpExecArray[], visible: string): 
     }
     let [following, next] = ['', index + 1];
     for (; next < pieces.length && pieces[next]![1] === undefined; next++) following += pieces[next]![0].at(-1);
-    const end = next === pieces.length ? visible.length - following.length : visible.indexOf(following, stretched.length);
+    const end =
+      next === pieces.length ? visible.length - following.length : visible.indexOf(following, stretched.length);
     if (end < stretched.length) return undefined;
     while (stretched.length < end) stretched.push(piece);
   }

@@ -48,7 +48,8 @@ function traceOf(files: Files, holder: TracedDocument, scalar: Scalar, text: str
     const isVerbatim = isLiteral && (whole.precision === 'exact' || whole.isSubstituted === true);
     return (node, offset) => {
       const { start, end } = inFile({ start: offset + node.start, end: offset + node.end });
-      const hasVariable = !asWritten && node.kind === 'scalar' && /^\}|\$/.test(written.slice(Math.max(0, start - 1), end + 1));
+      const hasVariable =
+        !asWritten && node.kind === 'scalar' && /^\}|\$/.test(written.slice(Math.max(0, start - 1), end + 1));
       const precision = isVerbatim && !hasVariable ? 'exact' : 'approximate';
       const isSubstituted = (isVerbatim && hasVariable) || undefined;
       return { ...whole, isSubstituted, start: whole.start + start, end: whole.start + end, precision };

@@ -38,7 +38,10 @@ export function* proposeFixes(
 }
 
 /** Keys that are equal only after a substitution may differ with other variables, so the user must choose. */
-function dependsOnVariable(context: Context, { resource: { source }, hazard: { at, earlier = at } }: Evidence): boolean {
+function dependsOnVariable(
+  context: Context,
+  { resource: { source }, hazard: { at, earlier = at } }: Evidence,
+): boolean {
   const written = [at, earlier].map((node) => {
     const { file, start, end } = source.originOf(node);
     return textOf(context, file).slice(start, end);

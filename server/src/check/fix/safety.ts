@@ -103,8 +103,7 @@ async function findRollouts(
   const isRightOver = (version: FormerObject): boolean => {
     const over = deployOver(version, deploy);
     // A repeat that no fresh install accepts can still have got in as an update, which the baseline does not show.
-    const isKnown =
-      overwritesLists(deploy) || predict(change(over, undefined, version.resource)).verdict === 'ok';
+    const isKnown = overwritesLists(deploy) || predict(change(over, undefined, version.resource)).verdict === 'ok';
     return isKnown && predict(change(over, version.resource, after)).verdict === 'ok';
   };
   for (const history of histories) {

@@ -83,7 +83,8 @@ function holdsUnknownPort(object: SideObject | undefined): boolean {
 }
 
 function notPredicted({ context, resource }: SideObject): Finding {
-  const reason = 'This object was not predicted, since one of its ports is not known here. Give `predict` its real manifest.';
+  const reason =
+    'This object was not predicted, since one of its ports is not known here. Give `predict` its real manifest.';
   return notCheckedFinding(context, '', { at: originOfName(resource), kind: 'out-of-reach', need: 'values', reason });
 }
 

@@ -54,13 +54,15 @@ export function substituteDocument(
   };
   if (document.root) pairOff(document.root, root);
   const before = (node: YamlNode): YamlNode => written.get(node) ?? node;
-  const replacementOf = (node: YamlNode): Replacement | undefined => replacements.get(before(node).aliasOf ?? before(node));
+  const replacementOf = (node: YamlNode): Replacement | undefined =>
+    replacements.get(before(node).aliasOf ?? before(node));
   const substituted: TracedDocument = {
     document,
     template: source.template,
     divergences: source.divergences,
     unknowns: [...new Set([...replacements.values()].flatMap(({ unknowns }) => unknowns))],
-    originOf: (node) => (replacementOf(node) ? asSubstituted(source.originOf(before(node))) : source.originOf(before(node))),
+    originOf: (node) =>
+      replacementOf(node) ? asSubstituted(source.originOf(before(node))) : source.originOf(before(node)),
     causesOf: (node) => replacementOf(node)?.notes ?? source.causesOf?.(before(node)) ?? [],
     inputOf: (node) => (replacementOf(node) ? undefined : { source, node: before(node) }),
   };
@@ -91,7 +93,10 @@ function listEdits(text: string, { start, end, properties }: YamlNode, data: Dat
   const isBare = typeof data === 'string' && /^\w[\w./-]*$/.test(data) && resolvePlain(data) === data;
   const lineBreak = /\r?\n\s*$/.exec(text.slice(start, end))?.[0] ?? '';
   // A tag is lost before Flux substitutes.
-  const untagged = properties && { ...properties, text: text.slice(properties.start, properties.end).replace(/!\S*/, '') };
+  const untagged = properties && {
+    ...properties,
+    text: text.slice(properties.start, properties.end).replace(/!\S*/, ''),
+  };
   return [...(untagged ? [untagged] : []), { start, end, text: (isBare ? data : JSON.stringify(data)) + lineBreak }];
 }
 

@@ -42,7 +42,7 @@ export function envsubst(text: string, lookUp: LookUp): Expanded {
   /** Text and expressions in turn, for as long as `literal` or an expression follows. */
   function readSequence(literal: RegExp, unescape = (written: string): string => written): Expanded {
     const parts: Expanded[] = [];
-    for (let length = 0; ; ) {
+    for (let length = 0; ;) {
       const written = take(literal);
       if (written === undefined && !text.startsWith('${', offset)) break;
       parts.push(written === undefined ? readExpression() : known(unescape(written)));
@@ -57,7 +57,9 @@ export function envsubst(text: string, lookUp: LookUp): Expanded {
   }
 
   function readEscaped(literal: RegExp): Expanded {
-    return text.startsWith('${', offset) ? readExpression() : known(expect(literal).replace(/\$(\$)|\\([/\\])/g, '$1$2'));
+    return text.startsWith('${', offset)
+      ? readExpression()
+      : known(expect(literal).replace(/\$(\$)|\\([/\\])/g, '$1$2'));
   }
 
   function readArguments(operator: string): Expanded[] {
@@ -132,7 +134,9 @@ function applyOperator(operator: string, value: string, first = '', second?: str
     case '/#':
       return second !== undefined && value.startsWith(first) ? second + value.slice(first.length) : value;
     case '/%':
-      return second !== undefined && value.endsWith(first) ? value.slice(0, value.length - first.length) + second : value;
+      return second !== undefined && value.endsWith(first)
+        ? value.slice(0, value.length - first.length) + second
+        : value;
     default:
       return value;
   }

@@ -7,7 +7,12 @@ export interface Adapter {
   /** The deployments that the tool's own files declare, or that can be inferred from them. */
   findRoots?(context: Context): Declaration[];
   /** The deployments that an object declares. `siblings` are deployed with it, by `parent`. Throws `BadSettings`. */
-  declare?(context: Context, resource: Resource, siblings: readonly Resource[], parent: Declaration): Declaration[] | Promise<Declaration[]>;
+  declare?(
+    context: Context,
+    resource: Resource,
+    siblings: readonly Resource[],
+    parent: Declaration,
+  ): Declaration[] | Promise<Declaration[]>;
   /** The objects for which `declare` may give something. */
   readonly declaringKinds?: readonly DeclaringKind[];
   /** The kinds that `declare` looks up by name in the whole repository. */

@@ -35,8 +35,7 @@ export function workingTreeFor(at: SourceSpan, revision: string): Problem {
 
 export function noSuchFolder(at: SourceSpan, path: string): Problem {
   if (path.includes('${')) {
-    const reason =
-      'A variable in this path is not known, so the folders that it may mean were checked on their own.';
+    const reason = 'A variable in this path is not known, so the folders that it may mean were checked on their own.';
     return { at, kind: 'out-of-reach', need: 'substitution', reason };
   }
   const reason = `This repository has no folder ${quoted(path)}. Correct the path, or run mergelint where the folder is.`;

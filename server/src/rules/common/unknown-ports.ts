@@ -11,7 +11,9 @@ export function assumeUnknownPorts(change: ObjectChange): ObjectChange {
 
 export function hasUnknownPort(data: Data | undefined): boolean {
   if (Array.isArray(data)) return data.some(hasUnknownPort);
-  return isMap(data) && Object.entries(data).some(([name, value]) => isUnknownPort(name, value) || hasUnknownPort(value));
+  return (
+    isMap(data) && Object.entries(data).some(([name, value]) => isUnknownPort(name, value) || hasUnknownPort(value))
+  );
 }
 
 function isUnknownPort(name: string, value: Data): value is string {

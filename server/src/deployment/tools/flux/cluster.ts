@@ -113,14 +113,22 @@ async function surveyCluster(context: Context, source: ManifestsSource): Promise
   return survey;
 }
 
-async function tryDeclaring(context: Context, survey: Survey, resource: Resource): Promise<Member & { isReady: boolean }> {
+async function tryDeclaring(
+  context: Context,
+  survey: Survey,
+  resource: Resource,
+): Promise<Member & { isReady: boolean }> {
   let isReady = true;
   const find: Cluster['find'] = async (files, fits) => {
     const found = await findIn(context, survey, files, fits);
     isReady &&= found.length > 0;
     return found;
   };
-  const declaration = await declareKustomization(context, resource, new References(context, [], { find, hasPeers: false }));
+  const declaration = await declareKustomization(
+    context,
+    resource,
+    new References(context, [], { find, hasPeers: false }),
+  );
   return { declaration, files: new Set(listInputs(context, declaration).contents), isReady };
 }
 
@@ -131,7 +139,17 @@ async function renderObjects(context: Context, declaration: Declaration): Promis
 
 function declareStart({ root }: Context, source: ManifestsSource): Declaration {
   const declaredAt = startOfFile(root);
-  return { name: '', localId: '', tool: 'flux', declaredAt, source, transforms: [], deploy: {}, basis: 'inferred', problems: [] };
+  return {
+    name: '',
+    localId: '',
+    tool: 'flux',
+    declaredAt,
+    source,
+    transforms: [],
+    deploy: {},
+    basis: 'inferred',
+    problems: [],
+  };
 }
 
 function fileOf(resource: Resource): string {

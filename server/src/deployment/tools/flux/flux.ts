@@ -13,7 +13,9 @@ export const flux: Adapter = {
   declaringKinds: [KUSTOMIZATION, HELM_RELEASE],
   lookedUpKinds: REFERENCED_KINDS,
   declare: (context, resource, siblings, parent) =>
-    isKind(resource, KUSTOMIZATION) || isKind(resource, HELM_RELEASE) ? declare(context, resource, siblings, parent) : [],
+    isKind(resource, KUSTOMIZATION) || isKind(resource, HELM_RELEASE)
+      ? declare(context, resource, siblings, parent)
+      : [],
 };
 
 async function declare(

@@ -21,7 +21,11 @@ const FIELD_TYPES = {
 const LONGEST_RELEASE_NAME = 53;
 const HASH_LENGTH = 12;
 
-export async function declareHelmRelease(context: Context, resource: Resource, references: References): Promise<Declaration> {
+export async function declareHelmRelease(
+  context: Context,
+  resource: Resource,
+  references: References,
+): Promise<Declaration> {
   const spec = fieldOf(resource.root, 'spec');
   const { chart, namedAt, omitsDefaults, remotes, ...location } = await findReleaseChart(context, resource, references);
   const { layers, problems, unknowns } = await readReleaseValues(context, resource, references);
@@ -35,7 +39,10 @@ export async function declareHelmRelease(context: Context, resource: Resource, r
     ...declaredBy(resource),
     tool: 'flux',
     source: { kind: 'chart', chart, namedAt, values, omitsDefaults, release, mayLackValues },
-    transforms: [...renderers.flatMap((each) => readPostRenderer(context, resource, each)), ...readCommonMetadata(resource)],
+    transforms: [
+      ...renderers.flatMap((each) => readPostRenderer(context, resource, each)),
+      ...readCommonMetadata(resource),
+    ],
     deploy: readDeploy(spec),
     problems: [
       ...location.problems,

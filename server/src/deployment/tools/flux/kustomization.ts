@@ -25,7 +25,11 @@ const FIELD_TYPES = {
   'postBuild.substituteFrom': 'sequence',
 } as const;
 
-export async function declareKustomization(context: Context, resource: Resource, references: References): Promise<Declaration> {
+export async function declareKustomization(
+  context: Context,
+  resource: Resource,
+  references: References,
+): Promise<Declaration> {
   const spec = fieldOf(resource.root, 'spec');
   const path = stringAt(spec, 'path') ?? '.';
   const empty = {

@@ -14,8 +14,7 @@ export interface Cluster {
 
 /** A ConfigMap or a Secret, or a clause that says why there is none to read. */
 export type DataObject =
-  | { readonly object: Resource }
-  | { readonly object?: undefined; readonly cause: string; readonly isAbsent: boolean };
+  { readonly object: Resource } | { readonly object?: undefined; readonly cause: string; readonly isAbsent: boolean };
 
 /** Finds what one Flux object refers to: among its siblings, then in its cluster, then as written in the repository. */
 export class References {
@@ -65,7 +64,9 @@ export class References {
     const [object] = this.use(found);
     if (!object) return unread(`is not in this repository${cluster?.hasPeers ? ' for this cluster' : ''}`, true);
     const contents = found.map(({ root }) =>
-      JSON.stringify(['data', 'stringData'].flatMap((field) => pairsAt(root, field).map(({ name, value }) => [name, toData(value)]))),
+      JSON.stringify(
+        ['data', 'stringData'].flatMap((field) => pairsAt(root, field).map(({ name, value }) => [name, toData(value)])),
+      ),
     );
     return new Set(contents).size > 1 ? unread('is in this repository several times, with other data') : { object };
   }

@@ -34,7 +34,11 @@ interface ChartName extends NamedChart, NamedSource {
 }
 
 /** From the release's own template of a HelmChart, or from the object that `chartRef` names. */
-export async function findReleaseChart(context: Context, release: Resource, references: References): Promise<ReleaseChart> {
+export async function findReleaseChart(
+  context: Context,
+  release: Resource,
+  references: References,
+): Promise<ReleaseChart> {
   const { root, source } = release;
   const reference = fieldOf(root, 'spec', 'chartRef');
   const template = fieldOf(root, 'spec', 'chart', 'spec');
