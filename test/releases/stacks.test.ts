@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { chartInRepository, ociChart } from '../../server/src/remote/source';
 import { eventually, startEditor } from '../lsp/editor';
+import { setUp } from '../remote/set-up';
 import { chart, envChart, repository } from '../support/declarations';
-import { packArchive } from '../support/archives';
+import { chartFiles, packArchive } from '../support/archives';
 import { container, env } from '../support/manifests';
 import { project } from '../support/project';
 import { COLLIDING, HARMLESS, listed, reasons } from './support';
@@ -110,6 +111,20 @@ describe('a remote chart', () => {
     expect(JSON.stringify(deployments.map(({ id, name, gap }) => [id, name, gap]))).not.toContain('hidden');
     files.fetched(source, { 'chart.tgz': packArchive(envChart()) }, { file: 'chart.tgz' });
     expect(await files.findings()).toEqual(['prod.yaml:3 duplicate-env A']);
+  });
+
+  test('is brought by fetch, but from no host that only the repository names', async () => {
+    const template = { 'templates/app.yaml': envChart()['api/templates/app.yaml'] };
+    const { run, fetch, server } = await setUp({ charts: [chartFiles('api', '1.0.0', template)] }, ({ helm }) => ({
+      ...stacks({ each: 'envs/*.yaml', chart: 'api', repository: helm, version: '1.x', values: ['{file}'] }),
+      'envs/prod.yaml': COLLIDING,
+    }));
+    expect([(await run('fetch')).status, server.requests]).toEqual([2, []]);
+    expect((await fetch()).status).toBe(0);
+    expect(await run('check --strict')).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('envs/prod.yaml:3'),
+    });
   });
 
   test('has a repeat of its own reported on the version', async () => {

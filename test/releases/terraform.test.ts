@@ -27,6 +27,7 @@ const DECOYS = [
   'locals {\n  a = "resource \\"helm_release\\" \\"no\\" { /* # $${"\n}\n',
   'locals {\n  a = "${join("}", [for x in { b = "#" } : "%{ if x }{%{ endif }"])}"\n}\n',
   'data "helm_release" "no" {}\n',
+  'resource "unfinished" "no" {\n  a = [\n',
   'resource "null_resource" "no" { name = "helm_release" }\n',
 ];
 

@@ -39,7 +39,7 @@ function outlineTemplate(text: string): Outline {
   const readsFiles = text.includes('.Files');
   // A text may be a path, a format for one or the start of one. Away from `.Files`, a bare format is none of these.
   const globs = (readsFiles ? text.split('\n') : []).flatMap((line) =>
-    Array.from(line.matchAll(/"([\w.*/%{},-]+)"/g), ([, path = '']) =>
+    Array.from(line.matchAll(/"([\w.*/%{},-]{1,200})"/g), ([, path = '']) =>
       path
         .replace(/%\w/g, '*')
         .replace(/\/$/, '/**')

@@ -39,8 +39,11 @@ export function readBlocks(text: string): Block[] {
 function splitStatements(tokens: readonly Token[]): Token[][] {
   const statements: Token[][] = [[]];
   let depth = 0;
-  for (const token of tokens) {
-    if (/^[{[(]$/.test(token.text)) depth++;
+  for (const [index, token] of tokens.entries()) {
+    // A bracket that is left open must not hide the resources after it.
+    const isResourceNext = tokens[index + 1]?.text === 'resource' && tokens[index + 2]?.text.startsWith('"');
+    if (token.text === '\n' && isResourceNext) depth = 0;
+    else if (/^[{[(]$/.test(token.text)) depth++;
     else if (/^[}\])]$/.test(token.text)) depth = Math.max(0, depth - 1);
     if (token.text === '\n' && depth === 0) statements.push([]);
     else statements.at(-1)?.push(token);
