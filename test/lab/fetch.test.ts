@@ -79,11 +79,12 @@ test("Debian's registry gives what Helm and Flux pushed, with the login that Hel
   const [me, url] = [user({ allowHosts: [host] }), `oci://${host}/charts`];
   expect(await me.fetch(chartInRepository(url, 'shop'))).toEqual(failure(/401.*helm registry login/));
   await helm('registry', 'login', host, '--plain-http', '--username', LOGIN.username, '--password', LOGIN.password);
-  const folder = packCharts(VERSIONS);
+  const versions = [...VERSIONS, 'v1.12.0'];
+  const folder = packCharts(versions);
   const pushed = await Promise.all(
-    VERSIONS.map((version) => helm('push', join(folder, `shop-${version}.tgz`), url, '--plain-http')),
+    versions.map((version) => helm('push', join(folder, `shop-${version}.tgz`), url, '--plain-http')),
   );
-  await compareWithHelm(me, url, WANTED, [`${url}/shop`, '--plain-http']);
+  await compareWithHelm(me, url, [...WANTED, 'v1.12.0'], [`${url}/shop`, '--plain-http']);
 
   const [digest] = /sha256:\w+/.exec(pushed[1].stdout + pushed[1].stderr);
   expect(await me.fetch(ociChart(`${url}/shop`, digest))).toMatchObject({ version: '1.9.0' });

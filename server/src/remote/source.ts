@@ -67,10 +67,10 @@ export function chartInRepository(url: string, chart: string, version = ''): Ind
 export function ociChart(url: string, version = ''): OciArtifact {
   if (version.startsWith('sha256:')) return { kind: 'oci', url, reference: { kind: 'digest', value: version } };
   // A tag cannot hold a plus sign.
-  const reference = isExactVersion(version)
-    ? ({ kind: 'tag', value: version.replace('+', '_') } as const)
-    : ({ kind: 'range', value: version || '*' } as const);
-  return { kind: 'oci', url, reference };
+  if (isExactVersion(version))
+    return { kind: 'oci', url, reference: { kind: 'tag', value: version.replace('+', '_') } };
+  // For a range, Helm passes over tags such as `v1.2.3`.
+  return { kind: 'oci', url, reference: { kind: 'range', value: version || '*' }, tagFilter: '^[^v]' };
 }
 
 /** Whether a source is taken never to change, so that it is not asked for again once it is cached. */

@@ -158,6 +158,13 @@ describe('a registry', () => {
     expect(await fetch(artifact(`${oci}/app`, 'tag', '../../x'))).toEqual(failure(/not a valid tag/));
   });
 
+  test('has tags with a leading `v` that a range takes, unless it is Helm that resolves it', async () => {
+    const { oci, host } = await serveSources({ charts: [chartFiles('shop', 'v1.0.0')] });
+    const { fetch } = user({ allowHosts: [host] });
+    expect(await fetch(artifact(`${oci}/shop`, 'range', '1.x'))).toMatchObject({ version: 'v1.0.0' });
+    expect(await fetch(ociChart(`${oci}/shop`, '1.x'))).toEqual(failure(/such as `v1.0.0`.*Pin a version/));
+  });
+
   test('cannot list tags for ever', async () => {
     const intercept = (_, out) => out.writeHead(200, { link: '<list?last=a>; rel="next"' }).end('{"tags":["a"]}');
     const { oci, host } = await serveSources({ intercept });

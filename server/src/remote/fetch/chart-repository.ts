@@ -17,7 +17,7 @@ const HOW_TO_LOG_IN = 'Add the repository with `helm repo add --username`.';
 export async function downloadChart(session: Session, source: IndexedChart, address: string): Promise<Download> {
   const mirrored = chartInRepository(address, source.chart, source.version);
   const { path, version } = await (mirrored.kind === 'oci'
-    ? downloadArtifact(session, mirrored, mirrored.url)
+    ? downloadArtifact(session, { ...mirrored, tagFilter: undefined }, mirrored.url)
     : downloadFromIndex(session, mirrored));
   return { path, version, exact: { ...source, version } };
 }

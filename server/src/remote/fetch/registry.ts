@@ -71,10 +71,15 @@ export function parseOciUrl(address: string): { registry: URL; repository: strin
 
 async function resolveRange(client: RegistryClient, { reference, tagFilter }: OciArtifact): Promise<string> {
   const isWanted = compileFilter(tagFilter);
-  const versions = (await listTags(client)).filter(isWanted).map((tag) => tag.replace('_', '+'));
-  const version = chooseTag(versions, reference.value);
-  if (version === undefined) throw noSuchVersion('The registry', versions, reference.value);
-  return version;
+  const tags = await listTags(client);
+  const toVersion = (tag: string): string => tag.replace('_', '+');
+  const version = chooseTag(tags.filter(isWanted).map(toVersion), reference.value);
+  if (version !== undefined) return version;
+  const passedOver = chooseTag(tags.map(toVersion), reference.value);
+  if (passedOver === undefined) throw noSuchVersion('The registry', tags.map(toVersion), reference.value);
+  throw new FetchFailure(
+    `Only tags such as ${quoted(passedOver)} are in the range, and a filter or Helm's rule against a leading \`v\` leaves them out. Pin a version.`,
+  );
 }
 
 function compileFilter(pattern: string | undefined): (tag: string) => boolean {

@@ -51,7 +51,8 @@ function isHere({ files, root, bases }: Context, { url, sample = '.' }: NamedRep
 export function nameRepository(url: string, revision: string): RemoteSource {
   const value = revision === 'HEAD' ? '' : revision;
   if (!url.startsWith('oci://')) return { kind: 'git', url, reference: { kind: 'any', value } };
-  const artifact = ociChart(url.replace(/\/+$/, ''), value);
+  // Argo CD resolves a range itself, and unlike Helm takes a tag that starts with `v`.
+  const artifact = { ...ociChart(url.replace(/\/+$/, ''), value), tagFilter: undefined };
   const isTag = artifact.reference.kind === 'range' && value !== '' && !RANGE.test(value);
   return isTag ? { ...artifact, reference: { kind: 'tag', value } } : artifact;
 }
@@ -61,7 +62,8 @@ export function nameChart(url: string, chart: string, revision: string): RemoteS
   if (url.startsWith('oci://')) {
     return nameRepository(basename(url) === chart ? url : `${url.replace(/\/+$/, '')}/${chart}`, revision);
   }
-  return chartInRepository(url.includes('://') ? url : `oci://${url}`, chart, revision === 'HEAD' ? '' : revision);
+  if (!url.includes('://')) return nameRepository(`oci://${url.replace(/\/+$/, '')}/${chart}`, revision);
+  return chartInRepository(url, chart, revision === 'HEAD' ? '' : revision);
 }
 
 export function unknownSource(at: SourceSpan): Problem {
