@@ -100,9 +100,10 @@ export function sourceKey(source: RemoteSource): string {
 
 /** What may be printed of a source: a URL's login and query may be secret. */
 export function outlineSource(source: RemoteSource): { url: string; chart?: string; requested?: string } {
-  const url = withoutCredentials(source.url).replace(/[?#].*/s, '');
+  const url = withoutSecrets(source.url);
   if (source.kind === 'file') return { url };
-  if (source.kind === 'helm-repository') return { url, chart: source.chart, requested: source.version || undefined };
+  if (source.kind === 'helm-repository')
+    return { url, chart: withoutSecrets(source.chart), requested: source.version || undefined };
   return { url, requested: source.reference.value || undefined };
 }
 
@@ -116,4 +117,9 @@ export function describeSource(source: RemoteSource, version?: string): string {
 
 function withoutCredentials(url: string): string {
   return url.replace(/^([\w+.-]+:\/\/)[^/]*@/, '$1');
+}
+
+/** A URL may stand where a chart's name belongs, and so end up inside another. */
+function withoutSecrets(text: string): string {
+  return text.replace(/:\/\/[^/]*@/g, '://').replace(/[?#].*/s, '');
 }
