@@ -174,6 +174,13 @@ describe('a generator that needs a cluster', () => {
     expect(await keys(files)).toEqual(['envs/a.yaml:2 duplicate-env A']);
   });
 
+  test.each(['{{ .name }}/*', 'gone/{{ .name }}'])('in a matrix, does not guess at the folders %s', async (path) => {
+    const generators = `- matrix:\n    generators:\n      - clusters: {}\n      ${git(`directories: [{ path: '${path}' }]`)}`;
+    const files = withSet(set(generators, "valueFiles: ['/{{ .path.path }}/a.yaml']"), { 'envs/a/a.yaml': REPEATS_A });
+    expect(await states(files)).toEqual([expect.stringMatching(/^shop partial/)]);
+    expect(await keys(files)).toEqual([]);
+  });
+
   test('in a merge, is checked with each override and without', async () => {
     const generators = `- merge:
     mergeKeys: [server]

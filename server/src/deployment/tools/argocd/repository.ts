@@ -25,7 +25,7 @@ export interface RepositoryLocation {
   readonly remotes: readonly RemoteUse[];
 }
 
-/** Argo CD has one field for a branch, a tag, a range of tags and a commit, so these go by the look of it. */
+/** Argo CD has one field for a tag and a range of tags, so this goes by the look of it. */
 const RANGE = /[*^~<>=|]|\d\.x\b/i;
 
 /** This repository, or another among what is downloaded. */

@@ -97,7 +97,8 @@ export class ValueFiles {
     }
     const written = variables.expand(lender ? `/${rest.join('/')}` : textAt(node), at);
     if (hasUnknown(written)) {
-      const reason = 'A part of this path is not known here, so the file was not applied. It was checked on its own.';
+      const reason =
+        'A part of this path is not known here, so the file was not applied. Name the files that it may mean under `stacks` in `.mergelint.yaml`.';
       return { node, root: '', problems: [{ at, kind: 'out-of-reach', need: 'substitution', reason }] };
     }
     if (/^https?:\/\//.test(written)) {

@@ -24,14 +24,19 @@ interface Patterns {
 /** An element for each folder that matches, or for each object in the files that do. */
 export function generateFromGit(context: Context, templates: Templates, git: Dict, at: SourceSpan): Generated {
   const isOfFolders = itemsIn(git, 'directories').length > 0;
-  const patterns = readPatterns(git, isOfFolders ? 'directories' : 'files');
+  const field = isOfFolders ? 'directories' : 'files';
+  const patterns = readPatterns(git, field);
   if (patterns.included.length + patterns.excluded.length === 0) {
     throw templates.refuse(git, 'this generator has no `directories` and no `files`');
   }
   const [url, revision] = [textIn(git, 'repoURL'), textIn(git, 'revision')];
   const sample = fixedFolderOf(patterns.included[0] ?? '');
   const { bases, problems: gaps, remotes } = locateRepository(context, { url, revision, at, sample });
-  if (bases.length === 0) return { elements: [{ parameters: new OpenDict('git'), gaps, files: [] }], remotes };
+  const unknown = { elements: [{ parameters: new OpenDict('git'), gaps, files: [] }], remotes };
+  const hasStandIn = itemsIn(git, field).some((item) => hasUnknown(textIn(item, 'path')));
+  // With no folder to start from, a wildcard in the place of a stand-in would match what has nothing to do with the set.
+  if (bases.length === 0 || (hasStandIn && patterns.included.some((each) => fixedFolderOf(each) === '.')))
+    return unknown;
   const base = bases.find((each) => context.files.kind(join(each, sample))) ?? bases[0]!;
   const withPath = (parameters: Dict, folder: string, file?: string): Dict => {
     const added = describePath(templates, textIn(git, 'pathParamPrefix'), folder, file);
@@ -46,7 +51,7 @@ export function generateFromGit(context: Context, templates: Templates, git: Dic
           files: [join(base, path)],
         })),
       );
-  return { elements, remotes };
+  return hasStandIn && elements.length === 0 ? unknown : { elements, remotes };
 }
 
 /** Where a matrix has put the name of a cluster or the like into a pattern, any name may be meant. */
