@@ -140,6 +140,16 @@ describe('a git generator', () => {
     ]);
   });
 
+  test('has its file select the Application that it makes', async () => {
+    const helm = "valueFiles: ['/{{ .file }}']";
+    const files = withSet(set(git("files: [{ path: 'envs/*.json' }]"), helm), {
+      'envs/a.json': '{ "name": "a", "file": "one.yaml" }',
+      'envs/b.json': '{ "name": "b", "file": "one.yaml" }',
+      'one.yaml': '',
+    });
+    expect(await states(files, { paths: ['envs/a.json'] })).toEqual(['shop-a checked']);
+  });
+
   test('reads nothing outside the repository', async () => {
     const files = withSet(set(git("files: [{ path: '../*/set.yaml' }]"), '{}'));
     expect(await states(files)).toEqual(['shop checked']);

@@ -1,6 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { packArchive } from '../support/archives';
-import { application, ELSEWHERE, envChart, HERE, object, REPEATED, repository, WITH_A } from '../support/declarations';
+import {
+  application,
+  ELSEWHERE,
+  envChart,
+  fluxKustomization,
+  HERE,
+  object,
+  REPEATED,
+  repository,
+  WITH_A,
+} from '../support/declarations';
 import { project } from '../support/project';
 import { nameChart, nameRepository } from '../../server/src/deployment/tools/argocd/repository';
 
@@ -126,6 +136,20 @@ describe('parameters', () => {
     const parameters = [{ name: 'env[0].name', value: '${ARGOCD_APP_NAME}' }];
     expect(await withHelm({ parameters }, {}, 'A').findings()).toEqual(['sync.yaml:2 duplicate-env A']);
     expect(await withHelm({ values: 'env: [{ name: $ARGOCD_APP_NAME }]' }, {}, 'A').findings()).toEqual([]);
+  });
+
+  test('keep the variables that Flux could not fill in', async () => {
+    const parameters = ['${ONE}', '${TWO}', '${TWO}'].map((value, index) => ({ name: `env[${index}].name`, value }));
+    const files = repository({
+      ...envChart(),
+      'flux.yaml': fluxKustomization('apps', 'apps', {
+        postBuild: { substituteFrom: [{ kind: 'Secret', name: 'a' }] },
+      }),
+      'apps/api.yaml': application('api', { path: 'api', helm: { parameters } }),
+    });
+    expect((await files.findings()).filter((each) => !each.includes('not-checked'))).toEqual([
+      'apps/api.yaml:2 duplicate-env ${TWO}',
+    ]);
   });
 
   test('a forced string beats a later plain one, and a file beats both', async () => {

@@ -13,7 +13,7 @@ export function declareApplication(
   context: Context,
   application: Resource,
   common = declaredBy(application),
-): (Declaration & DeclaredSource)[] {
+): Declaration[] {
   const options = itemsAt(application.root, 'spec', 'syncPolicy', 'syncOptions').flatMap(
     (item) => stringAt(item) ?? [],
   );

@@ -16,7 +16,11 @@ export class BuildVariables {
   private readonly missing = new Map<string, SourceSpan>();
   private readonly values: ReadonlyMap<string, string | undefined>;
 
-  constructor({ name, root }: Resource, source: YamlNode) {
+  /** Those that the tool which deploys the Application has left in it. */
+  private readonly inherited: readonly string[];
+
+  constructor({ name, root, source: holder }: Resource, source: YamlNode) {
+    this.inherited = holder.unknowns ?? [];
     const target = textAt(source, 'targetRevision');
     const isPinned = textAt(source, 'chart') ? isExactVersion(target) : /^[\da-f]{40}$/.test(target);
     const revision = isPinned ? target : undefined;
@@ -36,7 +40,8 @@ export class BuildVariables {
 
   /** Any other variable is empty. */
   expand(text: string, at: SourceSpan): string {
-    return text.replace(VARIABLE, (_, braced: string | undefined, bare: string) => {
+    return text.replace(VARIABLE, (written, braced: string | undefined, bare: string) => {
+      if (this.inherited.includes(written)) return written;
       const name = braced ?? bare;
       const value = this.values.has(name) ? this.values.get(name) : '';
       if (value === undefined && !this.missing.has(name)) this.missing.set(name, at);

@@ -14,8 +14,8 @@ export interface ApplicationSource {
 /** The part of a declaration that follows from one source. */
 export type DeclaredSource = Pick<
   Declaration,
-  'source' | 'transforms' | 'problems' | 'remotes' | 'unknowns' | 'possibleInputs'
-> & { readonly referencedFiles?: readonly string[] };
+  'source' | 'transforms' | 'problems' | 'remotes' | 'unknowns' | 'possibleInputs' | 'referencedFiles'
+>;
 
 export function unavailable(...problems: readonly Problem[]): DeclaredSource {
   return { source: NO_MANIFESTS, transforms: [], problems };

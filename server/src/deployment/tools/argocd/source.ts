@@ -46,7 +46,8 @@ function readPackagedChart(context: Context, own: ApplicationSource, at: SourceS
   const { root } = own.source;
   const [url, chart, version] = [textAt(root, 'repoURL'), textAt(root, 'chart'), textAt(root, 'targetRevision')];
   const isUnknown = hasUnknown(url + chart + version);
-  const remote = url && !isUnknown ? nameChart(url, chart, version) : undefined;
+  // A URL in the place of a name may hold a password, which the name of a source would show.
+  const remote = url && !isUnknown && !chart.includes(':') ? nameChart(url, chart, version) : undefined;
   const location = findNamedChart(context, { at, names: [chart], version, remote });
   const problems = isUnknown && location.chart === undefined ? [unknownSource(at)] : location.problems;
   // Such a chart is all that its source holds.

@@ -56,7 +56,13 @@ export function generateApplications(context: Context, set: Resource): Generatio
     const { root, text } = source.document;
     if (root?.kind !== 'mapping') throw templates.refuse(spec.get('templatePatch'), 'this is not a mapping');
     const name = stringAt(root, 'metadata', 'name') ?? '';
-    const application = { ...set, kind: 'Application', name, root, source };
+    const application = {
+      ...set,
+      kind: 'Application',
+      name,
+      root,
+      source: Object.assign(source, { unknowns: set.source.unknowns }),
+    };
     const unknowns = element.gaps.length > 0 ? [...new Set(text.match(STAND_IN))] : [];
     if (!applications.has(text)) applications.set(text, { ...element, application, unknowns });
   };
