@@ -93,6 +93,15 @@ export function upgradeRendering(
   return changed.length > 0 ? { ...upgrade, resources: changed, problems: [], remotes } : undefined;
 }
 
+/** A chart under another release name and namespace, as far as those are not stated; undefined where both are. */
+export function renderWithOtherNames(context: Context, { from, file }: Rendering): Rendering | undefined {
+  if (from.kind !== 'chart' || (from.request.release && from.request.namespace)) return undefined;
+  const { release = 'x', namespace = 'another-namespace' } = from.request;
+  const other = renderRequest(context, file, { ...from, request: { ...from.request, release, namespace } });
+  // Some charts insist on their names.
+  return other.resources.length > 0 ? other : undefined;
+}
+
 /** No values make up for a dependency that is not here. */
 export function isAboutDependency({ at, downloadedAt = at, kind }: Problem): boolean {
   return kind !== 'broken' && /\/(Chart|requirements)\.yaml$/.test(downloadedAt.file);

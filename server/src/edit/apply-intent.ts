@@ -6,7 +6,7 @@ import { blockEdits } from './block';
 import { entryCount, InexactEdit, type CollectionChange, type Collection } from './change';
 import { flowEdits } from './flow';
 import { lineBreakOf, previousLineEnd } from './layout';
-import { copiedItems, copiedPairs, newPair, writtenEntry } from './new-entries';
+import { copiedItems, copiedPairs, nestedPairs, newPair, writtenEntry } from './new-entries';
 import { joinEdits } from './pieces';
 import { scalarEdit } from './set-scalar';
 import type { EditedDocument } from './source-tree';
@@ -104,8 +104,17 @@ function addToChange(document: EditedDocument, change: CollectionChange, intent:
     }
     case 'copy-pairs': {
       const from = intent.from.aliasOf?.kind === 'mapping' ? intent.from.aliasOf : intent.from;
-      for (const entry of copiedPairs(document, from, intent.pairs, intent.mapping))
-        inserted.push({ after: last, entry });
+      const { mapping, pairs, under, isMove } = intent;
+      const copies = copiedPairs(document, from, pairs, mapping);
+      const entries = isMove ? copies.map((entry) => ({ ...entry, commentsAbove: undefined })) : copies;
+      if (under === undefined) {
+        for (const entry of entries) inserted.push({ after: last, entry });
+        break;
+      }
+      const empty = mapping.written.findIndex(({ name }) => name === under);
+      const after = empty >= 0 ? empty : from === mapping ? indexIn(mapping.written, pairs[0]) : last;
+      if (empty >= 0) removed.add(empty);
+      inserted.push({ after, entry: nestedPairs(document, mapping, under, entries) });
     }
   }
 }

@@ -24,6 +24,7 @@ import {
   previousLineEnd,
   startsLine,
 } from './layout';
+import { entryPiece } from './pieces';
 import type { EditedDocument } from './source-tree';
 import { blockPairLines, indentationStep, inlineText, keyText, detectStyle } from './style';
 
@@ -97,6 +98,28 @@ export function copiedPairs(document: EditedDocument, from: Mapping, pairs: read
     if (index === undefined) return { ...newPair(document, to, pair.name, toData(pair.value)), placeholder: undefined };
     return { ...writtenEntry(text, from, index), commentsAbove: linesAbove(text, from, index) };
   });
+}
+
+/** A pair of `mapping` whose value has these entries. It keeps the comment after an empty pair of that name. */
+export function nestedPairs(
+  document: EditedDocument,
+  mapping: Mapping,
+  name: string,
+  entries: readonly NewEntry[],
+): NewEntry {
+  const { text, unmasked = text } = document;
+  const style = detectStyle(document, mapping);
+  const key = keyText(style, name);
+  if (mapping.isFlow) return { text: `${key}{${entries.map((entry) => entry.text).join(style.comma)}}`, indentation: '' };
+  const empty = mapping.written.find((pair) => pair.name === name)?.key;
+  const comment = empty && /\s+#.*/.exec(unmasked.slice(empty.end, lineEnd(text, empty.end)))?.[0];
+  const step = indentationStep(document);
+  const lines = entries.map((entry) => step + entryPiece(entry, step).text);
+  return {
+    text: [key.trimEnd() + (comment ?? ''), ...lines].join(lineBreakOf(text)),
+    indentation: '',
+    last: entries.at(-1)?.last,
+  };
 }
 
 /**

@@ -30,6 +30,11 @@ export function hookHandling(resource: Resource, tool: Deploy['tool']): HookHand
   return events.some((event) => DELETE_EVENTS.includes(event)) ? 'recreated' : 'never-applied';
 }
 
+/** Whether an object is marked as a hook of either tool. */
+export function isHook(resource: Resource): boolean {
+  return hasAnnotation(resource, HELM_HOOK) || hasAnnotation(resource, ARGO_HOOK);
+}
+
 /** Whether Argo CD takes an object for a hook, which it leaves out of the application's diff. */
 export function isArgoHook(resource: Resource): boolean {
   if (hasAnnotation(resource, ARGO_HOOK)) return true;

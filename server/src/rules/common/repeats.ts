@@ -91,7 +91,7 @@ export function bothOrAll({ group }: Pick<Repeat<unknown>, 'group'>): string {
   return group.length === 2 ? 'both' : 'them all';
 }
 
-export function times({ group }: Repeat<unknown>): string {
+export function times({ group }: Pick<Repeat<unknown>, 'group'>): string {
   return group.length === 2 ? 'twice' : `${group.length.toLocaleString('en')} times`;
 }
 

@@ -25,6 +25,15 @@ export type Intent =
       readonly at: 'front' | 'back';
     }
   /** Copies pairs of `from`, with their comments, to the back of `mapping`. */
-  | { readonly do: 'copy-pairs'; readonly from: Mapping; readonly pairs: readonly Pair[]; readonly mapping: Mapping }
+  | {
+      readonly do: 'copy-pairs';
+      readonly from: Mapping;
+      readonly pairs: readonly Pair[];
+      readonly mapping: Mapping;
+      /** Puts them under this field of `mapping`, which is absent or null. */
+      readonly under?: string;
+      /** Set where the same fix removes the pairs. The comments above them stay where they are. */
+      readonly isMove?: true;
+    }
   /** Ends the item `mapping` above `pair`, which starts a new item. */
   | { readonly do: 'split-item'; readonly sequence: Sequence; readonly mapping: Mapping; readonly pair: Pair };
