@@ -1,6 +1,7 @@
 import {
   commands,
   env,
+  languages,
   Uri,
   ViewColumn,
   window,
@@ -9,8 +10,9 @@ import {
   type ExtensionContext,
   type LogOutputChannel,
 } from 'vscode';
-import { LanguageClient, TransportKind, type LanguageClientOptions } from 'vscode-languageclient/node';
+import { LanguageClient, TransportKind, type LanguageClientOptions, type Middleware } from 'vscode-languageclient/node';
 import { Method, PREVIEW_SCHEME, type ClientExtensions, type Diff } from '../../server/src/lsp/protocol';
+import { dropRepeatedSchemaErrors } from './yaml-extension';
 
 const LANGUAGES = ['yaml', 'json', 'helm', 'helm-template', 'yaml-helm', 'kyaml'];
 
@@ -31,7 +33,7 @@ export function createClient(context: ExtensionContext, outputChannel: LogOutput
     outputChannel,
     initializationOptions: () => ({ untrusted: !workspace.isTrusted }),
     middleware: {
-      handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(linkToRule)),
+      handleDiagnostics: createDiagnosticsHandler(context),
       window: {
         // The server shows only previews, and LSP cannot ask for the side.
         async showDocument({ uri, selection }) {
@@ -57,6 +59,25 @@ export function createClient(context: ExtensionContext, outputChannel: LogOutput
     await commands.executeCommand('vscode.diff', Uri.parse(left), Uri.parse(right), title, { preview: true });
   });
   return client;
+}
+
+/** The YAML extension may report before us or after us, so each change of a file's diagnostics is looked at. */
+function createDiagnosticsHandler({ subscriptions }: ExtensionContext): Middleware['handleDiagnostics'] {
+  const updates = new Map<string, () => void>();
+  subscriptions.push(languages.onDidChangeDiagnostics(({ uris }) => uris.forEach((uri) => updates.get(`${uri}`)?.())));
+  return (uri, diagnostics, next) => {
+    const own = diagnostics.map(linkToRule);
+    let shown: Diagnostic[] | undefined;
+    const update = (): void => {
+      const wanted = dropRepeatedSchemaErrors(own, languages.getDiagnostics(uri));
+      // Showing them is a change too.
+      if (shown?.length !== wanted.length || wanted.some((each, index) => each !== shown?.[index]))
+        next(uri, (shown = wanted));
+    };
+    if (own.length > 0) updates.set(`${uri}`, update);
+    else updates.delete(`${uri}`);
+    update();
+  };
 }
 
 const BESIDE = { viewColumn: ViewColumn.Beside, preserveFocus: true, preview: true };

@@ -11,6 +11,7 @@ import { SEVERITIES, type Severity } from '../base/codes';
 import { groupBy } from '../base/group';
 import { counted, quoted } from '../base/quote';
 import { locationOf, type Editor } from './editor';
+import type { DiagnosticData } from './protocol';
 
 const SOURCE = 'mergelint';
 
@@ -54,7 +55,9 @@ function diagnosticsOf(editor: Editor, findings: readonly Finding[]): Diagnostic
 }
 
 export function diagnosticOf(editor: Editor, finding: Finding): Diagnostic {
-  const { at, severity, code, message, related } = finding;
+  const { at, severity, code, message, related, foundIn } = finding;
+  // A chart's values and templates have no Kubernetes schema.
+  const isSchemaError = code === 'unknown-field' && foundIn !== 'chart';
   return {
     range: editor.buffers.clientRange(at.file, at.range),
     severity: LEVELS[severity],
@@ -62,6 +65,7 @@ export function diagnosticOf(editor: Editor, finding: Finding): Diagnostic {
     code,
     message,
     relatedInformation: related.length > 0 ? related.map((note) => relatedOf(editor, finding, note)) : undefined,
+    data: isSchemaError ? ({ isSchemaError } satisfies DiagnosticData) : undefined,
   };
 }
 

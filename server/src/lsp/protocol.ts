@@ -32,6 +32,12 @@ export interface ClientExtensions {
   readonly showDiff?: boolean;
 }
 
+/** The `data` of a diagnostic. */
+export interface DiagnosticData {
+  /** True where a schema validator would report the same key. */
+  readonly isSchemaError?: boolean;
+}
+
 export interface Diff {
   readonly left: string;
   readonly right: string;
