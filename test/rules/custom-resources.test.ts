@@ -6,7 +6,8 @@ const custom = (spec, type = 'a.example/v1 A') =>
 const list = (name, entry, marker = '') => `${name}:\n  - ${entry}\n  - ${entry} ${marker && `#@ ${marker}`}`;
 
 test('a list that the catalog keys is an error, by its published CRD', async () => {
-  const spec = 'template: { spec: { containers: [{ image: a, env: [{ name: A }, { name: A }] }] } } #@ duplicate-env A error';
+  const spec =
+    'template: { spec: { containers: [{ image: a, env: [{ name: A }, { name: A }] }] } } #@ duplicate-env A error';
   const [finding] = await check(custom(spec, 'serving.knative.dev/v1 Service'));
   expect(finding.message).toContain('published CRD');
 });

@@ -40,16 +40,25 @@ test.each([
   ['two versions of an API', object('name: a', '', 'a.example/v1 A') + object(twice('warning'), '', 'a.example/v2 A')],
   ['a kind that has no namespace', object('name: a', '', ROLE) + object(`${twice('warning')}; namespace: b`, '', ROLE)],
   ["the release's namespace", chart(object('name: a; namespace: {{ .Release.Namespace }}') + object(twice('warning')))],
-  ["two files of Argo CD's", `${APPLICATION}-- app/a.yaml --\n${object('name: a')}-- app/b.yaml --\n${object(twice('warning'))}`],
+  [
+    "two files of Argo CD's",
+    `${APPLICATION}-- app/a.yaml --\n${object('name: a')}-- app/b.yaml --\n${object(twice('warning'))}`,
+  ],
   ["two files of Flux's", `${FLUX}-- app/a.yaml --\n${object('name: a')}-- app/b.yaml --\n${object(twice('error'))}`],
   ['a hook under Argo CD', `${APPLICATION}-- app/a.yaml --\n${hook('pre-install')}${object(twice('warning'))}`],
   ['a list of values', chart(ACCOUNTS, 'namespaces:\n  - b\n  - b #@ duplicate-object a warning')],
-  ["a release's values", chart(ACCOUNTS, 'namespaces: []') + release('{ namespaces: [shop] } #@ duplicate-object a error')],
+  [
+    "a release's values",
+    chart(ACCOUNTS, 'namespaces: []') + release('{ namespaces: [shop] } #@ duplicate-object a error'),
+  ],
 ])('%s', (_, files) => check(files));
 
 test.each([
   ['other namespaces', object('name: a; namespace: b') + object('name: a; namespace: c') + object('name: a')],
-  ['other kinds and groups', object('name: a') + object('name: a', '', 'v1 Secret') + object('name: a', '', 'a.b/v1 Secret')],
+  [
+    'other kinds and groups',
+    object('name: a') + object('name: a', '', 'v1 Secret') + object('name: a', '', 'a.b/v1 Secret'),
+  ],
   ['generated names', object('generateName: a') + object('generateName: a')],
   ['names that are still to be filled in', object('name: ${NAME}') + object('name: ${NAME}')],
   ['plain files', `-- a.yaml --\n${object('name: a')}-- b.yaml --\n${object('name: a')}`],

@@ -103,11 +103,15 @@ describe('fixes', () => {
 });
 
 describe('beside the YAML extension', () => {
-  const strict = { type: 'object', properties: { apiVersion: {}, kind: {}, metadata: {} }, additionalProperties: false };
+  const strict = {
+    type: 'object',
+    properties: { apiVersion: {}, kind: {}, metadata: {} },
+    additionalProperties: false,
+  };
   async function validate(text, fileMatch) {
     const yaml = getLanguageService({ schemaRequestService: async () => JSON.stringify(strict), workspaceContext: {} });
     yaml.configure({ validate: true, schemas: [{ uri: 'file:///strict.json', fileMatch }] });
-    return yaml.doValidation(TextDocument.create('file:///app.yaml', 'yaml', 1, text), false);
+    return yaml.doValidation(TextDocument.create('file:///app.yaml', 'yaml', text.length, text), false);
   }
   async function diagnose(files, name) {
     const editor = await startEditor(files);

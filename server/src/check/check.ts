@@ -20,6 +20,7 @@ import { checkChanges } from './changes';
 import type { FindingContext, TracedFinding } from './finding';
 import { readHistory, type History } from './history';
 import { checkLastApplied, compareReleases } from './live';
+import { checkObjectCopies } from './object-copies';
 import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
@@ -153,6 +154,8 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
   const findings = [
     ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
+    // Values that are missing can leave two names equal.
+    ...(output.isIncomplete ? [] : [installed, upgraded]).flatMap((objects) => checkObjectCopies(context, objects)),
     ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
     ...changes.flatMap((each) => each.findings),
   ];

@@ -74,7 +74,9 @@ function dropAssumedCopies(context: Context, groups: FindingContext[][]): Findin
     const { deploy } = own[0][0]!;
     const repeats = repeatsBy(other.resources, (resource) => identify(other, resource, deploy));
     const stillRepeated = new Set(repeats.flatMap(templatesOf));
-    return own.filter((copies) => templatesOf(copies.map(({ resource }) => resource)).some((id) => stillRepeated.has(id)));
+    return own.filter((copies) =>
+      templatesOf(copies.map(({ resource }) => resource)).some((id) => stillRepeated.has(id)),
+    );
   });
 }
 

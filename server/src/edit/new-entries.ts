@@ -110,7 +110,8 @@ export function nestedPairs(
   const { text, unmasked = text } = document;
   const style = detectStyle(document, mapping);
   const key = keyText(style, name);
-  if (mapping.isFlow) return { text: `${key}{${entries.map((entry) => entry.text).join(style.comma)}}`, indentation: '' };
+  if (mapping.isFlow)
+    return { text: `${key}{${entries.map((entry) => entry.text).join(style.comma)}}`, indentation: '' };
   const empty = mapping.written.find((pair) => pair.name === name)?.key;
   const comment = empty && /\s+#.*/.exec(unmasked.slice(empty.end, lineEnd(text, empty.end)))?.[0];
   const step = indentationStep(document);

@@ -3,7 +3,8 @@ import { groupBy } from '../base/group';
 import { encloses } from '../base/span';
 import { holdsUnknown } from '../base/unknown';
 import type { Resource } from './resource';
-import type { ListKeys, SchemaTable, Shape } from './shape';
+import { recognizeField } from './schema/recognize';
+import type { KindSchema, ListKeys, SchemaTable, Shape } from './shape';
 
 type KeyValue = string | number | boolean;
 
@@ -40,30 +41,34 @@ const listsByRoot = new WeakMap<Mapping, { shape: Shape; lists: KeyedList[] }>()
 
 /** Every keyed list of a resource, outer lists first. */
 export function keyedListsOf(table: SchemaTable, { apiVersion, kind, root }: Resource): readonly KeyedList[] {
-  const { shape } = table(apiVersion, kind);
+  const schema = table(apiVersion, kind);
   const known = listsByRoot.get(root);
-  if (known?.shape === shape) return known.lists;
-  const lists: KeyedList[] = [];
-  collectLists(lists, root, shape, '', undefined);
-  listsByRoot.set(root, { shape, lists });
+  if (known?.shape === schema.shape) return known.lists;
+  const lists = collectLists(root, schema);
+  listsByRoot.set(root, { shape: schema.shape, lists });
   return lists;
 }
 
-function collectLists(lists: KeyedList[], node: YamlNode, shape: Shape, path: string, outerPod?: Mapping): void {
-  if (node.kind === 'sequence' && shape.items) {
-    for (const [index, item] of node.items.entries())
-      collectLists(lists, item, shape.items, `${path}[${index}]`, outerPod);
-  }
-  if (node.kind !== 'mapping') return;
-  const pod = shape.type === 'PodSpec' ? node : outerPod;
-  for (const field of node.pairs) {
-    const inner = shape.fields?.get(field.name) ?? shape.values;
-    if (!inner) continue;
-    const fieldPath = path ? `${path}.${field.name}` : field.name;
-    const list = keyedList({ path: fieldPath, field, owner: node, ownerType: shape.type, pod }, inner);
-    if (list) lists.push(list);
-    collectLists(lists, field.value, inner, fieldPath, pod);
-  }
+function collectLists(root: Mapping, schema: KindSchema): KeyedList[] {
+  const lists: KeyedList[] = [];
+  const visit = (node: YamlNode, shape: Shape, path: string, outerPod?: Mapping): void => {
+    if (node.kind === 'sequence' && shape.items) {
+      for (const [index, item] of node.items.entries()) visit(item, shape.items, `${path}[${index}]`, outerPod);
+    }
+    if (node.kind !== 'mapping') return;
+    const pod = shape.type === 'PodSpec' ? node : outerPod;
+    for (const field of node.pairs) {
+      const declared = shape.fields?.get(field.name) ?? shape.values;
+      const inner = schema.isCustom ? recognizeField(field, declared) : declared;
+      if (!inner) continue;
+      const fieldPath = path ? `${path}.${field.name}` : field.name;
+      const list = keyedList({ path: fieldPath, field, owner: node, ownerType: shape.type, pod }, inner);
+      if (list) lists.push(list);
+      visit(field.value, inner, fieldPath, pod);
+    }
+  };
+  visit(root, schema.shape, '');
+  return lists;
 }
 
 /** The list in `place.field`, if `shape` says that it is keyed. */

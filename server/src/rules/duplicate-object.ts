@@ -58,11 +58,14 @@ const OUTCOMES: Outcomes = {
 function findEffect(copy: ObjectCopy, { tool, method }: Deploy): { severity: Severity; effect: string } {
   const isHelm = tool === 'helm' || tool === 'flux-helm';
   if (copy.stopsKustomize) {
-    const effect = tool?.startsWith('flux') ? 'Flux runs kustomize on it, which refuses that' : 'kustomize refuses that';
+    const effect = tool?.startsWith('flux')
+      ? 'Flux runs kustomize on it, which refuses that'
+      : 'kustomize refuses that';
     return { severity: 'error', effect };
   }
   if (tool === 'argo-cd') return { severity: 'warning', effect: 'Argo CD warns, and syncs only the last copy' };
-  if (isHelm && method && method !== 'server-side') return { severity: 'error', effect: 'A client-side Helm install fails' };
+  if (isHelm && method && method !== 'server-side')
+    return { severity: 'error', effect: 'A client-side Helm install fails' };
   const isEqual = copy.others.every(({ root }) => isSameData(root, copy.resource.root));
   if (isEqual && method) return { severity: 'info', effect: 'The copies are equal, so your deploy accepts that' };
   const helm4 = isEqual ? '' : "Helm 4's install keeps either copy, at random";

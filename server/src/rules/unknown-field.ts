@@ -31,7 +31,10 @@ export const unknownField: Rule = {
     const table = loadFieldTable();
     const isClusterNewer = Number(/^v?1\.(\d+)/.exec(deploy.kubeVersion ?? '')?.[1]) > table.newestMinor;
     // Fields that slipped together are moved together.
-    const alike = groupBy(findStrayFields(table, resource), (stray) => `${pathOf(stray.owner)} ${describePlace(stray)}`);
+    const alike = groupBy(
+      findStrayFields(table, resource),
+      (stray) => `${pathOf(stray.owner)} ${describePlace(stray)}`,
+    );
     for (const group of alike.values()) {
       for (const stray of group) {
         const { owner, pair } = stray;
@@ -41,7 +44,8 @@ export const unknownField: Rule = {
           severity,
           list: pathOf(owner),
           key: pair.name,
-          message: () => `${quoted(pair.name)} is not a field of ${owner.type.name}; ${describePlace(stray)}. ${effect}`,
+          message: () =>
+            `${quoted(pair.name)} is not a field of ${owner.type.name}; ${describePlace(stray)}. ${effect}`,
           outcomes: describeOutcomes(pair),
           fixes: () => [...respell(stray), ...move(group)],
         };
@@ -75,7 +79,11 @@ function findEffect({ tool, method }: Deploy, { value }: Pair): Effect {
 
 function describeOutcomes({ value }: Pair): Outcomes {
   const split = 'kubectl refuses the object; Helm drops the field';
-  return { 'client-side': isNull(value) ? 'Drops the field' : split, 'server-side': 'Refuses the object', replace: split };
+  return {
+    'client-side': isNull(value) ? 'Drops the field' : split,
+    'server-side': 'Refuses the object',
+    replace: split,
+  };
 }
 
 function describePlace({ owner, correction }: StrayField): string {
@@ -131,7 +139,8 @@ function move(group: readonly [StrayField, ...StrayField[]]): Fix[] {
     else under = name;
     title = `into ${quoted(name)}`;
   }
-  if (mapping?.kind !== 'mapping' || (under === undefined && pairs.some(({ name }) => pairOf(mapping, name)))) return [];
+  if (mapping?.kind !== 'mapping' || (under === undefined && pairs.some(({ name }) => pairOf(mapping, name))))
+    return [];
   return [
     {
       title: `Move ${listed(pairs.map(({ name }) => quoted(name)))} ${title}`,

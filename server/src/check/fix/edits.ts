@@ -10,6 +10,7 @@ import { holdsUnknown } from '../../base/unknown';
 import { textOf, type Context } from '../../deployment/context';
 import type { Evidence, TracedFinding } from '../finding';
 import { areInseparable } from '../placement';
+import { raiseIndent } from './indent';
 
 /** A fix as a rule proposes it. */
 export interface ProposedFix {
@@ -67,6 +68,8 @@ export function independent(proposals: readonly ProposedFix[]): ProposedFix[] {
 
 /** The edits for some proposals together. Each edits only the file that its finding is in. */
 export function editsForFixes(context: Context, proposals: readonly ProposedFix[]): FileEdit[] | undefined {
+  const indented = proposals.length === 1 && raiseIndent(context, proposals[0]!);
+  if (indented) return [indented];
   const located = proposals.map((proposal) => inSource(context, proposal));
   const found = located.filter((each) => each !== undefined);
   if (found.length < located.length) return undefined;

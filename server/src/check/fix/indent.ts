@@ -11,7 +11,8 @@ export function raiseIndent(context: Context, { finding, evidence, fix }: Propos
   const action = pair && evidence.resource.source.originOf(pair.key).via;
   if (action?.file !== finding.at.file) return undefined;
   const text = textOf(context, action.file);
-  const [, before = '', width] = /^(.*\bn?indent\s+)(\d+)/s.exec(text.slice(action.start, text.indexOf('}}', action.start))) ?? [];
+  const [, before = '', width] =
+    /^(.*\bn?indent\s+)(\d+)/s.exec(text.slice(action.start, text.indexOf('}}', action.start))) ?? [];
   if (width === undefined) return undefined;
   const start = action.start + before.length;
   return { file: action.file, start, end: start + width.length, text: String(Number(width) + INDENTATION_STEP) };
