@@ -49,7 +49,10 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
       deployment: deployment.id,
       isOfBase: rendering.from.kind === 'file' && rendering.from.overlays !== undefined,
       resource: rendering.from.kind === 'values' ? undefined : resource,
-      rollout: rolloutStep({ workingFolder: context.workingFolder, from: rendering.from, resource, deploy }, rollouts),
+      rollout: rolloutStep(
+        { workingFolder: context.workingFolder, from: rendering.from, resource, deploy, remotes: deployment.remotes },
+        rollouts,
+      ),
     });
     for (const { rendering, before, after } of effect.changed) {
       if (!before || !after) continue;
