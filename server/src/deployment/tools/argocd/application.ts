@@ -1,3 +1,4 @@
+import { holdsUnknown } from '../../../base/unknown';
 import type { Resource } from '../../../kube/resource';
 import { fieldOf, itemsAt, stringAt, type Mapping, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
@@ -6,7 +7,6 @@ import { declaredBy } from '../declaring-object';
 import { unavailable, type DeclaredSource } from './declared-source';
 import { readSource } from './source';
 import { methodOfSyncOptions } from './sync-options';
-import { hasUnknown } from './unknowns';
 
 /** A deployment for each source of an Application. `common` says how they are named, and where they are declared. */
 export function declareApplication(
@@ -17,8 +17,8 @@ export function declareApplication(
   const options = itemsAt(application.root, 'spec', 'syncPolicy', 'syncOptions').flatMap(
     (item) => stringAt(item) ?? [],
   );
-  const method = options.some(hasUnknown) ? undefined : methodOfSyncOptions(options, 'client-side');
-  const name = hasUnknown(application.name) ? undefined : application.name;
+  const method = options.some(holdsUnknown) ? undefined : methodOfSyncOptions(options, 'client-side');
+  const name = holdsUnknown(application.name) ? undefined : application.name;
   const declared = listSources(application.root).map((root) =>
     readSource(context, application, { ...application, root }),
   );

@@ -1,4 +1,5 @@
 import type { SourceSpan } from '../../../base/span';
+import { holdsUnknown } from '../../../base/unknown';
 import { textAt } from '../../../helm/chart/metadata';
 import { approximate } from '../../../helm/trace/pieces';
 import { fieldOf, itemsAt, scalarAt, stringAt } from '../../../syntax/yaml/tree';
@@ -7,7 +8,6 @@ import type { ChartLocation } from '../chart-location';
 import { findMistypedFields } from '../field-types';
 import { helmName, joinValues, mappingValues, setValue, stringValues, type ReleaseValues } from '../release-values';
 import type { ApplicationSource, DeclaredSource } from './declared-source';
-import { hasUnknown } from './unknowns';
 import { ValueFiles } from './value-files';
 
 const FIELD_TYPES = {
@@ -32,7 +32,8 @@ export function readHelmSource(
   const release = {
     release: helmName(textAt(helm, 'releaseName') || application.name),
     namespace: helmName(textAt(helm, 'namespace') || stringAt(application.root, 'spec', 'destination', 'namespace')),
-    kubeVersion: kubeVersion === '' || kubeVersion.startsWith('$') || hasUnknown(kubeVersion) ? undefined : kubeVersion,
+    kubeVersion:
+      kubeVersion === '' || kubeVersion.startsWith('$') || holdsUnknown(kubeVersion) ? undefined : kubeVersion,
     apiVersions: apiVersions.length > 0 ? apiVersions : undefined,
     skipsTests: scalarAt(helm, 'skipTests') === true || undefined,
   };

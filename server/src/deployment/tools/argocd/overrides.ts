@@ -3,13 +3,13 @@ import { resolvesInside } from '../../../base/files';
 import { Ownership } from '../../../base/origin';
 import type { Problem } from '../../../base/problem';
 import { startOfFile } from '../../../base/span';
+import { holdsUnknown } from '../../../base/unknown';
 import { fileDocuments } from '../../../helm/embedded';
 import { Failure } from '../../../helm/go/failure';
 import { Dict, type Value } from '../../../helm/go/value';
 import type { Resource } from '../../../kube/resource';
 import type { Context } from '../../context';
 import { applyMergePatch, toDocument, toValue } from './data';
-import { hasUnknown } from './unknowns';
 
 interface OverriddenSource {
   readonly source: Resource;
@@ -22,7 +22,7 @@ export function applyOverrides(context: Context, source: Resource, folder: strin
   const at = source.source.originOf(source.root);
   const problems: Problem[] = [];
   const present = context.files.list(folder).filter((name) => /^\.argocd-source(-.+)?\.yaml$/.test(name));
-  if (hasUnknown(source.name) && present.some((name) => name !== '.argocd-source.yaml')) {
+  if (holdsUnknown(source.name) && present.some((name) => name !== '.argocd-source.yaml')) {
     const reason = "The Application's name is not known here, so its `.argocd-source-NAME.yaml` was not applied.";
     problems.push({ at, kind: 'out-of-reach', need: 'values', reason });
   }

@@ -1,12 +1,12 @@
 import { basename, join } from 'pathe';
 import type { Problem } from '../../../base/problem';
 import type { SourceSpan } from '../../../base/span';
+import { holdsUnknown } from '../../../base/unknown';
 import { locateRemote } from '../../../remote/locate';
 import { chartInRepository, ociChart, type RemoteSource, type RemoteUse } from '../../../remote/source';
 import { hasRemotes, isThisRepository, looksPinned } from '../../../remote/this-repository';
 import type { Context } from '../../context';
 import { workingTreeFor } from '../synced-folder';
-import { hasUnknown } from './unknowns';
 
 /** A git repository or an OCI artifact, as a source or a generator names it. */
 export interface NamedRepository {
@@ -35,7 +35,7 @@ export function locateRepository(context: Context, named: NamedRepository): Repo
     const problems = looksPinned(revision) ? [workingTreeFor(at, revision)] : [];
     return { bases: context.bases, isHere: true, problems, remotes: [] };
   }
-  if (hasUnknown(url + revision)) return { bases: [], isHere: false, problems: [unknownSource(at)], remotes: [] };
+  if (holdsUnknown(url + revision)) return { bases: [], isHere: false, problems: [unknownSource(at)], remotes: [] };
   const { path, problems, remotes } = locateRemote(context, nameRepository(url, revision), at);
   return { bases: path === undefined ? [] : [path], isHere: false, problems, remotes };
 }
@@ -44,7 +44,7 @@ export function locateRepository(context: Context, named: NamedRepository): Repo
 function isHere({ files, root, bases }: Context, { url, sample = '.' }: NamedRepository): boolean {
   // Any other stand-in for a URL, such as a cluster's annotation, mostly means the repository that holds the set.
   if (url.startsWith('oci://') || url.includes('${scmProvider.') || !isThisRepository(files, root, url)) return false;
-  const isCertain = url === '' || hasUnknown(url + sample) || hasRemotes(files, root);
+  const isCertain = url === '' || holdsUnknown(url + sample) || hasRemotes(files, root);
   return isCertain || bases.some((base) => files.kind(join(base, sample)));
 }
 

@@ -3,6 +3,7 @@ import { UnreadableFile } from '../../../base/files';
 import type { Problem } from '../../../base/problem';
 import { quoted } from '../../../base/quote';
 import type { SourceSpan } from '../../../base/span';
+import { holdsUnknown } from '../../../base/unknown';
 import { textAt } from '../../../helm/chart/metadata';
 import { withBudget } from '../../../helm/go/budget';
 import { Failure } from '../../../helm/go/failure';
@@ -18,7 +19,7 @@ import { unavailable, type ApplicationSource, type DeclaredSource } from './decl
 import { listStatedTypes, needsPlugin, readFolder } from './folder-source';
 import { readHelmSource } from './helm-source';
 import { locateRepository, nameChart, unknownSource, type RepositoryLocation } from './repository';
-import { hasUnknown, listPossibleInputs } from './unknowns';
+import { listPossibleInputs } from './possible-inputs';
 
 /** One source of an Application, as a chart, a kustomization or a folder of files. */
 export function readSource(context: Context, application: Resource, source: Resource): DeclaredSource {
@@ -45,7 +46,7 @@ export function readSource(context: Context, application: Resource, source: Reso
 function readPackagedChart(context: Context, own: ApplicationSource, at: SourceSpan): DeclaredSource {
   const { root } = own.source;
   const [url, chart, version] = [textAt(root, 'repoURL'), textAt(root, 'chart'), textAt(root, 'targetRevision')];
-  const isUnknown = hasUnknown(url + chart + version);
+  const isUnknown = holdsUnknown(url + chart + version);
   // A URL in the place of a name may hold a password, which the name of a source would show.
   const remote = url && !isUnknown && !chart.includes(':') ? nameChart(url, chart, version) : undefined;
   const location = findNamedChart(context, { at, names: [chart], version, remote });
@@ -76,7 +77,7 @@ function readPath(context: Context, own: ApplicationSource, at: SourceSpan): Dec
   const missing = repository.bases.length === 0 ? problems : [missingFolder(at, path, repository)];
   const [type = location.chart && 'helm'] = listStatedTypes(root);
   if (type !== 'helm') return { ...unavailable(...missing), remotes };
-  const isUnknown = hasUnknown(url + revision + path);
+  const isUnknown = holdsUnknown(url + revision + path);
   const gaps = location.chart === undefined && (remotes.length > 0 || isUnknown) ? missing : location.problems;
   const base = (isArtifact ? location.chart : undefined) ?? location.base;
   return readHelmSource(context, own, namedAt, { ...location, base, problems: gaps });
@@ -88,7 +89,7 @@ function pinnedAt({ source: { source, root } }: ApplicationSource): SourceSpan |
 }
 
 function missingFolder(at: SourceSpan, path: string, { isHere }: RepositoryLocation): Problem {
-  if (isHere || hasUnknown(path)) return noSuchFolder(at, path);
+  if (isHere || holdsUnknown(path)) return noSuchFolder(at, path);
   const reason = `The downloaded revision has no folder ${quoted(path)}. Correct the path, or run \`mergelint fetch\` again.`;
   return { at, kind: 'out-of-reach', need: 'repository', reason };
 }

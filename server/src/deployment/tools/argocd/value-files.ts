@@ -3,6 +3,7 @@ import { Ownership, writtenAt } from '../../../base/origin';
 import { isInside } from '../../../base/paths';
 import type { Problem } from '../../../base/problem';
 import { quoted } from '../../../base/quote';
+import { holdsUnknown } from '../../../base/unknown';
 import { textAt } from '../../../helm/chart/metadata';
 import { approximate } from '../../../helm/trace/pieces';
 import { locateRemote } from '../../../remote/locate';
@@ -15,7 +16,6 @@ import { fileValues, joinValues, NO_VALUES, notApplied, type ReleaseValues } fro
 import type { ApplicationSource } from './declared-source';
 import { expandGlob, isGlob } from './glob';
 import { locateRepository } from './repository';
-import { hasUnknown } from './unknowns';
 
 /** What an entry of `valueFiles` or `fileParameters` means. */
 interface NamedFile {
@@ -96,7 +96,8 @@ export class ValueFiles {
       return lacking(`No source has the \`ref\` ${quoted(first.slice(1))}, so this file was not applied. Add one.`);
     }
     const written = variables.expand(lender ? `/${rest.join('/')}` : textAt(node), at);
-    if (hasUnknown(written)) {
+    const isUnknown: boolean = holdsUnknown(written);
+    if (isUnknown) {
       const reason =
         'A part of this path is not known here, so the file was not applied. Name the files that it may mean under `stacks` in `.mergelint.yaml`.';
       return { node, root: '', problems: [{ at, kind: 'out-of-reach', need: 'substitution', reason }] };

@@ -1,4 +1,5 @@
 import type { Problem } from '../../../../base/problem';
+import { holdsUnknown } from '../../../../base/unknown';
 import type { Resource } from '../../../../kube/resource';
 import { fieldOf, itemsAt, pairsAt, stringAt, type YamlNode } from '../../../../syntax/yaml/tree';
 import type { Context } from '../../../context';
@@ -7,7 +8,7 @@ import { declaredBy } from '../../declaring-object';
 import { globForPlaceholders } from '../../synced-folder';
 import { declareApplication, listSources } from '../application';
 import { unavailable } from '../declared-source';
-import { hasUnknown, listPossibleInputs } from '../unknowns';
+import { listPossibleInputs } from '../possible-inputs';
 import { generateApplications, type GeneratedApplication } from './generate';
 
 /** The deployments of each Application that a set makes, and one for the set itself if some, or all, are missing. */
@@ -30,7 +31,7 @@ export function declareApplicationSet(context: Context, set: Resource): Declarat
 function declareGenerated(context: Context, set: Resource, generated: GeneratedApplication): Declaration[] {
   const { application, gaps, files, unknowns } = generated;
   const ofSet = declaredBy(set);
-  const name = hasUnknown(application.name) || application.name === '' ? set.name : application.name;
+  const name = holdsUnknown(application.name) || application.name === '' ? set.name : application.name;
   const common = { ...ofSet, name, localId: [ofSet.localId, application.name || []].flat().join('/') };
   const spec = fieldOf(set.root, 'spec');
   const patch = stringAt(spec, 'templatePatch');

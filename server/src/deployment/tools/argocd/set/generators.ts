@@ -1,10 +1,10 @@
 import type { SourceSpan } from '../../../../base/span';
+import { holdsUnknown } from '../../../../base/unknown';
 import { spend } from '../../../../helm/go/budget';
 import { toPlainData } from '../../../../helm/go/data';
 import { Dict, dictOf, isNil, isScalar, List, Text, type Value } from '../../../../helm/go/value';
 import type { RemoteUse } from '../../../../remote/source';
 import type { Context } from '../../../context';
-import { hasUnknown } from '../unknowns';
 import { dictIn, findPlace, itemsIn, textIn } from './fields';
 import { generateFromGit } from './git-generator';
 import { lookUp, mergeElements, mergeParameters, type Element } from './parameters';
@@ -101,16 +101,16 @@ export class Generators {
     }
     const [bases = [], ...layers] = generators.map((generator) => {
       const keyed = this.run(generator, outer).map((element) => ({ element, key: this.keyOf(element, names) }));
-      const known = keyed.map(({ key }) => key.join()).filter((key) => !hasUnknown(key));
+      const known = keyed.map(({ key }) => key.join()).filter((key) => !holdsUnknown(key));
       if (new Set(known).size === known.length) return keyed;
       throw this.templates.refuse(merge, 'two elements of one generator have the same values for `mergeKeys`');
     });
     return bases.flatMap(({ element: base, key }) => {
       const candidates = layers.flat().filter((other) => {
         spend(1 / 8);
-        return other.key.every((part, index) => part === key[index] || hasUnknown(part + key[index]));
+        return other.key.every((part, index) => part === key[index] || holdsUnknown(part + key[index]));
       });
-      const doubtful = candidates.filter((other) => hasUnknown(other.key.join() + key.join()));
+      const doubtful = candidates.filter((other) => holdsUnknown(other.key.join() + key.join()));
       const combine = (chosen?: (typeof candidates)[number]): Element =>
         candidates
           .filter((other) => other === chosen || !doubtful.includes(other))
@@ -131,7 +131,7 @@ export class Generators {
 
 /** Whether two elements are known to have different values for one parameter. */
 function disagree(a: Value, b: Value): boolean {
-  if (isScalar(a) && isScalar(b)) return String(a.value) !== String(b.value) && !hasUnknown(`${a.value}${b.value}`);
+  if (isScalar(a) && isScalar(b)) return String(a.value) !== String(b.value) && !holdsUnknown(`${a.value}${b.value}`);
   if (!(a instanceof Dict && b instanceof Dict)) return false;
   return [...a.entries].some(([name, { value }]) => disagree(value, b.entries.get(name)?.value));
 }

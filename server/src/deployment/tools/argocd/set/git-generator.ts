@@ -3,6 +3,7 @@ import { filesBelow, resolvesInside } from '../../../../base/files';
 import { Ownership } from '../../../../base/origin';
 import { isInside } from '../../../../base/paths';
 import type { SourceSpan } from '../../../../base/span';
+import { holdsUnknown } from '../../../../base/unknown';
 import { spend } from '../../../../helm/go/budget';
 import { globMatcher } from '../../../../helm/go/regexp';
 import { Dict, dictOf, List, stringList, Text } from '../../../../helm/go/value';
@@ -10,7 +11,6 @@ import type { Context } from '../../../context';
 import { listSyncedFiles } from '../../synced-folder';
 import { crossingMatcher, expandGlob, isGlob } from '../glob';
 import { locateRepository } from '../repository';
-import { hasUnknown } from '../unknowns';
 import { itemsIn, textIn } from './fields';
 import { normalizeName } from './functions';
 import { OpenDict, STAND_IN, type Element, type Generated } from './parameters';
@@ -33,7 +33,7 @@ export function generateFromGit(context: Context, templates: Templates, git: Dic
   const sample = fixedFolderOf(patterns.included[0] ?? '');
   const { bases, problems: gaps, remotes } = locateRepository(context, { url, revision, at, sample });
   const unknown = { elements: [{ parameters: new OpenDict('git'), gaps, files: [] }], remotes };
-  const hasStandIn = itemsIn(git, field).some((item) => hasUnknown(textIn(item, 'path')));
+  const hasStandIn = itemsIn(git, field).some((item) => holdsUnknown(textIn(item, 'path')));
   // With no folder to start from, a wildcard in the place of a stand-in would match what has nothing to do with the set.
   if (bases.length === 0 || (hasStandIn && patterns.included.some((each) => fixedFolderOf(each) === '.')))
     return unknown;
@@ -68,7 +68,7 @@ function readPatterns(git: Dict, field: string): Patterns {
 /** The folders before a pattern's first wildcard, or its last part. */
 function fixedFolderOf(pattern: string): string {
   const parts = pattern.split('/').slice(0, -1);
-  const first = parts.findIndex((part) => isGlob(part) || hasUnknown(part) || part.includes('\\'));
+  const first = parts.findIndex((part) => isGlob(part) || part.includes('\\'));
   return join('.', ...(first < 0 ? parts : parts.slice(0, first)));
 }
 

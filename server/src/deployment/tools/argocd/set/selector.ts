@@ -1,6 +1,6 @@
+import { holdsUnknown } from '../../../../base/unknown';
 import { printed } from '../../../../helm/go/format';
 import { isScalar, type Dict, type Value } from '../../../../helm/go/value';
-import { hasUnknown } from '../unknowns';
 import { dictIn, itemsIn, textIn } from './fields';
 import { lookUp } from './parameters';
 
@@ -10,7 +10,7 @@ export function maySelect(selector: Value, parameters: Dict): boolean {
     const found = lookUp(parameters, key);
     const own = isScalar(found) ? printed(found).value : undefined;
     const wanted = values.map((value) => textIn(value));
-    if ([own ?? '', ...wanted].some(hasUnknown)) return true;
+    if ([own ?? '', ...wanted].some(holdsUnknown)) return true;
     if (operator === 'Exists' || operator === 'DoesNotExist') return (own !== undefined) === (operator === 'Exists');
     return (own !== undefined && wanted.includes(own)) === (operator !== 'NotIn');
   };

@@ -1,11 +1,6 @@
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import { globForPlaceholders } from '../synced-folder';
 
-/** Whether a text holds a stand-in, or a variable that another tool has yet to fill in. */
-export function hasUnknown(text: string): boolean {
-  return text.includes('${');
-}
-
 /**
  * For a source with a placeholder: globs for the files that it gives to a chart, and for what its patches may reach.
  * The rest is the same as for a folder that nothing declares.
