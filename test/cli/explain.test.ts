@@ -30,6 +30,11 @@ const MESSAGES = [
   ['Apply failed with 1 conflict: conflict with "kubectl-client-side-apply"', 'deploy-rejected', '--force-conflicts'],
   ['mapping key "env" already defined at line 17', 'duplicate-mapping-key', '`env`'],
   ['error while running post render on files: ... mapping key "app" already defined', 'duplicate-mapping-key', 'Flux'],
+  ['Resource /ConfigMap/shop/api appeared 2 times among application resources.', 'duplicate-object', '`api`'],
+  ['post render on files: may not add resource with an already registered id: ...', 'duplicate-object', 'Flux'],
+  ['Error: INSTALLATION FAILED: configmaps "api" already exists', 'duplicate-object', '`api`'],
+  ['.spec.containers[name="app"].limits: field not declared in schema', 'unknown-field', '`limits`'],
+  ['strict decoding error: unknown field "spec.a", unknown field "spec.b"', 'unknown-field', '`spec.b`'],
   ['ComparisonError: The order in patch list: ...', 'deploy-rejected', 'ServerSideApply=true'],
 ];
 

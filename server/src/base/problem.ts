@@ -17,6 +17,8 @@ export interface Problem {
   readonly downloadedAt?: SourceSpan;
   /** Set for a YAML syntax error in the file as written, which editors already show. */
   readonly isYamlSyntax?: true;
+  /** Where kustomize stopped at an object that it was given twice: the two copies. */
+  readonly copies?: readonly SourceSpan[];
   /** Set where a render ran past a limit. */
   readonly isLimit?: boolean;
 }

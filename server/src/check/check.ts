@@ -20,7 +20,7 @@ import { checkChanges } from './changes';
 import type { FindingContext, TracedFinding } from './finding';
 import { readHistory, type History } from './history';
 import { checkLastApplied, compareReleases } from './live';
-import { checkObjectCopies } from './object-copies';
+import { checkObjectCopies, withRefusedCopies } from './object-copies';
 import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
@@ -151,11 +151,13 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
   const formerRemotes = histories.flatMap(({ remotes }) => remotes);
   // The old side's view records nothing, and a download changes it too.
   for (const { source } of formerRemotes) reads.contents.add(join(context.cacheFolder, recordPath(source)));
+  const refused = output.renderings.map((rendering) => objectsOf(withRefusedCopies(context, rendering)));
+  // Values that are missing can leave two names equal.
+  const together = output.isIncomplete ? [] : [installed, upgraded, ...refused];
   const findings = [
     ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
-    // Values that are missing can leave two names equal.
-    ...(output.isIncomplete ? [] : [installed, upgraded]).flatMap((objects) => checkObjectCopies(context, objects)),
+    ...together.flatMap((objects) => checkObjectCopies(context, objects)),
     ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
     ...changes.flatMap((each) => each.findings),
   ];

@@ -1,9 +1,9 @@
 import { groupBy } from '../base/group';
 import { Ownership, type Origin } from '../base/origin';
-import type { Note } from '../base/span';
+import type { Note, SourceSpan } from '../base/span';
 import { holdsUnknown } from '../base/unknown';
 import { renderWithOtherNames } from '../deployment/chart';
-import type { Context } from '../deployment/context';
+import { resourcesInFile, type Context } from '../deployment/context';
 import { kindAndNameOf, type Rendering } from '../deployment/rendering';
 import type { Deploy } from '../kube/deploy';
 import { isHook } from '../kube/hooks';
@@ -34,6 +34,15 @@ export function checkObjectCopies(context: Context, objects: readonly FindingCon
     };
     return describeHazard(context, own.object, 'duplicate-object', describeCopy(copy, own.object.deploy));
   });
+}
+
+/** In place of its objects, the copies at which kustomize stopped, as they are written. A base that comes in twice has one. */
+export function withRefusedCopies(context: Context, rendering: Rendering): Rendering {
+  const copies = rendering.problems.flatMap(({ copies = [] }) => copies);
+  const isCopy = ({ source, root }: Resource): boolean =>
+    copies.map(placeKey).includes(placeKey(source.originOf(root)));
+  const files = [...new Set(copies.map(({ file }) => file))];
+  return { ...rendering, resources: files.flatMap((file) => resourcesInFile(context, file)).filter(isCopy) };
 }
 
 /** Equal for two objects that are one in the cluster; undefined for one that may share its name. */
@@ -109,6 +118,6 @@ function describeOther(own: CopyPlace, { object, node, origin }: CopyPlace): Not
   return [{ at: origin, message: isSameLine ? 'This line gives both copies.' : 'Another copy is here.' }, ...causes];
 }
 
-function placeKey({ file, start }: Origin): string {
+function placeKey({ file, start }: SourceSpan): string {
   return `${file}\0${start}`;
 }

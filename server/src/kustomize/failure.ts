@@ -46,7 +46,8 @@ export function explainFailure(plan: BuildPlan, stderr: string): Problem {
     };
   const at = cause.at ?? listing ?? plan.at;
   const missing = findMissingInput(plan, error, listing);
-  if (!missing) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken' };
+  const copies = findCopies(plan.inputs, error);
+  if (!missing) return { at, reason: `kustomize cannot build this: ${cause.clause}.`, kind: 'broken', copies };
   return {
     at,
     reason: `The overlay was not built: ${missing.cause}. ${missing.remedy}`,
@@ -130,6 +131,16 @@ function repeatedKey(inputs: readonly Input[], error: string): FailureCause | un
   ];
   const [at] = inputs.flatMap(({ root, source }) => repeats(root).map((key) => source.originOf(key)));
   return { at, clause: `a mapping repeats the key ${quoted(name)}` };
+}
+
+/** Of more than two objects with that name, another namespace or a prefix may have told any two apart. */
+function findCopies(inputs: readonly Input[], error: string): SourceSpan[] | undefined {
+  const [, kind, name] = /already registered id: (\w+)\.[^/\s]*\/([^\s']+)\.[^\s'.]+/.exec(error) ?? [];
+  const copies = inputs.filter(
+    ({ role, root }) =>
+      role === 'resource' && stringAt(root, 'kind') === kind && stringAt(root, 'metadata', 'name') === name,
+  );
+  return name && copies.length === 2 ? copies.map(({ source, root }) => source.originOf(root)) : undefined;
 }
 
 function missingTarget(inputs: readonly Input[], error: string): FailureCause | undefined {
