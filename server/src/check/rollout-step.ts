@@ -149,13 +149,16 @@ function chartWords(context: RolloutContext, chart: string): string[] {
 function kubectl(context: RolloutContext, verb: string): string {
   const { from } = context;
   const [overlay, another] = overlaysOf(from);
+  // kubectl has no flag that lets an overlay run Helm.
+  if (overlay && from.kind === 'overlay' && from.charts.length > 0)
+    return `${commandOf('kustomize build --enable-helm', pathWord(context, overlay))} | kubectl ${verb} -f -`;
   if (overlay) return commandOf(`kubectl ${verb} -k`, another ? 'OVERLAY' : pathWord(context, overlay));
   const isOnDisk = from.kind === 'file' && /\.\w+$/.test(from.file);
   return commandOf(`kubectl ${verb} -f`, isOnDisk ? pathWord(context, from.file) : 'FILE');
 }
 
 function overlaysOf(from: RenderedFrom): readonly string[] {
-  if (from.kind === 'overlay') return [from.folder];
+  if (from.kind === 'overlay') return from.folder === undefined ? [] : [from.folder];
   return from.kind === 'file' ? (from.overlays ?? []) : [];
 }
 

@@ -50,7 +50,7 @@ export async function buildOverlay(
 export function overlayRenderings(
   context: Context,
   file: string,
-  folder: string,
+  folder: string | undefined,
   build: Build,
 ): [Rendering, ...Rendering[]] {
   const resources = build.documents.flatMap(resourcesIn);

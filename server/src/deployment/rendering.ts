@@ -14,7 +14,8 @@ export type RenderedFrom =
   /** `text` is what kustomize printed; undefined where the overlay was not built. */
   | {
       readonly kind: 'overlay';
-      readonly folder: string;
+      /** Undefined where a tool adds to the kustomization, so that no folder builds these objects. */
+      readonly folder: string | undefined;
       readonly text: string | undefined;
       readonly charts: readonly RenderedChart[];
     }
@@ -53,6 +54,11 @@ export function listsOf({ from, table }: Rendering, resource: Resource): readonl
 /** The Kubernetes objects of some renderings. Values are not objects. */
 export function objectsIn(renderings: readonly Rendering[]): Resource[] {
   return renderings.flatMap(({ from, resources }) => (from.kind === 'values' ? [] : resources));
+}
+
+/** The documents of some objects, less those that are not valid YAML. */
+export function listSoundDocuments(resources: readonly Resource[]): TracedDocument[] {
+  return [...new Set(resources.map(({ source }) => source))].filter(({ document }) => document.faults.length === 0);
 }
 
 /** What a chart printed for an object, before any patch. Undefined where no chart made it. */

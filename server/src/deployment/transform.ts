@@ -1,10 +1,8 @@
 import { dirname } from 'pathe';
 import type { Problem } from '../base/problem';
-import { resourcesIn, type Resource, type TracedDocument } from '../kube/resource';
-import type { Addition, BuildRequest } from '../kustomize/request';
-import { isSameData } from '../syntax/yaml/compare';
-import { fieldOf, stringAt } from '../syntax/yaml/tree';
-import { renderChartSource, upgradeRendering } from './chart';
+import type { Addition } from '../kustomize/request';
+import { stringAt } from '../syntax/yaml/tree';
+import { renderChartSource } from './chart';
 import type { Context } from './context';
 import {
   listChangingTransforms,
@@ -14,9 +12,10 @@ import {
   type ManifestsSource,
 } from './deployment';
 import { renderManifests } from './manifests';
-import { buildOverlay, overlayRenderings, type Build } from './overlay';
+import { buildOverlay, overlayRenderings } from './overlay';
+import { postRender } from './post-render';
 import type { DeploymentOutput } from './render';
-import { objectsIn, type Rendering } from './rendering';
+import { listSoundDocuments, objectsIn, type Rendering } from './rendering';
 import { valuesDocuments } from './values';
 
 type Output = Omit<DeploymentOutput, 'problems'>;
@@ -67,12 +66,12 @@ async function transformManifests(
   const own = findOwnKustomization(source, transforms);
   const plain = await renderManifests(context, deployment, { ...source, kustomizations: [] });
   const unread = plain.flatMap(({ problems }) => problems);
-  const documents = listDocuments(objectsIn(plain));
+  const documents = listSoundDocuments(objectsIn(plain));
   const isPartial = unread.length + deployment.problems.length > 0;
   const file = own ?? deployment.declaredAt.file;
   const listed = own ?? { documents, kustomizations: source.kustomizations, isPartial };
   const build = await buildOverlay(context, file, listed, asAdditions(context, transforms));
-  const [rendering, ...values] = overlayRenderings(context, file, transforms[0]!.folder, build);
+  const [rendering, ...values] = overlayRenderings(context, file, undefined, build);
   if (!build.isBuilt)
     return withoutTransforms(await renderSource(context, deployment), transforms, rendering, isPartial);
   return { renderings: [{ ...rendering, problems: [...unread, ...rendering.problems] }, ...values] };
@@ -86,68 +85,14 @@ async function transformChart(
 ): Promise<Output> {
   const output = renderChartSource(context, deployment, source);
   const [chart, ...values] = output.renderings;
-  if (chart?.from.kind !== 'chart' || chart.resources.length === 0) return output;
+  if (!chart || objectsIn([chart]).length === 0) return output;
   const isPartial = chart.problems.length + deployment.problems.length > 0;
-  const patch = (documents: readonly TracedDocument[]): Promise<Build> =>
-    patchChartOutput(context, chart.file, listDocuments(documents.flatMap(resourcesIn)), transforms, isPartial);
-  const build = await patch(chart.from.render.documents);
-  if (!build.isBuilt) {
-    const [failed] = overlayRenderings(context, chart.file, transforms[0]!.folder, build);
-    return withoutTransforms(output, transforms, failed, isPartial);
-  }
-  const resources = build.documents.flatMap(resourcesIn);
-
-  let upgrade = upgradeRendering(context, deployment, chart);
-  const upgraded = upgrade?.from.kind === 'chart' ? await patch(upgrade.from.render.documents) : undefined;
-  const installed = new Set(build.documents.map(({ document }) => document.text));
-  const changed = upgraded?.documents.filter(({ document }) => !installed.has(document.text)) ?? [];
-  upgrade = upgrade && changed.length > 0 ? { ...upgrade, resources: changed.flatMap(resourcesIn) } : undefined;
-
-  const patched: Rendering = {
-    ...chart,
-    from: { ...chart.from, patched: { text: build.text, upgrade } },
-    resources,
-    problems: [...chart.problems, ...build.problems],
-    remotes: [...(chart.remotes ?? []), ...build.remotes],
-  };
-  return { ...output, renderings: [patched, ...values] };
+  const skipsHooks = transforms.some((transform) => transform.skipsHooks);
+  const patched = await postRender(context, deployment, chart, { additions: asAdditions(context, transforms), isPartial, skipsHooks });
+  return patched.from.kind === 'chart' ? { ...output, renderings: [patched, ...values] } : withoutTransforms(output, transforms, patched, isPartial);
 }
 
-/** Helm 4 hands a post-renderer the hooks too, and Helm 3 does not. Neither hands it `crds/` on an install. */
-async function patchChartOutput(
-  context: Context,
-  file: string,
-  all: readonly TracedDocument[],
-  transforms: readonly KustomizeTransform[],
-  isPartial: boolean,
-): Promise<Build> {
-  const buildWithout = async (left: readonly TracedDocument[]): Promise<Build> => {
-    const source = { documents: all.filter((each) => !left.includes(each)), kustomizations: [], isPartial };
-    const build = await buildOverlay(context, file, source, asAdditions(context, transforms));
-    const text = [build.text, ...left.map(({ document }) => `${document.text}\n`)].join('---\n');
-    return { ...build, documents: [...build.documents.map(unlessUnchanged), ...left], text };
-  };
-  const hooks = all.filter(({ document }) => fieldOf(document.root, 'metadata', 'annotations', 'helm.sh/hook'));
-  if (transforms.some(({ skipsHooks }) => skipsHooks)) return buildWithout(hooks);
-  const build = await buildWithout([]);
-  if (build.isBuilt || hooks.length === 0) return build;
-  // kustomize refuses a hook with no name, or with that of another object. Such a release works only as under Helm 3.
-  const withoutHooks = await buildWithout(hooks);
-  return withoutHooks.isBuilt ? withoutHooks : build;
-}
-
-/** The chart's own document is traced character by character. */
-function unlessUnchanged(output: TracedDocument): TracedDocument {
-  const { root } = output.document;
-  const input = output.divergences?.length ? undefined : output.inputOf?.(root!);
-  return input && input.node === input.source.document.root && isSameData(input.node, root) ? input.source : output;
-}
-
-function listDocuments(resources: readonly Resource[]): TracedDocument[] {
-  return [...new Set(resources.map(({ source }) => source))].filter(({ document }) => document.faults.length === 0);
-}
-
-function asAdditions(context: Context, transforms: readonly KustomizeTransform[]): BuildRequest['additions'] {
+function asAdditions(context: Context, transforms: readonly KustomizeTransform[]): Addition[] {
   return transforms.map(({ at, folder, fields }): Addition => {
     const entries = Object.entries(fields).map(([name, value]) => [name, valuesDocuments(context, value)[0]!] as const);
     return { at, folder, fields: new Map(entries) };

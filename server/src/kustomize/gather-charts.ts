@@ -26,7 +26,9 @@ export function gatherChart(
   const local = home !== undefined && state.files.kind(home) === 'folder' ? home : undefined;
   if (local === undefined && !textAt(fields.repo)) {
     if (home === undefined) throw new NotAvailable(UNAVAILABLE.outside);
-    return absent(state, at, home, `the chart has no \`repo\`, and ${quoted(localPath)}`, 'does not exist');
+    // A URL in the place of a name may hold a password.
+    const name = localPath.includes('@') ? 'its folder' : quoted(localPath);
+    return absent(state, at, home, `the chart has no \`repo\`, and ${name}`, 'does not exist');
   }
   const valuesFiles = valuesFilesOf(entry).map((reference) => {
     const inChart = relative(localChartOf(folder, entry), resolve(folder, reference.scalar.value));

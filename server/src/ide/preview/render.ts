@@ -1,5 +1,6 @@
 import { basename, relative } from 'pathe';
-import { printManifests, type HelmDocument } from '../../helm/render';
+import { isRendered, printManifests, type HelmDocument } from '../../helm/render';
+import type { TracedDocument } from '../../kube/resource';
 import { nodesAround } from '../../syntax/yaml/tree';
 import { PathSet } from '../../base/paths';
 import { UsageError } from '../../base/problem';
@@ -11,7 +12,7 @@ import type { FileView } from '../session/session';
 import { runJob } from '../../check/check';
 import { placeOf, type Context } from '../../deployment/context';
 import type { TracedFinding } from '../../check/finding';
-import type { Rendering, RenderedFrom } from '../../deployment/rendering';
+import { chartDocumentOf, type Rendering, type RenderedFrom } from '../../deployment/rendering';
 import type { Preview } from './preview';
 
 export interface RenderPreviewRequest {
@@ -26,8 +27,12 @@ export interface RenderPreviewRequest {
 interface PreviewedRender {
   readonly rendering: Rendering;
   readonly chart: Extract<RenderedFrom, { kind: 'chart' }>;
-  readonly documents: readonly HelmDocument[];
+  readonly documents: readonly PreviewedDocument[];
   readonly findings: readonly TracedFinding[];
+}
+
+interface PreviewedDocument extends Pick<HelmDocument, 'document' | 'templatePath'> {
+  readonly source: TracedDocument;
 }
 
 /** What a template prints; beside any other file, the whole chart. Of several renders, the first that has something. */
@@ -39,7 +44,7 @@ export async function renderPreview(view: FileView, request: RenderPreviewReques
     for (const rendering of renderings) {
       const { from: chart } = rendering;
       if (chart.kind !== 'chart') continue;
-      const documents = chart.render.documents.filter((document) => isShownBeside(request.file, document));
+      const documents = listDocuments(rendering, chart).filter((document) => isShownBeside(request.file, document));
       const render = { rendering, chart, documents, findings };
       if (documents.length > 0) return print(context, render);
       first ??= render;
@@ -72,7 +77,16 @@ function listDeployments({ repository }: FileView, { file, valuesFiles, set }: R
   });
 }
 
-function isShownBeside(file: string, { templatePath }: HelmDocument): boolean {
+/** After any post-renderer. */
+function listDocuments({ resources }: Rendering, chart: PreviewedRender['chart']): PreviewedDocument[] {
+  const sources = chart.patched ? [...new Set(resources.map(({ source }) => source))] : chart.render.documents;
+  return sources.map((source) => {
+    const templatePath = chartDocumentOf(source)?.templatePath ?? 'kustomize';
+    return { source, document: source.document, templatePath };
+  });
+}
+
+function isShownBeside(file: string, { templatePath }: PreviewedDocument): boolean {
   const folder = file.lastIndexOf('/templates/');
   const isTemplate = folder >= 0 && !/^(_|NOTES\.txt$|values[-.]|Chart\.yaml$)/.test(basename(file));
   return !isTemplate || templatePath.endsWith(file.slice(folder));
@@ -87,6 +101,7 @@ function headerOf(context: Context, { rendering, chart }: PreviewedRender): stri
   ];
   const notes = [
     `helm template ${words.map(shellWord).join(' ')}`,
+    ...(chart.patched ? ['With the patches of the release applied.'] : []),
     ...rendering.problems.map(
       ({ at, reason }) => `${local(at.file)}:${placeOf(context, at).range.start.line + 1}: ${reason}`,
     ),
@@ -100,7 +115,7 @@ function print(context: Context, render: PreviewedRender): Preview {
   const printed = printManifests(documents);
   const starts = printed.starts.map((start) => header.length + start);
   const text = header + printed.text;
-  const startOf = new Map<unknown, number | undefined>(documents.map((document, index) => [document, starts[index]]));
+  const startOf = new Map<unknown, number | undefined>(documents.map(({ source }, index) => [source, starts[index]]));
   return {
     text,
     body: printed.text,
@@ -115,15 +130,16 @@ function print(context: Context, render: PreviewedRender): Preview {
       // In the indentation, the line's own text is meant: the blanks may come from an `nindent`.
       const inText = offset + (/^[ \t]*(- +)?/.exec(text.slice(offset, offset + 200))?.[0].length ?? 0);
       const index = starts.findLastIndex((start) => start <= inText);
-      const document = documents[index];
+      const document = documents[index]?.source;
       return document ? [placeOf(context, originIn(document, inText - (starts[index] ?? 0)))] : [];
     },
   };
 }
 
 /** A whole scalar can be traced into the values; other text only to the template that printed it. */
-function originIn(rendered: HelmDocument, offset: number): SourceSpan {
+function originIn(rendered: TracedDocument, offset: number): SourceSpan {
   const node = rendered.document.root && nodesAround(rendered.document.root, offset).at(-1);
+  if (!isRendered(rendered)) return rendered.originOf(node ?? rendered.document.root!);
   const origin = node?.kind === 'scalar' ? rendered.originOf(node) : undefined;
   return origin?.precision === 'exact' && node?.kind === 'scalar' && node.style !== 'block'
     ? origin
