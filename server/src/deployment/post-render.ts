@@ -16,7 +16,12 @@ interface PostRenderers {
 }
 
 /** A chart's rendering after kustomize has patched its output. Where that fails, the overlay that was not built. */
-export async function postRender(context: Context, deployment: Declaration, chart: Rendering, renderers: PostRenderers): Promise<Rendering> {
+export async function postRender(
+  context: Context,
+  deployment: Declaration,
+  chart: Rendering,
+  renderers: PostRenderers,
+): Promise<Rendering> {
   const { from, file } = chart;
   if (from.kind !== 'chart') return chart;
   const build = await patchChartOutput(context, file, from.render.documents, renderers);
@@ -32,7 +37,12 @@ export async function postRender(context: Context, deployment: Declaration, char
 }
 
 /** The objects that come out otherwise on an upgrade than on the install. */
-async function patchUpgrade(context: Context, upgrade: Rendering | undefined, renderers: PostRenderers, install: Build): Promise<Rendering | undefined> {
+async function patchUpgrade(
+  context: Context,
+  upgrade: Rendering | undefined,
+  renderers: PostRenderers,
+  install: Build,
+): Promise<Rendering | undefined> {
   if (upgrade?.from.kind !== 'chart') return undefined;
   const build = await patchChartOutput(context, upgrade.file, upgrade.from.render.documents, renderers);
   if (!build.isBuilt) return upgrade;
@@ -71,4 +81,3 @@ function unlessUnchanged(output: TracedDocument): TracedDocument {
   const input = output.divergences?.length ? undefined : output.inputOf?.(root!);
   return input && input.node === input.source.document.root && isSameData(input.node, root) ? input.source : output;
 }
-

@@ -88,8 +88,14 @@ async function transformChart(
   if (!chart || objectsIn([chart]).length === 0) return output;
   const isPartial = chart.problems.length + deployment.problems.length > 0;
   const skipsHooks = transforms.some((transform) => transform.skipsHooks);
-  const patched = await postRender(context, deployment, chart, { additions: asAdditions(context, transforms), isPartial, skipsHooks });
-  return patched.from.kind === 'chart' ? { ...output, renderings: [patched, ...values] } : withoutTransforms(output, transforms, patched, isPartial);
+  const patched = await postRender(context, deployment, chart, {
+    additions: asAdditions(context, transforms),
+    isPartial,
+    skipsHooks,
+  });
+  return patched.from.kind === 'chart'
+    ? { ...output, renderings: [patched, ...values] }
+    : withoutTransforms(output, transforms, patched, isPartial);
 }
 
 function asAdditions(context: Context, transforms: readonly KustomizeTransform[]): Addition[] {
