@@ -1,4 +1,4 @@
-import { join } from 'pathe';
+import { join, dirname } from 'pathe';
 import { Ownership, type Origin } from '../base/origin';
 import { isInside } from '../base/paths';
 import type { Context } from '../deployment/context';
@@ -10,12 +10,13 @@ import type { YamlNode } from '../syntax/yaml/tree';
 import type { FindingContext } from './finding';
 
 /** Tells a rule in which layer a part of an object was written, and what is laid over what. */
-export function describeLayers({ helm, files }: Context, { rendering: { from }, resource }: FindingContext): Layers {
+export function describeLayers({ helm, files }: Context, { rendering, resource }: FindingContext): Layers {
+  const { from } = rendering;
   const { source } = resource;
   const orderOf = ({ file, ownership }: Origin): number => {
     if (ownership !== Ownership.user) return 0;
     // An overlay's own patches come after those of what it builds on.
-    if (from.kind === 'overlay') return Number(isInside(from.folder, file));
+    if (from.kind === 'overlay') return Number(isInside(dirname(rendering.file), file));
     return from.kind === 'chart' ? from.request.values.findLastIndex((layer) => fileOf(layer) === file) + 1 : 0;
   };
   return {
