@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { mergelint } from '../cli/run';
+import { startEditor } from '../lsp/editor';
 import { chart, entriesFrom, envChart, repository } from '../support/declarations';
 import { makeFolder } from '../support/folder';
 import { container, env } from '../support/manifests';
@@ -134,6 +135,19 @@ describe('a remote chart', () => {
     download(files, '2.0.0', chart('api', { 'app.yaml': container(env('B=1') + entriesFrom('env')) }));
     expect(await files.findings({ since: 'HEAD' })).toEqual(['app/kustomization.yaml:7 deploy-diverges A']);
   });
+});
+
+test('a name in the inline values is renamed with its use in a patch', async () => {
+  const patches = `patches:
+  - target: { kind: Deployment }
+    patch: |
+      - { op: add, path: /spec/template/spec/containers/0/env/-, value: { name: B, value: $(OLD) } }`;
+  const [[file, text]] = Object.entries(listing(inline(['OLD', 1]), patches));
+  const editor = await startEditor({ ...envChart('app/charts/api'), [file]: text });
+  await editor.open(file);
+  const renamed = editor.request('textDocument/rename', { ...editor.at(file, 'name: O|LD'), newName: 'NEW' });
+  await editor.apply(await renamed);
+  expect(editor.text(file)).toBe(text.replaceAll('OLD', 'NEW'));
 });
 
 describe('a fix', () => {

@@ -7,6 +7,7 @@ import type { YamlNode } from '../syntax/yaml/tree';
 import type { Context } from './context';
 import {
   listChangingTransforms,
+  needsKustomize,
   valuesFilesIn,
   type Declaration,
   type DeclaredValues,
@@ -60,6 +61,12 @@ export function listInputs(context: Context, deployment: Declaration): Deploymen
     contents,
     all: [...declaration, ...contents],
   };
+}
+
+/** Whether kustomize builds it, from no chart. */
+export function isPlainOverlay(context: Context, deployment: Declaration): boolean {
+  if (deployment.source.kind === 'chart' || !needsKustomize(deployment)) return false;
+  return listOverlayFiles(context, deployment.source.kustomizations).charts.length === 0;
 }
 
 /** The files that some kustomizations lead to at any depth, and the fields that a tool has `added` to them. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../../base/problem';
 import { isAboutDependency } from '../../deployment/chart';
 import { textOf } from '../../deployment/context';
-import { needsKustomize } from '../../deployment/deployment';
+import { isPlainOverlay } from '../../deployment/inputs';
 import type { DeploymentOutput } from '../../deployment/render';
 import { DECLARING_KINDS } from '../../deployment/tools/registry';
 import type { Resource } from '../../kube/resource';
@@ -38,7 +38,7 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
   const isIgnored = ignoredFields(proposals);
   for (const reader of readers) {
     // Only a chart can read a file as text.
-    if (keepsData && reader.job.deployment.source.kind !== 'chart' && needsKustomize(reader.job.deployment)) continue;
+    if (keepsData && isPlainOverlay(context, reader.job.deployment)) continue;
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
     if (!effect.changed.every((object) => meansTheSame(object, isIgnored))) return 'harmful';
@@ -100,12 +100,12 @@ function ignoredFields(proposals: readonly ProposedFix[]): FieldTest {
 function meansTheSame({ rendering, before, after }: ChangedObject, isIgnored: FieldTest): boolean {
   if (!before || !after) return false;
   const { shape } = rendering.table(before.apiVersion, before.kind);
-  // The values in a GitOps object or a skaffold config are judged by the render of its release, which is a reader too.
+  // The values and patches in a GitOps object or a skaffold config are judged by what it deploys, a reader too.
   const isDeclaring = DECLARING_KINDS.some(({ kind }) => kind === before.kind);
   const isValues = (name: string): boolean =>
     before.apiVersion.startsWith('skaffold/')
       ? /^(overrides|patches)$/.test(name)
-      : isDeclaring && /^values(Object)?$/.test(name);
+      : isDeclaring && /^(values|valuesObject|patches|postRenderers)$/.test(name);
   const meaning = ({ root }: Resource): unknown =>
     meaningOf(root, shape, (name, mapping) => isValues(name) || isIgnored(name, mapping));
   return isDeepStrictEqual(meaning(before), meaning(after));

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { firstFew, listed, quoted } from '../../base/quote';
 import { encloses } from '../../base/span';
 import { resourcesInFile, textOf, type Context } from '../../deployment/context';
-import { needsKustomize } from '../../deployment/deployment';
+import { isPlainOverlay } from '../../deployment/inputs';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
 import { chartOwning } from '../../helm/chart/layout';
 import type { KeyedList } from '../../kube/lists';
@@ -37,7 +37,8 @@ export async function describeSideEffects(
     const { deployment } = reader.job;
     const isOwn = deployment.id === evidence.deployment.id;
     // A build is slow, and an overlay only passes on what its files say.
-    const effect = needsKustomize(deployment) && !removesPort && !isOwn ? undefined : await trial.effectOn(reader);
+    const effect =
+      isPlainOverlay(context, deployment) && !removesPort && !isOwn ? undefined : await trial.effectOn(reader);
     // The `-` that was missing in a List makes two objects of one.
     if (!effect || (finding.code === 'duplicate-mapping-key' && effect.changed.some(({ before }) => !before))) continue;
     for (const scalar of edited) {

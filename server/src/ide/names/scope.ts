@@ -6,6 +6,8 @@ import { chartOwning, nearestChart, valuesFilesOf } from '../../helm/chart/layou
 import { BadSettings } from '../../settings/file';
 import { settingsFor } from '../../settings/settings-in-force';
 import { resourcesInFile, textOf, type Context } from '../../deployment/context';
+import { needsKustomize } from '../../deployment/deployment';
+import { isPlainOverlay } from '../../deployment/inputs';
 import { isNear } from './places';
 import type { SymbolScope } from './rename';
 import { tableFor } from '../../deployment/schema';
@@ -18,7 +20,8 @@ export function fileScope(view: FileView): SymbolScope {
 }
 
 /** For a plain manifest or a patch, all those of the workspace; for a chart's file, each render of its chart. */
-export async function workspaceScope(session: Session, view: FileView, offset: number): Promise<SymbolScope> {
+export async function workspaceScope(session: Session, quick: FileView, offset: number): Promise<SymbolScope> {
+  const view = await withPatchedCharts(quick);
   const { file, context } = view;
   const isPlain = view.items.length > 0 && isPlainFile(context, file);
   // A buffer that has no file is often a copy of one that has.
@@ -32,6 +35,19 @@ export async function workspaceScope(session: Session, view: FileView, offset: n
     for (const resource of resourcesInFile(context, each)) resources.push(resource);
   }
   return scopeOf(view, [resources]);
+}
+
+/** A view does not wait for kustomize, but a name in a chart's values may have uses in the patches of its output. */
+async function withPatchedCharts(view: FileView): Promise<FileView> {
+  const inspections = [...view.inspections];
+  for (const item of view.items) {
+    const { task, deployment } = item;
+    const isPending = task === 'check' && !inspections.some(({ job }) => job.deployment.id === deployment.id);
+    if (!isPending || !needsKustomize(deployment) || isPlainOverlay(view.context, deployment)) continue;
+    const inspection = await view.repository.worklist.inspect(item);
+    if (inspection) inspections.push(inspection);
+  }
+  return { ...view, inspections };
 }
 
 /** Spares reading the workspace for most places: editors ask for a definition wherever the pointer rests. */
