@@ -4,6 +4,7 @@ import { asCode, quoted, shellWord } from '../base/quote';
 import type { Context } from '../deployment/context';
 import { homeOf } from '../deployment/home';
 import { listsOf } from '../deployment/rendering';
+import { hasExclusiveFields } from '../kube/clashes';
 import { hookHandling } from '../kube/hooks';
 import { labelOf, originOfName } from '../kube/resource';
 import { RULES } from '../rules/registry';
@@ -30,7 +31,8 @@ export async function checkChanges(
   const problems = new Map<string, Problem>();
   for (const object of history.isChanged || history.unseenCause ? objects : []) {
     const { deployment, rendering, resource } = object;
-    if (rendering.from.kind === 'values' || listsOf(rendering, resource).length === 0) continue;
+    if (rendering.from.kind === 'values') continue;
+    if (listsOf(rendering, resource).length === 0 && !hasExclusiveFields(resource)) continue;
     if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
     const predict = (version: FormerObject): TracedFinding[] => predictOver(context, version, object);
     const report = (reason: string): void => {

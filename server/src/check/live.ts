@@ -1,5 +1,4 @@
 import type { DataMap } from '../kube/data';
-import { keyedListsOf } from '../kube/lists';
 import { originOfName, resourcesIn, type Resource } from '../kube/resource';
 import { isHelmManaged, isLiveObject, LAST_APPLIED } from '../predict/live';
 import { dataOf } from '../rules/common/change';
@@ -34,8 +33,7 @@ export function checkLastApplied(context: Context, deployment: Deployment, rende
     if (!resource) return [];
     deployFor ??= resolveDeploy(context, deployment, rendering);
     const applied = { deployment, rendering, resource, deploy: deployFor(object) };
-    const live = keyedListsOf(rendering.table, object);
-    return runRules(context, applied, ALL_RULES, { live }).map((finding) => ({
+    return runRules(context, applied, ALL_RULES, { live: object }).map((finding) => ({
       ...finding,
       message: `In the last-applied annotation: ${finding.message}`,
       unused: undefined,
@@ -104,9 +102,7 @@ export function compareReleases(
       resource,
       deploy: resolveDeploy(context, deployment, rendering)(resource),
     };
-    return [
-      ...runRules(context, applied, [RULES['entry-missing']], { live: keyedListsOf(rendering.table, twin.resource) }),
-    ];
+    return [...runRules(context, applied, [RULES['entry-missing']], { live: twin.resource })];
   });
   const alone = [...objects.values()].flat().filter((object) => !compared.has(object));
   const commandFor = ({ resource: { root, namespace } }: ReleasePart): string => {

@@ -22,6 +22,8 @@ export interface RolloutContext {
   readonly from: RenderedFrom;
   readonly resource: Resource;
   readonly deploy: Deploy;
+  /** Where the object runs, if its manifest does not say. */
+  readonly namespace?: string;
   /** The sources that its deployment names. */
   readonly remotes?: readonly RemoteUse[];
 }
@@ -35,28 +37,59 @@ const ONE_OFF_SYNC =
 
 /** Says, for the user's own tool, the first of `rollouts` that it can do. */
 export function rolloutStep(context: RolloutContext, rollouts: readonly Rollout[]): RolloutStep {
-  const { kind, name, namespace, apiVersion } = context.resource;
+  const { kind, apiVersion } = context.resource;
   if ((kind === 'Pod' && apiVersion === 'v1') || (kind === 'Job' && apiVersion === 'batch/v1')) {
-    const target = `${kind.toLowerCase()}/${name}`;
-    const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
-    const text = `A ${kind} cannot be changed in place: run ${asCode(command)}, then deploy as usual.`;
-    return { text, brief: `delete the ${kind} first`, command };
+    return deleteFirst(context, `A ${kind} cannot be changed in place`);
   }
+  if (kind === 'PersistentVolume' && apiVersion === 'v1' && rollouts.length === 0)
+    return { text: 'Give the new PersistentVolume a name of its own.', brief: 'rename the volume' };
   const steps = listSteps(context);
+  steps.recreate = {
+    ...deleteFirst(context, 'No update of this Service gets it right'),
+    caveat: 'Until that deploy the Service takes no traffic, and it comes back with new addresses and node ports.',
+  };
   const [step] = PREFERENCE.filter((rollout) => rollouts.includes(rollout)).flatMap((rollout) => steps[rollout] ?? []);
   const text = 'No deploy command gets this right while the file has the other findings; fix those first.';
   return step ?? { text, brief: 'fix the other findings first' };
 }
 
-const PREFERENCE: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace', 'old-file-first', 'twice'];
+const PREFERENCE: readonly Rollout[] = [
+  'server-side-forced',
+  'helm-server-side',
+  'helm-server-side-forced',
+  'client-side',
+  'replace',
+  'old-file-first',
+  'twice',
+  'recreate',
+];
 
-function listSteps(context: RolloutContext): Partial<Record<Rollout, RolloutStep>> {
-  const once = (brief: string, how: string, command: string, caveat?: string): RolloutStep => ({
-    text: `Deploy it once with ${asCode(command)}${how}.`,
-    brief,
+function deleteFirst({ resource, from, namespace: live }: RolloutContext, reason: string): RolloutStep {
+  const { kind, name } = resource;
+  const namespace = resource.namespace ?? live ?? (from.kind === 'chart' ? from.request.namespace : undefined);
+  const target = `${kind.toLowerCase()}/${name}`;
+  const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
+  return {
+    text: `${reason}: run ${asCode(command)}, then deploy as usual.`,
+    brief: `delete the ${kind} first`,
     command,
-    caveat,
-  });
+  };
+}
+
+type RolloutSteps = Partial<Record<Rollout, RolloutStep>>;
+
+function once(brief: string, how: string, command: string, caveat?: string): RolloutStep {
+  return { text: `Deploy it once with ${asCode(command)}${how}.`, brief, command, caveat };
+}
+
+const FLUX_SERVER_SIDE = once(
+  'upgrade server-side',
+  ' in the HelmRelease',
+  'upgrade.serverSideApply: enabled',
+  'This needs helm-controller 1.5.',
+);
+
+function listSteps(context: RolloutContext): RolloutSteps {
   const common = {
     twice: {
       text: 'Deploy it twice.',
@@ -76,12 +109,10 @@ function listSteps(context: RolloutContext): Partial<Record<Rollout, RolloutStep
       };
     case 'flux-helm':
       return {
-        'helm-server-side': once(
-          'upgrade server-side',
-          ' in the HelmRelease',
-          'upgrade.serverSideApply: enabled',
-          'This needs helm-controller 1.5.',
-        ),
+        // helm-controller forces every server-side apply.
+        'helm-server-side': FLUX_SERVER_SIDE,
+        'helm-server-side-forced': FLUX_SERVER_SIDE,
+        'client-side': once('upgrade client-side', ' in the HelmRelease', 'upgrade.serverSideApply: disabled'),
         replace: once(
           'upgrade with force',
           ' in the HelmRelease',
@@ -90,22 +121,7 @@ function listSteps(context: RolloutContext): Partial<Record<Rollout, RolloutStep
         ),
       };
     case 'helm':
-      return {
-        ...common,
-        'helm-server-side': once(
-          'upgrade server-side',
-          ' (Helm 4)',
-          helmUpgrade(context, '--server-side=true'),
-          'Every duplicate in the release must be gone first, and later upgrades stay server-side. ' +
-            'With Helm 3, use `--force` instead, which replaces each object.',
-        ),
-        replace: once(
-          'upgrade with --force',
-          ' (Helm 3; `--server-side=false --force-replace` in Helm 4)',
-          helmUpgrade(context, '--force'),
-          `${REPLACE_COST} It fails if the release holds a Job or a bound claim. Later upgrades stay client-side.`,
-        ),
-      };
+      return { ...common, ...listHelmSteps(context) };
     default:
       return {
         ...common,
@@ -115,9 +131,48 @@ function listSteps(context: RolloutContext): Partial<Record<Rollout, RolloutStep
           kubectl(context, 'apply --server-side --force-conflicts'),
           'Plain apply works again afterwards.',
         ),
+        'client-side': once(
+          'apply client-side',
+          '',
+          kubectl(context, 'apply'),
+          'Server-side apply works again afterwards.',
+        ),
         replace: once('use kubectl replace', '', kubectl(context, 'replace --save-config'), REPLACE_COST),
       };
   }
+}
+
+function listHelmSteps(context: RolloutContext): RolloutSteps {
+  const { method, deployedWith = method } = context.deploy;
+  const isServerSide = deployedWith === 'server-side';
+  const needsHelm4 = isServerSide || method === 'server-side';
+  const upgrade = (brief: string, how: string, flags: string, caveat: string): RolloutStep =>
+    once(brief, how, helmUpgrade(context, ...flags.split(' ')), caveat);
+  const moving = 'Every duplicate in the release must be gone first, and later upgrades stay server-side.';
+  const forcing = 'It overwrites each field of the release that others have changed.';
+  const replacing = `${REPLACE_COST} It fails if the release holds a Job or a bound claim.`;
+  const wayBack = 'Later upgrades stay client-side, until one has `--server-side=true`.';
+  return {
+    'helm-server-side': upgrade(
+      'upgrade server-side',
+      ' (Helm 4)',
+      '--server-side=true',
+      needsHelm4 ? moving : `${moving} With Helm 3, use \`--force\` instead, which replaces each object.`,
+    ),
+    'helm-server-side-forced': isServerSide
+      ? upgrade('upgrade with --force-conflicts', '', '--force-conflicts', forcing)
+      : upgrade('upgrade server-side', ' (Helm 4)', '--server-side=true --force-conflicts', `${forcing} ${moving}`),
+    'client-side': upgrade('upgrade client-side', '', '--server-side=false', wayBack),
+    // On a server-side release, Helm 4 takes `--force` or `--force-replace` alone for an error.
+    replace: needsHelm4
+      ? upgrade('upgrade with --force-replace', '', '--server-side=false --force-replace', `${replacing} ${wayBack}`)
+      : upgrade(
+          'upgrade with --force',
+          ' (Helm 3; `--server-side=false --force-replace` in Helm 4)',
+          '--force',
+          `${replacing} Later upgrades stay client-side.`,
+        ),
+  };
 }
 
 function commandOf(start: string, ...words: readonly string[]): string {
@@ -162,11 +217,11 @@ function overlaysOf(from: RenderedFrom): readonly string[] {
   return from.kind === 'file' ? (from.overlays ?? []) : [];
 }
 
-function helmUpgrade(context: RolloutContext, flag: string): string {
+function helmUpgrade(context: RolloutContext, ...flags: readonly string[]): string {
   const { from, resource } = context;
   if (from.kind !== 'chart') {
     const values = from.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
-    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(context, values) : 'VALUES', flag);
+    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(context, values) : 'VALUES', ...flags);
   }
   const { request, when } = from;
   return commandOf(
@@ -177,6 +232,6 @@ function helmUpgrade(context: RolloutContext, flag: string): string {
     ...when.valuesFiles.flatMap((file) => ['-f', pathWord(context, file)]),
     // The values of `--set` may be secrets.
     ...(when.set.length > 0 ? ['--set', 'VALUES'] : []),
-    flag,
+    ...flags,
   );
 }

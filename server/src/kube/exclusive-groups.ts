@@ -36,6 +36,7 @@ const serviceTypeIs = (...values: string[]): Member => ({ ...typeIs(...values), 
 const STORAGE =
   'awsElasticBlockStore azureDisk azureFile cephfs cinder csi fc flexVolume flocker gcePersistentDisk glusterfs ' +
   'hostPath iscsi nfs photonPersistentDisk portworxVolume quobyte rbd scaleIO storageos vsphereVolume';
+export const VOLUME_STORAGE = ['local', ...STORAGE.split(' ')];
 const POD_STORAGE = 'configMap downwardAPI emptyDir ephemeral gitRepo persistentVolumeClaim projected secret';
 
 /** A StatefulSet puts its claim in the place of a volume of the same name. */
@@ -101,7 +102,7 @@ export const EXCLUSIVE_GROUPS: ReadonlyMap<string, readonly ExclusiveGroup[]> = 
   ['v1 Pod', inPod('spec')],
   ['v1 PodTemplate', inPod('template.spec')],
   ['v1 ReplicationController', IN_TEMPLATE],
-  ['v1 PersistentVolume', [oneOf('spec', `local ${STORAGE}`)]],
+  ['v1 PersistentVolume', [oneOf('spec', VOLUME_STORAGE.join(' '))]],
   ['v1 Service', IN_SERVICE],
   ['apps/v1 ReplicaSet', IN_TEMPLATE],
   ['apps/v1 Deployment', [...IN_TEMPLATE, notWith('spec.strategy', 'rollingUpdate', typeIs('Recreate'))]],

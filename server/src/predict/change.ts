@@ -1,3 +1,4 @@
+import type { Steps } from '../kube/clashes';
 import type { Data, DataMap } from '../kube/data';
 import type { DeployMethod } from '../kube/deploy';
 import type { KindSchema } from '../kube/shape';
@@ -42,8 +43,10 @@ export interface Prediction {
 }
 
 export interface DeployRefusal {
-  /** The list at fault, with the indexes of the manifest. For a conflict outside any keyed list, the field. */
+  /** The list at fault, with the indexes of the manifest. Outside any keyed list, the field or the mapping. */
   readonly path: string;
+  /** The way through the manifest to the field that is most to blame. The manifest may end before it. */
+  readonly steps: Steps;
   /** The patch merge key of the entry at fault, or the name that is repeated. */
   readonly key?: string;
   readonly cause: RefusalCause;
@@ -54,13 +57,16 @@ export interface DeployRefusal {
 /**
  * - `repeat`: two entries share what must be unique.
  * - `invalid`: an entry is incomplete, ill-typed or at odds with itself or another list.
+ * - `exclusive`: fields that exclude each other end up together.
  * - `patch`: the client-side patch cannot be made or applied.
  * - `diff`: Argo CD cannot compare a live object that holds a repeat under server-side apply, so it does not sync.
  * - `conflict`: another field manager owns a field that server-side apply would change.
- * - `immutable`: the list cannot change at all, as in a Job. Merge keys play no part in this one.
+ * - `immutable`: the list or field cannot change at all, as in a Job. Merge keys play no part in this one.
+ * - `address`: a Service keeps the `clusterIP` that it was created with, be that `None` or an address.
  */
-export type RefusalCause = 'repeat' | 'invalid' | 'patch' | 'diff' | 'conflict' | 'immutable';
+export type RefusalCause = 'repeat' | 'invalid' | 'exclusive' | 'patch' | 'diff' | 'conflict' | 'immutable' | 'address';
 
+/** Of a keyed list; or of `spec.clusterIP`, as a list of one value or none. */
 export interface Difference {
   readonly path: string;
   readonly orderOnly: boolean;

@@ -1,4 +1,4 @@
-import { isMap, listAt, type DataMap } from '../kube/data';
+import { isMap, listAt, mapAt, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { Difference } from './change';
 import type { DeployResult } from './deploy';
@@ -6,7 +6,10 @@ import { withoutForeign } from './foreign';
 import { differencesBetween, collectLists } from './lists';
 import { Refused } from './refused';
 import { normalise } from './server/normalise';
+import { isHeadless } from './server/service';
 import type { StartingState } from './start';
+
+export const STAYS_HEADLESS: Difference = { path: 'spec.clusterIP', orderOnly: false, expected: [], actual: ['None'] };
 
 /** Compares stored objects with one manifest. */
 export interface ManifestComparison {
@@ -27,10 +30,16 @@ export function compareWithManifest(
   const comparable = (object: DataMap): DataMap => {
     const ours = isLive && live && declared ? withoutForeign(object, live.object, [declared, manifest], shape) : object;
     const copy = normalise(ours, schema);
-    if (shape.type === 'Service') dropAssignedNodePorts(copy, written);
+    if (shape.type !== 'Service') return copy;
+    dropAssignedNodePorts(copy, written);
+    // Unlike an address, this is never the server's own addition.
+    if (isHeadless(object.spec)) mapAt(copy, 'spec').clusterIP = 'None';
     return copy;
   };
-  const differences = (object: DataMap): Difference[] => differencesBetween(lists, collectLists(object, shape));
+  const differences = (object: DataMap): Difference[] => [
+    ...(shape.type === 'Service' && isHeadless(object.spec) && !isHeadless(written.spec) ? [STAYS_HEADLESS] : []),
+    ...differencesBetween(lists, collectLists(object, shape)),
+  ];
   return {
     written,
     comparable,

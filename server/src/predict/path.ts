@@ -1,3 +1,4 @@
+import { spellSteps, type Steps } from '../kube/clashes';
 import { dataAt, listAt, textAt, type Data } from '../kube/data';
 
 /** A place in an object, from the innermost step outwards. The root is undefined. */
@@ -19,22 +20,27 @@ export function entryPath(parent: ObjectPath, index: number, name?: string): Obj
 
 /** `spec.containers[0].env`. With a manifest, each named entry gets the index that it has there. */
 export function spell(path: ObjectPath, manifest?: Data): string {
+  return spellSteps(follow(path, manifest).steps);
+}
+
+/** The steps to a place in a manifest, and what the manifest has there. */
+export function follow(path: ObjectPath, manifest: Data | undefined): { steps: Steps; data: Data | undefined } {
   const steps: (string | EntryStep)[] = [];
   for (let at = path; at; at = at.parent) steps.push(at.step);
-  let text = '';
+  const taken: (string | number)[] = [];
   let data = manifest;
   for (const step of steps.reverse()) {
     if (typeof step === 'string') {
-      text += text ? `.${step}` : step;
+      taken.push(step);
       data = dataAt(data, step);
     } else {
       const entries = listAt(data);
       const isNamed = (entry: Data | undefined): boolean => textAt(entry, 'name') === step.name;
       const found = isNamed(entries[step.index]) ? step.index : entries.findIndex(isNamed);
       const index = found < 0 ? step.index : found;
-      text += `[${index}]`;
+      taken.push(index);
       data = entries[index];
     }
   }
-  return text;
+  return { steps: taken, data };
 }

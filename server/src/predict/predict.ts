@@ -1,14 +1,15 @@
+import type { DataMap } from '../kube/data';
 import type { ObjectChange, Prediction } from './change';
 import { compareWithManifest, type ManifestComparison } from './comparison';
 import { install, listResults, type DeployResult } from './deploy';
 import { collectLists } from './lists';
-import { spell } from './path';
+import { follow, spell, type ObjectPath } from './path';
 import { Refused } from './refused';
 import { buildStartingState } from './start';
 
 export type { ObjectChange, Difference, Prediction } from './change';
 
-/** What deploying a change leaves in the keyed lists of one object. docs/prediction-model.md has the scope. */
+/** What deploying a change leaves in the keyed lists and the exclusive fields of one object. docs/prediction-model.md has the scope. */
 export function predict(change: ObjectChange): Prediction {
   const { schema } = change;
   const start = buildStartingState(change);
@@ -27,11 +28,15 @@ export function predict(change: ObjectChange): Prediction {
   const isRefusedAfresh = (): boolean => !live || install(schema, manifest, command) instanceof Refused;
 
   if (outcome instanceof Refused) {
+    const { cause, key, fields = [] } = outcome.fault;
     const path = spell(outcome.fault.path, manifest);
+    const isInManifest = isRefusedAfresh();
+    const { steps } = follow(fields.find((field) => isWritten(manifest, field)) ?? outcome.fault.path, manifest);
+    const leftover = isInManifest ? undefined : fields.find((field) => !isWritten(manifest, field));
     return {
       verdict: 'rejected',
-      error: `${path} ${outcome.message}.`,
-      refusal: { ...outcome.fault, path, isInManifest: isRefusedAfresh() },
+      error: `${path} ${outcome.message}${leftover ? `, as the ${String(leftover.step)} of the deployed object stays` : ''}.`,
+      refusal: { cause, key, path, steps, isInManifest },
       healsOnRepeat: live ? false : undefined,
       differences: [],
       ...objects,
@@ -47,6 +52,11 @@ export function predict(change: ObjectChange): Prediction {
   const verbatim = isRefusedAfresh() ? collectLists(manifest, schema.shape) : {};
   const quoted = differences.map((each) => ({ ...each, expected: verbatim[each.path] ?? each.expected }));
   return { verdict: 'diverged', healsOnRepeat, differences: quoted, ...objects };
+}
+
+function isWritten(manifest: DataMap, field: ObjectPath): boolean {
+  const { data = null } = follow(field, manifest);
+  return data !== null && data !== '';
 }
 
 /** A refusal is worse than wrong entries, and those are worse than a wrong order. */

@@ -7,30 +7,47 @@ import { knownTool, buildStartingState } from './start';
 /**
  * - `server-side-forced`: `kubectl apply --server-side --force-conflicts`, or a one-off `argocd app sync --server-side`.
  * - `helm-server-side`: Helm 4's `upgrade --server-side=true`.
- * - `replace`: `kubectl replace --save-config`, or Helm 3's `upgrade --force`.
+ * - `helm-server-side-forced`: the same with `--force-conflicts`, where it takes that.
+ * - `client-side`: one `kubectl apply`, or Helm 4's `upgrade --server-side=false`, between server-side deploys.
+ * - `replace`: `kubectl replace --save-config`, Helm 3's `upgrade --force`, or Helm 4's `--force-replace`.
  * - `twice`: the change's own command, run twice.
  * - `old-file-first`: that command on the old manifest, then on the new one.
+ * - `recreate`: delete the Service, and deploy as usual. Only where a replace does not do, as for its `clusterIP`.
  */
-export type Rollout = 'server-side-forced' | 'helm-server-side' | 'replace' | 'twice' | 'old-file-first';
+export type Rollout =
+  | 'server-side-forced'
+  | 'helm-server-side'
+  | 'helm-server-side-forced'
+  | 'client-side'
+  | 'replace'
+  | 'twice'
+  | 'old-file-first'
+  | 'recreate';
 
 /**
- * The ways to deploy a change that leave the right object. Where the tool is unknown, the first two are each predicted as
- * if their own tool had deployed the old manifest.
+ * The ways to deploy a change that leave the right object. Where the tool is unknown, the server-side ones are each
+ * predicted as if their own tool had deployed the old manifest.
  */
 export function workingRollouts(change: ObjectChange): Rollout[] {
   const { method, deployedWith } = change;
   const tool = knownTool(change);
+  const worksInHelm4 = (forceConflicts: boolean): boolean =>
+    tool !== 'kubectl' &&
+    deployedWith !== 'create' &&
+    endsRight({ ...change, method: 'server-side', tool: 'helm', forceConflicts });
+  const [unforced, replace] = [worksInHelm4(false), endsRight({ ...change, method: 'replace' })];
   const works: Record<Rollout, boolean> = {
     'server-side-forced':
       tool !== 'helm' &&
       endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true, needsArgoDiff: false }),
-    'helm-server-side':
-      tool !== 'kubectl' &&
-      deployedWith !== 'create' &&
-      endsRight({ ...change, method: 'server-side', tool: 'helm', forceConflicts: false }),
-    replace: endsRight({ ...change, method: 'replace' }),
+    'helm-server-side': unforced,
+    'helm-server-side-forced': !unforced && worksInHelm4(true),
+    'client-side':
+      method === 'server-side' && deployedWith === method && endsRight({ ...change, method: 'client-side' }),
+    replace,
     twice: endsRight(change, 'after'),
     'old-file-first': deployedWith !== method && endsRight(change, 'before'),
+    recreate: !replace && change.schema.shape.type === 'Service' && endsRight({ ...change, isRecreated: true }),
   };
   return (Object.keys(works) as Rollout[]).filter((rollout) => works[rollout]);
 }

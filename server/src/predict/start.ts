@@ -20,7 +20,7 @@ export interface StartingState {
   readonly isLive?: boolean;
 }
 
-const ALWAYS_FORCE = ['argocd-controller', 'kustomize-controller'];
+const ALWAYS_FORCE = ['argocd-controller', 'helm-controller', 'kustomize-controller'];
 /** What the server keeps about an object. A manifest that was exported from a cluster may still hold it. */
 const BOOKKEEPING = ['creationTimestamp', 'generation', 'managedFields', 'resourceVersion', 'selfLink', 'uid'];
 

@@ -3,6 +3,7 @@ import { dataAt, textAt, type Data } from '../kube/data';
 import type { Entry, KeyedList } from '../kube/lists';
 import { isInit, protocolOf } from '../kube/pod';
 import { variableUses } from '../kube/variables';
+import { STAYS_HEADLESS } from '../predict/comparison';
 import { fingerprint, isSame } from '../predict/entries';
 import type { Difference } from '../predict/predict';
 import { workingRollouts } from '../predict/rollout';
@@ -10,6 +11,7 @@ import { groupBy } from '../base/group';
 import { quoted } from '../base/quote';
 import { deployerOf, describeCertainty, placeOfChange, predictedChange, twinOf } from './common/change';
 import { holderOf } from './common/repeats';
+import { nearestKey } from './common/steps';
 import type { Hazard, Rule } from './rule';
 
 export const deployDiverges: Rule = {
@@ -20,7 +22,8 @@ export const deployDiverges: Rule = {
     harm:
       'A client-side patch names entries by one field. Where two entries share it, in the old version or the new, ' +
       'the patch deletes, edits or drops the wrong one, and nothing warns. The usual case is the fix itself: remove ' +
-      'one of two duplicates, and the next deploy deletes both.',
+      'one of two duplicates, and the next deploy deletes both. And a Service stays headless when `clusterIP: None` ' +
+      'is removed, under every method.',
     remedy:
       'Keep the file, and deploy this change once with the command that the finding names. `mergelint predict` ' +
       'shows the stored object beforehand.',
@@ -32,10 +35,11 @@ export const deployDiverges: Rule = {
     const { verb, caveat } = describeCertainty(predicted.prediction);
     for (const difference of predicted.prediction.differences) {
       const list = input.lists.find(({ path }) => path === difference.path);
+      const field = isHeadlessKept(difference) ? nearestKey(input.resource.root, ['spec']) : undefined;
       for (const { entry, key, fate, isHarmless } of findFaults(list, difference)) {
         const { source } = input.resource;
         yield {
-          at: placeOfChange(input.resource, list, entry),
+          at: field ?? placeOfChange(input.resource, list, entry),
           twin: twinOf(list, entry)?.keyNode,
           related: entry && source.causesOf?.(entry.keyNode),
           severity: isHarmless ? 'info' : 'warning',
@@ -59,7 +63,12 @@ interface Fault {
 }
 
 /** One fault for each key. The entries of `expected` stand in the order of the written list. */
-function findFaults(list: KeyedList | undefined, { path, expected, actual, orderOnly }: Difference): Fault[] {
+function findFaults(list: KeyedList | undefined, difference: Difference): Fault[] {
+  if (isHeadlessKept(difference)) {
+    const fate = 'leave this Service headless, though this file has no `clusterIP: None`';
+    return [{ entry: undefined, key: 'clusterIP', fate }];
+  }
+  const { path, expected, actual, orderOnly } = difference;
   const holder = list ? holderOf(list) : quoted(path.slice(path.lastIndexOf('.') + 1));
   const keyField = list?.keys.patchKey ?? list?.keys.mapKeys[0] ?? 'name';
   const keyOf = (data: Data | undefined): string => {
@@ -104,6 +113,10 @@ function findFaults(list: KeyedList | undefined, { path, expected, actual, order
     faults.set(key, { entry, key, fate: `keep an entry for ${quoted(key)} in ${holder} that this file does not have` });
   }
   return [...faults.values()];
+}
+
+function isHeadlessKept({ path }: Difference): boolean {
+  return path === STAYS_HEADLESS.path;
 }
 
 /** Init containers run in order. A variable sees those above it, and the last of a name wins. */

@@ -2,6 +2,7 @@ import { keyedListsOf, repeatsBy } from '../kube/lists';
 import { portName } from '../kube/pod';
 import { workingRollouts } from '../predict/rollout';
 import { deployerOf, describeCertainty, placeOfChange, predictedChange, twinOf } from './common/change';
+import { nearestKey } from './common/steps';
 import type { Rule, RuleInput } from './rule';
 
 export const deployRejected: Rule = {
@@ -13,10 +14,13 @@ export const deployRejected: Rule = {
       'The patch leaves an object that is invalid, or is itself invalid. Swapping the halves of a TCP and UDP pair ' +
       'does this. So does renumbering a named port, or going from `value` to `valueFrom`, after `kubectl create` or ' +
       'on the first server-side apply: the old entry or field stays beside the new one, and the error says ' +
-      '`Duplicate value` though both files are clean.',
+      '`Duplicate value` though both files are clean. In the same way an old probe handler or volume source stays ' +
+      'beside the new one, and the `rollingUpdate` that the server filled in stays beside `Recreate` or `OnDelete`. A ' +
+      'Service cannot become headless, or stop being so, under any method.',
     remedy:
       'Keep the file, and deploy this change once with the command that the finding names. After `kubectl create`, ' +
-      'use `kubectl replace --save-config`, or apply the old file once before the new one.',
+      'use `kubectl replace --save-config`, or apply the old file once before the new one. A Service whose ' +
+      '`clusterIP` must change has to be deleted first.',
   },
   *check(input) {
     const predicted = predictedChange(input);
@@ -31,11 +35,13 @@ export const deployRejected: Rule = {
     const { verb, caveat } = describeCertainty(predicted.prediction);
     const outcome = refusal.cause === 'diff' ? 'Argo CD will not sync' : `${deployerOf(input.deploy)} ${verb} refuse`;
     yield {
-      at: placeOfChange(input.resource, list, entry),
+      at:
+        (list ? undefined : nearestKey(input.resource.root, refusal.steps)) ??
+        placeOfChange(input.resource, list, entry),
       twin: twinOf(list, entry)?.keyNode,
       severity: input.deploy.method ? 'error' : 'warning',
       list: refusal.path,
-      key: refusal.key ?? '',
+      key: refusal.key ?? (list ? '' : String(refusal.steps.at(-1) ?? '')),
       message: ({ rolloutStep }) => `${outcome} this change: ${error}${caveat} ${rolloutStep(rollouts)}`,
       rollouts,
     };

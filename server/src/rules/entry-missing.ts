@@ -1,11 +1,15 @@
 import { containerName, protocolOf } from '../kube/pod';
-import type { KeyedList } from '../kube/lists';
+import { keyedListsOf, type KeyedList } from '../kube/lists';
+import type { Resource } from '../kube/resource';
+import { deployedWith } from '../predict/live';
+import { predict } from '../predict/predict';
 import { isSameData } from '../syntax/yaml/compare';
 import { fieldOf } from '../syntax/yaml/tree';
 import { groupBy } from '../base/group';
 import { quoted } from '../base/quote';
+import { changeOf, dataOf } from './common/change';
 import { holderOf } from './common/repeats';
-import type { Rule } from './rule';
+import type { Rule, RuleInput } from './rule';
 
 export const entryMissing: Rule = {
   code: 'entry-missing',
@@ -17,10 +21,14 @@ export const entryMissing: Rule = {
       'when two share a merge key; a later `kubectl edit` or a controller can also remove one.',
     remedy:
       'Remove any duplicate from the manifest, then deploy it with server-side apply or a replace. Where the ' +
-      'manifest has no repeat, deploying it again as usual brings the entry back.',
+      'manifest has no repeat, deploying it again as usual brings the entry back, unless an edit has put a ' +
+      'clashing one in its place, as when it renumbered a named port. Then undo the edit, or replace the object.',
   },
-  *check({ lists, live }) {
-    if (!live) return;
+  *check(input) {
+    const { lists, schema } = input;
+    if (!input.live) return;
+    const live = keyedListsOf(() => schema, input.live);
+    const object = input.live;
     // Injected containers shift the indexes, so lists are matched through their container's name.
     const placeOf = (list: KeyedList): string =>
       `${list.path.replace(/([cC]ontainers)\[\d+\]/, '$1')} ${containerName(list)}`;
@@ -48,10 +56,18 @@ export const entryMissing: Rule = {
           list: list.path,
           key: entry.key,
           message: () =>
-            `${name} was deployed to ${holderOf(list)}, but the live object ${lack}. ` +
-            'Remove any duplicate, then deploy again server-side or by replacing.',
+            `${name} was deployed to ${holderOf(list)}, but the live object ${lack}. ${adviseOn(input, object)}`,
         };
       }
     }
   },
 };
+
+/** Forcing a server-side apply does not take out what an edit has added. */
+function adviseOn({ schema, resource }: RuleInput, live: Resource): string {
+  const deploy = { method: 'server-side', deployedWith: deployedWith(dataOf(live)) } as const;
+  const { refusal } = predict({ ...changeOf(schema, deploy, live, resource), forceConflicts: true });
+  return refusal && !refusal.isInManifest
+    ? 'What stands in its place clashes with it, even in a forced server-side apply. Undo that edit, or deploy by replacing.'
+    : 'Remove any duplicate, then deploy again server-side or by replacing.';
+}

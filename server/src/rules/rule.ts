@@ -40,8 +40,8 @@ export interface RuleInput {
   readonly layers: Layers;
   /** The same object as it was last deployed, where it has changed since. */
   readonly baseline?: Resource;
-  /** The keyed lists of the same object as the cluster holds it. */
-  readonly live?: readonly KeyedList[];
+  /** The same object as the cluster holds it. */
+  readonly live?: Resource;
 }
 
 /** What was merged to make a resource. A hazard that rests on this must have `related`, or it is kept for an equal document. */

@@ -136,11 +136,12 @@ function predictObject(
   // Left open, it is decided by the field manager of a live object.
   const change = { ...usual, forceConflicts: forceConflicts || usual.forceConflicts || undefined };
   const prediction = predict(change);
-  const rolloutContext = { workingFolder: context.workingFolder, from: rendering.from, resource, deploy };
+  const namespace = resource.namespace ?? earlier?.resource.namespace;
+  const rolloutContext = { workingFolder: context.workingFolder, from: rendering.from, resource, deploy, namespace };
   return {
     ...prediction,
     resource: labelOf(resource),
-    namespace: resource.namespace ?? earlier?.resource.namespace,
+    namespace,
     at: placeOf(context, originOfName(resource)),
     isNew: earlier === undefined,
     method: change.method,

@@ -4,7 +4,8 @@ import { firstRepeat, identityOf, findKeyedLists, keyTextOf, visit, type KeyedDa
 import { fieldPath } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseIf, refuseShared } from './checks';
-import { refuseFixedListChange } from './immutable';
+import { refuseClashes } from './exclusive';
+import { refuseFixedListChange, refuseOtherStorage } from './immutable';
 import { normalise } from './normalise';
 import { validatePod } from './pod';
 import { admitService } from './service';
@@ -25,7 +26,7 @@ const NUMERIC_KEYS = new Set(['containerPort', 'port']);
 
 /**
  * The object that the server stores when it is handed `submitted` in place of `former`. It checks the keys of keyed
- * lists and what merging their entries can break, and takes the rest of the object to be valid.
+ * lists, what merging their entries can break and the fields that exclude each other, and takes the rest of the object to be valid.
  */
 export function admit(submitted: DataMap, former: DataMap | undefined, schema: KindSchema): DataMap {
   const object = normalise(submitted, schema);
@@ -50,11 +51,12 @@ export function admit(submitted: DataMap, former: DataMap | undefined, schema: K
         'clientConfig',
         'needs either url or service',
         (webhook) =>
-          (dataAt(webhook, 'clientConfig', 'url') === undefined) ===
-          (dataAt(webhook, 'clientConfig', 'service') === undefined),
+          (dataAt(webhook, 'clientConfig', 'url') ?? dataAt(webhook, 'clientConfig', 'service')) === undefined,
       );
     }
   });
+  if (former && schema.shape.type === 'PersistentVolume') refuseOtherStorage(former, object);
+  refuseClashes(object, schema.shape);
   if (former) refuseFixedListChange(former, object, schema.shape);
   return object;
 }

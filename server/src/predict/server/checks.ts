@@ -43,10 +43,6 @@ export function refuseShared(entries: readonly Located[], field: string, ...scop
   throw new Refused({ cause: 'repeat', path: repeat.path, key }, `would have the ${field} ${value} twice`);
 }
 
-export function refuseBoth(entries: readonly Located[], field: string, other: string): void {
-  refuseIf(entries, field, `may not stand beside ${other}`, (entry) => field in entry && other in entry);
-}
-
 export function refuseUnknownProtocol(ports: readonly Located[]): void {
   refuseIf(
     ports,

@@ -1,6 +1,7 @@
 import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
 import type { Shape } from '../../kube/shape';
 import { isSame } from '../entries';
+import { isExposed } from './service';
 
 /** For each path inside a type, the fields that get a value. A path passes through lists. */
 type Defaults = Readonly<Record<string, DataMap>>;
@@ -58,6 +59,15 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
   ],
 ]);
 
+/** Where each workload has its strategy, and the `rollingUpdate` that the server gives it. */
+const STRATEGIES = new Map<string | undefined, [field: string, rollingUpdate: DataMap]>([
+  ['DaemonSetSpec', ['updateStrategy', { maxSurge: 0, maxUnavailable: 1 }]],
+  ['DeploymentSpec', ['strategy', { maxSurge: '25%', maxUnavailable: '25%' }]],
+  ['StatefulSetSpec', ['updateStrategy', { partition: 0 }]],
+]);
+
+type Default = [holder: DataMap, name: string, value: Data];
+
 /** Fills in the defaults of one mapping, in place. */
 export function addDefaults(map: DataMap, shape: Shape, isCustom: boolean): void {
   for (const [holder, name, value] of listDefaults(map, shape, isCustom)) holder[name] ??= structuredClone(value);
@@ -69,16 +79,18 @@ export function removeDefaults(map: DataMap, shape: Shape, isCustom: boolean): v
     if (isSame(holder[name], value)) delete holder[name];
 }
 
-function* listDefaults(
-  map: DataMap,
-  shape: Shape,
-  isCustom: boolean,
-): Generator<[holder: DataMap, name: string, value: Data]> {
+function* listDefaults(map: DataMap, shape: Shape, isCustom: boolean): Generator<Default> {
   for (const [name, value] of Object.entries(shape.defaults ?? {})) yield [map, name, value];
   if (isCustom) return;
   for (const [path, fields] of Object.entries(UNPUBLISHED.get(shape.type) ?? {})) {
     for (const holder of mapsAt(map, path))
       for (const [name, value] of Object.entries(fields)) yield [holder, name, value];
+  }
+  yield* listStrategyDefaults(map, shape);
+  if (shape.type === 'ServiceSpec') {
+    yield [map, 'type', 'ClusterIP'];
+    if (isExposed(map)) yield [map, 'externalTrafficPolicy', 'Cluster'];
+    if (map.type === 'LoadBalancer') yield [map, 'allocateLoadBalancerNodePorts', true];
   }
   if (shape.type === 'ServicePort' && map.port !== undefined) yield [map, 'targetPort', map.port];
   if (shape.type === 'Volume' && Object.keys(map).every((name) => name === 'name')) yield [map, 'emptyDir', {}];
@@ -88,6 +100,20 @@ function* listDefaults(
       if (port.containerPort !== undefined) yield [port, 'hostPort', port.containerPort];
     }
   }
+}
+
+/** A whole mapping comes before its fields, so that it is also taken out whole. */
+function* listStrategyDefaults(spec: DataMap, { type }: Shape): Generator<Default> {
+  const [field, rollingUpdate] = STRATEGIES.get(type) ?? [];
+  if (!field || !rollingUpdate) return;
+  yield [spec, field, { type: 'RollingUpdate', rollingUpdate }];
+  const strategy = spec[field];
+  if (!isMap(strategy) || (strategy.type ?? 'RollingUpdate') !== 'RollingUpdate') return;
+  // A StatefulSet that names its type gets none.
+  if (type !== 'StatefulSetSpec' || strategy.type === undefined) yield [strategy, 'rollingUpdate', rollingUpdate];
+  if (type !== 'StatefulSetSpec' || strategy.rollingUpdate) yield [strategy, 'type', 'RollingUpdate'];
+  for (const holder of mapsAt(strategy, 'rollingUpdate'))
+    for (const [name, value] of Object.entries(rollingUpdate)) yield [holder, name, value];
 }
 
 function mapsAt(map: DataMap, path: string): DataMap[] {

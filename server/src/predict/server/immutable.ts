@@ -1,7 +1,8 @@
 import { dataAt, isMap, textAt, type Data, type DataMap } from '../../kube/data';
+import { VOLUME_STORAGE } from '../../kube/exclusive-groups';
 import type { Shape } from '../../kube/shape';
 import { fingerprint, isSame, findKeyedLists, keyTextOf, type KeyedDataList } from '../entries';
-import { spell } from '../path';
+import { fieldPath, spell } from '../path';
 import { Refused } from '../refused';
 
 /** For each kind, the paths of the keyed lists that are fixed once the object exists. */
@@ -37,6 +38,14 @@ export function refuseFixedListChange(former: DataMap, object: DataMap, shape: S
     const message = `cannot change in a ${textAt(object, 'kind')} that exists: it has to be deleted and created again`;
     throw new Refused({ cause: 'immutable', path: list.path, key: keyTextOf(changed, list.keys) }, message);
   }
+}
+
+/** A PersistentVolume keeps its kind of storage. */
+export function refuseOtherStorage(former: DataMap, object: DataMap): void {
+  const added = VOLUME_STORAGE.find((name) => dataAt(object, 'spec', name) && !dataAt(former, 'spec', name));
+  if (added === undefined) return;
+  const path = fieldPath(undefined, 'spec', added);
+  throw new Refused({ cause: 'immutable', path }, 'cannot be added to a PersistentVolume that exists');
 }
 
 function changesEntry(old: readonly Data[], current: readonly Data[]): boolean {

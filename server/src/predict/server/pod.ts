@@ -1,7 +1,7 @@
 import { dataAt, groupBy, isMap, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
 import { entryPath, fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
-import { locate, refuseBoth, refuseIf, refuseShared, refuseUnknownProtocol, type Located } from './checks';
+import { locate, refuseIf, refuseShared, refuseUnknownProtocol, type Located } from './checks';
 
 /** What the server requires of a pod's keyed lists. `claimNames` are the volumes that a StatefulSet adds to it. */
 export function validatePod(spec: DataMap, path: ObjectPath, claimNames: readonly Data[]): void {
@@ -14,9 +14,7 @@ export function validatePod(spec: DataMap, path: ObjectPath, claimNames: readonl
   refuseShared([...containers, ...initContainers], 'name');
 
   const volumes = locate(spec, path, 'volumes');
-  refuseIf(volumes, 'source', 'is of more than one type', (volume) => Object.values(volume).filter(isMap).length > 1);
   const claims = locate(spec, path, 'resourceClaims');
-  refuseBoth(claims, 'resourceClaimName', 'resourceClaimTemplateName');
   const spread = locate(spec, path, 'topologySpreadConstraints', 'topologyKey');
   refuseIf(
     spread,
@@ -49,13 +47,17 @@ function validateContainer(
   pod: Record<'volumes' | 'disks' | 'claims', ReadonlySet<Data | undefined>>,
 ): void {
   const env = within(container, 'env');
-  refuseBoth(env, 'valueFrom', 'value');
   refuseIf(
     env,
     'valueFrom',
-    'needs exactly one complete source',
-    ({ valueFrom }) => isMap(valueFrom) && !isOneSource(valueFrom),
+    'needs a complete source',
+    ({ valueFrom }) => isMap(valueFrom) && !hasCompleteSource(valueFrom),
   );
+  for (const name of ['livenessProbe', 'readinessProbe', 'startupProbe']) {
+    const probe = container.entry[name];
+    if (isMap(probe) && !Object.values(probe).some(isMap))
+      throw new Refused({ cause: 'invalid', path: fieldPath(pathOf(container), name) }, 'would have no handler');
+  }
 
   const ports = within(container, 'ports', 'containerPort');
   refuseUnknownProtocol(ports);
@@ -64,7 +66,6 @@ function validateContainer(
   const mounts = within(container, 'volumeMounts', 'mountPath');
   const devices = within(container, 'volumeDevices', 'devicePath');
   refuseIf([...mounts, ...devices], 'volume', 'is not in the pod', ({ name }) => !pod.volumes.has(name));
-  refuseBoth(mounts, 'subPathExpr', 'subPath');
   refuseIf(devices, 'volume', 'is not a persistent volume claim', ({ name }) => !pod.disks.has(name));
   refuseShared(devices, 'name');
   const mounted = new Set(mounts.map(({ entry }) => entry.name));
@@ -87,10 +88,10 @@ const REQUIRED_IN_SOURCE = new Map([
   ['resourceFieldRef', ['resource']],
 ]);
 
-function isOneSource(valueFrom: DataMap): boolean {
-  const [source, ...more] = Object.keys(valueFrom);
-  if (source === undefined || more.length > 0) return false;
-  return (REQUIRED_IN_SOURCE.get(source) ?? []).every((field) => field in mapAt(valueFrom, source));
+function hasCompleteSource(valueFrom: DataMap): boolean {
+  return Object.keys(valueFrom).some((source) =>
+    (REQUIRED_IN_SOURCE.get(source) ?? []).every((field) => field in mapAt(valueFrom, source)),
+  );
 }
 
 function isClaimed({ entry: volume }: Located): boolean {

@@ -1,20 +1,20 @@
-import { dataAt, isMap, listAt, type Data, type DataMap } from '../../kube/data';
+import { dataAt, isMap, listAt, textAt, type Data, type DataMap } from '../../kube/data';
+import { isSame } from '../entries';
 import { fieldPath, type ObjectPath } from '../path';
 import { Refused } from '../refused';
 import { locate, refuseIf, refuseShared, refuseUnknownProtocol } from './checks';
 
 /**
- * Settles the node ports of a Service's spec in place, as far as they can be foreseen, and checks its ports. A port
- * that the server would pick at random is left unset.
+ * Settles the address and the node ports of a Service's spec in place, as far as they can be foreseen, and checks its
+ * ports. What the server would pick at random is left unset.
  */
 export function admitService(spec: DataMap, path: ObjectPath, former: Data | undefined): void {
+  if (former !== undefined) {
+    dropFieldsOfFormerType(spec, former);
+    keepAddress(spec, path, former);
+  }
   const ports = locate(spec, path, 'ports', 'port');
-  if (
-    spec.ports === undefined &&
-    spec.clusterIP !== 'None' &&
-    listAt(spec, 'clusterIPs')[0] !== 'None' &&
-    spec.type !== 'ExternalName'
-  ) {
+  if (spec.ports === undefined && !isHeadless(spec) && hasAddress(spec)) {
     throw new Refused({ cause: 'invalid', path: fieldPath(path, 'ports') }, 'would be empty');
   }
   refuseUnknownProtocol(ports);
@@ -50,6 +50,50 @@ export function admitService(spec: DataMap, path: ObjectPath, former: Data | und
     'needs another type of Service',
     (port) => 'nodePort' in port && (spec.type ?? 'ClusterIP') === 'ClusterIP',
   );
+}
+
+export function isHeadless(spec: Data | undefined): boolean {
+  return dataAt(spec, 'clusterIP') === 'None';
+}
+
+/** Whether the Service takes traffic from outside the cluster. */
+export function isExposed(spec: Data): boolean {
+  return hasNodePorts(spec) || (hasAddress(spec) && listAt(spec, 'externalIPs').length > 0);
+}
+
+/** The fields that only some types of Service have. */
+const FIELDS_BY_TYPE: readonly [hasThem: (spec: Data) => boolean, names: string[]][] = [
+  [hasAddress, ['clusterIP', 'clusterIPs']],
+  [isExposed, ['externalTrafficPolicy']],
+  [(spec) => dataAt(spec, 'type') === 'LoadBalancer', ['allocateLoadBalancerNodePorts', 'loadBalancerClass']],
+];
+
+/** The server clears such a field when the type changes, unless the same write changes the field. */
+function dropFieldsOfFormerType(spec: DataMap, former: Data): void {
+  for (const [hasThem, names] of FIELDS_BY_TYPE) {
+    if (!hasThem(former) || hasThem(spec)) continue;
+    for (const name of names) if (isSame(spec[name], dataAt(former, name))) delete spec[name];
+  }
+}
+
+function keepAddress(spec: DataMap, path: ObjectPath, former: Data): void {
+  if (!hasAddress(former) || !hasAddress(spec)) return;
+  const [old, wanted] = [textAt(former, 'clusterIP'), textAt(spec, 'clusterIP')];
+  if (!wanted) {
+    if (old) spec.clusterIP = old;
+    return;
+  }
+  // Where the server chose the address, a manifest that names one may well name that one.
+  if (wanted === old || (!old && !isHeadless(spec))) return;
+  const change = isHeadless(spec) ? 'become None' : 'change';
+  throw new Refused(
+    { cause: 'address', path: fieldPath(path, 'clusterIP') },
+    `cannot ${change} in a Service that exists`,
+  );
+}
+
+function hasAddress(spec: Data): boolean {
+  return dataAt(spec, 'type') !== 'ExternalName';
 }
 
 function carryOverNodePorts(ports: DataMap[], formerPorts: DataMap[], areNeeded: boolean): void {

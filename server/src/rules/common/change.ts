@@ -29,7 +29,7 @@ export function changeOf(
     method,
     deployedWith: deploy.deployedWith ?? method,
     tool: deploy.tool && (deploy.tool === 'helm' || deploy.tool === 'flux-helm' ? 'helm' : 'kubectl'),
-    forceConflicts: deploy.tool === 'argo-cd' || deploy.tool === 'flux-kustomize',
+    forceConflicts: deploy.tool === 'argo-cd' || deploy.tool === 'flux-helm' || deploy.tool === 'flux-kustomize',
     isRecreated: hookHandling(after, deploy.tool) !== 'updated',
     needsArgoDiff: deploy.tool === 'argo-cd' && !isArgoHook(after),
   };

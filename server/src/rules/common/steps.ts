@@ -13,6 +13,11 @@ export function nodeAtSteps(root: YamlNode, steps: Steps): YamlNode | undefined 
   );
 }
 
+/** The key of the last field on the way that the object has. */
+export function nearestKey(root: YamlNode, steps: Steps): YamlNode | undefined {
+  return steps.length === 0 ? undefined : (fieldAtSteps(root, steps)?.pair.key ?? nearestKey(root, steps.slice(0, -1)));
+}
+
 export function fieldAtSteps(root: YamlNode, steps: Steps): WrittenField | undefined {
   const holder = nodeAtSteps(root, steps.slice(0, -1));
   const pair = pairOf(holder, String(steps.at(-1)));
