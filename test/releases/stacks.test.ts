@@ -136,7 +136,7 @@ describe('a remote chart', () => {
 
   test.each([
     [{ chart: 'team/api' }, 'checked'],
-    [{ chart: `${OCI}/api` }, 'checked'],
+    [{ chart: `${OCI}/api` }, 'partial'],
     [{ chart: 'api', repository: URL }, 'not-checked'],
   ])("as %j is %s with only a namesake in Helm's cache", async (stack, state) => {
     const files = project({ ...stacks(stack), '.cache/repository/api-1.0.0.tgz': packArchive(envChart()) });

@@ -113,7 +113,11 @@ function locateStackChart(context: Context, { stack, folder }: PlacedStack, at: 
   const isResolved = download?.path !== undefined && remote?.kind !== 'file';
   const mismatch = chart === undefined || isResolved ? undefined : otherVersion(context, chart, stack.version, at);
   const remotes = download?.remotes;
-  if (chart !== undefined && !mismatch) return { chart, problems: [], remotes };
+  if (chart !== undefined && !mismatch) {
+    const reason = "A chart of this name in Helm's cache stood in, and may come from elsewhere. Run `mergelint fetch`.";
+    const isNamesake = download !== undefined && download.path === undefined;
+    return { chart, problems: isNamesake ? [{ at, kind: 'assumed', need: 'fetch', reason }] : [], remotes };
+  }
   const reason =
     `Chart ${quoted(shortChartName(stack.chart))} is not a folder or archive here, nor in Helm's cache, so its values ` +
     'were checked only for repeats within one list. Give its `repository`, and run `mergelint fetch`.';
