@@ -276,7 +276,11 @@ test('the values for a dependency that is not here are checked by their shape', 
 
 test.each([
   ['argoproj.io/v1alpha1', 'Application', 'source: { path: chart, helm: { valueFiles: [../env/prod.yaml] } }'],
-  ['argoproj.io/v1alpha1', 'Application', 'sources: [{ path: chart, helm: { valueFiles: [$own/env/prod.yaml] } }]'],
+  [
+    'argoproj.io/v1alpha1',
+    'Application',
+    'sources: [{ path: chart, helm: { valueFiles: [$own/env/prod.yaml] } }, { ref: own }]',
+  ],
   [
     'helm.toolkit.fluxcd.io/v2',
     'HelmRelease',

@@ -26,9 +26,10 @@ describe('forms of a manifest', () => {
 
   test('JSON, a List and a stream of objects', async () => {
     const object = parse(duplicate);
-    const list = { apiVersion: 'v1', kind: 'List', items: [parse(clean), object] };
+    const other = { ...object, metadata: { name: 'other' } };
+    const list = { apiVersion: 'v1', kind: 'List', items: [{ ...parse(clean), metadata: { name: 'other' } }, object] };
     expect(await keysOf({ 'a.json': JSON.stringify(list, null, '\t') })).toEqual(['duplicate-env A']);
-    expect(await keysOf({ 'a.json': JSON.stringify(object).repeat(2) })).toEqual([
+    expect(await keysOf({ 'a.json': JSON.stringify(object) + JSON.stringify(other) })).toEqual([
       'duplicate-env A',
       'duplicate-env A',
     ]);

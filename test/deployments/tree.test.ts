@@ -104,7 +104,8 @@ describe('two with one name', () => {
   ])('%s stay two', async (_, declared) => {
     const { deployments, findings } = await repository({ ...envChart(), ...declared }).check();
     expect(new Set(deployments.map(({ id }) => id)).size).toBe(2);
-    expect(findings.map((finding) => finding.deployments.length)).toEqual([1]);
+    const repeats = findings.filter(({ code }) => code === 'duplicate-env');
+    expect(repeats.map((finding) => finding.deployments.length)).toEqual([1]);
   });
 
   test('from one template stay two, each with its own values', async () => {

@@ -8,7 +8,8 @@ const { properties } = manifest.contributes.configuration;
 const defaults = Object.entries(properties).map(([key, setting]) => [key.replace('mergelint.', ''), setting.default]);
 
 test('the extension declares every setting and rule that the server reads', () => {
-  const names = [...Object.keys(settingsSchema.entries), 'baseline', 'scope', 'values'];
+  const editorOnly = ['baseline', 'scope', 'values', 'allowHosts', 'onlyAllowedHosts', 'mirrors'];
+  const names = [...Object.keys(settingsSchema.entries), ...editorOnly];
   expect(defaults.map(([name]) => name).sort()).toEqual(names.sort());
   expect(Object.keys(properties['mergelint.rules'].properties)).toEqual(RULE_CODES);
 });

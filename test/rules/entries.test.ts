@@ -61,7 +61,7 @@ spec:
 `;
   const door = (marker) => `apiVersion: example.com/v1
 kind: Door
-env: [{ name: A }, { name: A }]
+keys: [{ name: A }, { name: A }]
 locks:
   - { name: a }
   - { name: a, side: out }

@@ -93,7 +93,7 @@ ports:
 
   test('one unnamed port, a shared target and a node port for both protocols are fine', () =>
     check(
-      `${service('ports: [{ port: 80 }]')}---\n` +
+      `${service('ports: [{ port: 80 }]').replace('demo', 'other')}---\n` +
         service(`
 ports:
   - { name: a, port: 53, nodePort: 30053, targetPort: 1 }

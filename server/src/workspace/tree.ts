@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { dirname, relative } from 'pathe';
 import { addTo } from '../base/group';
+import { isFetched } from '../base/paths';
 import { startOfFile } from '../base/span';
 import { needsKustomize, valuesFilesIn, type Declaration, type Deployment } from '../deployment/deployment';
 import { CHART_FILE } from '../helm/chart/layout';
@@ -209,7 +210,8 @@ function withReleases(node: TreeNode, released: ReadonlySet<string>): TreeNode {
 function listOverlayResources({ root, roots }: TreeSources, nodes: readonly TreeNode[]): TreeNode[] {
   const ownersByFile = new Map<string, TreeNode[]>();
   for (const node of nodes) {
-    if (!node.isLeftOut && !node.isBootstrap) for (const file of node.inputs.resources) addTo(ownersByFile, file, node);
+    if (node.isLeftOut || node.isBootstrap) continue;
+    for (const file of node.inputs.resources) if (!isFetched(file)) addTo(ownersByFile, file, node);
   }
   const asRoots = new Map(
     roots.flatMap((each) => (each.declaration.tool ? [] : [[each.declaration.declaredAt.file, each] as const])),

@@ -53,7 +53,7 @@ function readPackagedChart(context: Context, own: ApplicationSource, at: SourceS
   const problems = isUnknown && location.chart === undefined ? [unknownSource(at)] : location.problems;
   // Such a chart is all that its source holds.
   const base = location.chart ?? location.base;
-  return readHelmSource(context, own, pinnedAt(own) ?? at, { ...location, base, problems });
+  return readHelmSource(context, own, (location.remotes && pinnedAt(own)) ?? at, { ...location, base, problems });
 }
 
 function readPath(context: Context, own: ApplicationSource, at: SourceSpan): DeclaredSource {
@@ -80,7 +80,7 @@ function readPath(context: Context, own: ApplicationSource, at: SourceSpan): Dec
   const isUnknown = holdsUnknown(url + revision + path);
   const gaps = location.chart === undefined && (remotes.length > 0 || isUnknown) ? missing : location.problems;
   const base = (isArtifact ? location.chart : undefined) ?? location.base;
-  return readHelmSource(context, own, namedAt, { ...location, base, problems: gaps });
+  return readHelmSource(context, own, location.remotes ? namedAt : at, { ...location, base, problems: gaps });
 }
 
 function pinnedAt({ source: { source, root } }: ApplicationSource): SourceSpan | undefined {

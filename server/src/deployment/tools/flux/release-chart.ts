@@ -56,7 +56,7 @@ export async function findReleaseChart(
   return {
     ...location,
     ...chartFileValues(context, holder, spec, named, location),
-    namedAt: (!(isLocal && named.isPath) && named.pinnedAt) || at,
+    namedAt: (location.remotes && named.pinnedAt) ?? at,
     problems:
       isMissing && named.problem ? [named.problem] : [...location.problems, ...(isLocal ? (named.ifLocal ?? []) : [])],
   };
