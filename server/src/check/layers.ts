@@ -23,7 +23,8 @@ export function describeLayers({ helm, files }: Context, { rendering, resource }
     layerOf(node: YamlNode, value: YamlNode): Layer {
       const origin = source.originOf(node);
       const isCharts = from.kind !== 'file' && isRendered(firstInputOf(source, value).source);
-      const kind = isCharts ? findChartLayer(origin) : origin.ownership === Ownership.user ? 'patch' : 'manifest';
+      const plainKind = origin.ownership === Ownership.user ? 'patch' : 'manifest';
+      const kind = isCharts ? findChartLayer(origin) : plainKind;
       const rank = [kind === 'patch' ? 1 : 0, origin.ownership, kind === 'template' ? 0 : 1, orderOf(origin)];
       return { kind, origin, rank: rank.reduce((sum, part) => sum * 1000 + part) };
     },

@@ -116,9 +116,10 @@ export function restsOnUnknownKey(
       .map((item) => list!.keys.mapKeys.map((name) => scalarAt(item, name)))
       .filter((values) => values.some(holdsUnknown)),
   );
-  const ports = [...before, ...after].flatMap(([port, protocol]) =>
-    holdsUnknown(port) ? portForUnknown(port) : holdsUnknown(protocol) ? port : [],
-  );
+  const ports = [...before, ...after].flatMap(([port, protocol]) => {
+    if (holdsUnknown(port)) return portForUnknown(port);
+    return holdsUnknown(protocol) ? port : [];
+  });
   const spell = (keys: readonly unknown[]): string => [...new Set(keys.map(String))].sort().join();
   return spell(before) !== spell(after) || ports.map(String).includes(key ?? '');
 }

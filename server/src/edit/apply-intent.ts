@@ -112,7 +112,8 @@ function addToChange(document: EditedDocument, change: CollectionChange, intent:
         break;
       }
       const empty = mapping.written.findIndex(({ name }) => name === under);
-      const after = empty >= 0 ? empty : from === mapping ? indexIn(mapping.written, pairs[0]) : last;
+      const newPlace = from === mapping ? indexIn(mapping.written, pairs[0]) : last;
+      const after = empty >= 0 ? empty : newPlace;
       if (empty >= 0) removed.add(empty);
       inserted.push({ after, entry: nestedPairs(document, mapping, under, entries) });
     }

@@ -48,7 +48,8 @@ export function findClashes(object: DataMap): Clash[] {
 
 /** `spec.containers[0].env` */
 export function spellSteps(steps: Steps): string {
-  return steps.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
+  const spelled = steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');
+  return spelled.replace(/^\./, '');
 }
 
 function findMember(group: ExclusiveGroup, holder: Found, member: Member): ClashingField | undefined {

@@ -66,9 +66,10 @@ function describeClash(input: RuleInput, clash: Clash): Hazard | undefined {
     origin.file === own.layer.origin.file ? quoted(other.label) : `the ${quoted(other.label)} of ${where(other.node)}`;
   if (isGoneInHelm3(input, clash, other)) {
     const result = 'Helm 4 renders both, and is refused; Helm 3 heeds the `null`';
+    const inHelm4 = deploy.method ? 'error' : 'warning';
     return {
       ...pair,
-      severity: !mayBeHelm4(deploy) ? 'info' : deploy.method ? 'error' : 'warning',
+      severity: mayBeHelm4(deploy) ? inHelm4 : 'info',
       outcomes: everywhere(result),
       message: (words) =>
         `Under Helm 4, ${start} ${theOther(words)}, which the API server refuses. Unlike Helm 3, it ignores a ` +

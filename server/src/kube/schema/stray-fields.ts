@@ -50,7 +50,8 @@ export function pathOf({ holder }: TypedMapping): string {
   if (!holder) return '';
   const { parent, name, index } = holder;
   const path = [pathOf(parent), name].filter(Boolean).join('.');
-  return typeof index === 'string' ? `${path}.${index}` : index === undefined ? path : `${path}[${index}]`;
+  if (index === undefined) return path;
+  return typeof index === 'string' ? `${path}.${index}` : `${path}[${index}]`;
 }
 
 function findCorrection(owner: TypedMapping, pair: Pair): Correction | undefined {
