@@ -1,8 +1,8 @@
 import { isAbsolute, relative } from 'pathe';
-import type { Deploy } from '../kube/deploy';
 import type { Resource } from '../kube/resource';
 import type { Rollout } from '../predict/rollout';
 import { asCode, shellWord } from '../base/quote';
+import type { DeclaredDeploy } from '../deployment/deployment';
 import type { RenderedFrom } from '../deployment/rendering';
 import { outlineSource, type RemoteUse } from '../remote/source';
 
@@ -21,7 +21,7 @@ export interface RolloutContext {
   readonly workingFolder: string;
   readonly from: RenderedFrom;
   readonly resource: Resource;
-  readonly deploy: Deploy;
+  readonly deploy: DeclaredDeploy;
   /** Where the object runs, if its manifest does not say. */
   readonly namespace?: string;
   /** The sources that its deployment names. */
@@ -218,7 +218,12 @@ function overlaysOf(from: RenderedFrom): readonly string[] {
 }
 
 function helmUpgrade(context: RolloutContext, ...flags: readonly string[]): string {
-  const { from, resource } = context;
+  const { from, resource, deploy } = context;
+  if (deploy.helmfile) {
+    const { file, environment, selector } = deploy.helmfile;
+    const chosen = [...(environment === undefined ? [] : [`--environment=${environment}`]), `--selector=${selector}`];
+    return commandOf('helmfile -f', pathWord(context, file), ...chosen, 'sync', `--sync-args=${flags.join(' ')}`);
+  }
   if (from.kind !== 'chart') {
     const values = from.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
     return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(context, values) : 'VALUES', ...flags);

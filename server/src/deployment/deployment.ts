@@ -51,6 +51,8 @@ export interface DeclaredDeploy extends Deploy {
   readonly installMethod?: DeployMethod;
   /** Set where a client-side deploy replaces its objects. */
   readonly isForced?: boolean;
+  /** What helmfile is given to deploy this release alone. */
+  readonly helmfile?: { readonly file: string; readonly environment?: string; readonly selector: string };
 }
 
 /** Files that are applied as they are, and kustomizations that are built. Flux can deploy both from one folder. */

@@ -1,8 +1,7 @@
-import type { Deploy } from '../kube/deploy';
 import type { Resource } from '../kube/resource';
 import { settingsFor } from '../settings/settings-in-force';
 import type { Context } from './context';
-import type { Declaration } from './deployment';
+import type { Declaration, DeclaredDeploy } from './deployment';
 import type { Rendering } from './rendering';
 import { ADAPTERS } from './tools/registry';
 
@@ -11,17 +10,16 @@ export function resolveDeploy(
   context: Context,
   deployment: Declaration,
   rendering: Rendering,
-): (resource: Resource, isInstall?: boolean) => Deploy {
+): (resource: Resource, isInstall?: boolean) => DeclaredDeploy {
   const { flags } = context;
   const settings = settingsFor(context, rendering.file);
   const { from } = rendering;
   const kubeVersion = (from.kind === 'chart' ? from.request : settings.helm)?.kubeVersion;
   return (resource, isInstall) => {
-    const { tool, application, method, installMethod, isForced } = statedDeploy(deployment, rendering, resource);
+    const { method, installMethod, isForced, ...deployer } = statedDeploy(deployment, rendering, resource);
     const usual = (isInstall ? installMethod : undefined) ?? method ?? settings.deploy;
     return {
-      tool,
-      application,
+      ...deployer,
       method: flags.method ?? (isForced && usual === 'client-side' ? 'replace' : usual),
       deployedWith: flags.deployedWith ?? settings.deployedWith,
       kubeVersion,

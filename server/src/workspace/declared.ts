@@ -51,7 +51,10 @@ export function describeDeclaration(context: Context, declaration: Declaration):
 /** All that may be deployed without another deployment declaring it. The tree drops those that one does declare. */
 export function findRoots(context: Context): Declared[] {
   const { inventory, files, named } = context;
-  const ofTools = ADAPTERS.flatMap((adapter) => adapter.findRoots?.(context) ?? []);
+  const taken = new Set(ADAPTERS.flatMap((adapter) => adapter.listOwnFiles?.(context) ?? []));
+  const ofTools = ADAPTERS.flatMap((adapter) => adapter.findRoots?.(context) ?? []).filter(
+    ({ basis, declaredAt }) => basis === 'declared' || !taken.has(declaredAt.file),
+  );
   const chosen = new Map(
     ofTools.flatMap((declaration) => {
       const [values, { source }] = [chosenInPlaceOf(context, declaration), declaration];
@@ -80,6 +83,7 @@ export function findRoots(context: Context): Declared[] {
       !kustomizations.has(file) &&
       !patches.has(file) &&
       !paired.has(file) &&
+      !taken.has(file) &&
       !chartOwning(files, file, named),
   );
   return [...ofTools, ...chosen.values(), ...plain.map(declareFile)].map((declaration) =>

@@ -6,6 +6,8 @@ import type { Declaration, DeclaredDeploy } from '../deployment';
 export interface Adapter {
   /** The deployments that the tool's own files declare, or that can be inferred from them. */
   findRoots?(context: Context): Declaration[];
+  /** The files that mean something only as this tool reads them. None is checked on its own. */
+  listOwnFiles?(context: Context): string[];
   /** The deployments that an object declares. `siblings` are deployed with it, by `parent`. Throws `BadSettings`. */
   declare?(
     context: Context,

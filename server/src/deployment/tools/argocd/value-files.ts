@@ -14,7 +14,7 @@ import { valuesFilesIn } from '../../deployment';
 import type { ChartLocation } from '../chart-location';
 import { fileValues, joinValues, NO_VALUES, notApplied, type ReleaseValues } from '../release-values';
 import type { ApplicationSource } from './declared-source';
-import { expandGlob, isGlob } from './glob';
+import { expandGlob, isGlob } from '../glob';
 import { locateRepository } from './repository';
 
 /** What an entry of `valueFiles` or `fileParameters` means. */

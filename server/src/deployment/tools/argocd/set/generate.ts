@@ -11,7 +11,7 @@ import type { RemoteUse } from '../../../../remote/source';
 import { firstLeaf, stringAt } from '../../../../syntax/yaml/tree';
 import type { Context } from '../../../context';
 import { applyMergePatch, toDocument, toValue } from '../data';
-import { dictIn, itemsIn } from './fields';
+import { dictIn, itemsIn } from '../../value-fields';
 import { Generators, listKinds } from './generators';
 import { STAND_IN, type Element } from './parameters';
 import { Templates } from './templates';

@@ -5,7 +5,7 @@ import { toPlainData } from '../../../../helm/go/data';
 import { Dict, dictOf, isNil, isScalar, List, Text, type Value } from '../../../../helm/go/value';
 import type { RemoteUse } from '../../../../remote/source';
 import type { Context } from '../../../context';
-import { dictIn, findPlace, itemsIn, textIn } from './fields';
+import { dictIn, findPlace, itemsIn, textIn } from '../../value-fields';
 import { generateFromGit } from './git-generator';
 import { lookUp, mergeElements, mergeParameters, type Element } from './parameters';
 import { maySelect } from './selector';

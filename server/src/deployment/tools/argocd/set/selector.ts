@@ -1,7 +1,7 @@
 import { holdsUnknown } from '../../../../base/unknown';
 import { printed } from '../../../../helm/go/format';
 import { isScalar, type Dict, type Value } from '../../../../helm/go/value';
-import { dictIn, itemsIn, textIn } from './fields';
+import { dictIn, itemsIn, textIn } from '../../value-fields';
 import { lookUp } from './parameters';
 
 /** Whether a generator's label selector keeps an element. An unknown value may be any. */

@@ -1,7 +1,7 @@
 import type { Problem } from '../../../../base/problem';
 import type { SourceSpan } from '../../../../base/span';
 import { Dict, dictOf, Text } from '../../../../helm/go/value';
-import { dictIn, textIn } from './fields';
+import { dictIn, textIn } from '../../value-fields';
 import { OpenDict, standIn, type Element } from './parameters';
 
 interface OutsideGenerator {

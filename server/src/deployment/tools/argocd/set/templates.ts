@@ -8,7 +8,7 @@ import { broken, Stop } from '../../../../helm/stop';
 import { originOfSite } from '../../../../helm/trace/pieces';
 import { TextBuilder } from '../../../../helm/trace/source';
 import type { DocumentCache } from '../../../../syntax/yaml/documents';
-import { findPlace, itemsIn, textIn } from './fields';
+import { findPlace, itemsIn, textIn } from '../../value-fields';
 import { ARGO_FUNCTIONS } from './functions';
 import { lookUp, OpenDict, standInBelow } from './parameters';
 

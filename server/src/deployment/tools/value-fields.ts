@@ -1,8 +1,8 @@
-import type { SourceSpan } from '../../../../base/span';
-import { Dict, isScalar, List, Text, valueAt, type Value } from '../../../../helm/go/value';
-import { pieceOfValue } from '../../../../helm/trace/pieces';
+import type { SourceSpan } from '../../base/span';
+import { Dict, isScalar, List, valueAt, type Value } from '../../helm/go/value';
+import { pieceOfValue } from '../../helm/trace/pieces';
 
-// The fields of a generator are read as values, not as YAML, since a matrix fills them in.
+// Where templates fill in a tool's fields, those are read as values, not as YAML.
 
 export function textIn(holder: Value, ...path: readonly string[]): string {
   const value = valueAt(holder, path);
@@ -21,7 +21,5 @@ export function dictIn(holder: Value, ...path: readonly string[]): Dict {
 
 /** Where a scalar is written, or the key that holds a collection. */
 export function findPlace(value: Value): SourceSpan | undefined {
-  return value instanceof Text || value instanceof Dict || value instanceof List
-    ? pieceOfValue(value)?.origin
-    : undefined;
+  return isScalar(value) || value instanceof Dict || value instanceof List ? pieceOfValue(value)?.origin : undefined;
 }
