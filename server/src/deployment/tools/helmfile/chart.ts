@@ -38,13 +38,14 @@ export function readChartReference({ scope, fields, state }: Release): ChartRefe
   const hidden = scope.unknowns.findIn(chart + url + (/^[./]/.test(chart) ? '' : version));
   scope.problems.push(...hidden.map(({ gap }) => gap));
   if (hidden.length > 0) return undefined;
+  const scheme = flagIn(entry, 'oci') && !url.includes('://') ? 'oci://' : '';
   const lock = writtenText(state, 'lockFilePath') || scope.file.replace(/\.ya?ml(\.gotmpl)?$|\.gotmpl$|$/, '.lock');
   return {
     at: placeIn(scope, (entry && fields.get('version')) ?? fields.get('chart') ?? fields),
     helmfile: scope.file,
     chart,
     version,
-    repository: entry ? (flagIn(entry, 'oci') && !url.includes('://') ? `oci://${url}` : url) : undefined,
+    repository: entry ? scheme + url : undefined,
     lockFile: resolve(scope.file, '..', lock),
   };
 }

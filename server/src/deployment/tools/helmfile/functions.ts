@@ -80,7 +80,8 @@ function get(engine: Engine, path: string, holder: Value, fallback: Value): Valu
     const hidden = scope.unknowns.recognize(value);
     if (hidden && fallback === undefined) return scope.unknowns.unique(`${hidden.name}.${name}`, hidden.gap);
     hidden?.onGuess();
-    const map = value instanceof Struct ? value.fields : hidden ? new Dict() : value;
+    if (hidden) return fallback;
+    const map = value instanceof Struct ? value.fields : value;
     if (!(map instanceof Dict)) throw new Failure('a part of the path is not a map');
     if (!map.entries.has(name)) {
       if (fallback !== undefined) return fallback;

@@ -90,7 +90,8 @@ export function isTemplate(documents: DocumentCache, text: string): boolean {
     return pairsAt(root).some(({ name, value }) => {
       if (name === 'releases') return itemsAt(value).some(isTemplatedRelease);
       if (name === 'templates') return pairsAt(value).some((pair) => isTemplatedRelease(pair.value));
-      return holds(value, name === 'hooks' ? ESCAPED_ACTION : name === 'values' ? ONLY_FOR_HELMFILE : /\{\{/);
+      if (name === 'hooks') return holds(value, ESCAPED_ACTION);
+      return holds(value, name === 'values' ? ONLY_FOR_HELMFILE : /\{\{/);
     });
   });
 }

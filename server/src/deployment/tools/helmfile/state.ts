@@ -88,8 +88,8 @@ function readParts(request: StateRequest, file: string, outer: Layer, role: 'hel
     };
     const isOldStyle = isRendered && /^environments:/m.test(part.value) && /^releases:/m.test(part.value);
     const mayBeOld = isRendered && hasOldName && listValueSections(part).length > 0;
-    const layer = isOldStyle ? undefined : mayBeOld ? attempt(() => readPart(part, seen)) : readPart(part, seen);
-    return mergeLayers(merged, layer ?? readTwice(), 'replace');
+    const readOnce = (): Layer | undefined => (mayBeOld ? attempt(() => readPart(part, seen)) : readPart(part, seen));
+    return mergeLayers(merged, (isOldStyle ? undefined : readOnce()) ?? readTwice(), 'replace');
   }, EMPTY);
 }
 
