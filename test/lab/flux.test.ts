@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { compareWithFlux } from '../../scripts/flux-comparison';
-import { fluxKustomization, helmRelease, named, object, repository, SINGLE } from '../support/declarations';
+import { compareWithFlux } from '../../scripts/flux/comparison';
+import { envChart, fluxKustomization, helmRelease, named, object, repository, SINGLE } from '../support/declarations';
 import { configMap, EXPANSIONS, from, VARIABLES } from '../support/flux';
 import { container, env } from '../support/manifests';
 
@@ -100,6 +100,22 @@ test('each Kustomization gives the objects that `flux build kustomization` gives
   expect(comparisons.filter(({ verdict, objects }) => verdict !== 'same' || !objects)).toEqual([]);
   // Two are declared by others.
   expect(comparisons).toHaveLength(declared.length + 2);
+});
+
+test('each HelmRelease gives the objects that Helm and kustomize give', async () => {
+  const values = { env: [{ name: 'B', value: '${B}' }] };
+  const releases = [
+    helmRelease('apps/inline', 'api', { values }),
+    helmRelease('apps/layered', 'api', { valuesFrom: [from('ConfigMap', 'values')], targetNamespace: 'shop' }),
+    helmRelease('apps/patched', 'api', { values, postRenderers: [{ kustomize: { patches: [append('A')] } }] }),
+  ];
+  const { root } = repository({
+    ...envChart(),
+    'apps/all.yaml': releases.join('') + configMap('apps/values', { 'values.yaml': JSON.stringify(values) }),
+    'cluster.yaml': fluxKustomization('flux-system/apps', 'apps', substitute({ B: 'b' })),
+  });
+  const compared = (await compareWithFlux(root)).filter(({ kind }) => kind === 'HelmRelease');
+  expect(compared).toMatchObject(releases.map(() => ({ verdict: 'same', objects: 1 })));
 });
 
 test.each(EXPANSIONS)('`flux envsubst` on %s', (input, expected) => {

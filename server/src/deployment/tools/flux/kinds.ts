@@ -16,6 +16,7 @@ export const REFERENCED_KINDS = [
   'OCIRepository',
   'HelmChart',
   'Bucket',
+  'ArtifactGenerator',
 ];
 
 export function isKind(resource: Resource, { group, kind }: DeclaringKind): boolean {

@@ -8,6 +8,7 @@ import { NO_MANIFESTS, type Declaration, type KustomizeTransform, type Manifests
 import { declaredBy } from '../declaring-object';
 import { findMistypedFields } from '../field-types';
 import { findEmptySubmodules, globForPlaceholders, listSyncedFiles } from '../synced-folder';
+import { traceSourcePath } from './generated-artifact';
 import type { References } from './references';
 import { mayBeLocal } from './source';
 import { findSourceFolder } from './source-folder';
@@ -31,7 +32,6 @@ export async function declareKustomization(
   references: References,
 ): Promise<Declaration> {
   const spec = fieldOf(resource.root, 'spec');
-  const path = stringAt(spec, 'path') ?? '.';
   const empty = {
     ...declaredBy(resource),
     tool: 'flux',
@@ -41,11 +41,11 @@ export async function declareKustomization(
   } as const;
   const mistyped = findMistypedFields(resource, spec, FIELD_TYPES);
   if (mistyped.length > 0) return { ...empty, problems: mistyped };
-  const reference = fieldOf(spec, 'sourceRef');
-  const sources = await references.findSources(resource, reference);
+  const traced = await traceSourcePath(references, resource, fieldOf(spec, 'sourceRef'), stringAt(spec, 'path') ?? '.');
+  const { reference, sources, path } = traced;
   const pathNode = fieldOf(spec, 'path');
   const at = pathNode ? resource.source.originOf(pathNode) : empty.declaredAt;
-  const { folder, base, problems, remotes } = findSourceFolder(context, at, path, reference, sources);
+  const { folder, base, problems, remotes } = findSourceFolder(context, at, traced);
   if (folder === undefined) {
     const isPatched = ['patches', 'components'].some((name) => itemsAt(spec, name).length > 0);
     const mayPatchFiles = isPatched && path.includes('${') && mayBeLocal(context, reference, sources);

@@ -1,6 +1,6 @@
 import { quoted } from '../../../base/quote';
 import type { Resource } from '../../../kube/resource';
-import { pairsAt, stringAt, toData, writtenChildren, type YamlNode } from '../../../syntax/yaml/tree';
+import { itemsAt, pairsAt, stringAt, toData, writtenChildren, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import { unknownsIn } from '../../unknowns';
 
@@ -15,6 +15,13 @@ export interface Cluster {
 /** A ConfigMap or a Secret, or a clause that says why there is none to read. */
 export type DataObject =
   { readonly object: Resource } | { readonly object?: undefined; readonly cause: string; readonly isAbsent: boolean };
+
+/** An object of a kind, in whose file a name is written. */
+interface Wanted {
+  readonly kind: string;
+  readonly name: string;
+  readonly fits: (resource: Resource) => boolean;
+}
 
 /** Finds what one Flux object refers to: among its siblings, then in its cluster, then as written in the repository. */
 export class References {
@@ -43,8 +50,20 @@ export class References {
 
   /** The sources that a reference in `holder` may mean. */
   async findSources(holder: Resource, reference: YamlNode | undefined): Promise<Resource[]> {
-    const deployed = await this.findDeployed(holder, reference);
+    const deployed = await this.findDeployed(readReference(holder, reference));
     return this.use(deployed.length > 0 ? deployed : this.findWritten(holder, reference));
+  }
+
+  /** The ArtifactGenerators that make the ExternalArtifact that a reference in `holder` means. */
+  async findGenerators(holder: Resource, reference: YamlNode | undefined): Promise<Resource[]> {
+    const { name, fits: isArtifact } = readReference(holder, reference);
+    const kind = 'ArtifactGenerator';
+    const fits = (each: Resource): boolean =>
+      each.kind === kind &&
+      itemsAt(each.root, 'spec', 'artifacts').some((artifact) =>
+        isArtifact({ ...each, kind: 'ExternalArtifact', name: stringAt(artifact, 'name') ?? '' }),
+      );
+    return this.use(await this.findDeployed({ kind, name, fits }));
   }
 
   async findData(holder: Resource, reference: YamlNode): Promise<DataObject> {
@@ -54,7 +73,7 @@ export class References {
       cause: `${stringAt(reference, 'kind') === 'Secret' ? 'Secret' : 'ConfigMap'} ${quoted(name)} ${cause}`,
       isAbsent,
     });
-    let found = await this.findDeployed(holder, reference);
+    let found = await this.findDeployed(readReference(holder, reference));
     if (found.length === 0) {
       if (context.inventory.findFilesNaming(context, name).length > 0 && !cluster?.hasPeers) {
         return unread('is generated or patched by an overlay that this cluster does not deploy');
@@ -71,9 +90,8 @@ export class References {
     return new Set(contents).size > 1 ? unread('is in this repository several times, with other data') : { object };
   }
 
-  private async findDeployed(holder: Resource, reference: YamlNode | undefined): Promise<Resource[]> {
+  private async findDeployed({ kind, name, fits }: Wanted): Promise<Resource[]> {
     const { context } = this;
-    const { kind, name, fits } = readReference(holder, reference);
     const own = this.siblings.filter(fits);
     if (own.length > 0) return preferNamespaced(own);
     const files = [`${kind}/${name}`, name].flatMap((key) => context.inventory.findFilesNaming(context, key));
@@ -91,10 +109,7 @@ export class References {
   }
 }
 
-function readReference(
-  holder: Resource,
-  reference: YamlNode | undefined,
-): { kind: string; name: string; fits: (resource: Resource) => boolean } {
+function readReference(holder: Resource, reference: YamlNode | undefined): Wanted {
   const [kind = '', name = ''] = [stringAt(reference, 'kind'), stringAt(reference, 'name')];
   const wanted = stringAt(reference, 'namespace') ?? holder.namespace;
   const fits = (each: Resource): boolean =>

@@ -9,6 +9,7 @@ import { fieldOf, itemsAt, scalarAt, stringAt, type YamlNode } from '../../../sy
 import type { Context } from '../../context';
 import { findNamedChart, type ChartLocation, type NamedChart } from '../chart-location';
 import { fileValues, joinValues, NO_VALUES, type ReleaseValues } from '../release-values';
+import { traceSourcePath, type SourcePath } from './generated-artifact';
 import type { References } from './references';
 import {
   chooseSource,
@@ -44,19 +45,33 @@ export async function findReleaseChart(
   const template = fieldOf(root, 'spec', 'chart', 'spec');
   const written = fieldOf(template, 'chart') ?? fieldOf(reference, 'name');
   const at = source.originOf(written ?? fieldOf(root, 'kind') ?? root);
+  if (stringAt(reference, 'kind') === 'ExternalArtifact') {
+    const traced = await traceSourcePath(references, release, reference, '.');
+    return locate(context, release, undefined, readChartFolder(context, at, traced), stringAt(written));
+  }
   const referenced = reference ? await references.findSources(release, reference) : [];
   const helmChart = referenced.find(({ kind }) => kind === 'HelmChart');
   const [holder, spec] = helmChart ? [helmChart, fieldOf(helmChart.root, 'spec')] : [release, template];
   const sources = spec ? await references.findSources(holder, fieldOf(spec, 'sourceRef')) : [];
   const own = spec ? readHelmChart(context, at, holder, spec, sources) : readOciChart(at, referenced);
-  const named = { ...own, names: [...new Set([...own.names, stringAt(written) ?? ''])] };
+  return locate(context, holder, spec, own, stringAt(written));
+}
+
+function locate(
+  context: Context,
+  holder: Resource,
+  spec: YamlNode | undefined,
+  own: ChartName,
+  written = '',
+): ReleaseChart {
+  const named = { ...own, names: [...new Set([...own.names, written])] };
   const location = findNamedChart(context, named);
   const isMissing = location.chart === undefined;
   const isLocal = !isMissing && !location.remotes;
   return {
     ...location,
     ...chartFileValues(context, holder, spec, named, location),
-    namedAt: (location.remotes && named.pinnedAt) ?? at,
+    namedAt: (location.remotes && named.pinnedAt) ?? named.at,
     problems:
       isMissing && named.problem ? [named.problem] : [...location.problems, ...(isLocal ? (named.ifLocal ?? []) : [])],
   };
@@ -82,14 +97,7 @@ function readHelmChart(
   const chart = stringAt(spec, 'chart') ?? '';
   const reference = fieldOf(spec, 'sourceRef');
   if (['GitRepository', 'Bucket'].includes(stringAt(reference, 'kind') ?? '')) {
-    return {
-      at,
-      names: [chart],
-      isPath: true,
-      ...(mayBeLocal(context, reference, sources) && { localPath: chart, ifLocal: findPinnedSource(at, sources) }),
-      ...(!isSurelyLocal(context, reference, sources) && chooseSource(at, sources, readArtifactSource)),
-      remotePath: chart,
-    };
+    return readChartFolder(context, at, { reference, sources, path: chart });
   }
   const [version, pinned] = [textAt(spec, 'version'), fieldOf(spec, 'version')];
   const source = chooseSource(at, sources, ({ root }) => {
@@ -97,6 +105,17 @@ function readHelmChart(
     return url ? { remote: chartInRepository(url, chart, version === '*' ? '' : version) } : {};
   });
   return { at, names: [chart], version, ...source, pinnedAt: pinned && holder.source.originOf(pinned) };
+}
+
+function readChartFolder(context: Context, at: SourceSpan, { reference, sources, path }: SourcePath): ChartName {
+  return {
+    at,
+    names: path === '.' ? [] : [path],
+    isPath: true,
+    ...(mayBeLocal(context, reference, sources) && { localPath: path, ifLocal: findPinnedSource(at, sources) }),
+    ...(!isSurelyLocal(context, reference, sources) && chooseSource(at, sources, readArtifactSource)),
+    remotePath: path,
+  };
 }
 
 /** Flux makes a chart's defaults of the `valuesFiles` alone, so `values.yaml` counts only if it is among them. */

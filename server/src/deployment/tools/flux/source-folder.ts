@@ -1,13 +1,13 @@
 import type { Problem } from '../../../base/problem';
 import { quoted } from '../../../base/quote';
 import type { SourceSpan } from '../../../base/span';
-import type { Resource } from '../../../kube/resource';
 import { locateRemote } from '../../../remote/locate';
 import { describeSource, type RemoteUse } from '../../../remote/source';
 import { stringAt, type YamlNode } from '../../../syntax/yaml/tree';
 import type { Context } from '../../context';
 import { findFolderBelow, findLocalFolder } from '../chart-location';
 import { inOtherRepository, noSuchFolder } from '../synced-folder';
+import type { SourcePath } from './generated-artifact';
 import { chooseSource, findPinnedSource, isSurelyLocal, mayBeLocal, readArtifactSource } from './source';
 
 export interface SourceFolder {
@@ -19,13 +19,11 @@ export interface SourceFolder {
   readonly remotes?: readonly RemoteUse[];
 }
 
-/** The folder that a Kustomization's `path` means. `sources` are the objects that its `reference` may mean. */
+/** The folder that a Kustomization's `path` means. */
 export function findSourceFolder(
   context: Context,
   at: SourceSpan,
-  path: string,
-  reference: YamlNode | undefined,
-  sources: readonly Resource[],
+  { reference, sources, path }: SourcePath,
 ): SourceFolder {
   const local = mayBeLocal(context, reference, sources) ? findLocalFolder(context, path) : undefined;
   if (local) return { ...local, problems: findPinnedSource(at, sources) };
@@ -43,6 +41,6 @@ export function findSourceFolder(
 function inOtherSource(at: SourceSpan, reference: YamlNode | undefined): Problem {
   if (stringAt(reference, 'kind') !== 'ExternalArtifact') return inOtherRepository(at);
   const reason =
-    'This deploys an ExternalArtifact, which mergelint does not build. If it is made of folders that are checked on their own, silence this line.';
+    'This deploys an ExternalArtifact that is not a plain copy of folders of one source, and mergelint does not build it. If those are checked on their own, silence this line.';
   return { at, kind: 'out-of-reach', need: 'generator', reason };
 }
