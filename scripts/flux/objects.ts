@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap, mapAt, type Data, type DataMap } from '../../server/src/kube/data';
+import { isMap, mapAt, textAt, type Data, type DataMap } from '../../server/src/kube/data';
 import { DocumentCache } from '../../server/src/syntax/yaml/documents';
 import { toData } from '../../server/src/syntax/yaml/tree';
 
@@ -16,13 +16,19 @@ export function localIdOf(object: DataMap): string {
   return [object.kind, namespace, name].flat().join('/');
 }
 
-export function findDifference(theirs: readonly DataMap[], ours: readonly DataMap[]): string | undefined {
+export function findDifference(real: readonly DataMap[], rendered: readonly DataMap[]): string | undefined {
+  const [theirs, ours] = [real.filter(isDeployed), rendered.filter(isDeployed)];
   const [expected, actual] = [theirs, ours].map((objects) =>
     Object.fromEntries(objects.map((object) => [`${object.apiVersion} ${localIdOf(object)}`, comparable(object)])),
   );
   return theirs.length === ours.length
     ? findPath(expected, actual, '')
     : `${theirs.length} objects, and we have ${ours.length}`;
+}
+
+/** A chart's tests are not deployed, and often have random names. */
+function isDeployed(object: DataMap): boolean {
+  return !textAt(object, 'metadata', 'annotations', 'helm.sh/hook')?.startsWith('test');
 }
 
 /** Flux labels what it owns, and hides what an encrypted Secret holds. */
