@@ -96,7 +96,8 @@ test('each Kustomization gives the objects that `flux build kustomization` gives
   const declared = Object.entries(KUSTOMIZATIONS).map(([name, [path, spec]]) =>
     fluxKustomization(`flux-system/${name}`, path, spec),
   );
-  const comparisons = await compareWithFlux(repository({ ...FOLDERS, 'cluster.yaml': declared.join('') }).root);
+  const { root } = repository({ ...FOLDERS, 'cluster.yaml': declared.join('') });
+  const comparisons = (await compareWithFlux(root)).filter(({ kind }) => kind === 'Kustomization');
   expect(comparisons.filter(({ verdict, objects }) => verdict !== 'same' || !objects)).toEqual([]);
   // Two are declared by others.
   expect(comparisons).toHaveLength(declared.length + 2);
