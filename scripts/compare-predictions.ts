@@ -18,8 +18,8 @@ if (!Number.isInteger(seed) || !Number.isInteger(count) || count < 1) {
   process.exit(2);
 }
 
-const { outcomes, mismatches } = (values.rollouts ? compareRollouts : comparePredictions)(seed, count);
+const { outcomes, kinds, mismatches } = (values.rollouts ? compareRollouts : comparePredictions)(seed, count);
 for (const mismatch of mismatches) console.log(JSON.stringify(mismatch));
-const tally = Object.entries(outcomes).map(([outcome, times]) => `${times} ${outcome}`);
-console.error(`Seed ${seed}: ${tally.sort().join(', ')}. Mismatches: ${mismatches.length}.`);
+const tally = (counts: object): string => Object.entries(counts).map(([what, times]) => `${times} ${what}`).join(', ');
+console.error(`Seed ${seed}: ${tally(outcomes)}; ${tally(kinds)}. Mismatches: ${mismatches.length}.`);
 process.exitCode = mismatches.length > 0 ? 1 : 0;

@@ -41,7 +41,7 @@ test('Helm 3 leaves an injected entry in a custom list that spells out its defau
     kind: 'Widget',
     spec: { title, listeners: [{ port: 81, protocol: 'TCP', weight: 1 }] },
   }));
-  expect(compareChanges('helm3', [{ before, after, isInjected: true }])).toEqual({
+  expect(compareChanges('helm3', [{ before, after, isInjected: true }])).toMatchObject({
     outcomes: { ok: 1 },
     mismatches: [],
   });

@@ -10,7 +10,8 @@ import { normalise } from '../../server/src/predict/server/normalise';
 import { installCrds } from '../support/cluster';
 import { MODES } from './modes';
 import { seededRandom, type Random } from './random';
-import { randomChange, WIDGET_CRD } from './random-changes';
+import { CHOICES_BY_KIND, randomChange, WIDGET_CRD } from './random-changes';
+import { editByHand, FOREIGN_PORT } from './random-fields';
 import { createBatch, type CommandLine } from './real-deploys';
 
 const APPLY = 'kubectl apply';
@@ -46,6 +47,10 @@ const ROLLOUTS: [keyof typeof MODES, string, ...[CommandLine, 'before' | 'after'
   ['helm3', 'helm-server-side', [`${HELM4} --server-side=true`, 'after']],
   ['helm3', 'replace', [`${HELM3} --force`, 'after']],
   ['helm3', 'twice', [HELM3, 'after'], [HELM3, 'after']],
+  ['server-side', 'client-side', [APPLY, 'after'], [SERVER_SIDE, 'after']],
+  ['helm4', 'client-side', [`${HELM4} --server-side=false`, 'after']],
+  ['helm4', 'replace', [`${HELM4} --server-side=false --force-replace`, 'after']],
+  ['helm4', 'helm-server-side-forced', [`${HELM4} --force-conflicts`, 'after']],
 ];
 
 const VERDICTS = ['ok', 'diverged', 'rejected'];
@@ -87,22 +92,25 @@ export function compareChanges(mode: keyof typeof MODES, given) {
 function compare(rounds) {
   installCrds([WIDGET_CRD]);
   const outcomes: Record<string, number> = {};
+  const kinds = { 'with other fields redrawn': 0, 'edited by hand': 0 };
   const mismatches = [];
   for (const { mode, changes: all, attempt } of rounds) {
     for (const changes of intoBatches(mode, all)) {
       const batch = createBatch();
       const expected = batch.preview(changes.map(({ after }) => after));
-      for (const { outcome, checks, change, stderr } of attempt({ mode, changes, batch, expected })) {
+      for (const { outcome, checks, change, stderr, live } of attempt({ mode, changes, batch, expected })) {
         outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+        if (change.isRedrawn) kinds['with other fields redrawn']++;
+        if (change.editSeed) kinds['edited by hand']++;
         const [what, predicted, real] = checks.find(([, predicted, real]) => !isSame(predicted, real)) ?? [];
         const messages = stderr.split('\n').filter((line) => line.includes(change.name));
         if (what)
-          mismatches.push({ mode, what, predicted, real, before: change.before, after: change.after, messages });
+          mismatches.push({ mode, what, predicted, real, before: change.before, after: change.after, live, messages });
       }
       batch.remove(changes.map(({ after }) => after));
     }
   }
-  return { outcomes, mismatches };
+  return { outcomes, kinds, mismatches };
 }
 
 function* drawRounds(seed: number, nodePorts, plans) {
@@ -121,17 +129,19 @@ function drawChanges(random: Random, mode: string, count: number, nodePorts) {
   let nodePort = nodePorts.first;
   while (changes.length < count) {
     const name = `c${prefix}-${changes.length}x`;
-    const { before, after } = randomChange(random, name, {
+    const { before, after, isRedrawn } = randomChange(random, name, {
       twins: MODES[mode].deployedWith !== 'server-side' || random.chance(0.5),
     });
     if (before.spec?.type === 'NodePort' && nodePort + 3 <= nodePorts.end)
       pinNodePorts(random, [before, after], (nodePort += 3) - 3);
-    const change = { name, before, after, schema: schemas(after.apiVersion, after.kind), ...MODES[mode] };
+    const change = { name, before, after, isRedrawn, schema: schemas(after.apiVersion, after.kind), ...MODES[mode] };
     const method = change.deployedWith === 'create' ? 'replace' : change.deployedWith;
     const isCreated = predict({ ...change, before: undefined, after: before, method }).verdict === 'ok';
     const mayBeRefused = change.tool === 'kubectl' && method === change.method && random.chance(0.15);
-    if (isCreated || mayBeRefused)
-      changes.push({ ...change, isCreated, isInjected: isCreated && injectionFor(before) && random.chance(0.3) });
+    const isInjected = isCreated && injectionFor(before) && random.chance(0.25);
+    const isEdited = isCreated && !isInjected && before.kind in CHOICES_BY_KIND && random.chance(0.25);
+    const editSeed = isEdited ? 1 + random.below(1e9) : undefined;
+    if (isCreated || mayBeRefused) changes.push({ ...change, isCreated, isInjected, editSeed });
   }
   return changes;
 }
@@ -168,9 +178,8 @@ function* tryPredictions({ mode, changes, batch, expected }) {
         inject(targets.length % 2),
       );
   }
-  const live = changes.some(({ isInjected }) => isInjected)
-    ? batch.read(changes.map(({ before }) => before))
-    : first.stored;
+  editSome(batch, changes, first.stored);
+  const live = changes.some(isTouched) ? batch.read(changes.map(({ before }) => before)) : first.stored;
   const afters = changes.map(({ after }) => after);
   // `kubectl replace` cannot create.
   const absent = changes.filter(({ name }) => mode === 'replace' && !live.has(name));
@@ -193,12 +202,12 @@ function* tryPredictions({ mode, changes, batch, expected }) {
   }
 
   for (const change of changes.filter((change) => !spoiled.includes(change))) {
-    const { name, isInjected } = change;
+    const { name } = change;
     const verdict = verdictOf(change, second, expected);
     const stored = second.stored.get(name);
     const heals = verdict === 'ok' || !stored ? undefined : verdictOf(change, third, expected) === 'ok';
     const befores = {
-      ...(!isInjected && { manifest: change.before }),
+      ...(!isTouched(change) && { manifest: change.before }),
       ...asLiveBefore(change, live.get(name)),
     };
     const checks = Object.entries(befores).flatMap(([source, before]) => {
@@ -226,7 +235,7 @@ function* tryPredictions({ mode, changes, batch, expected }) {
       ];
     });
     checks.unshift(['first deploy', change.isCreated, first.accepted(name)]);
-    yield { outcome: verdict, checks, change, stderr: first.stderr + second.stderr };
+    yield { outcome: verdict, checks, change, stderr: first.stderr + second.stderr, live: live.get(name) };
   }
 }
 
@@ -236,6 +245,7 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
     COMMANDS[mode][1],
     changes.map(({ before }) => before),
   );
+  const live = editSome(batch, changes, first.stored) ? batch.read(changes.map(({ before }) => before)) : first.stored;
   const runs = steps.map(([command, version]) =>
     batch.deploy(
       command,
@@ -245,16 +255,35 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
   for (const change of changes) {
     const works = runs.every((run) => run.accepted(change.name)) && verdictOf(change, runs.at(-1), expected) === 'ok';
     const checks = Object.entries({
-      manifest: change.before,
-      ...asLiveBefore(change, first.stored.get(change.name)),
+      ...(!change.editSeed && { manifest: change.before }),
+      ...asLiveBefore(change, live.get(change.name)),
     }).map(([source, before]) => {
-      const isListed = workingRollouts({ ...change, before }).some((listed) => listed === rollout);
+      // Forcing is offered only where it takes that.
+      const names = rollout === 'helm-server-side-forced' ? [rollout, 'helm-server-side'] : [rollout];
+      const isListed = workingRollouts({ ...change, before }).some((listed) => names.includes(listed));
       // A rollout is listed only where it is certain to work.
       const isUncertain = steps[0][0] === COMMANDS[mode][2] && hasTwinsInLongList(change);
       return [`${rollout} from the ${source}`, isListed, works && (isListed || !isUncertain)];
     });
-    yield { outcome: works ? 'works' : 'fails', checks, change, stderr: runs.map((run) => run.stderr).join('') };
+    const stderr = runs.map((run) => run.stderr).join('');
+    yield { outcome: works ? 'works' : 'fails', checks, change, stderr, live: live.get(change.name) };
   }
+}
+
+const isTouched = ({ isInjected, editSeed }) => Boolean(isInjected || editSeed);
+
+/** Edits by hand the stored objects that were drawn for it. False if there are none. */
+function editSome(batch, changes, stored): boolean {
+  const edited = changes
+    .filter(({ name, editSeed }) => editSeed && stored.has(name))
+    .map(({ name, before, editSeed }) => {
+      const object = structuredClone(stored.get(name));
+      delete object.metadata.managedFields;
+      editByHand(seededRandom(editSeed), object, CHOICES_BY_KIND[before.kind]);
+      return object;
+    });
+  if (edited.length > 0) batch.edit(edited);
+  return edited.length > 0;
 }
 
 /** One entry may have been injected. */
@@ -284,7 +313,8 @@ function verdictOf({ name, after, schema }, run, expected) {
   for (const { entries } of findKeyedLists(stored, schema.shape))
     entries.splice(0, Infinity, ...entries.filter((entry) => !isForeign(entry)));
   const [one, other] = [wanted, stored].map((object) => withNodePorts(collectLists(object, schema.shape), isPinned));
-  return differencesBetween(one, other).length === 0 ? 'ok' : 'diverged';
+  const staysHeadless = stored.spec?.clusterIP === 'None' && after.spec.clusterIP !== 'None';
+  return !staysHeadless && differencesBetween(one, other).length === 0 ? 'ok' : 'diverged';
 }
 
 /** Whether a controller could add entries to the object: a workload, or a custom resource. */
@@ -294,13 +324,13 @@ function injectionFor({ kind, spec }) {
 }
 
 const add = (path: string, value: object) => ({ op: 'add', path, value });
-const injectListener = (position: number) => [add(`/spec/listeners/${position}`, { port: 9999 })];
+const injectListener = (position: number) => [add(`/spec/listeners/${position}`, { port: FOREIGN_PORT })];
 const injectSidecar = (position: number) => [
   add(`/spec/template/spec/containers/0/env/${position}`, { name: 'injected', value: 'on' }),
   add(`/spec/template/spec/containers/${position}`, { name: 'injected', image: 'example.com/proxy:1' }),
   add(`/spec/template/spec/volumes/${position}`, { name: 'injected', emptyDir: {} }),
 ];
-const isForeign = (entry) => entry.name === 'injected' || entry.port === 9999;
+const isForeign = (entry) => entry.name === 'injected' || (entry.port ?? entry.containerPort) === FOREIGN_PORT;
 
 function withNodePorts(lists, keeps) {
   const ports = lists['spec.ports']?.map(({ nodePort, ...port }) =>

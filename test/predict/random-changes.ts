@@ -1,5 +1,6 @@
 import type { Random } from './random';
 import { CLAIM, NOTHING, RECIPES, type Recipe } from './random-entries';
+import { choose, CHOICES, podChoices, type Choice } from './random-fields';
 
 /** A list that an object may have. `inner` are the lists inside each of its entries. */
 interface Slot {
@@ -59,9 +60,9 @@ const ADMISSION = 'admissionregistration.k8s.io/v1';
 /** Each kind with its weight, its lists, and the rest of a valid object. */
 const SUBJECTS: [weight: number, apiVersion: string, kind: string, Slot[], (random: Random) => object][] = [
   [24, 'apps/v1', 'Deployment', WORKLOAD_SLOTS, (r) => ({ spec: workload(r) })],
-  [4, 'apps/v1', 'DaemonSet', WORKLOAD_SLOTS, (r) => ({ spec: workload(r) })],
+  [6, 'apps/v1', 'DaemonSet', WORKLOAD_SLOTS, (r) => ({ spec: workload(r) })],
   [
-    4,
+    8,
     'apps/v1',
     'StatefulSet',
     WORKLOAD_SLOTS,
@@ -86,7 +87,22 @@ const SUBJECTS: [weight: number, apiVersion: string, kind: string, Slot[], (rand
     'v1',
     'Service',
     [slot('spec.ports', RECIPES.servicePorts, 0.99)],
-    (r) => ({ spec: r.pick({}, {}, { clusterIP: 'None' }, { type: 'NodePort' }) }),
+    () => ({ spec: {} }),
+  ],
+  [3, 'policy/v1', 'PodDisruptionBudget', metadataSlots(0.1), () => ({ spec: {} })],
+  [3, 'networking.k8s.io/v1', 'Ingress', metadataSlots(0.1), () => ({ spec: { defaultBackend: {} } })],
+  [
+    1,
+    'autoscaling/v2',
+    'HorizontalPodAutoscaler',
+    metadataSlots(0.1),
+    () => ({
+      spec: {
+        scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'demo' },
+        maxReplicas: 2,
+        metrics: [{ type: 'Resource', resource: { name: 'cpu' } }],
+      },
+    }),
   ],
   [4, 'v1', 'ConfigMap', metadataSlots(0.8), () => ({})],
   [3, 'v1', 'ServiceAccount', [slot('secrets', RECIPES.secrets, 0.9), ...metadataSlots(0.2)], () => ({})],
@@ -149,6 +165,20 @@ const SUBJECTS: [weight: number, apiVersion: string, kind: string, Slot[], (rand
   ],
 ];
 
+const IN_TEMPLATE = podChoices('spec.template.spec');
+/** The strategy counts twice, since the pod has more to choose. */
+const twice = (choices: Choice[]) => [...choices, ...choices];
+export const CHOICES_BY_KIND: Record<string, Choice[]> = {
+  Deployment: [...twice(CHOICES.deployment), ...IN_TEMPLATE],
+  DaemonSet: [...twice(CHOICES.daemonSet), ...IN_TEMPLATE],
+  StatefulSet: [...twice(CHOICES.statefulSet), ...IN_TEMPLATE],
+  CronJob: podChoices('spec.jobTemplate.spec.template.spec'),
+  Service: CHOICES.service,
+  PodDisruptionBudget: CHOICES.budget,
+  Ingress: CHOICES.ingress,
+  HorizontalPodAutoscaler: CHOICES.autoscaler,
+};
+
 const keyed = (keys: string[], properties: object) => ({
   type: 'array',
   'x-kubernetes-list-type': 'map',
@@ -196,17 +226,21 @@ export function randomChange(r: Random, name: string, { twins = true } = {}) {
   const before = clone({ apiVersion, kind, metadata: { name }, ...rest(r) });
   const edits = listEdits(r, twins);
   edits.fill(before, slots);
+  const choices = CHOICES_BY_KIND[kind] ?? [];
+  for (const choice of choices) choose(r, before, choice);
   const after = clone(before);
+  const isRedrawn = choices.length > 0 && r.chance(0.6);
+  for (let count = isRedrawn ? 1 + r.below(3) : 0; count > 0; count--) choose(r, after, r.pick(...choices));
   const places = placesIn(after, slots);
   // Edits gather in a few lists, where they get in each other's way. Lists that can hold twins are the likeliest.
   const weighted = places.flatMap((place) =>
     Array(listAt(place) ? (place.slot.recipe.holdsTwins ? 9 : 3) : 1).fill(place),
   );
-  for (let lists = 1 + r.below(3); lists > 0; lists--) {
+  for (let lists = isRedrawn ? r.pick(0, 0, 1) : 1 + r.below(3); lists > 0; lists--) {
     const place = r.pick(...weighted);
     for (let count = 1 + r.below(3); count > 0; count--) edits.edit(place);
   }
-  return { before, after: clone(after) };
+  return { before, after: clone(after), isRedrawn };
 }
 
 interface Place {

@@ -36,6 +36,8 @@ export function createBatch() {
     /** Runs one JSON patch on each object, as another field manager. */
     patch: (objects: unknown[], operations: unknown[]) =>
       kubectl(['patch', '--field-manager=injector', '--type=json', '--patch', JSON.stringify(operations)], objects),
+    /** Writes changed live objects back, as `kubectl edit` does. The server may refuse some. */
+    edit: (objects: unknown[]) => kubectl(['replace', '--field-manager=kubectl-edit'], objects),
     remove: (objects: unknown[]) => kubectl(['delete', '--ignore-not-found', '--wait=false'], objects),
     /** Each deploy adds a label of its own, so the stored object shows whether it was accepted. */
     deploy(command: CommandLine, manifests) {
