@@ -1,6 +1,6 @@
 import { dataAt, listAt, textAt, type DataMap, type ScalarValue } from './data';
 
-/** Fields of one mapping of which the API server accepts at most one. test/lab/exclusive-fields.test.ts tries each pair. */
+/** Fields of one mapping of which the API server accepts at most one. test/lab/exclusive-fields.test.ts tries each row. */
 export interface ExclusiveGroup {
   /** The path of the mapping. It passes through lists, and `a|b` stands for either field. */
   readonly at: string;
@@ -102,7 +102,8 @@ export const EXCLUSIVE_GROUPS: ReadonlyMap<string, readonly ExclusiveGroup[]> = 
   ['v1 Pod', inPod('spec')],
   ['v1 PodTemplate', inPod('template.spec')],
   ['v1 ReplicationController', IN_TEMPLATE],
-  ['v1 PersistentVolume', [oneOf('spec', VOLUME_STORAGE.join(' '))]],
+  // Here the server lets `flexVolume` pass beside about half of the others.
+  ['v1 PersistentVolume', [oneOf('spec', VOLUME_STORAGE.join(' ').replace(' flexVolume', ''))]],
   ['v1 Service', IN_SERVICE],
   ['apps/v1 ReplicaSet', IN_TEMPLATE],
   ['apps/v1 Deployment', [...IN_TEMPLATE, notWith('spec.strategy', 'rollingUpdate', typeIs('Recreate'))]],
@@ -128,7 +129,10 @@ export const EXCLUSIVE_GROUPS: ReadonlyMap<string, readonly ExclusiveGroup[]> = 
   ],
   [
     'networking.k8s.io/v1 NetworkPolicy',
-    ['namespaceSelector', 'podSelector'].map((selector) => oneOf('spec.ingress|egress.from|to', `ipBlock ${selector}`)),
+    ['spec.ingress.from', 'spec.egress.to'].flatMap((peer) => [
+      oneOf(peer, 'ipBlock namespaceSelector'),
+      oneOf(peer, 'ipBlock podSelector'),
+    ]),
   ],
   ['admissionregistration.k8s.io/v1 MutatingWebhookConfiguration', IN_WEBHOOKS],
   ['admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration', IN_WEBHOOKS],

@@ -1,14 +1,5 @@
-import type { RuleCode } from '../../base/codes';
-
-/** A message of kubectl, Helm, kustomize or the API server. Argo CD and Flux pass the same ones on. */
-interface KnownError {
-  /** For text with its quotes taken out and its spacing made single, as shells and logs change both. */
-  readonly pattern: RegExp;
-  /** The likeliest first. Empty for a message that looks like a collision and is not one. */
-  readonly codes: readonly RuleCode[];
-  /** Given the pattern's groups as code spans. They are names and numbers, never values. */
-  meaning(...names: string[]): string;
-}
+import { CLASH_ERRORS } from './clash-errors';
+import type { KnownError } from './known-error';
 
 const ROLL_OUT_ONCE =
   'deploy the corrected file once with `kubectl apply --server-side --force-conflicts`, ' +
@@ -18,7 +9,8 @@ const SERVER_SIDE_REFUSES =
   'Server-side apply, which Helm 4 uses for the releases that it installs, refuses this, though a client-side deploy accepts it.';
 const OLD_PART_STAYS =
   'That happens on the first `kubectl apply` after `kubectl create`, and on the first server-side apply after a ' +
-  'client-side one, with or without `--force-conflicts`. `kubectl replace --save-config` gets it right.';
+  'client-side one, with or without `--force-conflicts`; and on any apply after such an edit by hand. ' +
+  '`kubectl replace --save-config` gets it right.';
 
 const UNKNOWN_FIELD = 'It is indented wrongly, misspelt, or newer than the cluster or the CRD.';
 
@@ -148,13 +140,14 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
   },
   {
     pattern: /may not be specified when (?:value )?is not empty/g,
-    codes: ['deploy-rejected', 'duplicate-env', 'overlay-diverges'],
+    codes: ['deploy-rejected', 'exclusive-fields', 'duplicate-env', 'overlay-diverges'],
     meaning: () =>
       'One env entry would hold both `value` and `valueFrom`. Unless your manifest writes both, a merge joined them:\n\n' +
       `- The variable went from \`value\` to \`valueFrom\`, and the old field stayed. ${OLD_PART_STAYS}\n` +
       '- The variable is listed twice, once in each form, and a client-side patch merged the two. Keep one.\n' +
-      "- A kustomize patch adds `valueFrom` to the base's `value`. Add `value: null` to the patch.",
+      '- Your values or a kustomize patch add `valueFrom` to a default `value`. Add `value: null` beside it.',
   },
+  ...CLASH_ERRORS,
   {
     pattern: /conflicts? with kubectl-client-side-apply/g,
     codes: ['deploy-rejected'],
@@ -169,7 +162,7 @@ export const KNOWN_ERRORS: readonly KnownError[] = [
     codes: ['deploy-rejected'],
     meaning: (manager) =>
       `Server-side apply would change a field that the field manager ${manager} owns. If that is an earlier deploy ` +
-      'of yours, add `--force-conflicts`. If it is a controller, take the field out of your manifest.',
+      'of yours, or an edit by hand, add `--force-conflicts`. If it is a controller, take the field out of your manifest.',
   },
   {
     pattern: /may not add resource with an already registered id|namespace transformation produces ID conflict/g,
