@@ -3,7 +3,7 @@ import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { LONGEST_ORDERED_LIST } from '../../server/src/predict/client-side/twin-order';
 import { firstRepeat, isSame, findKeyedLists, keyTextOf } from '../../server/src/predict/entries';
 import { differencesBetween, collectLists } from '../../server/src/predict/lists';
-import { lastApplied } from '../../server/src/predict/live';
+import { lastApplied, readManagers } from '../../server/src/predict/live';
 import { predict } from '../../server/src/predict/predict';
 import { workingRollouts } from '../../server/src/predict/rollout';
 import { normalise } from '../../server/src/predict/server/normalise';
@@ -101,7 +101,7 @@ function compare(rounds) {
       for (const { outcome, checks, change, stderr, live } of attempt({ mode, changes, batch, expected })) {
         outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
         if (change.isRedrawn) kinds['with other fields redrawn']++;
-        if (change.editSeed) kinds['edited by hand']++;
+        if (live && readManagers(live).some(({ name }) => name === 'kubectl-edit')) kinds['edited by hand']++;
         const [what, predicted, real] = checks.find(([, predicted, real]) => !isSame(predicted, real)) ?? [];
         const messages = stderr.split('\n').filter((line) => line.includes(change.name));
         if (what)

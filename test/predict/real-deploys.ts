@@ -36,8 +36,14 @@ export function createBatch() {
     /** Runs one JSON patch on each object, as another field manager. */
     patch: (objects: unknown[], operations: unknown[]) =>
       kubectl(['patch', '--field-manager=injector', '--type=json', '--patch', JSON.stringify(operations)], objects),
-    /** Writes changed live objects back, as `kubectl edit` does. The server may refuse some. */
-    edit: (objects: unknown[]) => kubectl(['replace', '--field-manager=kubectl-edit'], objects),
+    /** Runs `kubectl edit` with an editor that leaves these objects. The server may refuse some. */
+    edit(objects: unknown[]) {
+      const folder = mkdtempSync(join(tmpdir(), 'edit-'));
+      const file = join(folder, 'edited.json');
+      writeFileSync(file, objects.length > 1 ? asList(objects) : JSON.stringify(objects[0]));
+      run('env', [`KUBE_EDITOR=cp ${file}`, `TMPDIR=${folder}`, 'kubectl', 'edit', '--validate=false', '-n', namespace, '-f', file]);
+      rmSync(folder, { recursive: true });
+    },
     remove: (objects: unknown[]) => kubectl(['delete', '--ignore-not-found', '--wait=false'], objects),
     /** Each deploy adds a label of its own, so the stored object shows whether it was accepted. */
     deploy(command: CommandLine, manifests) {

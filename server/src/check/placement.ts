@@ -40,7 +40,8 @@ export function placeHazard(
   const causes = isOnTemplateLine ? (source.causesOf?.(node) ?? []) : [];
   const notes: Note[] = [];
   if (twin) notes.push({ at: spanOf(twin), message: 'This entry has the same merge key.' });
-  if (other) notes.push({ at: spanOf(other), message: `The ${isSwapped ? 'later' : 'earlier'} entry is here.` });
+  if (other && !related.some((note) => isDeepStrictEqual(note.at, spanOf(other))))
+    notes.push({ at: spanOf(other), message: `The ${isSwapped ? 'later' : 'earlier'} entry is here.` });
   if (isOneValue && second.via) notes.push({ at: second, message: 'Both entries take their key from here.' });
   notes.push(...related, ...causes.filter((cause) => !related.some((note) => isDeepStrictEqual(note, cause))));
   const home = homeOf(deployment);

@@ -14,10 +14,9 @@ export function recoverManifest(schema: KindSchema, object: DataMap, live: DataM
   if (!deployer && first.tool === 'kubectl' && first.method === 'client-side') return newMap();
   const owned = deployer && parseFieldSet(deployer.tree);
   const ownable = collectFields(object, schema.shape);
-  const manifest = withoutDefaults(
-    filterFields(object, schema.shape, (id) => !owned || owned.has(id) || !ownable.has(id)),
-    schema,
-  );
+  // A mapping was in the manifest even if an edit has since taken over all that it holds, such as a probe's command.
+  const kept = filterFields(object, schema.shape, (id) => !owned || owned.has(id) || !ownable.has(id), newMap());
+  const manifest = withoutDefaults(kept, schema);
   visit(manifest, schema.shape, (data, shape) => {
     if (isMap(data) && shape.type === 'ServicePort' && !owned) delete data.nodePort;
   });

@@ -63,8 +63,13 @@ export function parseFieldSet(tree: DataMap): FieldSet {
   return set;
 }
 
-/** A copy without the fields and entries that `keeps` turns down. A list or mapping that this empties becomes null. */
-export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) => boolean): DataMap {
+/** A copy without the fields and entries that `keeps` turns down. A list that this empties becomes null, and a mapping `emptied`. */
+export function filterFields(
+  object: DataMap,
+  root: Shape,
+  keeps: (id: FieldId) => boolean,
+  emptied: DataMap | null = null,
+): DataMap {
   const filter = (data: Data, shape: Shape | undefined, id: FieldId): Data => {
     const keys = keysOf(shape);
     if (keys && Array.isArray(data)) {
@@ -81,7 +86,7 @@ export function filterFields(object: DataMap, root: Shape, keeps: (id: FieldId) 
       const inner = fieldShape(shape, name);
       if (keeps(fieldId) || isVacant(value, inner)) kept[name] = filter(value, inner, fieldId);
     }
-    return Object.keys(kept).length > 0 ? kept : null;
+    return Object.keys(kept).length > 0 ? kept : emptied;
   };
   return mapAt(filter(object, root, ''));
 }
