@@ -20,6 +20,9 @@ if (!Number.isInteger(seed) || !Number.isInteger(count) || count < 1) {
 
 const { outcomes, kinds, mismatches } = (values.rollouts ? compareRollouts : comparePredictions)(seed, count);
 for (const mismatch of mismatches) console.log(JSON.stringify(mismatch));
-const tally = (counts: object): string => Object.entries(counts).map(([what, times]) => `${times} ${what}`).join(', ');
+const tally = (counts: object): string =>
+  Object.entries(counts)
+    .map(([what, times]) => `${times} ${what}`)
+    .join(', ');
 console.error(`Seed ${seed}: ${tally(outcomes)}; ${tally(kinds)}. Mismatches: ${mismatches.length}.`);
 process.exitCode = mismatches.length > 0 ? 1 : 0;

@@ -1,44 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { createNamespace } from '../support/cluster';
+import { lab } from '../support/lab';
 import { CHART, container, deployment, env, service } from '../support/manifests';
 import { project } from '../support/project';
 import { recordedCases } from '../support/recorded-cases';
 
 const APPLY = 'kubectl apply -f app.yaml';
-
-/** A project in a namespace of its own, in which commands run through a shell, as a user would paste them. */
-function lab(archive) {
-  const files = project(archive);
-  const namespace = createNamespace();
-  const attempt = (command) =>
-    spawnSync(`${command} --namespace ${namespace}`, { shell: true, cwd: files.root, encoding: 'utf8' });
-  const run = (command) => {
-    const { status, stdout, stderr } = attempt(command);
-    expect(status, `${command}: ${stderr}`).toBe(0);
-    return stdout;
-  };
-  const essence = (json) =>
-    JSON.parse(json, (name, value) => {
-      if (name === 'metadata') return { finalizers: value.finalizers };
-      return /^(status|clusterIPs?|nodePort|selector)$/.test(name) ? undefined : value;
-    });
-  return {
-    ...files,
-    attempt,
-    run,
-    storedEnv(kind = 'deployment') {
-      const [{ env }] = JSON.parse(run(`kubectl get ${kind}/demo -o json`)).spec.template.spec.containers;
-      return env.map(({ name, value }) => `${name}=${value}`);
-    },
-    /** The stored object must be what a fresh install of the file would store. */
-    expectStored(file = 'app.yaml') {
-      const stored = essence(run(`kubectl get -o json -f ${file}`));
-      files.write({ '.fresh': files.read(file).replace(/name: demo\b/, 'name: fresh') });
-      expect(stored).toEqual(essence(run('kubectl create --dry-run=server -o json -f .fresh')));
-    },
-  };
-}
 
 const ports = (...entries) => `ports: [${entries.map((entry) => `{ ${entry} }`).join(', ')}]`;
 const mounts = (...entries) =>

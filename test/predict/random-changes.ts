@@ -82,13 +82,7 @@ const SUBJECTS: [weight: number, apiVersion: string, kind: string, Slot[], (rand
   ],
   [1, 'batch/v1', 'Job', podSlots('spec.template.spec'), (r) => ({ spec: job(r) })],
   [2, 'v1', 'Pod', podSlots('spec'), (r) => ({ spec: pod(r) })],
-  [
-    18,
-    'v1',
-    'Service',
-    [slot('spec.ports', RECIPES.servicePorts, 0.99)],
-    () => ({ spec: {} }),
-  ],
+  [18, 'v1', 'Service', [slot('spec.ports', RECIPES.servicePorts, 0.99)], () => ({ spec: {} })],
   [3, 'policy/v1', 'PodDisruptionBudget', metadataSlots(0.1), () => ({ spec: {} })],
   [3, 'networking.k8s.io/v1', 'Ingress', metadataSlots(0.1), () => ({ spec: { defaultBackend: {} } })],
   [

@@ -74,7 +74,9 @@ export const CHOICES = {
   daemonSet: [strategy('updateStrategy', 'OnDelete', { maxUnavailable: 2 }, { maxSurge: 1, maxUnavailable: 0 })],
   statefulSet: [replicas, strategy('updateStrategy', 'OnDelete', {}, { partition: 1 })],
   service: [choice('spec', 'type clusterIP externalName externalTrafficPolicy loadBalancerSourceRanges', serviceType)],
-  budget: [choice('spec', 'minAvailable maxUnavailable', (r) => oneOf(r, { minAvailable: r.below(2), maxUnavailable: 1 }))],
+  budget: [
+    choice('spec', 'minAvailable maxUnavailable', (r) => oneOf(r, { minAvailable: r.below(2), maxUnavailable: 1 })),
+  ],
   ingress: [choice('spec.defaultBackend', 'service resource', backend)],
   autoscaler: [choice('spec.metrics.0.resource', 'target', (r) => ({ target: target(r) }))],
 } satisfies Record<string, Choice[]>;

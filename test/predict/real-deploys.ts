@@ -41,7 +41,17 @@ export function createBatch() {
       const folder = mkdtempSync(join(tmpdir(), 'edit-'));
       const file = join(folder, 'edited.json');
       writeFileSync(file, objects.length > 1 ? asList(objects) : JSON.stringify(objects[0]));
-      run('env', [`KUBE_EDITOR=cp ${file}`, `TMPDIR=${folder}`, 'kubectl', 'edit', '--validate=false', '-n', namespace, '-f', file]);
+      run('env', [
+        `KUBE_EDITOR=cp ${file}`,
+        `TMPDIR=${folder}`,
+        'kubectl',
+        'edit',
+        '--validate=false',
+        '-n',
+        namespace,
+        '-f',
+        file,
+      ]);
       rmSync(folder, { recursive: true });
     },
     remove: (objects: unknown[]) => kubectl(['delete', '--ignore-not-found', '--wait=false'], objects),

@@ -4,7 +4,9 @@ import { check, project } from '../support/project';
 
 const found = (key, severity = 'error') => `#@ exclusive-fields ${key} ${severity}`;
 const workload = (kind, spec) =>
-  container('').replace('Deployment', kind).replace('spec:\n', `spec:\n  ${spec.replaceAll('\n', '\n  ')}\n`);
+  container('')
+    .replace('Deployment', kind)
+    .replace('spec:\n', `spec:\n  ${spec.replaceAll('\n', '\n  ')}\n`);
 const HTTP = 'httpGet: { port: 80 }';
 const EXEC = 'exec: { command: [check] }';
 const probe = (...lines) => `livenessProbe:\n  ${lines.join('\n  ')}\n`;

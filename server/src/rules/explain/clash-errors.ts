@@ -23,7 +23,8 @@ function clash(pattern: RegExp, what: (...names: string[]) => string, leftover =
 export const CLASH_ERRORS: readonly KnownError[] = [
   clash(
     /(?:\b(\w{1,80})\.(\w{1,80}): Forbidden: )?may not specify more than 1 handler type/g,
-    (holder, handler) => `${holder || 'A probe or a hook'} would have ${handler || 'one handler'} beside another handler.`,
+    (holder, handler) =>
+      `${holder || 'A probe or a hook'} would have ${handler || 'one handler'} beside another handler.`,
   ),
   clash(
     /may not specify more than 1 volume type/g,
@@ -71,7 +72,8 @@ export const CLASH_ERRORS: readonly KnownError[] = [
     'cannot set allowPrivilegeEscalation to false and privileged to true':
       '`privileged: true` beside `allowPrivilegeEscalation: false`',
     'can only be set when (?:seccomp|AppArmor) type is Localhost': '`localhostProfile` in a profile of another `type`',
-    'at most one of resourceClaimName or resourceClaimTemplateName': 'a claim and a template in one of `resourceClaims`',
+    'at most one of resourceClaimName or resourceClaimTemplateName':
+      'a claim and a template in one of `resourceClaims`',
     'minAvailable and maxUnavailable cannot be both set': 'both `minAvailable` and `maxUnavailable`; 0 counts too',
     'must populate the given metric source only': 'two sources in one metric',
     'may not set both a target (?:raw )?value': 'two values in the `target` of a metric',
