@@ -151,3 +151,15 @@ test('says that a live object of a Helm release may hide a duplicate', async () 
   const { skipped } = (await run('predict live.yaml api.yaml --format json')).json();
   expect(skipped).toMatchObject([{ kind: 'out-of-reach', reason: expect.stringContaining('`helm get all`') }]);
 });
+
+test.each([
+  ['api.yaml', 'client-side', 'rejected'],
+  ['api', 'server-side', 'rejected'],
+  ['api', 'client-side', 'ok'],
+])('a misplaced field in %s, deployed %s, is %s', async (path, method, verdict) => {
+  const text = `${CLEAN}          limits: { cpu: 1 }\n`;
+  const { run } = project({ 'old.yaml': CLEAN, 'api.yaml': text, ...chart('api'), 'api/templates/api.yaml': text });
+  const [object] = (await run(`predict old.yaml ${path} --deploy ${method} --format json`)).json().objects;
+  const error = 'spec.template.spec.containers[0].limits is not a field at that place.';
+  expect([object.verdict, object.error]).toEqual([verdict, verdict === 'ok' ? undefined : error]);
+});

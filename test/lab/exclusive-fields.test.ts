@@ -4,6 +4,8 @@ import { EXCLUSIVE_GROUPS } from '../../server/src/kube/exclusive-groups';
 import { explain } from '../../server/src/rules/explain/explain';
 import { asList, createNamespace, run } from '../support/cluster';
 import { buildSample, listPlaces, listSettings, type Setting } from '../support/exclusive-samples';
+import { CHART, container } from '../support/manifests';
+import { project } from '../support/project';
 
 const namespace = createNamespace();
 
@@ -70,4 +72,36 @@ test('a field alone, or beside a null or a blank, is reported only where the ser
   );
   const wrong = tryOnServer(samples).filter(({ object, isAccepted }) => isAccepted !== !findClashes(object).length);
   expect(wrong.map(({ label, error }) => `${label}: ${error}`)).toEqual([]);
+});
+
+const TEMPLATE = container('livenessProbe: {{- toYaml .Values.livenessProbe | nindent 12 }}');
+const DEFAULTS = 'livenessProbe:\n  httpGet: { port: 80 }\n';
+const SUBCHART = `-- charts/api/Chart.yaml --\napiVersion: v2\nname: api\nversion: 1.0.0
+-- charts/api/values.yaml --\n${DEFAULTS}-- charts/api/templates/app.yaml --\n${TEMPLATE}`;
+const OWN = 'livenessProbe:\n  exec: { command: [check] }\n';
+const NESTED = `api:\n  ${OWN.replace('\n', '\n  ')}`;
+
+/** Whether the server takes what Helm 3 renders, and what Helm 4 does. */
+const tryBothHelms = (root: string, ...args: string[]) =>
+  ['helm3', 'helm'].map((helm) => {
+    const { stdout } = run(helm, ['template', root, ...args]);
+    return run('kubectl', ['create', '--dry-run=server', '-n', namespace, '-f', '-'], stdout).accepted;
+  });
+
+test.each([
+  ['a chart', `-- values.yaml --\n${DEFAULTS}-- templates/app.yaml --\n${TEMPLATE}-- values-prod.yaml --\n${OWN}`],
+  ['a subchart', `${SUBCHART}-- values-prod.yaml --\n${NESTED}`],
+])('the null of the fix removes the default of %s under both Helms', async (_, files) => {
+  const { root, fix } = project(CHART + files);
+  const attempt = () => tryBothHelms(root, '-f', `${root}/values-prod.yaml`);
+  expect(attempt()).toEqual([false, false]);
+  await fix();
+  expect(attempt()).toEqual([true, true]);
+});
+
+test("in a parent chart's own values, only Helm 3 heeds the null", async () => {
+  const { root, fixes, write } = project(`${CHART}${SUBCHART}-- values.yaml --\n${NESTED}`);
+  const [{ text }] = await fixes({ method: 'client-side' });
+  write({ 'values.yaml': text });
+  expect(tryBothHelms(root)).toEqual([true, false]);
 });

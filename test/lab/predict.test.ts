@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { createSchemaTable } from '../../server/src/kube/schema/table';
 import { collectLists } from '../../server/src/predict/lists';
 import { compareChanges, comparePredictions } from '../predict/compare';
+import { LEFTOVER_MODES, LEFTOVERS } from '../predict/leftovers';
 import { deployment, ENV, predictionOf, service } from '../predict/objects';
 import { seededRandom } from '../predict/random';
 import { createBatch } from '../predict/real-deploys';
@@ -17,6 +18,10 @@ test('the model agrees with the server on random changes in every mode', () => {
 
 test.each(SERVER_SIDE_MODES)('the model agrees with the server on nulls and defaults under %s', (mode) => {
   expect(compareChanges(mode, SERVER_SIDE_CHANGES).mismatches).toEqual([]);
+});
+
+test.each(LEFTOVER_MODES)('the model agrees with the server on fields that stay behind under %s', (mode) => {
+  expect(compareChanges(mode, LEFTOVERS).mismatches).toEqual([]);
 });
 
 test('a live Helm 3 object does not show whether its manifest spelled out a default, which decides the next deploy', () => {

@@ -47,7 +47,7 @@ const ROLLOUTS: [keyof typeof MODES, string, ...[CommandLine, 'before' | 'after'
   ['helm3', 'helm-server-side', [`${HELM4} --server-side=true`, 'after']],
   ['helm3', 'replace', [`${HELM3} --force`, 'after']],
   ['helm3', 'twice', [HELM3, 'after'], [HELM3, 'after']],
-  ['server-side', 'client-side', [APPLY, 'after'], [SERVER_SIDE, 'after']],
+  ['server-side', 'client-side', [APPLY, 'after']],
   ['helm4', 'client-side', [`${HELM4} --server-side=false`, 'after']],
   ['helm4', 'replace', [`${HELM4} --server-side=false --force-replace`, 'after']],
   ['helm4', 'helm-server-side-forced', [`${HELM4} --force-conflicts`, 'after']],
@@ -240,7 +240,11 @@ function* tryPredictions({ mode, changes, batch, expected }) {
 }
 
 function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string, steps) {
-  const changes = drawn.filter(({ isCreated }) => isCreated);
+  // An edit can make Helm refuse one object. A second run then starts from the older release, for the others too.
+  const mayEdit = MODES[mode].tool !== 'helm' || steps.length === 1;
+  const changes = drawn
+    .filter(({ isCreated }) => isCreated)
+    .map((change) => (mayEdit ? change : { ...change, editSeed: undefined }));
   const first = batch.deploy(
     COMMANDS[mode][1],
     changes.map(({ before }) => before),

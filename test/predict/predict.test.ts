@@ -16,18 +16,21 @@ const randomChanges = (options?) =>
   });
 
 describe('no false alarm', () => {
-  test.each(['apply', 'server-side', 'replace', 'helm3'])('%s stores any valid change with no shared key', (mode) => {
-    fc.assert(
-      fc.property(randomChanges({ twins: false }), (change) => {
-        const { verdict, refusal, differences } = predict({ ...change, ...MODES[mode] });
-        // What is left is true of the real tools, and has a test of its own below.
-        fc.pre(!refusal?.isInManifest && refusal?.cause !== 'immutable');
-        fc.pre(!JSON.stringify([change.before, change.after]).includes('"name":""'));
-        fc.pre(!differences.some(({ path, orderOnly }) => orderOnly && path.endsWith('finalizers')));
-        expect(verdict).toBe('ok');
-      }),
-    );
-  });
+  test.each(['apply', 'server-side', 'replace', 'helm3'])(
+    '%s stores any valid change of lists with no shared key',
+    (mode) => {
+      fc.assert(
+        fc.property(randomChanges({ twins: false, redraws: false }), (change) => {
+          const { verdict, refusal, differences } = predict({ ...change, ...MODES[mode] });
+          // What is left is true of the real tools, and has a test of its own below.
+          fc.pre(!refusal?.isInManifest && refusal?.cause !== 'immutable');
+          fc.pre(!JSON.stringify([change.before, change.after]).includes('"name":""'));
+          fc.pre(!differences.some(({ path, orderOnly }) => orderOnly && path.endsWith('finalizers')));
+          expect(verdict).toBe('ok');
+        }),
+      );
+    },
+  );
 
   test('a node port that is no longer pinned stays, and that is no fault', () => {
     const [before, after] = [service([{ port: 80, nodePort: 30080 }], 'NodePort'), service([{ port: 80 }], 'NodePort')];

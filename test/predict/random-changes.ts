@@ -215,7 +215,7 @@ export const WIDGET_CRD = {
 };
 
 /** Two versions of one object. With `twins: false`, no two entries of a list share a patch key in either. */
-export function randomChange(r: Random, name: string, { twins = true } = {}) {
+export function randomChange(r: Random, name: string, { twins = true, redraws = true } = {}) {
   const [, apiVersion, kind, slots, rest] = r.pick(...SUBJECTS.flatMap((subject) => Array(subject[0]).fill(subject)));
   const before = clone({ apiVersion, kind, metadata: { name }, ...rest(r) });
   const edits = listEdits(r, twins);
@@ -223,7 +223,7 @@ export function randomChange(r: Random, name: string, { twins = true } = {}) {
   const choices = CHOICES_BY_KIND[kind] ?? [];
   for (const choice of choices) choose(r, before, choice);
   const after = clone(before);
-  const isRedrawn = choices.length > 0 && r.chance(0.6);
+  const isRedrawn = redraws && choices.length > 0 && r.chance(0.6);
   for (let count = isRedrawn ? 1 + r.below(3) : 0; count > 0; count--) choose(r, after, r.pick(...choices));
   const places = placesIn(after, slots);
   // Edits gather in a few lists, where they get in each other's way. Lists that can hold twins are the likeliest.

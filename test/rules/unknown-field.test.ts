@@ -25,6 +25,13 @@ describe('what is reported', () => {
     [container('comamnd: [a] #@ unknown-field comamnd error'), 'the name is `command`'],
     [container('envs: [] #@ unknown-field envs error'), 'the name is `env`'],
     [service('ports:\n  - { port: 1, target_port: 2 } #@ unknown-field target_port error'), 'the name is `targetPort`'],
+    [container('resources:\n  resources: {} #@ unknown-field resources error'), 'nested in another of that name'],
+    [container('ports:\n  - ports: [] #@ unknown-field ports error'), 'nested in another of that name'],
+    [
+      'apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: { name: a }\n' +
+        'spec: { rules: [{ http: { paths: [{ paths: null }] } }] } #@ unknown-field paths warning\n',
+      'the name is `path`',
+    ],
     [container('limits: #@ unknown-field limits warning'), 'while it is empty'],
   ])('%#', async (text, words) => expect((await check(text))[0].message).toContain(words));
 

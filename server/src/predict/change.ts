@@ -22,6 +22,8 @@ export interface ObjectChange {
   readonly isRecreated?: boolean;
   /** True where Argo CD must compare the live object with the manifest before it syncs. */
   readonly needsArgoDiff?: boolean;
+  /** The path of a field of `after` that does not exist, where this deploy refuses that. The model knows no field names. */
+  readonly unknownField?: string;
 }
 
 export interface Prediction {

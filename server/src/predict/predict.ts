@@ -3,7 +3,7 @@ import type { ObjectChange, Prediction } from './change';
 import { compareWithManifest, type ManifestComparison } from './comparison';
 import { install, listResults, type DeployResult } from './deploy';
 import { collectLists } from './lists';
-import { follow, spell, type ObjectPath } from './path';
+import { fieldPath, follow, spell, type ObjectPath } from './path';
 import { Refused } from './refused';
 import { buildStartingState } from './start';
 
@@ -11,11 +11,13 @@ export type { ObjectChange, Difference, Prediction } from './change';
 
 /** What deploying a change leaves in the keyed lists and the exclusive fields of one object. docs/prediction-model.md has the scope. */
 export function predict(change: ObjectChange): Prediction {
-  const { schema } = change;
+  const { schema, unknownField } = change;
   const start = buildStartingState(change);
   const { command, manifest, live } = start;
   const comparison = compareWithManifest(schema, start);
-  const results = listResults(schema, live, manifest, command);
+  const results = unknownField
+    ? [new Refused({ cause: 'invalid', path: fieldPath(undefined, unknownField) }, 'is not a field at that place')]
+    : listResults(schema, live, manifest, command);
   const outcome = pickWorst(comparison, results);
   const left = outcome instanceof Refused ? live : outcome;
   const stored = left && comparison.comparable(left.object);
@@ -25,7 +27,8 @@ export function predict(change: ObjectChange): Prediction {
     stored,
     ...(results.length > 1 && { isWorstCase: true }),
   };
-  const isRefusedAfresh = (): boolean => !live || install(schema, manifest, command) instanceof Refused;
+  const isRefusedAfresh = (): boolean =>
+    !live || unknownField !== undefined || install(schema, manifest, command) instanceof Refused;
 
   if (outcome instanceof Refused) {
     const { cause, key, fields = [] } = outcome.fault;

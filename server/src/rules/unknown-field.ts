@@ -86,11 +86,12 @@ function describeOutcomes({ value }: Pair): Outcomes {
   };
 }
 
-function describePlace({ owner, correction }: StrayField): string {
+function describePlace({ owner, pair, correction }: StrayField): string {
   if (correction.kind === 'spelling') return `the name is ${quoted(correction.name)}`;
   const [field, inner] = correction.path;
   const isList = correction.base.type.fields.get(field ?? '')?.form === 'list';
   const holder = `${isList ? 'an entry of ' : ''}${quoted(field ?? '')}`;
+  if (field === undefined && pair.name === owner.holder?.name) return 'it is nested in another of that name';
   if (field === undefined) return `it belongs one level up, beside ${quoted(owner.holder?.name ?? '')}`;
   if (inner !== undefined) return `it belongs in the ${quoted(inner)} of ${holder}`;
   return correction.base === owner

@@ -7,6 +7,7 @@ import { predict, type ObjectChange, type Prediction } from '../../predict/predi
 import { workingRollouts } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
 import { hasUnknownPort } from '../../rules/common/unknown-ports';
+import { RULES } from '../../rules/registry';
 import { printYaml } from '../../syntax/yaml/print';
 import type { Host } from '../../base/host';
 import { UsageError } from '../../base/problem';
@@ -14,6 +15,7 @@ import { placeOf, type Caches, type Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { resolveDeploy, statedDeploy } from '../../deployment/method';
 import { mergeFindings } from '../../check/merge';
+import { runRules } from '../../check/run-rules';
 import { notChecked as notCheckedFinding } from '../../check/wording';
 import { pairUp, requireReleaseName } from './pairs';
 import { readSide, guessRelease, type SideObject, type SideOptions, type PredictInput } from './sides';
@@ -133,8 +135,12 @@ function predictObject(
     earlier?.onUpgrade ?? earlier?.resource,
     resource,
   );
-  // Left open, it is decided by the field manager of a live object.
-  const change = { ...usual, forceConflicts: forceConflicts || usual.forceConflicts || undefined };
+  const change = {
+    ...usual,
+    // Left open, it is decided by the field manager of a live object.
+    forceConflicts: forceConflicts || usual.forceConflicts || undefined,
+    unknownField: findRefusedField({ ...later, resource }, { ...deploy, method: usual.method }),
+  };
   const prediction = predict(change);
   const namespace = resource.namespace ?? earlier?.resource.namespace;
   const rolloutContext = { workingFolder: context.workingFolder, from: rendering.from, resource, deploy, namespace };
@@ -150,10 +156,20 @@ function predictObject(
   };
 }
 
+function findRefusedField(
+  { context, deployment, rendering, resource }: SideObject,
+  deploy: Deploy,
+): string | undefined {
+  const object = { deployment: { ...deployment, id: '' }, rendering, resource, deploy };
+  const findings = runRules(context, object, [RULES['unknown-field']]);
+  const refused = findings.find(({ severity }) => severity === 'error');
+  return refused && [refused.list, refused.key].filter(Boolean).join('.');
+}
+
 function rolloutOf(rolloutContext: RolloutContext, change: ObjectChange, { refusal }: Prediction): RolloutStep {
   const rollouts = refusal?.isInManifest ? [] : workingRollouts(change);
   if (rollouts.length > 0 || refusal?.cause === 'immutable') return rolloutStep(rolloutContext, rollouts);
-  const text = 'The new version itself must change first. `mergelint check` shows any collision in it.';
+  const text = 'The new version itself must change first. `mergelint check` shows any fault in it.';
   return { text, brief: 'change the file first' };
 }
 

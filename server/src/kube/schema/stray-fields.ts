@@ -55,7 +55,9 @@ export function pathOf({ holder }: TypedMapping): string {
 }
 
 function findCorrection(owner: TypedMapping, pair: Pair): Correction | undefined {
-  return findSpelling(owner, pair, isSameWord) ?? findMove(owner, pair) ?? findSpelling(owner, pair, isNearMiss);
+  // `paths` in an entry of `paths` is a slip for `path`.
+  const isLikelier = pair.name === owner.holder?.name ? isNearMiss : isSameWord;
+  return findSpelling(owner, pair, isLikelier) ?? findMove(owner, pair) ?? findSpelling(owner, pair, isNearMiss);
 }
 
 function findSpelling({ type }: TypedMapping, pair: Pair, isAlike: typeof isNearMiss): Correction | undefined {
@@ -96,7 +98,7 @@ const TYPES_WITH_COMMON_NAME = 5;
 function mayBeNewer(table: FieldTable, { owner, pair, correction }: StrayField): boolean {
   // A field grows into a list, as `clusterIP` did into `clusterIPs`.
   if (correction.kind === 'spelling') {
-    const isList = hasFormOf({ form: 'list' }, pair.value);
+    const isList = hasFormOf({ form: 'list' }, pair.value) && pair.name !== owner.holder?.name;
     return isList && correction.field.form !== 'list' && isPlural(pair.name, correction.name);
   }
   const { fields, name } = owner.type;
