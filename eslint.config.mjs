@@ -4,7 +4,7 @@ import tseslint from 'typescript-eslint';
 /** Each folder of server/src, and the folders that it may import. docs/architecture.md gives the reasons. */
 const lower = ['base', 'syntax', 'kube'];
 const rendering = [...lower, 'helm', 'kustomize', 'remote', 'settings'];
-const checking = [...rendering, 'edit', 'predict', 'references', 'deployment', 'rules'];
+const checking = [...rendering, 'edit', 'predict', 'references', 'cluster', 'deployment', 'rules'];
 const layers = {
   base: [],
   syntax: ['base'],
@@ -15,6 +15,7 @@ const layers = {
   helm: lower,
   kustomize: [...lower, 'helm', 'remote'],
   remote: [...lower, 'helm'],
+  cluster: lower,
   settings: lower,
   deployment: rendering,
   rules: [...lower, 'predict'],
@@ -27,7 +28,7 @@ const layers = {
 };
 
 const soleImporters = {
-  syntax: '^yaml(/|$)',
+  syntax: '^(js-)?yaml(/|$)',
   host: '^(node:)?(fs|child_process)(/|$)',
   lsp: '^vscode-languageserver',
 };

@@ -41,6 +41,21 @@ export const DOWNLOAD_LIMITS = {
   totalSeconds: 600,
 } as const;
 
+/** The limits of `audit` and `--cluster`. */
+export const CLUSTER_LIMITS = {
+  firstAnswerSeconds: 10,
+  answerSeconds: 60,
+  requestsAtOnce: 4,
+  firstPageObjects: 500,
+  /** Of the kinds whose objects may have a megabyte each. */
+  firstPageLargeObjects: 50,
+  /** What a later page is sized for. */
+  pageBytes: 8 * MEGABYTE,
+  pageObjects: 2000,
+  /** One of Helm's records, unpacked. */
+  recordBytes: 100 * MEGABYTE,
+} as const;
+
 export function inMegabytes(bytes: number): string {
   return `${Math.round(bytes / MEGABYTE)} MB`;
 }

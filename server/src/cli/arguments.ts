@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { SEVERITIES } from '../base/codes';
+import { audit } from './commands/audit';
 import { check } from './commands/check';
 import { explain } from './commands/explain';
 import { fetch } from './commands/fetch';
@@ -26,6 +27,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
         'mergelint check',
         'mergelint list',
         'mergelint fetch',
+        'mergelint audit',
         'mergelint fix --unsafe --diff deploy/',
         'mergelint predict old.yaml new.yaml',
         'mergelint explain duplicate-env',
@@ -56,6 +58,18 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
       ),
     )
     .action(run(check));
+
+  program
+    .command('audit')
+    .description('say which releases and objects of a cluster server-side apply will refuse; it only reads')
+    .addOption(contextOption())
+    .option('-n, --namespace <namespace>', 'read only this namespace; may be repeated (default: all)', collect)
+    .addOption(deployOption('the method for which findings are graded').default('server-side'))
+    .addOption(formatOption('json', 'sarif', 'github', 'junit'))
+    .addOption(failOnOption())
+    .addOption(strictOption())
+    .addHelpText('after', examples('mergelint audit', 'mergelint audit --context prod -n shop --format json'))
+    .action(run(audit));
 
   program
     .command('list')
@@ -158,11 +172,7 @@ function withCheckOptions(command: Command): Command {
     .addOption(deployOption('how you deploy (default: the setting, else all three)'))
     .addOption(deployedWithOption())
     .option('--since <git-ref>', 'take this revision as deployed, and predict the deploy of what has changed')
-    .addOption(
-      new Option('--fail-on <severity>', 'the least severity that gives exit status 1')
-        .choices([...SEVERITIES, 'never'])
-        .default('warning'),
-    )
+    .addOption(failOnOption())
     .addOption(strictOption())
     .option('--force-exclude', 'apply the `exclude` setting also to the paths named here')
     .option('--accepted <file>', 'leave out the findings in this file (default: the setting)')
@@ -199,6 +209,16 @@ function deployOption(description: string): Option {
 function deployedWithOption(): Option {
   const description = 'how the running version was deployed, where that differs';
   return new Option('--deployed-with <method>', description).choices([...METHODS, 'create']);
+}
+
+function contextOption(): Option {
+  return new Option('--context <name>', "kubectl's context to read (default: the current one)");
+}
+
+function failOnOption(): Option {
+  return new Option('--fail-on <severity>', 'the least severity that gives exit status 1')
+    .choices([...SEVERITIES, 'never'])
+    .default('warning');
 }
 
 function strictOption(): Option {

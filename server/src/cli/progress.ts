@@ -18,25 +18,42 @@ export function createStatusLine({ statusWidth: width, warn }: Terminal): Status
   return { show: (text) => warn(CLEAR_LINE + printable(text).slice(0, width - 1)), clear: () => warn(CLEAR_LINE) };
 }
 
-/** Shows one line of progress during a long run on a terminal, and takes it away afterwards. */
-export async function withProgress<Result>(
+/** Shows how far a long run over files is. */
+export function withProgress<Result>(
   terminal: Terminal,
   verb: string,
   work: (onProgress?: OnProgress) => Promise<Result>,
+): Promise<Result> {
+  return withSteps(terminal, (show) =>
+    work(
+      show &&
+        ((done, total, file) => {
+          const step = total > 0 ? `${verb} ${done + 1} of ${total}` : 'Finding deployments';
+          show(`${step}: ${basename(dirname(file))}/${basename(file)}`);
+        }),
+    ),
+  );
+}
+
+/** Shows one line of progress during a long run on a terminal, and takes it away afterwards. */
+export async function withSteps<Result>(
+  terminal: Terminal,
+  work: (show?: (step: string) => void) => Promise<Result>,
 ): Promise<Result> {
   if (terminal.statusWidth === undefined) return work();
   const status = createStatusLine(terminal);
   let due = performance.now() + QUIET_START_MS;
   let isShown = false;
   try {
-    return await work((done, total, file) => {
+    return await work((step) => {
       if (performance.now() < due) return;
       due = performance.now() + REDRAW_MS;
       isShown = true;
-      const step = total > 0 ? `${verb} ${done + 1} of ${total}` : 'Finding deployments';
-      status.show(`${step}: ${basename(dirname(file))}/${basename(file)}`);
+      status.show(step);
     });
   } finally {
+    // Requests that are still under way after a failure draw nothing more.
+    due = Infinity;
     if (isShown) status.clear();
   }
 }

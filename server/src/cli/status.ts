@@ -1,4 +1,4 @@
-import type { Report } from '../workspace/report';
+import type { ReportData } from '../workspace/report';
 import type { Finding } from '../check/finding';
 import { isAtLeast, type Severity } from '../base/codes';
 
@@ -15,7 +15,7 @@ export interface Threshold {
   readonly strict?: boolean;
 }
 
-export function statusOf({ findings, skipped, deployments }: Report, threshold: Threshold): Status {
+export function statusOf({ findings, skipped, deployments }: ReportData, threshold: Threshold): Status {
   if (threshold.strict && deployments.some(({ state, isAccepted }) => state !== 'checked' && !isAccepted))
     return Status.trouble;
   if (skipped.some(({ kind }) => threshold.strict || kind === 'broken')) return Status.trouble;

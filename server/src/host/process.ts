@@ -21,6 +21,7 @@ interface ProcessOptions {
   readonly signal?: AbortSignal;
   readonly timeLimitSeconds?: number;
   readonly outputLimit?: number;
+  onStderr?(text: string): void;
 }
 
 /** Runs a program from `PATH`, by its absolute path. Undefined if it is not installed. */
@@ -35,6 +36,7 @@ export async function runProcess(
     signal,
     timeLimitSeconds = TIME_LIMIT_SECONDS,
     outputLimit = OUTPUT_LIMIT_BYTES,
+    onStderr,
   }: ProcessOptions,
 ): Promise<ProgramResult | undefined> {
   const folders = trustedPathEntries(process.platform, process.env.PATH ?? '', checked);
@@ -60,6 +62,7 @@ export async function runProcess(
         resolve({ status, stdout, stderr: overdue, isOverdue: true });
       }
     });
+    if (onStderr) child.stderr?.on('data', (chunk: Buffer) => onStderr(chunk.toString()));
     // A program may end without reading its input.
     child.stdin?.on('error', () => undefined).end(input);
   });

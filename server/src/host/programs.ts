@@ -1,5 +1,6 @@
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
+import { delimiter, resolve } from 'node:path';
 import { dirname, join, normalize } from 'pathe';
 import type { CopySource, ProgramResult } from '../base/host';
 import { isInside } from '../base/paths';
@@ -16,8 +17,17 @@ export function run(
   args: readonly string[],
   folder: string,
   input?: string,
+  onStderr?: (text: string) => void,
 ): Promise<ProgramResult | undefined> {
-  return program === 'git' ? runGit(args, folder, input) : runProcess(program, args, { checked: folder, input });
+  if (program === 'git') return runGit(args, folder, input);
+  const environment = program === 'kubectl' ? kubectlEnvironment() : undefined;
+  return runProcess(program, args, { checked: folder, input, environment, onStderr });
+}
+
+/** It starts in another folder than this process did. A user's default flags could change what it prints. */
+function kubectlEnvironment(): Record<string, string | undefined> {
+  const files = process.env.KUBECONFIG?.split(delimiter).map((file) => file && resolve(file));
+  return { ...NO_DOWNLOADS, KUBECONFIG: files?.join(delimiter), KUBERC: 'off' };
 }
 
 export async function runOnCopy(

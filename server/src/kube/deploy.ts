@@ -12,4 +12,8 @@ export interface Deploy {
   readonly application?: string;
   /** The cluster's version, where the settings or a release name it. */
   readonly kubeVersion?: string;
+  /** What a command needs to reach an object that was read from a cluster. */
+  readonly release?: string;
+  readonly namespace?: string;
+  readonly kubeContext?: string;
 }

@@ -1,5 +1,5 @@
 import type { YamlDocument } from '../syntax/yaml/parse';
-import { fieldOf, itemsAt, stringAt, type Mapping, type YamlNode } from '../syntax/yaml/tree';
+import { fieldOf, itemsAt, stringAt, type DataMap, type Mapping, type YamlNode } from '../syntax/yaml/tree';
 import type { Origin } from '../base/origin';
 import type { Note } from '../base/span';
 import type { Divergence } from './overlay';
@@ -18,6 +18,8 @@ export interface TracedDocument {
   readonly unknowns?: readonly string[];
   /** The template that a `# Source:` comment names, in output that Helm printed earlier. */
   readonly template?: string;
+  /** For a live object: the manifest that Helm's record holds of it. */
+  readonly released?: DataMap;
   /** Where a kustomize build made something else of this document than its inputs say. */
   readonly divergences?: readonly Divergence[];
 }

@@ -23,7 +23,8 @@ export interface Workspace {
   readonly scope: PathSet;
 }
 
-export interface Report {
+/** What the formats for programs print. */
+export interface ReportData {
   /** Sorted by place. */
   readonly findings: readonly Finding[];
   /** What is broken or not available, also where its finding is silenced. */
@@ -33,9 +34,14 @@ export interface Report {
   readonly counts: ReportCounts;
   /** How many findings are left out because they are accepted. */
   readonly accepted: number;
-  readonly checked: readonly CheckedItem[];
+  /** In place of the line that counts files and charts. */
+  readonly summary?: string;
   /** Confirming a fix takes a new check, so it is done only on request. */
   fixesFor(finding: Finding): Promise<OfferedFix[]>;
+}
+
+export interface Report extends ReportData {
+  readonly checked: readonly CheckedItem[];
   listUnpairedValues(): UnpairedValues[];
   /** The view that a finding was made in. */
   contextOf(finding: Finding): Context;

@@ -1,5 +1,5 @@
 import { resolve } from 'pathe';
-import type { Report } from '../../workspace/report';
+import type { ReportData } from '../../workspace/report';
 import type { Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import { UnreadableFile } from '../../base/files';
@@ -14,7 +14,7 @@ const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const
 const MOST_SUMMARY_BYTES = 1_000_000;
 
 /** Workflow commands that annotate the pull request. A step shows only ten of a kind, so the job summary has all. */
-export async function reportToGitHub(invocation: Invocation, report: Report): Promise<string> {
+export async function reportToGitHub(invocation: Invocation, report: ReportData): Promise<string> {
   const findings = worstFirst(report);
   await addToJobSummary(invocation, (room) => {
     // The table of deployments has these already.
@@ -46,7 +46,7 @@ function placeAsText(invocation: Invocation, { file, range }: Place): string {
   return `${repositoryPath(invocation, file)}:${range.start.line + 1}`;
 }
 
-function jobSummary(invocation: Invocation, report: Report, findings: readonly Finding[], room: number): string {
+function jobSummary(invocation: Invocation, report: ReportData, findings: readonly Finding[], room: number): string {
   const asRow = (cells: readonly string[]): string =>
     // A bar ends a cell even inside a code span.
     `| ${cells.map((cell) => cell.replace(/\\?\|/g, '\\|')).join(' | ')} |\n`;

@@ -1,12 +1,16 @@
-import type { Report } from '../../workspace/report';
+import type { ReportData } from '../../workspace/report';
 import type { Place } from '../../deployment/context';
 import type { RolloutStep } from '../../check/rollout-step';
 import { printable } from '../../base/quote';
 import { outlineSource } from '../../remote/source';
 import type { Invocation } from '../invocation';
 
+export async function reportAsJson(invocation: Invocation, report: ReportData): Promise<string> {
+  return asJson(await reportAsData(invocation, report));
+}
+
 /** The fields are a public contract: docs/command-line.md lists them. */
-export async function reportAsJson(invocation: Invocation, report: Report): Promise<string> {
+export async function reportAsData(invocation: Invocation, report: ReportData): Promise<{ findings: object[] }> {
   const { pathOf } = invocation;
   const startOf = (place: Place): object => startAsJson(invocation, place);
   const findings = [];
@@ -33,10 +37,11 @@ export async function reportAsJson(invocation: Invocation, report: Report): Prom
   }
   const skipped = report.skipped.map(({ at, reason, kind }) => ({ ...startOf(at), reason, kind }));
   const deployments = deploymentsAsJson(invocation, report);
-  return asJson({ version: 1, findings, skipped, deployments, checked: report.counts, accepted: report.accepted });
+  const data = { version: 1, findings, skipped, deployments, checked: report.counts, accepted: report.accepted };
+  return data;
 }
 
-export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { deployments }: Report): object[] {
+export function deploymentsAsJson({ pathOf }: Pick<Invocation, 'pathOf'>, { deployments }: ReportData): object[] {
   return deployments.map(({ id, name, variant, tool, parent, at, state, gap, isAccepted, sources }) => ({
     id,
     name,

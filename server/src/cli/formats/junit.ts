@@ -1,4 +1,4 @@
-import type { ListedDeployment, Report } from '../../workspace/report';
+import type { ListedDeployment, ReportData } from '../../workspace/report';
 import type { Finding } from '../../check/finding';
 import { groupBy } from '../../base/group';
 import { printable } from '../../base/quote';
@@ -11,7 +11,7 @@ import { locationOf } from './text';
 type CaseOutcome = 'error' | 'failure' | 'skipped' | 'system-out';
 
 /** A suite of findings for each file, and one of all deployments. A case fails exactly where it would fail the command. */
-export function reportAsJunit(invocation: Invocation, report: Report, threshold: Threshold): string {
+export function reportAsJunit(invocation: Invocation, report: ReportData, threshold: Threshold): string {
   const outcomeOf = (finding: Finding): CaseOutcome => {
     const kind = finding.problem?.kind;
     if (kind === 'broken' || (kind === 'out-of-reach' && threshold.strict)) return 'error';

@@ -1,5 +1,5 @@
 import { dirname } from 'pathe';
-import type { Report } from '../../workspace/report';
+import type { ReportData } from '../../workspace/report';
 import type { Finding } from '../../check/finding';
 import { findGitRoot } from '../../workspace/git';
 import { SEVERITIES } from '../../base/codes';
@@ -12,7 +12,7 @@ export function repositoryPath({ host }: Invocation, file: string): string {
 }
 
 /** The findings, and what was skipped with its finding silenced: that still bears on the exit status. */
-export function findingsAndSkipped({ findings, skipped }: Report): Finding[] {
+export function findingsAndSkipped({ findings, skipped }: ReportData): Finding[] {
   const shown = new Set(findings.map(({ at }) => at));
   const silenced = skipped.filter(({ at }) => !shown.has(at));
   return [
@@ -35,7 +35,7 @@ export function findingsAndSkipped({ findings, skipped }: Report): Finding[] {
 }
 
 /** For hosts that show only so many. What is broken fails the run, so it counts as an error. */
-export function worstFirst(report: Report): Finding[] {
+export function worstFirst(report: ReportData): Finding[] {
   return findingsAndSkipped(report)
     .map((finding): Finding => (finding.problem?.kind === 'broken' ? { ...finding, severity: 'error' } : finding))
     .sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { version } from '../../../../package.json';
 import { identityOfFinding } from '../../check/accepted';
-import type { Report } from '../../workspace/report';
+import type { ReportData } from '../../workspace/report';
 import type { Place } from '../../deployment/context';
 import { ruleAsMarkdown, summaryOfRule } from '../../rules/explain/explain';
 import type { Finding } from '../../check/finding';
@@ -17,7 +17,7 @@ const MOST_RESULTS = 25_000;
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;
 
 /** SARIF 2.1.0. It holds no snippets, which could show a secret. */
-export function reportAsSarif(invocation: Invocation, report: Report): string {
+export function reportAsSarif(invocation: Invocation, report: ReportData): string {
   const findings = worstFirst(report);
   const fingerprintOf = fingerprinter(invocation);
   const results = findings.slice(0, MOST_RESULTS).map((finding) => ({

@@ -1,11 +1,12 @@
 import { groupBy } from '../../base/group';
 import type { Need } from '../../base/problem';
-import type { ListedDeployment, Report } from '../../workspace/report';
-import { SEVERITIES } from '../../base/codes';
+import type { ListedDeployment, ReportData } from '../../workspace/report';
+import { SEVERITIES, type Severity } from '../../base/codes';
 import { counted, listed } from '../../base/quote';
 
 /** One line that counts what was checked, found and not checked. */
-export function summaryOf({ findings, skipped, counts, accepted, deployments }: Report): string {
+export function summaryOf({ findings, skipped, counts, accepted, deployments, summary }: ReportData): string {
+  if (summary) return summary;
   const some = (count: number, noun: string): string[] => (count > 0 ? [counted(count, noun)] : []);
   const renders = counts.renders > counts.charts ? ` (${counted(counts.renders, 'render')})` : '';
   const sources = [
@@ -17,10 +18,7 @@ export function summaryOf({ findings, skipped, counts, accepted, deployments }: 
     ...(sources.length > 0 ? [`${counted(counts.objects, 'object')} in ${listed(sources)}`] : []),
     ...some(counts.looseValues, 'values file').map((files) => `${files} with no chart`),
   ];
-  const hazards = findings.filter(({ problem }) => !problem);
-  const found = SEVERITIES.flatMap((level) =>
-    some(hazards.filter(({ severity }) => severity === level).length, level === 'info' ? 'info finding' : level),
-  );
+  const found = countBySeverity(findings.filter(({ problem }) => !problem));
   const gaps = describeGaps(deployments);
   const ofFiles = skipped.filter(({ isInDeployment }) => gaps.length === 0 || !isInDeployment);
   const broken = ofFiles.filter(({ kind }) => kind === 'broken').length;
@@ -38,6 +36,14 @@ export function summaryOf({ findings, skipped, counts, accepted, deployments }: 
     ...(accepted > 0 ? [`Accepted earlier: ${accepted.toLocaleString('en')}.`] : []),
     ...(unchecked.length > 0 ? [`Not checked: ${listed(unchecked)}.`] : []),
   ].join(' ');
+}
+
+/** Such as `2 errors`, for each severity that occurs. */
+export function countBySeverity(findings: readonly { readonly severity: Severity }[]): string[] {
+  return SEVERITIES.flatMap((level) => {
+    const count = findings.filter(({ severity }) => severity === level).length;
+    return count > 0 ? counted(count, level === 'info' ? 'info finding' : level) : [];
+  });
 }
 
 export const NEEDS: Record<Need, string> = {

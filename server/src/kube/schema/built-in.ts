@@ -30,8 +30,11 @@ let groups: ReadonlySet<string> | undefined;
 export function builtInKind(group: string, apiVersion: string, kind: string): Shape | undefined {
   const type = KINDS.get(`${apiVersion} ${kind}`) ?? KINDS.get(`${SUCCESSORS.get(apiVersion)} ${kind}`);
   if (type) return shapeOfType(type);
-  groups ??= new Set([...table.groups, 'extensions']);
-  return groups.has(group) ? { fields: new Map([['metadata', shapeOfType(OBJECT_META)]]) } : undefined;
+  return isBuiltInGroup(group) ? { fields: new Map([['metadata', shapeOfType(OBJECT_META)]]) } : undefined;
+}
+
+export function isBuiltInGroup(group: string): boolean {
+  return (groups ??= new Set([...table.groups, 'extensions'])).has(group);
 }
 
 /** The shape of a built-in type by its short name, such as `PodSpec`. */
