@@ -3,6 +3,7 @@ import { dataAt, isMap, listAt, textAt, type DataMap } from '../kube/data';
 import { groupOf } from '../kube/resource';
 import { isBuiltInGroup } from '../kube/schema/built-in';
 import { findCurrentContext, Kubectl, parseJson, Unread, type KubectlHost } from './kubectl';
+import { collectReleases, type ReleaseList } from './releases';
 import { readApiSchemas, type ApiSchemas } from './schemas';
 
 export interface ServedKind {
@@ -24,6 +25,11 @@ export class Listing {
   /** The namespace and the name of each. */
   get names(): (readonly [string, string])[] {
     return Array.from(this.texts.keys(), (key) => [key.slice(0, key.indexOf('/')), key.slice(key.indexOf('/') + 1)]);
+  }
+
+  /** The objects of one name, in whichever namespace. */
+  findAll(name: string): DataMap[] {
+    return this.names.filter(([, each]) => each === name).map((names) => this.find(...names) as DataMap);
   }
 
   find(namespace: string | undefined, name: string): DataMap | undefined {
@@ -61,6 +67,7 @@ export class Cluster {
   private readonly kindsByName: ReadonlyMap<string, ServedKind>;
   private readonly listings = new Map<string, Promise<Listing | Unread>>();
   private readonly schemas = new Map<string, Promise<ApiSchemas | Unread>>();
+  private readonly releases = new Map<string, Promise<ReleaseList>>();
   private namespace: Promise<string> | undefined;
   private count = 0;
 
@@ -125,8 +132,15 @@ export class Cluster {
     });
   }
 
+  /** The releases whose records are in one namespace, or in any. */
+  listReleases(namespace: string | undefined): Promise<ReleaseList> {
+    return once(this.releases, namespace ?? '', () =>
+      collectReleases((storage, onRecord) => this.readHelmRecords(storage, namespace, onRecord)),
+    );
+  }
+
   /** Helm's records of every revision that still plays a part. No other Secret is ever asked for. */
-  readHelmRecords(
+  private readHelmRecords(
     kind: 'Secret' | 'ConfigMap',
     namespace: string | undefined,
     onRecord: (record: DataMap) => void,
@@ -198,7 +212,6 @@ function asSegment(word: string): string {
 
 function once<Value>(known: Map<string, Promise<Value>>, key: string, read: () => Promise<Value>): Promise<Value> {
   const value = known.get(key) ?? read();
-  // It may be asked for ahead of its use, and a failure is met by whoever then waits for it.
-  if (!known.has(key)) known.set(key, value).get(key)?.catch(() => undefined);
+  known.set(key, value);
   return value;
 }

@@ -3,7 +3,6 @@ import { groupBy } from '../base/group';
 import { CLUSTER_LIMITS } from '../base/limits';
 import { dataAt, isMap, listAt, mapAt, textAt, type DataMap } from '../kube/data';
 import { parseJson, type Unread } from './kubectl';
-import type { Cluster } from './cluster';
 
 /** A Helm release, as the labels of its records tell. */
 export interface StoredRelease {
@@ -41,12 +40,13 @@ export interface ReleaseList {
   readonly unread: readonly { readonly storage: StoredRelease['storage']; readonly why: Unread }[];
 }
 
-/** The releases whose records are in one namespace, or in any. */
-export async function listReleases(cluster: Cluster, namespace: string | undefined): Promise<ReleaseList> {
+type RecordReader = (storage: StoredRelease['storage'], onRecord: (record: DataMap) => void) => Promise<Unread | undefined>;
+
+export async function collectReleases(readRecords: RecordReader): Promise<ReleaseList> {
   const parts = await Promise.all(
     (['Secret', 'ConfigMap'] as const).map(async (storage) => {
       const records: PackedRecord[] = [];
-      const why = await cluster.readHelmRecords(storage, namespace, (item) => records.push(...pack(storage, item)));
+      const why = await readRecords(storage, (item) => records.push(...pack(storage, item)));
       const histories = groupBy(why ? [] : records, ({ storedIn, name }) => `${storedIn}/${name}`);
       return { releases: [...histories.values()].flatMap(toRelease), unread: why ? [{ storage, why }] : [] };
     }),

@@ -42,6 +42,17 @@ export function lastApplied(object: DataMap): DataMap | undefined {
   }
 }
 
+/** The annotation, unless another tool has deployed the object since. Only kubectl renews it in a server-side apply. */
+export function currentLastApplied(object: DataMap): DataMap | undefined {
+  const deployer = findDeployer(object);
+  return isHelmManaged(object) || (deployer?.isApply && deployer.name !== 'kubectl') ? undefined : lastApplied(object);
+}
+
+/** Helm's name as a field manager, whoever has written the object since. */
+export function findHelmManager(object: DataMap): string | undefined {
+  return readManagers(object).findLast(({ name }) => HELM_MANAGERS.includes(name))?.name;
+}
+
 /** How a live object was last deployed, where its field managers or its annotation tell. */
 export function deployedWith(object: DataMap): DeployMethod | 'create' | undefined {
   const deployer = findDeployer(object);

@@ -61,7 +61,11 @@ export function planRepairs(objects: readonly FaultyObject[]): RolloutStep[] {
     !ANY_ROLLOUT.some((rollout) => rollouts.includes(rollout)) &&
     (kind === 'Job' || kind === 'Pod' || rollouts.includes('recreate'));
   const staying = due.filter((object) => !mustGo(object));
-  const common = ANY_ROLLOUT.filter((rollout) => staying.every(({ rollouts }) => rollouts?.includes(rollout) ?? true));
+  const worksFor = ({ rollouts }: FaultyObject, rollout: Rollout): boolean =>
+    !rollouts ||
+    rollouts.includes(rollout) ||
+    (rollout === 'helm-server-side-forced' && rollouts.includes('helm-server-side'));
+  const common = ANY_ROLLOUT.filter((rollout) => staying.every((object) => worksFor(object, rollout)));
   return [
     ...(due.some(({ needsEdit }) => needsEdit) ? [editStep(first.deploy)] : []),
     ...due.filter(mustGo).map(({ resource, deploy, rollouts = [] }) => stepFor(resource, deploy, rollouts)),

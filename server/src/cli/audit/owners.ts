@@ -6,7 +6,7 @@ import { asResource, findOwner } from '../../cluster/objects';
 import { textAt, type DataMap } from '../../kube/data';
 import type { Deploy } from '../../kube/deploy';
 import { groupOf, labelOf } from '../../kube/resource';
-import { deployedWith, findDeployer, isHelmManaged, lastApplied } from '../../predict/live';
+import { currentLastApplied, deployedWith, findDeployer } from '../../predict/live';
 import { planRepairs, type AuditFinding, type AuditGroup, type FaultyObject } from './group';
 import { auditObject } from './object';
 import { objectKey, SHIPPED_TABLE, type AuditScope, type KindListing } from './scope';
@@ -63,9 +63,7 @@ async function auditLive(
   recorded: ReadonlySet<string>,
 ): Promise<OwnedObject | undefined> {
   const deployer = findDeployer(live);
-  // Only kubectl keeps its annotation up to date under server-side apply.
-  const isAnnotationStale = isHelmManaged(live) || (deployer?.isApply === true && deployer.name !== 'kubectl');
-  const annotation = isAnnotationStale ? undefined : lastApplied(live);
+  const annotation = currentLastApplied(live);
   const applied = annotation && asResource(annotation);
   const manifest = applied ?? asResource(live);
   if (!manifest) return undefined;

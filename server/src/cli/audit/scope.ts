@@ -3,7 +3,7 @@ import { UsageError } from '../../base/problem';
 import { firstFew, listed, quoted } from '../../base/quote';
 import type { Cluster, Listing, ServedKind } from '../../cluster/cluster';
 import { Unread } from '../../cluster/kubectl';
-import { listReleases, type StoredRelease } from '../../cluster/releases';
+import type { StoredRelease } from '../../cluster/releases';
 import type { DeployMethod } from '../../kube/deploy';
 import { groupOf } from '../../kube/resource';
 import { createSchemaTable } from '../../kube/schema/table';
@@ -58,7 +58,7 @@ export function objectKey(group: string, kind: string, namespace: string | undef
 
 export async function readReleases({ cluster, namespaces }: AuditScope): Promise<{ releases: StoredRelease[]; gaps: Gap[] }> {
   const lists = await Promise.all(
-    (namespaces ?? [undefined]).map(async (namespace) => ({ namespace, ...(await listReleases(cluster, namespace)) })),
+    (namespaces ?? [undefined]).map(async (namespace) => ({ namespace, ...(await cluster.listReleases(namespace)) })),
   );
   const unread = lists.flatMap(({ namespace, unread }) => unread.map((each) => ({ ...each, namespace })));
   const gaps = Array.from(groupBy(unread, ({ storage, why }) => `${storage} ${why.clause}`).values(), (own): Gap => {
