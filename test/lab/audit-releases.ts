@@ -12,7 +12,7 @@ spec:
       ${pod}
       containers: [{ name: app, image: app, ${container} }]
 `;
-const deployment = (container = '', spec = '', pod = '') => workload('Deployment', container, spec, pod);
+export const deployment = (container = '', spec = '', pod = '') => workload('Deployment', container, spec, pod);
 const job = (container: string, hook = '') => `apiVersion: batch/v1
 kind: Job
 metadata: { name: NAME, annotations: { ${hook && `helm.sh/hook: ${hook}`} } }
@@ -29,11 +29,11 @@ const patch = (path: string, value: unknown) =>
 /** Every value that no output may hold starts with this. */
 export const PASSWORD = 'hunter2';
 
-const ONCE = `env: [{ name: A, value: ${PASSWORD}-b }]`;
-const TWICE = `env: [{ name: A, value: ${PASSWORD}-a }, { name: A, value: ${PASSWORD}-b }]`;
+export const ONCE = `env: [{ name: A, value: ${PASSWORD}-b }]`;
+export const TWICE = `env: [{ name: A, value: ${PASSWORD}-a }, { name: A, value: ${PASSWORD}-b }]`;
 const PAIR = 'ports: [{ name: a, containerPort: 53 }, { name: b, containerPort: 53, protocol: UDP }]';
 const FROM_FIELD = 'env: [{ name: A, valueFrom: { fieldRef: { fieldPath: metadata.name } } }]';
-const CONFIG = object('v1', 'ConfigMap', `data: { a: ${PASSWORD} }`);
+export const CONFIG = object('v1', 'ConfigMap', `data: { a: ${PASSWORD} }`);
 const SCALE = 'kubectl scale deployment NAME --replicas=5';
 
 const crd = (kind: string, spec: object) => ({
@@ -110,6 +110,7 @@ export const HELM_3: Record<string, Deployed> = {
     'duplicate-container-port',
   ]),
   'pull-secret-twice': one(deployment('', '', 'imagePullSecrets: [{ name: a }, { name: a }]'), ['duplicate-entry']),
+  'null-entry': one(deployment('', '', 'imagePullSecrets: [null]'), ['deploy-rejected'], { corrected: deployment() }),
   'job-env-twice': one(job(TWICE), ['duplicate-env'], { corrected: job(ONCE) }),
   'field-misplaced': one(deployment('limits: { cpu: 1 }'), ['unknown-field']),
   'field-made-up': one(deployment('', 'flavour: mild'), ['unknown-field']),
@@ -133,6 +134,9 @@ export const HELM_4: Record<string, Deployed> = {
   'config-edited': one(CONFIG, ['deploy-rejected'], { edit: `kubectl patch configmap NAME -p '{"data":{"a":"b"}}'` }),
   'probe-edited': one(deployment('livenessProbe: { httpGet: { port: 80 } }'), ['deploy-rejected'], {
     edit: patch('livenessProbe', { tcpSocket: { port: 80 } }),
+  }),
+  relabelled: one(CONFIG, ['deploy-rejected'], {
+    edit: 'kubectl label configmap NAME app.kubernetes.io/managed-by=me --overwrite',
   }),
   deleted: one(deployment(ONCE), [], { edit: 'kubectl delete deployment NAME' }),
 };

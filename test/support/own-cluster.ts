@@ -20,7 +20,7 @@ export async function startOwnCluster() {
     const attempt = (line: string, { cwd = undefined, input = '' } = {}) =>
       new Promise<{ accepted: boolean; stdout: string; stderr: string }>((resolve) => {
         const options = { cwd, env: { ...env, ...environment }, maxBuffer: 2 ** 28 };
-        const child = execFile('bash', ['-c', line], options, (error, stdout, stderr) =>
+        const child = execFile('sh', ['-c', line], options, (error, stdout, stderr) =>
           resolve({ accepted: !error, stdout, stderr }),
         );
         child.stdin.on('error', () => undefined).end(input);

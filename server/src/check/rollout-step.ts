@@ -64,11 +64,11 @@ const PREFERENCE: readonly Rollout[] = [
   'recreate',
 ];
 
-function deleteFirst({ resource, from, namespace: live }: RolloutContext, reason: string): RolloutStep {
+function deleteFirst({ resource, from, deploy, namespace: live = deploy.namespace }: RolloutContext, reason: string): RolloutStep {
   const { kind, name } = resource;
   const namespace = resource.namespace ?? live ?? (from.kind === 'chart' ? from.request.namespace : undefined);
   const target = `${kind.toLowerCase()}/${name}`;
-  const command = commandOf('kubectl delete', target, ...(namespace ? [`--namespace=${namespace}`] : []));
+  const command = commandOf('kubectl delete', target, ...flagsOf({ namespace, context: deploy.kubeContext }));
   return {
     text: `${reason}: run ${asCode(command)}, then deploy as usual.`,
     brief: `delete the ${kind} first`,
@@ -179,6 +179,11 @@ function commandOf(start: string, ...words: readonly string[]): string {
   return [start, ...words.map(shellWord)].join(' ');
 }
 
+/** Those that have a value. */
+function flagsOf(values: Readonly<Record<string, string | undefined>>): string[] {
+  return Object.entries(values).flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
+}
+
 function argoSync({ deploy: { application } }: RolloutContext, flag: string): string {
   return commandOf('argocd app sync', application?.replace(/^-+/, '') || 'APP', flag);
 }
@@ -201,8 +206,9 @@ function chartWords(context: RolloutContext, chart: string): string[] {
   return [isAbsolute(local) || /^\.\.?(\/|$)/.test(local) ? local : `./${local}`];
 }
 
-function kubectl(context: RolloutContext, verb: string): string {
-  const { from } = context;
+function kubectl(context: RolloutContext, action: string): string {
+  const { from, deploy } = context;
+  const verb = commandOf(action, ...flagsOf({ namespace: deploy.namespace, context: deploy.kubeContext }));
   const [overlay, another] = overlaysOf(from);
   // kubectl has no flag that lets an overlay run Helm.
   if (overlay && from.kind === 'overlay' && from.charts.length > 0)
@@ -219,21 +225,24 @@ function overlaysOf(from: RenderedFrom): readonly string[] {
 
 function helmUpgrade(context: RolloutContext, ...flags: readonly string[]): string {
   const { from, resource, deploy } = context;
+  const cluster = flagsOf({ 'kube-context': deploy.kubeContext });
   if (deploy.helmfile) {
     const { file, environment, selector } = deploy.helmfile;
     const chosen = [...(environment === undefined ? [] : [`--environment=${environment}`]), `--selector=${selector}`];
-    return commandOf('helmfile -f', pathWord(context, file), ...chosen, 'sync', `--sync-args=${flags.join(' ')}`);
+    return commandOf('helmfile -f', pathWord(context, file), ...cluster, ...chosen, 'sync', `--sync-args=${flags.join(' ')}`);
   }
   if (from.kind !== 'chart') {
     const values = from.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
-    return commandOf('helm upgrade RELEASE CHART -f', values ? pathWord(context, values) : 'VALUES', ...flags);
+    const release = [deploy.release?.replace(/^-+/, '') ?? 'RELEASE', 'CHART', ...flagsOf({ namespace: deploy.namespace })];
+    return commandOf('helm upgrade', ...release, ...cluster, '-f', values ? pathWord(context, values) : 'VALUES', ...flags);
   }
   const { request, when } = from;
   return commandOf(
     'helm upgrade',
     request.release?.replace(/^-+/, '') ?? 'RELEASE',
     ...chartWords(context, request.chart),
-    ...(request.namespace ? [`--namespace=${request.namespace}`] : []),
+    ...flagsOf({ namespace: request.namespace }),
+    ...cluster,
     ...when.valuesFiles.flatMap((file) => ['-f', pathWord(context, file)]),
     // The values of `--set` may be secrets.
     ...(when.set.length > 0 ? ['--set', 'VALUES'] : []),

@@ -59,7 +59,7 @@ interface RuleHazard {
 /** A document that has not been edited keeps its lists, and so what the rules said about them. */
 const hazardsByLists = new WeakMap<RuleInput['lists'], { deploy: string; found: readonly RuleHazard[] }>();
 
-function findHazards(rules: readonly Rule[], input: RuleInput): readonly RuleHazard[] {
+export function findHazards(rules: readonly Rule[], input: RuleInput): readonly RuleHazard[] {
   const { resource, lists, baseline, live } = input;
   const deploy = Object.values(input.deploy).join();
   const needsOnlyDocument = rules === ALL_RULES && !baseline && !live && !resource.source.divergences;

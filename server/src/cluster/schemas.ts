@@ -11,9 +11,9 @@ export interface ApiSchemas {
   findFaults(manifest: DataMap): SchemaFault[] | undefined;
 }
 
-/** A field that a client-side deploy drops, and server-side apply refuses. */
+/** A field that a client-side deploy lets pass, and server-side apply refuses. */
 export interface SchemaFault {
-  readonly cause: 'unknown' | 'null';
+  readonly cause: 'unknown' | 'null' | 'null-entry';
   /** The path of the mapping that holds it. */
   readonly holder: string;
   readonly name: string;
@@ -78,6 +78,8 @@ function findFaults(types: DataMap, root: DataMap, manifest: DataMap, isCustom: 
         if (isClosed) faults.push({ cause: 'unknown', holder: path, name });
       } else if (path === '' && name === 'status') {
         visit(value, field, name, { ...state, isCrd: false });
+      } else if (field['x-kubernetes-list-type'] === 'map' && Array.isArray(value) && value.includes(null)) {
+        faults.push({ cause: 'null-entry', holder: path, name });
       } else if (value !== null) {
         visit(value, field, path ? `${path}.${name}` : name, state);
       } else if (state.isCrd && field.type !== undefined && !field.nullable && field.default === undefined) {

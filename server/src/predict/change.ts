@@ -12,6 +12,8 @@ export interface ObjectChange {
    * undefined, or a manifest that `deployedWith` refuses, the object is created afresh.
    */
   readonly before: DataMap | undefined;
+  /** For a live `before`: its manifest in Helm's record, which then need not be guessed. */
+  readonly released?: DataMap;
   readonly after: DataMap;
   readonly method: DeployMethod;
   readonly deployedWith: DeployMethod | 'create';

@@ -1,8 +1,8 @@
-import { isMap, newMap, type DataMap } from '../kube/data';
+import { isMap, mapAt, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { ObjectChange, DeployClient } from './change';
 import { buildCreatorManager, install, type DeployCommand, type Deployed } from './deploy';
-import { findDeployer, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, readManagers } from './live';
+import { findDeployer, findHelmManager, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, readManagers } from './live';
 import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
 import { parseFieldSet } from './server-side/fields';
@@ -29,7 +29,8 @@ export function buildStartingState(change: ObjectChange): StartingState {
   const found = liveObjectOf(change);
   const tool = knownTool(change) ?? 'kubectl';
   const deployer = found && findDeployer(found);
-  const manager = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
+  const usual = deployer && (deployer.isApply || tool === 'helm') ? deployer.name : tool;
+  const manager = found && change.released ? (findHelmManager(found) ?? tool) : usual;
   const command = {
     method,
     tool,
@@ -37,10 +38,11 @@ export function buildStartingState(change: ObjectChange): StartingState {
     forceConflicts: change.forceConflicts ?? ALWAYS_FORCE.includes(manager),
     needsArgoDiff: change.needsArgoDiff,
   };
-  const afresh = { command, manifest: withoutBookkeeping(change.after) };
+  const written = withoutBookkeeping(change.after);
+  const afresh = { command, manifest: change.released ? withHelmLabel(written) : written };
   if (!before || change.isRecreated) return afresh;
   const first = { ...command, method: change.deployedWith };
-  if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest) };
+  if (found) return { ...afresh, isLive: true, ...readLive(schema, found, first, afresh.manifest, change.released) };
   const declared = withoutBookkeeping(before);
   const live = install(schema, declared, first);
   return live instanceof Refused ? afresh : { ...afresh, live, declared };
@@ -50,6 +52,12 @@ export function buildStartingState(change: ObjectChange): StartingState {
 export function knownTool(change: ObjectChange): DeployClient | undefined {
   const found = liveObjectOf(change);
   return change.tool ?? (found && (isHelmManaged(found) ? 'helm' : 'kubectl'));
+}
+
+/** Helm adds it to whatever it deploys, so another manager of that label conflicts. */
+function withHelmLabel(manifest: DataMap): DataMap {
+  const labels = newMap({ ...mapAt(manifest, 'metadata', 'labels'), 'app.kubernetes.io/managed-by': 'Helm' });
+  return newMap({ ...manifest, metadata: newMap({ ...mapAt(manifest, 'metadata'), labels }) });
 }
 
 function withoutBookkeeping(object: DataMap): DataMap {
@@ -75,16 +83,17 @@ function readLive(
   live: DataMap,
   first: DeployCommand,
   next: DataMap,
+  released: DataMap | undefined,
 ): Pick<StartingState, 'live' | 'declared'> {
   const object = normalise(withoutBookkeeping(live), schema);
-  const annotation = first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live);
+  const known = released ?? (first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live));
   const recorded = readManagers(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
-  const declared = annotation ? withoutBookkeeping(annotation) : recoverManifest(schema, object, live, first);
+  const declared = known ? withoutBookkeeping(known) : recoverManifest(schema, object, live, first);
   const inRelease = first.tool === 'helm' ? withSpellingOf(next, declared, schema) : undefined;
   return {
     live: {
       object,
-      remembered: annotation ? declared : inRelease,
+      remembered: known ? declared : inRelease,
       managers: () => (recorded.length > 0 ? recorded : [buildCreatorManager(schema, declared, first)]),
     },
     declared,

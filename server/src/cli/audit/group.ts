@@ -1,4 +1,4 @@
-import { asCode, shellWord } from '../../base/quote';
+import { asCode } from '../../base/quote';
 import { rolloutStep, type RolloutStep } from '../../check/rollout-step';
 import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
@@ -67,15 +67,19 @@ export function planRepairs(objects: readonly FaultyObject[]): RolloutStep[] {
     (rollout === 'helm-server-side-forced' && rollouts.includes('helm-server-side'));
   const common = ANY_ROLLOUT.filter((rollout) => staying.every((object) => worksFor(object, rollout)));
   return [
-    ...(due.some(({ needsEdit }) => needsEdit) ? [editStep(first.deploy)] : []),
+    ...new Map(due.flatMap(({ preparation }) => (preparation ? [[preparation.text, preparation]] : []))).values(),
+    ...(due.some(({ needsEdit }) => needsEdit) ? [editStep(first.deploy, due)] : []),
     ...due.filter(mustGo).map(({ resource, deploy, rollouts = [] }) => stepFor(resource, deploy, rollouts)),
     // This step is for the whole, whatever the kind of its first object.
     stepFor({ ...first.resource, kind: '' }, first.deploy, common),
   ];
 }
 
-function editStep({ tool, kubeContext }: Deploy): RolloutStep {
+function editStep({ tool }: Deploy, objects: readonly FaultyObject[]): RolloutStep {
   const source = tool === 'helm' || tool === 'flux-helm' ? 'the chart or its values' : 'the manifest';
-  const command = `mergelint check --cluster${kubeContext ? ` --context=${shellWord(kubeContext)}` : ''}`;
-  return { text: `Correct ${source}: in that repository, run ${asCode(command)}.`, brief: 'correct it', command };
+  const step = { text: `Correct ${source}.`, brief: 'correct it' };
+  // What only the cluster's schema shows is beyond a check of the repository.
+  if (!objects.some(({ findings }) => findings.some(({ code }) => code.startsWith('duplicate-')))) return step;
+  const command = 'mergelint check';
+  return { ...step, text: `${step.text} In that repository, ${asCode(command)} shows the lines.`, command };
 }

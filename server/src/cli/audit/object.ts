@@ -1,6 +1,7 @@
 import type { RuleCode } from '../../base/codes';
 import { quoted } from '../../base/quote';
 import type { Finding } from '../../check/finding';
+import type { RolloutStep } from '../../check/rollout-step';
 import { ALL_RULES, findHazards } from '../../check/run-rules';
 import { asResource } from '../../cluster/objects';
 import type { SchemaFault } from '../../cluster/schemas';
@@ -35,6 +36,8 @@ export interface ObjectAudit {
   readonly isRefused: boolean;
   /** Whether the manifest must change, and not only be deployed again. */
   readonly needsEdit: boolean;
+  /** What has to happen in the cluster before any deploy can work. */
+  readonly preparation?: RolloutStep;
   /** The ways that deploy the corrected manifest rightly; undefined where any will do. */
   readonly rollouts?: readonly Rollout[];
 }
@@ -57,7 +60,7 @@ export function auditObject(object: AuditedObject): ObjectAudit {
   const isInvalid = own.some(({ severity }) => severity === 'error');
   // A Job or a Pod that holds a repeat has to be made anew, which its step says.
   const isNews = refusal && basis !== 'live' && !(isInvalid && (refusal.isInManifest || refusal.cause === 'immutable'));
-  const findings = object.deploy.method === 'server-side' ? own : check(object.deploy);
+  const findings = object.deploy.method === 'server-side' ? [...own] : check(object.deploy);
   if (isNews) {
     const start = refusal.isInManifest ? 'refuses this manifest' : 'is refused over the live object';
     findings.push(refused(object.deploy, `Server-side apply ${start}: ${error}`, refusal.path, refusal.key));
@@ -115,6 +118,8 @@ export function describe(code: RuleCode, hazard: Hazard): ObjectFinding {
 function describeFault(deploy: Deploy, { cause, holder, name }: SchemaFault): ObjectFinding {
   const field = quoted(holder ? `${holder}.${name}` : name);
   const effect = 'A client-side deploy drops it, and server-side apply refuses the object';
+  if (cause === 'null-entry')
+    return refused(deploy, `${field} has an entry that is null, which server-side apply refuses. Remove it.`, holder, name);
   if (cause === 'null') return refused(deploy, `${field} is null, which its CRD does not allow. ${effect}; leave it out.`, holder, name);
   return { ...refused(deploy, `This cluster knows no field ${field}. ${effect}.`, holder, name), code: 'unknown-field' };
 }

@@ -19,6 +19,12 @@ export interface ReleaseAudit {
   readonly hasSecret: boolean;
 }
 
+/** The server may have refused it for any reason, and only some are modelled. */
+const NEVER_DEPLOYED: Gap = {
+  kind: 'out-of-reach',
+  reason: 'No revision of it has been deployed, so its manifest may have other faults.',
+};
+
 /** What a server-side upgrade to the manifest that a release already has would meet. */
 export async function auditRelease(scope: AuditScope, stored: StoredRelease): Promise<ReleaseAudit> {
   const { name, revision, last } = stored;
@@ -48,11 +54,14 @@ export async function auditRelease(scope: AuditScope, stored: StoredRelease): Pr
       // An upgrade applies each copy in turn, so the last is what runs.
       const isCurrent = revision.status === 'deployed' && object === own.at(-1);
       const audit = await auditReleased(scope, object, deploy, isCurrent ? 'deployed' : 'stale');
-      const findings = [...audit.findings, ...(object === own[1] ? [describeCopies(own, deploy)] : [])];
-      if (findings.length > 0) audited.push(asFaulty(object, deploy, { ...audit, findings }));
+      const copied = object === own[1] ? [describeCopies(own, deploy)] : [];
+      const findings = [...audit.findings, ...copied];
+      const needsEdit = audit.needsEdit || copied.length > 0;
+      if (findings.length > 0) audited.push(asFaulty(object, deploy, { ...audit, findings, needsEdit }));
     }
   }
   const gaps = [
+    ...(revision.status === 'deployed' ? [] : [NEVER_DEPLOYED]),
     ...(faulty > 0 ? [{ kind: 'broken', reason: `${counted(faulty, 'document')} of its manifest could not be read.` } as const] : []),
     ...describeUnread(placed),
   ];
@@ -100,13 +109,17 @@ async function locate(scope: AuditScope, object: ReleasedObject, usual: string):
 
 async function auditReleased(
   { cluster }: AuditScope,
-  { resource, live, unread }: PlacedObject,
+  { resource, live, unread, events }: PlacedObject,
   deploy: Deploy,
   basis: 'deployed' | 'stale',
 ): Promise<ObjectAudit> {
   if (unread?.cause === 'not-served') {
-    const message = `The cluster does not serve ${quoted(`${resource.apiVersion} ${resource.kind}`)}, so Helm refuses every upgrade that has it.`;
-    return { findings: [{ ...refused(deploy, message), severity: 'error' }], isRefused: true, needsEdit: true };
+    const kind = quoted(`${resource.apiVersion} ${resource.kind}`);
+    const message = `The cluster does not serve ${kind}, so Helm refuses the upgrade.`;
+    const text = `Have the cluster serve ${kind} again, or take it out of Helm's record, as the plugin \`mapkubeapis\` does.`;
+    const caveat = 'Until then Helm also refuses a chart that no longer has it.';
+    const repair = events ? { needsEdit: true } : { needsEdit: false, preparation: { text, brief: 'restore the kind', caveat } };
+    return { findings: [{ ...refused(deploy, message), severity: 'error' }], isRefused: true, ...repair };
   }
   const schemas = await cluster.findSchemas(resource.apiVersion);
   const known = schemas instanceof Unread ? { table: SHIPPED_TABLE } : schemas;

@@ -70,7 +70,7 @@ function gapAsText(colors: Colors, { reason }: Pick<Gap, 'reason'>): string {
   return `${colors[COLOR_OF.info]('info[not-checked]')} ${styled(colors, reason)}\n`;
 }
 
-/** The fields of `check`, and more. They are a public contract: docs/cluster.md lists them. */
+/** The fields of `check`, and more. They are a public contract: docs/audit.md lists them. */
 export async function auditAsJson(invocation: Invocation, audit: Audit, report: AuditReport): Promise<string> {
   const data = await reportAsData(invocation, report);
   const findings = data.findings.map((finding, index) => {
@@ -83,5 +83,5 @@ export async function auditAsJson(invocation: Invocation, audit: Audit, report: 
     const { verdict, ...facts } = release;
     return { id: idOf(group), name, namespace, ...facts, ready: verdict === 'ready', verdict, repairs: repairs.map(rolloutAsJson) };
   });
-  return asJson({ ...data, findings, context: audit.context, releases });
+  return asJson({ ...data, findings, context: audit.context, releases, notes: audit.hasSecrets ? [SECRETS_NOTE] : [] });
 }

@@ -25,6 +25,7 @@ export function changeOf(
   return {
     schema,
     before: before && dataOf(before),
+    released: before?.source.released,
     after: dataOf(after),
     method,
     deployedWith: deploy.deployedWith ?? method,
