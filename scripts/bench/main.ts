@@ -1,9 +1,10 @@
 // Measures each row of docs/performance.md beside its peer, and prints the table.
-//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [edit|start|hover|endurance|check|scaling|charts|search|index]...
+//   npm run bench -- [--manifests FOLDER] [--charts FOLDER] [edit|start|hover|endurance|check|scaling|charts|search|index|audit]...
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
+import { auditRows } from './audit';
 import { chartRows } from './charts';
 import { checkRows, scalingRows } from './check';
 import { indexRows } from './chart-index';
@@ -27,10 +28,13 @@ async function main() {
     charts: () => chartRows(path.resolve(values.charts)),
     search: () => searchRows(path.resolve(values.charts)),
     index: indexRows,
+    audit: auditRows,
   };
+  // The audit's row starts and fills an API server, so it runs only by name.
+  const usual = Object.keys(groups).filter((name) => name !== 'audit');
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
   console.log('| Work | mergelint | Peer | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|');
-  for (const name of positionals.length > 0 ? positionals : Object.keys(groups)) {
+  for (const name of positionals.length > 0 ? positionals : usual) {
     if (['charts', 'search', 'index'].includes(name) && spawnSync('helm', ['version']).error)
       console.error('Charts are left out: helm is not on PATH.');
     else for await (const row of groups[name]()) console.log(lineOf(row));

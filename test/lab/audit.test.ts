@@ -1,10 +1,8 @@
-import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { join } from 'pathe';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { mergelint } from '../cli/run';
 import { asList } from '../support/cluster';
 import { makeFolder, write } from '../support/folder';
@@ -63,6 +61,10 @@ async function spyOn(args: string, { folder = makeFolder(), kubeconfig = cluster
   const result = await mergelint(folder, args.split(' ')).finally(() => vi.unstubAllEnvs());
   const commands = readFileSync(join(spy, 'log'), 'utf8').trim().split('\n');
   return { ...result, commands, home: readdirSync(home) };
+}
+
+function expectLine({ status, stdout, stderr }, line: RegExp) {
+  expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringMatching(line)]]);
 }
 
 const findingsOf = (report, name: string) =>
@@ -138,9 +140,6 @@ describe('one line and exit status 2', () => {
     const text = change(readFileSync(cluster.environment.KUBECONFIG, 'utf8'));
     return { kubeconfig: join(makeFolder({ config: text }), 'config') };
   };
-  const expectLine = ({ status, stdout, stderr }, line: RegExp) => {
-    expect([status, stdout, stderr.trimEnd().split('\n')]).toEqual([2, '', [expect.stringMatching(line)]]);
-  };
 
   test('for no kubectl', async () => {
     vi.stubEnv('PATH', makeFolder()).stubEnv('KUBECONFIG', cluster.environment.KUBECONFIG);
@@ -158,23 +157,14 @@ describe('one line and exit status 2', () => {
     const expired = changed((text) => text.replaceAll(/token: .*/g, 'token: expired'));
     expectLine(await spyOn('audit', expired), /The login of context `lab` has expired/);
   });
-
-  test('for a server that does not answer', async () => {
-    const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
-    onTestFinished(() => void server.close());
-    await once(server, 'listening');
-    const { port } = server.address() as AddressInfo;
-    const silent = changed((text) => text.replace(/127\.0\.0\.1:\d+/, `127.0.0.1:${port}`));
-    expectLine(await spyOn('audit', silent), /The server of context `lab` does not answer/);
-  });
 });
 
 // These change the cluster, so they come last.
 describe('what the audit says', () => {
   let report;
-  beforeAll(async () => void (report = (await spyOn('audit --format json')).json()));
 
-  test('has each fault, and no other', () => {
+  test('has each fault, and no other', async () => {
+    report = (await spyOn('audit --format json')).json();
     const codes = ({ name }) => [name, findingsOf(report, name).map(({ code }) => code).sort()];
     expect(EVERYTHING.map(codes)).toEqual(EVERYTHING.map(({ name, codes }) => [name, codes]));
     const others = report.findings.filter(({ file }) => !EVERYTHING.some(({ name }) => file.endsWith(`/${name}`)));
@@ -218,4 +208,9 @@ describe('what the audit says', () => {
     setManifest('h3-kind-gone', CONFIG);
     expect((await attemptFor('h3-kind-gone', 'helm upgrade NAME .')).stderr).toContain('current release manifest');
   });
+});
+
+test('a server that does not answer gives one line and exit status 2', async () => {
+  cluster.stop();
+  expectLine(await spyOn('audit'), /The server of context `lab` does not answer/);
 });

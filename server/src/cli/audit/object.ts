@@ -12,7 +12,7 @@ import type { Resource } from '../../kube/resource';
 import type { KindSchema, SchemaTable } from '../../kube/shape';
 import { findKeyedLists, firstRepeat, identityOf } from '../../predict/entries';
 import { readManagers } from '../../predict/live';
-import { predict, type ObjectChange } from '../../predict/predict';
+import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { workingRollouts, type Rollout } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
 import type { Hazard, Layers } from '../../rules/rule';
@@ -58,8 +58,7 @@ export function auditObject(object: AuditedObject): ObjectAudit {
   const change = stored && !isPlain ? correctedChange(schema, serverSide, stored, object) : undefined;
   const { refusal, error } = change ? predict(change) : { refusal: undefined, error: undefined };
   const isInvalid = own.some(({ severity }) => severity === 'error');
-  // A Job or a Pod that holds a repeat has to be made anew, which its step says.
-  const isNews = refusal && basis !== 'live' && !(isInvalid && (refusal.isInManifest || refusal.cause === 'immutable'));
+  const isNews = refusal && basis !== 'live' && !(isInvalid && followsFromFix(refusal, own));
   const findings = object.deploy.method === 'server-side' ? [...own] : check(object.deploy);
   if (isNews) {
     const start = refusal.isInManifest ? 'refuses this manifest' : 'is refused over the live object';
@@ -72,6 +71,14 @@ export function auditObject(object: AuditedObject): ObjectAudit {
       refusal?.isInManifest === true || own.some(({ code, severity }) => code !== 'entry-missing' && severity !== 'info'),
     rollouts: change && !refusal?.isInManifest && (refusal || own.length > 0) ? workingRollouts(change) : undefined,
   };
+}
+
+/** Taking a repeat out is a change too, which a Job refuses and its old manager contests. The repair allows for that. */
+function followsFromFix(refusal: NonNullable<Prediction['refusal']>, findings: readonly ObjectFinding[]): boolean {
+  const isAtRepeat = findings.some(
+    ({ severity, list, key }) => severity === 'error' && list === refusal.path && key === refusal.key,
+  );
+  return refusal.isInManifest || refusal.cause === 'immutable' || (refusal.cause === 'conflict' && isAtRepeat);
 }
 
 function checkManifest(
