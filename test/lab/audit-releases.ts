@@ -73,9 +73,11 @@ export interface Deployed {
 
 const one = (manifest: string, codes: string[] = [], more = {}): Deployed => ({ versions: [manifest], codes, ...more });
 
-/** For every tool. */
-export const COMMON: Record<string, Deployed> = {
-  healthy: one(deployment(`${FROM_FIELD}, ${PAIR}, resources: { limits: { cpu: 0.5 } }`, 'replicas: 2')),
+/** The server stores these otherwise than they are written. */
+const RESPELLED = deployment(`${FROM_FIELD}, resources: { limits: { cpu: 0.5 } }`);
+
+const COMMON: Record<string, Deployed> = {
+  healthy: one(deployment(`${ONCE}, ${PAIR}`, 'replicas: 2')),
   scaled: one(deployment('', 'replicas: 2'), ['deploy-rejected'], { edit: SCALE }),
   'env-added': one(deployment(ONCE), [], { edit: `kubectl set env deployment NAME B=1 && ${SCALE}` }),
   'port-edited': one(deployment('ports: [{ name: http, containerPort: 80 }]'), ['deploy-rejected', 'entry-missing'], {
@@ -84,16 +86,26 @@ export const COMMON: Record<string, Deployed> = {
 };
 
 /** What only a client-side deploy lets in. */
-export const CLIENT_SIDE: Record<string, Deployed> = {
+const CLIENT_SIDE: Record<string, Deployed> = {
   'env-twice': one(deployment(TWICE), ['duplicate-env'], { corrected: deployment(ONCE) }),
   'env-lost': { versions: [deployment(TWICE), deployment(ONCE)], codes: ['entry-missing'] },
 };
+
+export const APPLIED: Record<string, Deployed> = {
+  ...COMMON,
+  ...CLIENT_SIDE,
+  respelled: one(RESPELLED, ['deploy-rejected'], { corrected: RESPELLED }),
+};
+
+/** The cluster keeps no manifest of these, so an edit by hand shows only against the repository. */
+export const APPLIED_SERVER_SIDE: Record<string, Deployed> = { healthy: COMMON.healthy, 'env-added': COMMON['env-added'] };
 
 export const HELM_3: Record<string, Deployed> = {
   ...COMMON,
   ...CLIENT_SIDE,
   'many-kinds': one(
     together(
+      RESPELLED,
       CONFIG,
       object('v1', 'Secret', `stringData: { a: ${PASSWORD} }`),
       object('v1', 'Service', 'spec: { ports: [{ port: 80 }] }'),

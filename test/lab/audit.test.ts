@@ -7,9 +7,9 @@ import { mergelint } from '../cli/run';
 import { asList } from '../support/cluster';
 import { makeFolder, write } from '../support/folder';
 import { mapInTurns, startOwnCluster } from '../support/own-cluster';
-import { CLIENT_SIDE, COMMON, CONFIG, CRDS, deployment, HELM_3, HELM_4, PASSWORD, TWICE } from './audit-releases';
+import { APPLIED, APPLIED_SERVER_SIDE, CONFIG, CRDS, deployment, HELM_3, HELM_4, PASSWORD, TWICE } from './audit-releases';
 
-const named = (prefix: string, deploy: string, all: typeof COMMON) =>
+const named = (prefix: string, deploy: string, all: typeof APPLIED) =>
   Object.entries(all).map(([name, deployed]) => ({ ...deployed, name: `${prefix}-${name}`, deploy }));
 const RELEASES = [
   ...named('h3', 'helm3 upgrade --install NAME .', HELM_3),
@@ -18,8 +18,8 @@ const RELEASES = [
   ...named('stuck', 'helm3 upgrade --install NAME .', { upgrade: { versions: [CONFIG, CONFIG], codes: ['deploy-rejected'] } }),
 ];
 const OBJECTS = [
-  ...named('client', 'kubectl apply -f templates/app.yaml', { ...COMMON, ...CLIENT_SIDE }),
-  ...named('server', 'kubectl apply --server-side -f templates/app.yaml', COMMON),
+  ...named('client', 'kubectl apply -f templates/app.yaml', APPLIED),
+  ...named('server', 'kubectl apply --server-side -f templates/app.yaml', APPLIED_SERVER_SIDE),
 ];
 const EVERYTHING = [...RELEASES, ...OBJECTS];
 

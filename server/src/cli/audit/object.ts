@@ -11,7 +11,7 @@ import { keyedListsOf } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import type { KindSchema, SchemaTable } from '../../kube/shape';
 import { findKeyedLists, firstRepeat, identityOf } from '../../predict/entries';
-import { readManagers } from '../../predict/live';
+import { findHelmManager, readManagers } from '../../predict/live';
 import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { workingRollouts, type Rollout } from '../../predict/rollout';
 import { changeOf, dataOf } from '../../rules/common/change';
@@ -54,7 +54,7 @@ export function auditObject(object: AuditedObject): ObjectAudit {
   const own = check(serverSide);
 
   const schema = table(manifest.apiVersion, manifest.kind);
-  const isPlain = basis !== 'stale' && own.length === 0 && (!live || isUntouched(live, schema));
+  const isPlain = basis !== 'stale' && own.length === 0 && (!live || basis === 'live' || isUntouched(live, schema));
   const change = stored && !isPlain ? correctedChange(schema, serverSide, stored, object) : undefined;
   const { refusal, error } = change ? predict(change) : { refusal: undefined, error: undefined };
   const isInvalid = own.some(({ severity }) => severity === 'error');
@@ -144,11 +144,14 @@ function findBookkeeping(manifest: DataMap, live: DataMap | undefined): string[]
   ];
 }
 
-/** What only one tool has written, and holds no repeat, takes that tool's last manifest again. Most objects are so. */
+/**
+ * What only Helm has written, and holds no repeat, takes its last manifest again. Most objects are so. It does not hold
+ * for kubectl, which conflicts with its own client-side manager over any value that the server has respelled.
+ */
 function isUntouched(live: DataMap, { shape }: KindSchema): boolean {
   const [first, ...others] = readManagers(live);
   return (
-    /^(helm|kubectl-client-side-apply$)/.test(first?.name ?? '') &&
+    first?.name === findHelmManager(live) &&
     others.every(({ name }) => name === first?.name) &&
     findKeyedLists(live, shape).every(({ entries, keys }) => !firstRepeat(entries, (entry) => identityOf(entry, keys)))
   );
