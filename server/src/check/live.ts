@@ -117,7 +117,7 @@ export function compareReleases(
       (others.length > 0 ? ` and ${counted(others.length, 'other object')}` : '');
     const reason =
       `Helm deployed ${subject}, and a live object can hold one entry where its release has two. ` +
-      `Check the output of ${asCode(command)} together with the objects of that namespace.`;
+      `Run ${asCode('mergelint audit')}, or check the output of ${asCode(command)} together with the objects of that namespace.`;
     const at = originOfName(resource);
     findings.push(notChecked(context, deployment.id, { at, kind: 'out-of-reach', reason }));
   }

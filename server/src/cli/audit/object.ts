@@ -151,8 +151,9 @@ function findBookkeeping(manifest: DataMap, live: DataMap | undefined): string[]
 function isUntouched(live: DataMap, { shape }: KindSchema): boolean {
   const [first, ...others] = readManagers(live);
   return (
-    first?.name === findHelmManager(live) &&
-    others.every(({ name }) => name === first?.name) &&
+    first !== undefined &&
+    first.name === findHelmManager(live) &&
+    others.every(({ name }) => name === first.name) &&
     findKeyedLists(live, shape).every(({ entries, keys }) => !firstRepeat(entries, (entry) => identityOf(entry, keys)))
   );
 }
