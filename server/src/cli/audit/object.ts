@@ -5,7 +5,7 @@ import type { RolloutStep } from '../../check/rollout-step';
 import { ALL_RULES, findHazards } from '../../check/run-rules';
 import { asResource } from '../../cluster/objects';
 import type { SchemaFault } from '../../cluster/schemas';
-import { dataAt, mapAt, textAt, type DataMap } from '../../kube/data';
+import { dataAt, mapAt, textAt, type Data, type DataMap } from '../../kube/data';
 import type { Deploy } from '../../kube/deploy';
 import { keyedListsOf } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
@@ -14,6 +14,7 @@ import { findKeyedLists, firstRepeat, identityOf } from '../../predict/entries';
 import { findHelmManager, readManagers } from '../../predict/live';
 import { predict, type ObjectChange, type Prediction } from '../../predict/predict';
 import { workingRollouts, type Rollout } from '../../predict/rollout';
+import { overlay } from '../../predict/server-side/merge';
 import { changeOf, dataOf } from '../../rules/common/change';
 import type { Hazard, Layers } from '../../rules/rule';
 
@@ -54,7 +55,7 @@ export function auditObject(object: AuditedObject): ObjectAudit {
   const own = check(serverSide);
 
   const schema = table(manifest.apiVersion, manifest.kind);
-  const isPlain = basis !== 'stale' && own.length === 0 && (!live || basis === 'live' || isUntouched(live, schema));
+  const isPlain = basis !== 'stale' && own.length === 0 && (!live || basis === 'live' || isSettled(live, data, schema));
   const change = stored && !isPlain ? correctedChange(schema, serverSide, stored, object) : undefined;
   const { refusal, error } = change ? predict(change) : { refusal: undefined, error: undefined };
   const isInvalid = own.some(({ severity }) => severity === 'error');
@@ -144,18 +145,26 @@ function findBookkeeping(manifest: DataMap, live: DataMap | undefined): string[]
   ];
 }
 
-/**
- * What only Helm has written, and holds no repeat, takes its last manifest again. Most objects are so. It does not hold
- * for kubectl, which conflicts with its own client-side manager over any value that the server has respelled.
- */
-function isUntouched(live: DataMap, { shape }: KindSchema): boolean {
-  const [first, ...others] = readManagers(live);
+/** Whether a server-side apply of the last manifest is sure to pass. Most objects are so, and need no prediction. */
+function isSettled(live: DataMap, manifest: DataMap, { shape }: KindSchema): boolean {
+  const managers = readManagers(live);
+  const helm = findHelmManager(live);
+  // kubectl conflicts even with its own client-side manager, over any value that the server has respelled.
+  const isUncontested = helm
+    ? managers.every(({ name }) => name === helm)
+    : managers.every(({ isApply }) => !isApply) && isSameData(overlay(live, manifest, shape), live);
   return (
-    first !== undefined &&
-    first.name === findHelmManager(live) &&
-    others.every(({ name }) => name === first.name) &&
+    isUncontested &&
     findKeyedLists(live, shape).every(({ entries, keys }) => !firstRepeat(entries, (entry) => identityOf(entry, keys)))
   );
+}
+
+/** `overlay` shares most of its result with the live object, so little is compared. */
+function isSameData(one: Data | undefined, other: Data | undefined): boolean {
+  if (one === other) return true;
+  if (typeof one !== 'object' || typeof other !== 'object' || !one || !other) return false;
+  const names = Object.keys(one);
+  return names.length === Object.keys(other).length && names.every((name) => isSameData(Reflect.get(one, name), Reflect.get(other, name)));
 }
 
 /** The manifest with only the last of each repeat, so that what would stop the deploy after the fix shows now. */
