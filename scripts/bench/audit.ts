@@ -67,10 +67,15 @@ export async function* auditRows(): AsyncGenerator<Row> {
     await mapInTurns([...Array(RELEASES).keys()], async (index) => {
       const chart = scratchFolder({ 'Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n' });
       fs.mkdirSync(path.join(chart, 'templates'));
-      fs.writeFileSync(path.join(chart, 'templates/all.yaml'), apps(`r${index}`, index * APPS_IN_RELEASE, APPS_IN_RELEASE));
+      fs.writeFileSync(
+        path.join(chart, 'templates/all.yaml'),
+        apps(`r${index}`, index * APPS_IN_RELEASE, APPS_IN_RELEASE),
+      );
       // Only Helm 3 installs the repeats.
       const helm = index % 5 === 1 ? 'helm' : 'helm3';
-      await cluster.run(`${helm} install r${index} . --namespace team-${index % 20} --create-namespace`, { cwd: chart });
+      await cluster.run(`${helm} install r${index} . --namespace team-${index % 20} --create-namespace`, {
+        cwd: chart,
+      });
     });
     await cluster.run('kubectl create --save-config -f -', { input: apps('plain', 0, OTHER_APPS) });
     const environment = { ...process.env, ...cluster.environment };

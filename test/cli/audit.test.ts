@@ -96,7 +96,9 @@ test.each([
 });
 
 test("what a controller made is not repeated under its owner, and is not the user's to fix", async () => {
-  const ownedBy = (apiVersion: string, kind: string) => ({ ownerReferences: [{ apiVersion, kind, name: 'api', controller: true }] });
+  const ownedBy = (apiVersion: string, kind: string) => ({
+    ownerReferences: [{ apiVersion, kind, name: 'api', controller: true }],
+  });
   const result = await report([
     applied(DUPLICATE),
     { ...stored(DUPLICATE, 'kube-controller-manager', ownedBy('apps/v1', 'Deployment')), kind: 'ReplicaSet' },
@@ -110,7 +112,9 @@ test("what a controller made is not repeated under its owner, and is not the use
 
 test("an Application's objects stand together, with Argo CD's own step", async () => {
   const synced = (name: string) =>
-    applied(twiceIn(`name: ${name}, annotations: { argocd.argoproj.io/tracking-id: "shop:apps/Deployment:default/${name}" }`));
+    applied(
+      twiceIn(`name: ${name}, annotations: { argocd.argoproj.io/tracking-id: "shop:apps/Deployment:default/${name}" }`),
+    );
   const { stdout } = await audit([synced('a'), synced('b')]);
   expect(stdout.match(/Application `shop`|Deployment\/\w|argocd app sync shop --server-side/g)).toHaveLength(4);
 });
@@ -130,7 +134,9 @@ test('what is forbidden is named, the rest goes on, and only `--strict` fails on
 });
 
 test('a release is not called ready if one of its kinds is forbidden', async () => {
-  const { releases } = await report(release(CLEAN), (command) => (command.includes('deployments') ? FORBIDDEN : undefined));
+  const { releases } = await report(release(CLEAN), (command) =>
+    command.includes('deployments') ? FORBIDDEN : undefined,
+  );
   expect(releases).toMatchObject([{ verdict: 'unknown' }]);
 });
 
@@ -138,7 +144,10 @@ test("a user who is bound to the context's namespace gets that one", async () =>
   const refuse = (command) =>
     /^get (?!.*(\/namespaces\/|openapi))/.test(command) ? `${FORBIDDEN} in the namespace "shop"` : undefined;
   const result = await report([applied(twiceIn('name: api, namespace: shop'))], refuse);
-  expect(result.findings).toMatchObject([{ code: 'duplicate-env' }, { message: expect.stringContaining('only `shop` was read') }]);
+  expect(result.findings).toMatchObject([
+    { code: 'duplicate-env' },
+    { message: expect.stringContaining('only `shop` was read') },
+  ]);
 });
 
 test('`--namespace` reads no other, and a misspelt one does not pass', async () => {
@@ -146,7 +155,8 @@ test('`--namespace` reads no other, and a misspelt one does not pass', async () 
   expect(marks((await audit(objects, '-n shop --format json')).json())).toEqual([
     '<cluster>/shop/Deployment/api duplicate-env error',
   ]);
-  const notFound = (command) => (command.includes('/namespaces/shpo ') ? 'Error from server (NotFound): no' : undefined);
+  const notFound = (command) =>
+    command.includes('/namespaces/shpo ') ? 'Error from server (NotFound): no' : undefined;
   expect(await audit(objects, '-n shpo', notFound)).toMatchObject({
     status: 2,
     stdout: expect.stringContaining('There is no namespace `shpo`.'),
@@ -163,7 +173,9 @@ test.each([
   [/deployments/, 'error: You must be logged in to the server (Unauthorized)', 'has expired'],
   [/^get/, FORBIDDEN, 'Nothing could be read'],
 ])('%s failing with "%s" is one line of our own', async (failing, error, line) => {
-  const { status, stdout, stderr } = await audit(release(CLEAN), '', (command) => (failing.test(command) ? error : undefined));
+  const { status, stdout, stderr } = await audit(release(CLEAN), '', (command) =>
+    failing.test(command) ? error : undefined,
+  );
   expect([status, stderr.trimEnd().split('\n')]).toEqual([2, [expect.stringContaining(line)]]);
   expect(stdout + stderr).not.toMatch(/hunter2|ready/);
 });
@@ -200,9 +212,27 @@ test("a manifest's words reach neither another path nor the terminal", async () 
 });
 
 test("the quick parser of Helm's records reads what the full one does", async () => {
-  const scalar = fc.constantFrom('0x1F', '010', '1e3', '1_000', 'yes', 'No', '~', 'null', '.5', '2001-01-01', '1:30', 'a b', '""');
-  const byHand = fc.tuple(scalar, scalar).map(([one, other]) => `a: ${one}\nb: [${other}, '${one}']\nc:\nd: |\n  ${other}\n`);
-  const printed = fc.dictionary(fc.stringMatching(/^k\w*$/), fc.jsonValue({ maxDepth: 2 })).map((data) => stringify(data));
+  const scalar = fc.constantFrom(
+    '0x1F',
+    '010',
+    '1e3',
+    '1_000',
+    'yes',
+    'No',
+    '~',
+    'null',
+    '.5',
+    '2001-01-01',
+    '1:30',
+    'a b',
+    '""',
+  );
+  const byHand = fc
+    .tuple(scalar, scalar)
+    .map(([one, other]) => `a: ${one}\nb: [${other}, '${one}']\nc:\nd: |\n  ${other}\n`);
+  const printed = fc
+    .dictionary(fc.stringMatching(/^k\w*$/), fc.jsonValue({ maxDepth: 2 }))
+    .map((data) => stringify(data));
   await fc.assert(
     fc.asyncProperty(fc.oneof(byHand, printed), async (text) => {
       expect(toData((await parseWithoutPlaces(text)).root)).toEqual(toData(parseDocument(text).root));

@@ -45,7 +45,12 @@ const crd = (kind: string, spec: object) => ({
     scope: 'Namespaced',
     names: { kind, plural: `${kind.toLowerCase()}s` },
     versions: [
-      { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object', properties: { spec } } } },
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', properties: { spec } } },
+      },
     ],
   },
 });
@@ -98,7 +103,10 @@ export const APPLIED: Record<string, Deployed> = {
 };
 
 /** The cluster keeps no manifest of these, so an edit by hand shows only against the repository. */
-export const APPLIED_SERVER_SIDE: Record<string, Deployed> = { healthy: COMMON.healthy, 'env-added': COMMON['env-added'] };
+export const APPLIED_SERVER_SIDE: Record<string, Deployed> = {
+  healthy: COMMON.healthy,
+  'env-added': COMMON['env-added'],
+};
 
 export const HELM_3: Record<string, Deployed> = {
   ...COMMON,

@@ -7,7 +7,17 @@ import { mergelint } from '../cli/run';
 import { asList } from '../support/cluster';
 import { makeFolder, write } from '../support/folder';
 import { mapInTurns, startOwnCluster } from '../support/own-cluster';
-import { APPLIED, APPLIED_SERVER_SIDE, CONFIG, CRDS, deployment, HELM_3, HELM_4, PASSWORD, TWICE } from './audit-releases';
+import {
+  APPLIED,
+  APPLIED_SERVER_SIDE,
+  CONFIG,
+  CRDS,
+  deployment,
+  HELM_3,
+  HELM_4,
+  PASSWORD,
+  TWICE,
+} from './audit-releases';
 
 const named = (prefix: string, deploy: string, all: typeof APPLIED) =>
   Object.entries(all).map(([name, deployed]) => ({ ...deployed, name: `${prefix}-${name}`, deploy }));
@@ -15,7 +25,9 @@ const RELEASES = [
   ...named('h3', 'helm3 upgrade --install NAME .', HELM_3),
   ...named('h4', 'helm upgrade --install NAME .', HELM_4),
   ...named('maps', 'HELM_DRIVER=configmap helm3 upgrade --install NAME .', { 'env-twice': HELM_3['env-twice'] }),
-  ...named('stuck', 'helm3 upgrade --install NAME .', { upgrade: { versions: [CONFIG, CONFIG], codes: ['deploy-rejected'] } }),
+  ...named('stuck', 'helm3 upgrade --install NAME .', {
+    upgrade: { versions: [CONFIG, CONFIG], codes: ['deploy-rejected'] },
+  }),
 ];
 const OBJECTS = [
   ...named('client', 'kubectl apply -f templates/app.yaml', APPLIED),
@@ -72,7 +84,9 @@ const findingsOf = (report, name: string) =>
 
 beforeAll(async () => {
   cluster = await startOwnCluster();
-  await cluster.run('kubectl create -f - && kubectl wait --for=condition=Established crd --all', { input: asList(CRDS) });
+  await cluster.run('kubectl create -f - && kubectl wait --for=condition=Established crd --all', {
+    input: asList(CRDS),
+  });
   await mapInTurns(EVERYTHING, async ({ name, versions, deploy, edit }) => {
     for (const manifest of versions) {
       setManifest(name, manifest);
@@ -127,7 +141,12 @@ describe('with only the `view` role', () => {
     await cluster.run('kubectl create clusterrolebinding viewer --clusterrole=view --user=viewer');
     const report = await audit();
     for (const { name, codes } of [...OBJECTS, ...RELEASES.filter(({ name }) => /^(maps|h3)-env-twice/.test(name))])
-      expect(findingsOf(report, name).map(({ code }) => code).sort(), name).toEqual(codes);
+      expect(
+        findingsOf(report, name)
+          .map(({ code }) => code)
+          .sort(),
+        name,
+      ).toEqual(codes);
     expect(report.releases.filter(({ verdict }) => verdict !== 'unknown')).toMatchObject([{ name: 'maps-env-twice' }]);
     const reasons = report.skipped.map(({ reason }) => reason).join('\n');
     expect(reasons).toContain("Helm's records in Secrets were not read: your role forbids it.");
@@ -165,7 +184,12 @@ describe('what the audit says', () => {
 
   test('has each fault, and no other', async () => {
     report = (await spyOn('audit --format json')).json();
-    const codes = ({ name }) => [name, findingsOf(report, name).map(({ code }) => code).sort()];
+    const codes = ({ name }) => [
+      name,
+      findingsOf(report, name)
+        .map(({ code }) => code)
+        .sort(),
+    ];
     expect(EVERYTHING.map(codes)).toEqual(EVERYTHING.map(({ name, codes }) => [name, codes]));
     const others = report.findings.filter(({ file }) => !EVERYTHING.some(({ name }) => file.endsWith(`/${name}`)));
     expect(others).toMatchObject([{ resource: 'Deployment/elsewhere' }]);
@@ -177,7 +201,9 @@ describe('what the audit says', () => {
       const { accepted } = await attemptFor(name, 'helm upgrade NAME . --server-side=true --timeout=5s');
       return [name, accepted ? 'ready' : 'refused'];
     });
-    expect(Object.fromEntries(report.releases.map(({ name, verdict }) => [name, verdict]))).toEqual(Object.fromEntries(real));
+    expect(Object.fromEntries(report.releases.map(({ name, verdict }) => [name, verdict]))).toEqual(
+      Object.fromEntries(real),
+    );
   });
 
   test('of each other object is what a server-side apply then does', async () => {
@@ -191,13 +217,19 @@ describe('what the audit says', () => {
 
   test('to run does repair each', async () => {
     const repairable = EVERYTHING.filter(
-      ({ name, codes, edit, corrected }) => codes.length > 0 && name !== 'h3-kind-gone' && (edit ?? corrected ?? name.endsWith('lost')),
+      ({ name, codes, edit, corrected }) =>
+        codes.length > 0 && name !== 'h3-kind-gone' && (edit ?? corrected ?? name.endsWith('lost')),
     );
     await mapInTurns(repairable, async ({ name, corrected }) => {
       if (corrected) setManifest(name, corrected);
-      const steps = report.releases.find((release) => release.name === name)?.repairs ?? [findingsOf(report, name)[0].rollout];
+      const steps = report.releases.find((release) => release.name === name)?.repairs ?? [
+        findingsOf(report, name)[0].rollout,
+      ];
       for (const { command } of steps.filter(({ command }) => /^(helm|kubectl)/.test(command)))
-        await runFor(name, command.replace('CHART', '.').replace(' -f VALUES', '').replace('FILE', 'templates/app.yaml'));
+        await runFor(
+          name,
+          command.replace('CHART', '.').replace(' -f VALUES', '').replace('FILE', 'templates/app.yaml'),
+        );
     });
     await runFor('stuck-upgrade', /`(helm rollback.*?)`/.exec(findingsOf(report, 'stuck-upgrade')[0].message)[1]);
     const after = (await spyOn('audit --format json')).json();

@@ -33,7 +33,8 @@ export function standInKubectl(objects: any[], refuse: (command: string) => stri
 
 function answer(objects: any[], [verb, flag, path]: string[]): string {
   if (verb === 'config') return 'prod\n';
-  if (verb === 'api-resources') return KINDS.map(([plural, api, kind]) => `${plural}   ${api}   true   ${kind}\n`).join('');
+  if (verb === 'api-resources')
+    return KINDS.map(([plural, api, kind]) => `${plural}   ${api}   true   ${kind}\n`).join('');
   if (flag !== '--raw') return '';
   const { pathname, searchParams } = new URL(path, 'stand-in:/');
   const [, namespace, plural] = /(?:\/namespaces\/([^/]+))?\/([^/]+)$/.exec(pathname);
@@ -44,7 +45,10 @@ function answer(objects: any[], [verb, flag, path]: string[]): string {
       return (labels[name] === value) !== term.includes('!=');
     });
   const all = objects.filter(
-    (each) => each.kind === kind && (namespace ?? each.metadata.namespace) === each.metadata.namespace && isSelected(each.metadata),
+    (each) =>
+      each.kind === kind &&
+      (namespace ?? each.metadata.namespace) === each.metadata.namespace &&
+      isSelected(each.metadata),
   );
   const start = Number(searchParams.get('continue') ?? 0);
   const metadata = start + PAGE < all.length ? { continue: String(start + PAGE) } : {};
@@ -78,7 +82,14 @@ interface Revision {
 
 /** Helm's record of one revision of the chart `api`. */
 export function helmRecord(manifest: string, revision: Revision = {}) {
-  const { name = 'api', namespace = 'default', version = 1, status = 'deployed', storage = 'Secret', ...rest } = revision;
+  const {
+    name = 'api',
+    namespace = 'default',
+    version = 1,
+    status = 'deployed',
+    storage = 'Secret',
+    ...rest
+  } = revision;
   const record = { name, namespace, manifest, chart: { metadata: { name: 'api', version: '1.0.0' } }, ...rest };
   const packed = gzipSync(JSON.stringify(record)).toString('base64');
   const labels = { owner: 'helm', name, status, version: String(version) };

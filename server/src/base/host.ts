@@ -58,7 +58,13 @@ export interface Host {
    * Undefined if the program is not installed. It never starts in `folder`, which is not trusted: git is pointed at it,
    * with its filters, hooks and network turned off. `onStderr` gets what another program prints, as it comes.
    */
-  run(program: string, args: readonly string[], folder: string, input?: string, onStderr?: (text: string) => void): Promise<ProgramResult | undefined>;
+  run(
+    program: string,
+    args: readonly string[],
+    folder: string,
+    input?: string,
+    onStderr?: (text: string) => void,
+  ): Promise<ProgramResult | undefined>;
   /** As `run`, in a temporary folder that holds only `files`, by relative path. */
   runOnCopy(
     program: string,

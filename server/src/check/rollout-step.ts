@@ -64,7 +64,10 @@ const PREFERENCE: readonly Rollout[] = [
   'recreate',
 ];
 
-function deleteFirst({ resource, from, deploy, namespace: live = deploy.namespace }: RolloutContext, reason: string): RolloutStep {
+function deleteFirst(
+  { resource, from, deploy, namespace: live = deploy.namespace }: RolloutContext,
+  reason: string,
+): RolloutStep {
   const { kind, name } = resource;
   const namespace = resource.namespace ?? live ?? (from.kind === 'chart' ? from.request.namespace : undefined);
   const target = `${kind.toLowerCase()}/${name}`;
@@ -229,12 +232,30 @@ function helmUpgrade(context: RolloutContext, ...flags: readonly string[]): stri
   if (deploy.helmfile) {
     const { file, environment, selector } = deploy.helmfile;
     const chosen = [...(environment === undefined ? [] : [`--environment=${environment}`]), `--selector=${selector}`];
-    return commandOf('helmfile -f', pathWord(context, file), ...cluster, ...chosen, 'sync', `--sync-args=${flags.join(' ')}`);
+    return commandOf(
+      'helmfile -f',
+      pathWord(context, file),
+      ...cluster,
+      ...chosen,
+      'sync',
+      `--sync-args=${flags.join(' ')}`,
+    );
   }
   if (from.kind !== 'chart') {
     const values = from.kind === 'values' ? resource.source.originOf(resource.root).file : undefined;
-    const release = [deploy.release?.replace(/^-+/, '') ?? 'RELEASE', 'CHART', ...flagsOf({ namespace: deploy.namespace })];
-    return commandOf('helm upgrade', ...release, ...cluster, '-f', values ? pathWord(context, values) : 'VALUES', ...flags);
+    const release = [
+      deploy.release?.replace(/^-+/, '') ?? 'RELEASE',
+      'CHART',
+      ...flagsOf({ namespace: deploy.namespace }),
+    ];
+    return commandOf(
+      'helm upgrade',
+      ...release,
+      ...cluster,
+      '-f',
+      values ? pathWord(context, values) : 'VALUES',
+      ...flags,
+    );
   }
   const { request, when } = from;
   return commandOf(

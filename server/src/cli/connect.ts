@@ -25,6 +25,7 @@ export async function connect(
 /** For `check` and `fix`. */
 export async function connectIfAsked(invocation: Invocation, flags: ClusterFlags): Promise<Cluster | undefined> {
   if (flags.cluster) return connect(invocation, { context: flags.context });
-  if (flags.context !== undefined) throw new UsageError('--context needs --cluster, since nothing else reads a cluster.');
+  if (flags.context !== undefined)
+    throw new UsageError('--context needs --cluster, since nothing else reads a cluster.');
   return undefined;
 }

@@ -16,7 +16,8 @@ export class Unread {
   ) {}
 }
 
-const NO_KUBECTL = 'kubectl is not on PATH, and mergelint reads a cluster only through it. Install it, or add it to PATH.';
+const NO_KUBECTL =
+  'kubectl is not on PATH, and mergelint reads a cluster only through it. Install it, or add it to PATH.';
 
 /** The context that kubectl uses by itself. It asks no server. Throws `UsageError`. */
 export async function findCurrentContext(host: KubectlHost): Promise<string> {
@@ -117,7 +118,8 @@ export class Kubectl {
 
 const BAD_KUBECONFIG = /error loading config file|invalid configuration|Error in configuration/i;
 const UNREADABLE_KUBECONFIG = 'kubectl cannot read its kubeconfig. `kubectl config view` says why.';
-const NO_ANSWER = /refused|timeout|timed out|deadline exceeded|no such host|no route|unreachable|reset by peer|\bEOF\b/i;
+const NO_ANSWER =
+  /refused|timeout|timed out|deadline exceeded|no such host|no route|unreachable|reset by peer|\bEOF\b/i;
 
 /** kubectl's own words are never passed on: they can hold a token, a URL with a password, or a part of an object. */
 function describeFailure(context: string, { stderr, isOverdue }: ProgramResult): string {

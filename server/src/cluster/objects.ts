@@ -24,7 +24,10 @@ export interface ReleasedObject {
 export async function listReleased(record: ReleaseRecord): Promise<{ objects: ReleasedObject[]; faulty: number }> {
   const objects: ReleasedObject[] = [];
   let faulty = 0;
-  for (const { manifest, template, events } of [{ ...record, template: undefined, events: undefined }, ...record.hooks]) {
+  for (const { manifest, template, events } of [
+    { ...record, template: undefined, events: undefined },
+    ...record.hooks,
+  ]) {
     for (const { text } of splitDocuments(manifest)) {
       const document = await parseWithoutPlaces(text);
       const source = { document, template: template ?? sourceComment(text) ?? '', originOf: () => NOWHERE };

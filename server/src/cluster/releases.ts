@@ -40,7 +40,10 @@ export interface ReleaseList {
   readonly unread: readonly { readonly storage: StoredRelease['storage']; readonly why: Unread }[];
 }
 
-type RecordReader = (storage: StoredRelease['storage'], onRecord: (record: DataMap) => void) => Promise<Unread | undefined>;
+type RecordReader = (
+  storage: StoredRelease['storage'],
+  onRecord: (record: DataMap) => void,
+) => Promise<Unread | undefined>;
 
 export async function collectReleases(readRecords: RecordReader): Promise<ReleaseList> {
   const parts = await Promise.all(

@@ -20,7 +20,10 @@ export interface SchemaFault {
 }
 
 const KEEPS_UNKNOWN = 'x-kubernetes-preserve-unknown-fields';
-const SIGN_OF_KEYED_LIST = new RegExp(`"x-kubernetes-list-type":"(map|set)"|"${KEEPS_UNKNOWN}"|(containers|env|volumes)"`, 'i');
+const SIGN_OF_KEYED_LIST = new RegExp(
+  `"x-kubernetes-list-type":"(map|set)"|"${KEEPS_UNKNOWN}"|(containers|env|volumes)"`,
+  'i',
+);
 
 export function readApiSchemas(apiVersion: string, openApi: DataMap): ApiSchemas {
   const types = mapAt(openApi, 'components', 'schemas');

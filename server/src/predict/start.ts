@@ -2,7 +2,15 @@ import { isMap, mapAt, newMap, type DataMap } from '../kube/data';
 import type { KindSchema } from '../kube/shape';
 import type { ObjectChange, DeployClient } from './change';
 import { buildCreatorManager, install, type DeployCommand, type Deployed } from './deploy';
-import { findDeployer, findHelmManager, isHelmManaged, isLiveObject, LAST_APPLIED, lastApplied, readManagers } from './live';
+import {
+  findDeployer,
+  findHelmManager,
+  isHelmManaged,
+  isLiveObject,
+  LAST_APPLIED,
+  lastApplied,
+  readManagers,
+} from './live';
 import { recoverManifest, withSpellingOf } from './recover';
 import { Refused } from './refused';
 import { parseFieldSet } from './server-side/fields';

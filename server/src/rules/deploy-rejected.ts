@@ -8,7 +8,9 @@ import type { Rule, RuleInput } from './rule';
 export const deployRejected: Rule = {
   code: 'deploy-rejected',
   explanation: {
-    finds: 'A change since the baseline that the deploy will refuse, though a fresh install of the file would pass.',
+    finds:
+      'A change since the baseline that the deploy will refuse, though a fresh install of the file would pass. ' +
+      'In an audit, also whatever stops a server-side upgrade and has no rule of its own.',
     severity: 'warning; error where `deploy` is set',
     harm:
       'The patch leaves an object that is invalid, or is itself invalid. Swapping the halves of a TCP and UDP pair ' +

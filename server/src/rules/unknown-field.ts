@@ -12,7 +12,9 @@ import type { Fix, Hazard, Outcomes, Rule } from './rule';
 export const unknownField: Rule = {
   code: 'unknown-field',
   explanation: {
-    finds: 'A field of a built-in kind that belongs one level up or down, or is a near miss of a real name.',
+    finds:
+      'A field of a built-in kind that belongs one level up or down, or is a near miss of a real name. ' +
+      "In an audit, any field that the cluster's own schema lacks.",
     severity:
       'error for kubectl and for `server-side`; else warning; info where `kubeVersion` is newer than mergelint knows',
     harm:

@@ -47,7 +47,12 @@ export interface FaultyObject extends Omit<ObjectAudit, 'findings'> {
   readonly findings: readonly AuditFinding[];
 }
 
-const ANY_ROLLOUT: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'helm-server-side-forced', 'replace'];
+const ANY_ROLLOUT: readonly Rollout[] = [
+  'server-side-forced',
+  'helm-server-side',
+  'helm-server-side-forced',
+  'replace',
+];
 
 /** One command deploys a whole release or application, so it has to work for each of the objects. */
 export function planRepairs(objects: readonly FaultyObject[]): RolloutStep[] {

@@ -69,7 +69,8 @@ export function auditObject(object: AuditedObject): ObjectAudit {
     findings,
     isRefused: isInvalid || isNews === true,
     needsEdit:
-      refusal?.isInManifest === true || own.some(({ code, severity }) => code !== 'entry-missing' && severity !== 'info'),
+      refusal?.isInManifest === true ||
+      own.some(({ code, severity }) => code !== 'entry-missing' && severity !== 'info'),
     rollouts: change && !refusal?.isInManifest && (refusal || own.length > 0) ? workingRollouts(change) : undefined,
   };
 }
@@ -94,7 +95,13 @@ function checkManifest(
     layerOf: () => ({ kind: 'manifest', rank: 0, origin: source.originOf(root) }),
     renderAsHelm3: () => undefined,
   };
-  const input = { resource: manifest, schema: table(apiVersion, kind), lists: keyedListsOf(table, manifest), deploy, layers };
+  const input = {
+    resource: manifest,
+    schema: table(apiVersion, kind),
+    lists: keyedListsOf(table, manifest),
+    deploy,
+    layers,
+  };
   const run = (isWanted: (code: RuleCode) => boolean, live?: Resource): ObjectFinding[] =>
     findHazards(
       ALL_RULES.filter(({ code }) => isWanted(code)),
@@ -103,13 +110,19 @@ function checkManifest(
   // The cluster's own schema says which fields exist. The rule adds where one belongs.
   const guessed = faults?.length === 0 ? [] : run((code) => code === 'unknown-field');
   const fromSchema = faults?.map(
-    (fault) => guessed.find(({ list, key }) => list === fault.holder && key === fault.name) ?? describeFault(deploy, fault),
+    (fault) =>
+      guessed.find(({ list, key }) => list === fault.holder && key === fault.name) ?? describeFault(deploy, fault),
   );
   return [
     ...run((code) => code !== 'unknown-field', compared),
     ...(fromSchema ?? guessed),
     ...(basis === 'live' ? [] : findBookkeeping(data, live)).map((name) =>
-      refused(deploy, `The manifest sets ${quoted(`metadata.${name}`)}, and server-side apply refuses that. Remove it.`, 'metadata', name),
+      refused(
+        deploy,
+        `The manifest sets ${quoted(`metadata.${name}`)}, and server-side apply refuses that. Remove it.`,
+        'metadata',
+        name,
+      ),
     ),
   ];
 }
@@ -127,9 +140,18 @@ function describeFault(deploy: Deploy, { cause, holder, name }: SchemaFault): Ob
   const field = quoted(holder ? `${holder}.${name}` : name);
   const effect = 'A client-side deploy drops it, and server-side apply refuses the object';
   if (cause === 'null-entry')
-    return refused(deploy, `${field} has an entry that is null, which server-side apply refuses. Remove it.`, holder, name);
-  if (cause === 'null') return refused(deploy, `${field} is null, which its CRD does not allow. ${effect}; leave it out.`, holder, name);
-  return { ...refused(deploy, `This cluster knows no field ${field}. ${effect}.`, holder, name), code: 'unknown-field' };
+    return refused(
+      deploy,
+      `${field} has an entry that is null, which server-side apply refuses. Remove it.`,
+      holder,
+      name,
+    );
+  if (cause === 'null')
+    return refused(deploy, `${field} is null, which its CRD does not allow. ${effect}; leave it out.`, holder, name);
+  return {
+    ...refused(deploy, `This cluster knows no field ${field}. ${effect}.`, holder, name),
+    code: 'unknown-field',
+  };
 }
 
 export function refused({ method }: Deploy, message: string, list?: string, key?: string): ObjectFinding {
@@ -164,7 +186,10 @@ function isSameData(one: Data | undefined, other: Data | undefined): boolean {
   if (one === other) return true;
   if (typeof one !== 'object' || typeof other !== 'object' || !one || !other) return false;
   const names = Object.keys(one);
-  return names.length === Object.keys(other).length && names.every((name) => isSameData(Reflect.get(one, name), Reflect.get(other, name)));
+  return (
+    names.length === Object.keys(other).length &&
+    names.every((name) => isSameData(Reflect.get(one, name), Reflect.get(other, name)))
+  );
 }
 
 /** The manifest with only the last of each repeat, so that what would stop the deploy after the fix shows now. */

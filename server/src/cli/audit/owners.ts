@@ -34,7 +34,9 @@ export async function auditOthers(
 ): Promise<{ groups: AuditGroup[]; count: number }> {
   const due = listings.flatMap(({ kind, listing }) =>
     listing.names
-      .filter(([namespace, name]) => !released.keys.has(objectKey(groupOf(kind.apiVersion), kind.kind, namespace, name)))
+      .filter(
+        ([namespace, name]) => !released.keys.has(objectKey(groupOf(kind.apiVersion), kind.kind, namespace, name)),
+      )
       .map((names) => ({ listing, names })),
   );
   const recorded = new Set(released.groups.map(nameKey));
@@ -92,7 +94,11 @@ async function auditLive(
   const audit = auditObject({ manifest, live, basis: applied ? basis : 'live', deploy, ...known });
   const resource = { ...manifest, ...self };
   const findings = audit.findings.map((finding) => ({ ...finding, resource: labelOf(resource), namespace }));
-  const maker = controller && { kind: textAt(controller, 'kind') ?? '', name: textAt(controller, 'name') ?? '', namespace };
+  const maker = controller && {
+    kind: textAt(controller, 'kind') ?? '',
+    name: textAt(controller, 'name') ?? '',
+    namespace,
+  };
   return {
     owner: maker ?? ((found && named) || self),
     faulty: findings.length > 0 ? { ...audit, resource, deploy, findings } : undefined,
@@ -114,14 +120,16 @@ function toGroup(objects: readonly [OwnedObject, ...OwnedObject[]], ofOwners: Re
   const made = objects
     .flatMap(({ faulty, isMadeByController }) => (isMadeByController ? (faulty?.findings ?? []) : []))
     .filter(({ code, key }) => !ofOwners.has([label, owner.namespace, code, key].join()))
-    .map(
-      (finding): AuditFinding => ({
-        ...finding,
-        severity: 'info',
-        message: `${finding.message} The controller of ${quoted(label)} writes this object, not a deploy.`,
-      }),
-    );
-  const group = { ...owner, findings: [...deployed.flatMap(({ findings }) => findings), ...made], repairs: planRepairs(deployed) };
+    .map((finding): AuditFinding => ({
+      ...finding,
+      severity: 'info',
+      message: `${finding.message} The controller of ${quoted(label)} writes this object, not a deploy.`,
+    }));
+  const group = {
+    ...owner,
+    findings: [...deployed.flatMap(({ findings }) => findings), ...made],
+    repairs: planRepairs(deployed),
+  };
   if (owner.kind !== 'release') return { ...group, gaps: [] };
   const reason = "Helm's record of it was not read, so only its live objects were checked.";
   return { ...group, release: { verdict: 'unknown' }, gaps: [{ kind: 'out-of-reach', reason }] };

@@ -30,7 +30,9 @@ export async function auditRelease(scope: AuditScope, stored: StoredRelease): Pr
   const { name, revision, last } = stored;
   const record = stored.read();
   if (!record) {
-    const gaps: Gap[] = [{ kind: 'broken', reason: `Helm's record of revision ${revision.number} is damaged, or too large.` }];
+    const gaps: Gap[] = [
+      { kind: 'broken', reason: `Helm's record of revision ${revision.number} is damaged, or too large.` },
+    ];
     const release = { verdict: 'unknown', revision: revision.number } as const;
     const group = { kind: 'release', name, namespace: stored.storedIn, release, findings: [], repairs: [], gaps };
     return { group, keys: [], hasSecret: false };
@@ -62,7 +64,9 @@ export async function auditRelease(scope: AuditScope, stored: StoredRelease): Pr
   }
   const gaps = [
     ...(revision.status === 'deployed' ? [] : [NEVER_DEPLOYED]),
-    ...(faulty > 0 ? [{ kind: 'broken', reason: `${counted(faulty, 'document')} of its manifest could not be read.` } as const] : []),
+    ...(faulty > 0
+      ? [{ kind: 'broken', reason: `${counted(faulty, 'document')} of its manifest could not be read.` } as const]
+      : []),
     ...describeUnread(placed),
   ];
   const isPending = last.status.startsWith('pending');
@@ -73,8 +77,16 @@ export async function auditRelease(scope: AuditScope, stored: StoredRelease): Pr
       kind: 'release',
       name,
       namespace,
-      release: { verdict: isRefused ? 'refused' : open, revision: revision.number, chart: `${record.chart}-${record.chartVersion}`, method },
-      findings: [...(isPending ? [describePending(stored, deploy)] : []), ...audited.flatMap(({ findings }) => findings)],
+      release: {
+        verdict: isRefused ? 'refused' : open,
+        revision: revision.number,
+        chart: `${record.chart}-${record.chartVersion}`,
+        method,
+      },
+      findings: [
+        ...(isPending ? [describePending(stored, deploy)] : []),
+        ...audited.flatMap(({ findings }) => findings),
+      ],
       repairs: planRepairs(audited),
       gaps,
     },
@@ -118,7 +130,9 @@ async function auditReleased(
     const message = `The cluster does not serve ${kind}, so Helm refuses the upgrade.`;
     const text = `Have the cluster serve ${kind} again, or take it out of Helm's record, as the plugin \`mapkubeapis\` does.`;
     const caveat = 'Until then Helm also refuses a chart that no longer has it.';
-    const repair = events ? { needsEdit: true } : { needsEdit: false, preparation: { text, brief: 'restore the kind', caveat } };
+    const repair = events
+      ? { needsEdit: true }
+      : { needsEdit: false, preparation: { text, brief: 'restore the kind', caveat } };
     return { findings: [{ ...refused(deploy, message), severity: 'error' }], isRefused: true, ...repair };
   }
   const schemas = await cluster.findSchemas(resource.apiVersion);
@@ -129,22 +143,43 @@ async function auditReleased(
 function asFaulty({ resource, namespace, events }: PlacedObject, deploy: Deploy, audit: ObjectAudit): FaultyObject {
   const isInUpgrade = events?.some((event) => event.endsWith('-upgrade')) ?? true;
   const findings = audit.findings.map((finding): AuditFinding => {
-    const where = { resource: labelOf(resource), namespace, template: resource.source.template || undefined, isHook: events && true };
+    const where = {
+      resource: labelOf(resource),
+      namespace,
+      template: resource.source.template || undefined,
+      isHook: events && true,
+    };
     if (isInUpgrade || finding.severity !== 'error') return { ...finding, ...where };
     const message = `${finding.message} This hook does not run in an upgrade, only at ${listed((events ?? []).map(quoted))}.`;
     return { ...finding, ...where, severity: 'warning', message };
   });
-  return { ...audit, resource: { ...resource, namespace }, deploy, findings, isRefused: audit.isRefused && isInUpgrade };
+  return {
+    ...audit,
+    resource: { ...resource, namespace },
+    deploy,
+    findings,
+    isRefused: audit.isRefused && isInUpgrade,
+  };
 }
 
 /** An upgrade keeps the last copy. It is an install that fails, or picks one at random. */
-function describeCopies([{ resource }, ...others]: readonly [PlacedObject, ...PlacedObject[]], deploy: Deploy): AuditFinding {
-  const copy = { resource, at: resource.root, others: others.map((other) => other.resource), notes: [], stopsKustomize: false };
+function describeCopies(
+  [{ resource }, ...others]: readonly [PlacedObject, ...PlacedObject[]],
+  deploy: Deploy,
+): AuditFinding {
+  const copy = {
+    resource,
+    at: resource.root,
+    others: others.map((other) => other.resource),
+    notes: [],
+    stopsKustomize: false,
+  };
   return describe('duplicate-object', describeCopy(copy, { ...deploy, method: 'server-side' }));
 }
 
 function describePending({ name, storedIn, revision, last }: StoredRelease, deploy: Deploy): AuditFinding {
-  const action = revision.status === 'deployed' ? `rollback ${shellWord(name)} ${revision.number}` : `uninstall ${shellWord(name)}`;
+  const action =
+    revision.status === 'deployed' ? `rollback ${shellWord(name)} ${revision.number}` : `uninstall ${shellWord(name)}`;
   const context = deploy.kubeContext ? ` --kube-context=${shellWord(deploy.kubeContext)}` : '';
   const message =
     `Revision ${last.number} is ${quoted(last.status)}, and Helm refuses every upgrade while it is. ` +

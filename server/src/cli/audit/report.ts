@@ -51,18 +51,16 @@ export function toReport(workingFolder: string, audit: Audit): AuditReport {
       };
     });
   });
-  const unchecked = skipped.map(
-    ({ at, reason, kind }): Finding => ({
-      code: 'not-checked',
-      severity: 'info',
-      message: reason,
-      at,
-      related: [],
-      foundBy: '',
-      deployments: [],
-      problem: { at, reason, kind },
-    }),
-  );
+  const unchecked = skipped.map(({ at, reason, kind }): Finding => ({
+    code: 'not-checked',
+    severity: 'info',
+    message: reason,
+    at,
+    related: [],
+    foundBy: '',
+    deployments: [],
+    problem: { at, reason, kind },
+  }));
   return {
     findings: [...findings, ...unchecked],
     skipped,

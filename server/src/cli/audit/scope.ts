@@ -41,7 +41,9 @@ export async function findScope(
     ...(own === undefined
       ? []
       : [`Your role forbids reading all namespaces, so only ${quoted(own)} was read. Name others with --namespace.`]),
-    ...cluster.unanswered.map((apiVersion) => `The API ${quoted(apiVersion)} does not answer, so its kinds were not read.`),
+    ...cluster.unanswered.map(
+      (apiVersion) => `The API ${quoted(apiVersion)} does not answer, so its kinds were not read.`,
+    ),
   ];
   return {
     cluster,
@@ -56,7 +58,10 @@ export function objectKey(group: string, kind: string, namespace: string | undef
   return [group, kind, namespace ?? '', name].join('/');
 }
 
-export async function readReleases({ cluster, namespaces }: AuditScope): Promise<{ releases: StoredRelease[]; gaps: Gap[] }> {
+export async function readReleases({
+  cluster,
+  namespaces,
+}: AuditScope): Promise<{ releases: StoredRelease[]; gaps: Gap[] }> {
   const lists = await Promise.all(
     (namespaces ?? [undefined]).map(async (namespace) => ({ namespace, ...(await cluster.listReleases(namespace)) })),
   );
@@ -81,15 +86,23 @@ const MOST_KINDS_NAMED = 40;
 /** The objects of each kind that has a keyed list. Throws `UsageError` where the user may read none. */
 export async function readKinds(scope: AuditScope): Promise<{ listings: KindListing[]; gaps: Gap[] }> {
   const { cluster, namespaces } = scope;
-  const read = async (kind: ServedKind): Promise<{ kind: ServedKind; namespace?: string; listing: Listing | Unread }[]> =>
+  const read = async (
+    kind: ServedKind,
+  ): Promise<{ kind: ServedKind; namespace?: string; listing: Listing | Unread }[]> =>
     (namespaces && !kind.isNamespaced) || !(await hasKeyedList(cluster, kind))
       ? []
       : Promise.all(
-          (namespaces ?? [undefined]).map(async (namespace) => ({ kind, namespace, listing: await scope.list(kind, namespace) })),
+          (namespaces ?? [undefined]).map(async (namespace) => ({
+            kind,
+            namespace,
+            listing: await scope.list(kind, namespace),
+          })),
         );
   const all = (await Promise.all(cluster.kinds.map(read))).flat();
   const listings = all.flatMap(({ kind, listing }) => (listing instanceof Unread ? [] : { kind, listing }));
-  const unread = all.flatMap(({ listing, ...rest }) => (listing instanceof Unread ? { ...rest, clause: listing.clause } : []));
+  const unread = all.flatMap(({ listing, ...rest }) =>
+    listing instanceof Unread ? { ...rest, clause: listing.clause } : [],
+  );
   if (listings.length === 0) {
     throw new UsageError(
       `Nothing could be read in context ${quoted(cluster.context)}${inNamespaces(unread)}: ` +
@@ -131,7 +144,11 @@ async function hasKeyedList(cluster: Cluster, { apiVersion, kind }: ServedKind):
   // Nobody deploys a ComponentStatus, and listing them makes the server probe its neighbours.
   if (!isCustom) return kind !== 'ComponentStatus' && holdsKeys(shape, new Set());
   const schemas = await cluster.findSchemas(apiVersion);
-  return schemas instanceof Unread || schemas.mayHoldKeyedList(kind) || holdsKeys(schemas.table(apiVersion, kind).shape, new Set());
+  return (
+    schemas instanceof Unread ||
+    schemas.mayHoldKeyedList(kind) ||
+    holdsKeys(schemas.table(apiVersion, kind).shape, new Set())
+  );
 }
 
 function holdsKeys(shape: Shape | undefined, seen: Set<Shape>): boolean {

@@ -23,7 +23,8 @@ export async function audit(invocation: Invocation, flags: AuditFlags): Promise<
   const { terminal, host } = invocation;
   const { context, namespace: namespaces, format } = flags;
   const bad = namespaces?.find((name) => !/^[a-z\d]([a-z\d-]*[a-z\d])?$/.test(name));
-  if (bad !== undefined) throw new UsageError(`${quoted(bad)} is not the name of a namespace. Give --namespace once for each.`);
+  if (bad !== undefined)
+    throw new UsageError(`${quoted(bad)} is not the name of a namespace. Give --namespace once for each.`);
   const result = await withSteps(terminal, async (show) => {
     const onPage = (plural: string, count: number): void => show?.(`Read ${counted(count, 'object')}: ${plural}`);
     // The other formats are read by programs.

@@ -42,7 +42,8 @@ export function auditAsText({ terminal: { colors } }: Invocation, audit: Audit):
 }
 
 function groupAsText(colors: Colors, { kind, name, namespace, release, findings, gaps, repairs }: AuditGroup): string {
-  const facts = release?.revision === undefined ? '' : ` (revision ${release.revision} of ${release.chart}, ${release.method})`;
+  const facts =
+    release?.revision === undefined ? '' : ` (revision ${release.revision} of ${release.chart}, ${release.method})`;
   const heading =
     `${release ? 'Release' : kind} ${quoted(name)}${namespace ? ` in ${quoted(namespace)}` : ''}` +
     (release ? `${facts}: ${VERDICTS[release.verdict]}` : '');
@@ -61,7 +62,10 @@ function groupAsText(colors: Colors, { kind, name, namespace, release, findings,
   ].join('');
 }
 
-function describeObject({ resource = '', namespace, template, isHook }: AuditFinding, usual: string | undefined): string {
+function describeObject(
+  { resource = '', namespace, template, isHook }: AuditFinding,
+  usual: string | undefined,
+): string {
   const elsewhere = namespace && namespace !== usual ? ` in ${namespace}` : '';
   return `${resource}${elsewhere}${isHook ? ', a hook' : ''}${template ? `, from ${template}` : ''}`;
 }
@@ -81,7 +85,15 @@ export async function auditAsJson(invocation: Invocation, audit: Audit, report: 
     const { name, namespace, release, repairs } = group;
     if (!release) return [];
     const { verdict, ...facts } = release;
-    return { id: idOf(group), name, namespace, ...facts, ready: verdict === 'ready', verdict, repairs: repairs.map(rolloutAsJson) };
+    return {
+      id: idOf(group),
+      name,
+      namespace,
+      ...facts,
+      ready: verdict === 'ready',
+      verdict,
+      repairs: repairs.map(rolloutAsJson),
+    };
   });
   return asJson({ ...data, findings, context: audit.context, releases, notes: audit.hasSecrets ? [SECRETS_NOTE] : [] });
 }

@@ -12,7 +12,10 @@ import { findingsAndSkipped } from './review';
 import { groupBy } from '../../base/group';
 import { NEEDS, summaryOf } from './summary';
 
-export const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<Severity, keyof Colors>;
+export const COLOR_OF = { error: 'red', warning: 'yellow', info: 'cyan' } as const satisfies Record<
+  Severity,
+  keyof Colors
+>;
 
 /** Nobody reads more, and a frame costs more than its finding. */
 const MOST_FRAMED = 1000;

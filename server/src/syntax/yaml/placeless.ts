@@ -5,12 +5,16 @@ import type { Data, Pair, YamlNode } from './tree';
 
 /** Plain data as a tree, in which every node stands at offset 0. */
 export function treeOf(data: Data): YamlNode {
-  if (typeof data !== 'object' || data === null) return { kind: 'scalar', value: data, style: 'plain', start: 0, end: 0 };
+  if (typeof data !== 'object' || data === null)
+    return { kind: 'scalar', value: data, style: 'plain', start: 0, end: 0 };
   if (Array.isArray(data))
     return { kind: 'sequence', isFlow: true, items: data.map(treeOf), dashes: [], start: 0, end: 0 };
-  const pairs = Object.keys(data).map(
-    (name): Pair => ({ name, key: treeOf(name), value: treeOf(data[name] ?? null), isMerge: false }),
-  );
+  const pairs = Object.keys(data).map((name): Pair => ({
+    name,
+    key: treeOf(name),
+    value: treeOf(data[name] ?? null),
+    isMerge: false,
+  }));
   return { kind: 'mapping', isFlow: true, written: pairs, pairs, start: 0, end: 0 };
 }
 
