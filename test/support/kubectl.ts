@@ -18,7 +18,7 @@ const PAGE = 3;
 export const FORBIDDEN = 'Error from server (Forbidden): it is forbidden';
 
 /** `refuse` gets each command, and may give what kubectl is to fail with. */
-export function standInKubectl(objects: any[], refuse: (command: string) => string | undefined = () => undefined) {
+export function standInKubectl(objects, refuse: (command: string) => string | undefined = () => undefined) {
   const commands: string[] = [];
   const host = createHost();
   const run = async (program, args, ...rest) => {
@@ -31,7 +31,7 @@ export function standInKubectl(objects: any[], refuse: (command: string) => stri
   return { host: { ...host, run }, commands };
 }
 
-function answer(objects: any[], [verb, flag, path]: string[]): string {
+function answer(objects, [verb, flag, path]: string[]): string {
   if (verb === 'config') return 'prod\n';
   if (verb === 'api-resources')
     return KINDS.map(([plural, api, kind]) => `${plural}   ${api}   true   ${kind}\n`).join('');
