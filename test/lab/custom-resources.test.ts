@@ -89,3 +89,9 @@ test.each([
     expect(verdict, name).toBe(isRefused ? 'rejected' : 'ok');
   }
 });
+
+test("a client-side apply drops a null from free-form fields, such as a release's values", () => {
+  const object = { ...rollout('A=1'), metadata: { name: 'demo' }, spec: { values: { kept: 1, gone: null } } };
+  const stored = (command) => createBatch().deploy(command, [object]).stored.get('demo').spec.values;
+  expect([stored('kubectl apply'), stored('kubectl apply --server-side')]).toEqual([{ kept: 1 }, object.spec.values]);
+});

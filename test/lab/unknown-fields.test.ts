@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import table from '../../server/src/kube/schema/fields.json';
 import { explain } from '../../server/src/rules/explain/explain';
+import { compareFields } from '../predict/compare-fields';
 import { createNamespace, run } from '../support/cluster';
 import { CHART, container, deployment } from '../support/manifests';
 import { project } from '../support/project';
@@ -45,6 +46,12 @@ test.each([
   const [fix] = await project(text).fixes();
   const isAccepted = (version) => kubectl('create --dry-run=server', version).accepted;
   expect([text, fix.text].map(isAccepted)).toEqual([false, true]);
+});
+
+test('of fields that are spoiled at random, the server refuses each that is reported', () => {
+  const { outcomes, mismatches } = compareFields(Number(process.env.SEED ?? 1), 100);
+  expect(mismatches).toEqual([]);
+  expect(outcomes['reported and refused']).toBeGreaterThan(30);
 });
 
 test("the table has the server's version, and knows which kinds have no namespace", () => {

@@ -74,6 +74,35 @@ describe('in a chart', () => {
     expect(JSON.stringify(await check(files))).not.toContain('zq');
   });
 
+  test('what `--set` gives is not blamed on the template', async () => {
+    const { findings } = await project(chart('')).check({ set: ['livenessProbe.grpc.port=1'] });
+    expect(findings).toMatchObject([{ message: expect.stringContaining('set what gives `httpGet` to `null`') }]);
+  });
+
+  test.each([
+    [`values: |\n${probe(EXEC).replace(/^(?=.)/gm, '  ')}`, 'beside `exec`', ['Add `httpGet: null`']],
+    [
+      `valuesObject:\n${probe(EXEC).replace(/^(?=.)/gm, '  ')}`,
+      'in one of `valueFiles`',
+      ['Add `httpGet: null`, for an Application applied server-side'],
+    ],
+    ['parameters: [{ name: livenessProbe.grpc.port, value: "1" }]', 'set what gives `httpGet`', []],
+  ])('an Application with %j', async (helm, words, titles) => {
+    const { check, fixes } = project(`${chart('')}-- application.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: app }
+spec:
+  source:
+    repoURL: https://git.example/repo
+    path: .
+    helm:
+${helm.replace(/^(?=.)/gm, '      ')}
+`);
+    expect((await check()).findings).toMatchObject([{ message: expect.stringContaining(words) }]);
+    expect((await fixes()).map(({ title }) => title)).toEqual(titles);
+  });
+
   test('no null is offered for what the template writes', async () => {
     const template = container(probe(HTTP, '{{- with .Values.probe }}{{ toYaml . | nindent 12 }}{{ end }}'));
     const { check, fixes } = project(chart(`probe:\n  ${EXEC}`, '', template));

@@ -132,7 +132,9 @@ function listSteps(context: RolloutContext): RolloutSteps {
           'apply server-side',
           '',
           kubectl(context, 'apply --server-side --force-conflicts'),
-          'Plain apply works again afterwards.',
+          context.deploy.deployedWith === 'server-side'
+            ? 'It overwrites each field that others have changed.'
+            : 'Plain apply works again afterwards.',
         ),
         'client-side': once(
           'apply client-side',

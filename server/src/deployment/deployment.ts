@@ -95,6 +95,8 @@ export interface InlineValues {
   readonly root: YamlNode;
   /** By `originKey` of each node. */
   readonly origins: Readonly<Record<string, Origin>>;
+  /** Set where the object that holds them is usually applied client-side, which drops a null from it. */
+  readonly mayLoseNulls?: boolean;
 }
 
 /** What a GitOps tool does to the output of a source. The kinds apply in this order. */

@@ -1,6 +1,6 @@
 import { quoted } from '../base/quote';
 import { findClashes, hasExclusiveFields, spellSteps, type Clash, type ClashingField } from '../kube/clashes';
-import type { Resource } from '../kube/resource';
+import { labelOf, type Resource } from '../kube/resource';
 import { fieldOf, stringAt, writtenChildren, type YamlNode } from '../syntax/yaml/tree';
 import { dataOf } from './common/change';
 import { findRemedy, mayBeHelm4, NULL_FOR_HELM_4, type Side } from './common/clash-remedy';
@@ -12,14 +12,15 @@ export const exclusiveFields: Rule = {
   code: 'exclusive-fields',
   explanation: {
     finds: 'Fields that exclude each other, together in one object.',
-    severity: 'error; less where only Helm 4 renders both',
+    severity: 'error; where only Helm 4 renders both, warning, error for `server-side` and info for the other methods',
     harm:
       'Helm and kustomize merge mappings key by key. So your `exec` probe joins the default `httpGet` instead of ' +
       'replacing it, `valueFrom` joins `value`, a claim joins `emptyDir`, and `type: Recreate` joins ' +
       '`rollingUpdate`. The API server refuses the result under every deploy method. An empty `{}` counts as set.',
     remedy:
       'Set the unwanted field to `null`, beside your own, in the values or the patch. For a default of a subchart, ' +
-      "Helm 4 ignores a `null` in the parent chart's `values.yaml`: put it in a file that you pass with `-f`. Where " +
+      "Helm 4 ignores a `null` in the parent chart's `values.yaml`: put it in a file that you pass with `-f`. A " +
+      'client-side `kubectl apply` drops a `null` from the values inside an Application or a HelmRelease. Where ' +
       "the chart's template writes the field itself, only a switch of the chart or a post-renderer takes it out.",
     example: 'livenessProbe:\n  httpGet: { path: /healthz, port: 8080 }\n  exec:\n    command: [/bin/check]',
   },
@@ -40,7 +41,7 @@ function describeClash(input: RuleInput, clash: Clash): Hazard | undefined {
     .flatMap((field) => locate(input, field) ?? [])
     .sort((a, b) => b.layer.rank - a.layer.rank || b.pair.key.start - a.pair.key.start);
   if (!own) return undefined;
-  const { key, subject } = nameHolder(resource.root, clash);
+  const { key, subject } = nameHolder(resource, clash);
   const hazard = {
     at: own.node,
     severity: 'error',
@@ -100,21 +101,22 @@ function listScalars(node: YamlNode): YamlNode[] {
 }
 
 /** A variable, a volume or a mount goes by its name, and anything else by its field. */
-function nameHolder(root: YamlNode, { steps }: Clash): { key: string; subject: string } {
+function nameHolder(resource: Resource, { steps }: Clash): { key: string; subject: string } {
+  const { root } = resource;
   const field = String(steps.findLast((step) => typeof step === 'string'));
   const depth = steps.findLastIndex((step) => typeof step === 'number');
   const name = depth < 0 ? undefined : stringAt(nodeAtSteps(root, steps.slice(0, depth + 1)), 'name');
-  if (name === undefined) return { key: field, subject: quoted(field) };
+  if (name === undefined) return { key: field, subject: quoted(field === 'spec' ? labelOf(resource) : field) };
   const isContainer = /containers$/i.test(String(steps[depth - 1]));
   if (isContainer) return { key: field, subject: `${quoted(field)} of container ${quoted(name)}` };
   return { key: name, subject: quoted(name) };
 }
 
 /** `overlay-diverges` reports a variable or a volume to which a patch adds a second source. */
-function isExplainedByOverlay({ root, source }: Resource, clash: Clash): boolean {
-  return (source.divergences ?? []).some(
+function isExplainedByOverlay(resource: Resource, clash: Clash): boolean {
+  return (resource.source.divergences ?? []).some(
     ({ kind, list, key }) =>
-      kind === 'mixed' && spellSteps(clash.steps).startsWith(`${list}[`) && key === nameHolder(root, clash).key,
+      kind === 'mixed' && spellSteps(clash.steps).startsWith(`${list}[`) && key === nameHolder(resource, clash).key,
   );
 }
 

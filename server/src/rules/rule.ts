@@ -57,6 +57,8 @@ export interface Layer {
   /** Higher for a layer that is laid over another. */
   readonly rank: number;
   readonly origin: Origin;
+  /** For values that are not plain YAML: one `--set` or its like, or Argo CD's `valuesObject`. */
+  readonly form?: 'argument' | 'object';
 }
 
 /** A finding, before it has been traced to a file. */

@@ -46,9 +46,11 @@ export function findRemedy(deploy: Deploy, own: Side, others: readonly [Side, ..
     return { text: `Remove ${otherName} in this patch.`, fixes: [] };
 
   const isNullIgnored = own.layer.kind === 'defaults' && own.layer.origin.ownership !== Ownership.archive;
-  const value = isNullIgnored || other.hasDefault ? (other.blank ?? null) : null;
+  const mayLoseNull = own.layer.form === 'object';
+  const value = isNullIgnored || mayLoseNull || other.hasDefault ? (other.blank ?? null) : null;
   const setting = quoted(`${other.name}: ${JSON.stringify(value)}`);
-  const isBeside = own.node === own.pair.key && other.node === other.pair.key && own.holder === other.holder;
+  const areKeys = own.node === own.pair.key && other.node === other.pair.key;
+  const isBeside = areKeys && own.holder === other.holder && own.layer.form !== 'argument';
   const fix = {
     title: `Add ${setting}`,
     intents: others.map((each) => clear(own, each, value)),
@@ -58,11 +60,15 @@ export function findRemedy(deploy: Deploy, own: Side, others: readonly [Side, ..
     const text = `Set ${setting} ${NULL_FOR_HELM_4}. In a parent chart's own \`values.yaml\`, only Helm 3 heeds it.`;
     return { text, fixes: mayBeHelm4(deploy) ? [] : [{ title: `Add ${setting}, for Helm 3`, intents: fix.intents }] };
   }
+  if (mayLoseNull && value === null) {
+    const text = `Set ${setting} in one of \`valueFiles\`. A client-side apply of the Application drops it from \`valuesObject\`.`;
+    return { text, fixes: [{ title: `Add ${setting}, for an Application applied server-side`, intents: fix.intents }] };
+  }
   const isTie = own.layer.rank === other.layer.rank;
   if (isTie) return { text: 'Set the unwanted one to `null` in the file that comes later.', fixes: [fix] };
   const text = isBeside
     ? `Add ${setting} beside ${name}.`
-    : `Set that value to ${quoted(JSON.stringify(value))} in your ${isPatch ? 'patch' : 'values'}.`;
+    : `In your ${isPatch ? 'patch' : 'values'}, set what gives ${otherName} to ${quoted(JSON.stringify(value))}.`;
   return { text, fixes: [fix] };
 }
 

@@ -6,7 +6,8 @@ import { fieldOf, itemsAt, scalarAt, stringAt } from '../../../syntax/yaml/tree'
 import type { Context } from '../../context';
 import type { ChartLocation } from '../chart-location';
 import { findMistypedFields } from '../field-types';
-import { helmName, joinValues, mappingValues, setValue, stringValues, type ReleaseValues } from '../release-values';
+import { inlineValues } from '../../values';
+import { helmName, joinValues, NO_VALUES, setValue, stringValues, type ReleaseValues } from '../release-values';
 import type { ApplicationSource, DeclaredSource } from './declared-source';
 import { ValueFiles } from './value-files';
 
@@ -56,8 +57,10 @@ export function readHelmSource(
 /** With `valuesObject`, Argo CD does not read `values` at all. */
 function readInlineValues(context: Context, { source: { source, root } }: ApplicationSource): ReleaseValues {
   const object = fieldOf(root, 'helm', 'valuesObject');
-  const text = object?.kind === 'mapping' ? undefined : fieldOf(root, 'helm', 'values');
-  return text?.kind === 'scalar' ? stringValues(context, source, text) : mappingValues(source, object);
+  if (object?.kind === 'mapping')
+    return { layers: [{ ...inlineValues(source, object), mayLoseNulls: true }], problems: [] };
+  const text = fieldOf(root, 'helm', 'values');
+  return text?.kind === 'scalar' ? stringValues(context, source, text) : NO_VALUES;
 }
 
 /** Helm applies every `--set` before any `--set-string`. */
