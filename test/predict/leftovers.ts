@@ -15,6 +15,9 @@ const variable = (fields) => deployment({ env: [{ name: 'A', ...fields }] });
 const RECREATE = workload('Deployment', { strategy: { type: 'Recreate' } });
 const ON_DELETE = { updateStrategy: { type: 'OnDelete' } };
 const CLAIM = withVolume({ persistentVolumeClaim: { claimName: 'data' } });
+const JOB = ofKind('batch/v1', 'Job', {
+  template: { spec: { restartPolicy: 'Never', containers: [{ name: 'app', image: 'app' }] } },
+});
 const HEADLESS = service({ clusterIP: 'None' });
 
 export const LEFTOVER_MODES = [
@@ -50,6 +53,13 @@ export const LEFTOVERS = [
     deployment({ livenessProbe: { tcpSocket: { port: 80 } } }),
     'ok ok ok rejected rejected ok',
   ),
+  row(
+    'another handler, with a null for the old one',
+    deployment({ livenessProbe: { httpGet: { port: 80 } } }),
+    deployment({ livenessProbe: { httpGet: null, tcpSocket: { port: 80 } } }),
+    'ok rejected ok ok rejected ok',
+  ),
+  row('the same Job', JOB, JOB, 'ok ok rejected ok ok ok'),
   row(
     'value to valueFrom',
     variable({ value: 'a' }),

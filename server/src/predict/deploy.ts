@@ -11,6 +11,7 @@ import { applyServerSide, refuseRepeats, type Manager, type Owned } from './serv
 import { collectFields, type FieldId, type FieldSet } from './server-side/fields';
 import { refuseNulls } from './server-side/nulls';
 import { admit } from './server/admit';
+import { refuseLostSelector } from './server/immutable';
 import { normalise } from './server/normalise';
 
 export interface DeployCommand {
@@ -73,7 +74,11 @@ function update(
   return attempt(() => {
     if (command.method === 'server-side' && command.needsArgoDiff) refuseArgoDiff(schema.shape, live.object, manifest);
     if (command.method === 'server-side') return updateServerSide(schema, live, manifest, command);
-    if (command.method !== 'client-side') return { ...live, object: admit(manifest, live.object, schema) };
+    if (command.method !== 'client-side') {
+      const object = admit(manifest, live.object, schema);
+      refuseLostSelector(object, schema.shape);
+      return { ...live, object };
+    }
     // Helm does not look at the live object when it patches a custom resource.
     const compared = schema.isCustom && command.tool === 'helm' ? (live.remembered ?? live.object) : live.object;
     const patched = patchClientSide(

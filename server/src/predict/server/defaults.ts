@@ -17,9 +17,20 @@ function webhook(extra?: DataMap): Defaults {
   return { '': { ...own, timeoutSeconds: 10, ...extra }, rules: { scope: '*' }, 'clientConfig.service': { port: 443 } };
 }
 
+/** These keep a handler alive when server-side apply is given a null for it. */
+function handlersAt(...paths: readonly string[]): Defaults {
+  return Object.fromEntries(
+    paths.flatMap((path): [string, DataMap][] => [
+      [`${path}.httpGet`, { path: '/', scheme: 'HTTP' }],
+      [`${path}.grpc`, { service: '' }],
+    ]),
+  );
+}
+
 /** What the server fills into the entries of keyed lists without saying so in its OpenAPI. */
 const UNPUBLISHED = new Map<string | undefined, Defaults>([
   ['CSINodeDriver', { '': { topologyKeys: null } }],
+  ['Container', handlersAt('livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle.postStart', 'lifecycle.preStop')],
   ['EnvVar', fieldSelectorsAt('valueFrom')],
   ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
   ['ValidatingWebhook', webhook()],
