@@ -27,7 +27,8 @@ export function describeLayers({ helm, files }: Context, { deployment, rendering
       const isCharts = from.kind !== 'file' && isRendered(firstInputOf(source, value).source);
       const plainKind = origin.ownership === Ownership.user ? 'patch' : 'manifest';
       const argument = isCharts ? values.findLastIndex((layer) => isSetBy(layer, node, origin)) : -1;
-      if (argument >= 0) return { kind: 'values', origin, rank: rankOf(0, Ownership.user, 2, argument), form: 'argument' };
+      if (argument >= 0)
+        return { kind: 'values', origin, rank: rankOf(0, Ownership.user, 2, argument), form: 'argument' };
       const kind = isCharts ? findChartLayer(origin) : plainKind;
       const rank = rankOf(kind === 'patch' ? 1 : 0, origin.ownership, kind === 'template' ? 0 : 1, orderOf(origin));
       return { kind, origin, rank, form: values.some((layer) => mayLoseNullAt(layer, origin)) ? 'object' : undefined };

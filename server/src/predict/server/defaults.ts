@@ -30,7 +30,10 @@ function handlersAt(...paths: readonly string[]): Defaults {
 /** What the server fills into the entries of keyed lists without saying so in its OpenAPI. */
 const UNPUBLISHED = new Map<string | undefined, Defaults>([
   ['CSINodeDriver', { '': { topologyKeys: null } }],
-  ['Container', handlersAt('livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle.postStart', 'lifecycle.preStop')],
+  [
+    'Container',
+    handlersAt('livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle.postStart', 'lifecycle.preStop'),
+  ],
   ['EnvVar', fieldSelectorsAt('valueFrom')],
   ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
   ['ValidatingWebhook', webhook()],
