@@ -94,8 +94,10 @@ function takeOutPrograms(folder: string): void {
         .replace(/\bhooks(?=["']?\s*:[^]{0,200}\bevents\b)/g, 'spoilt');
     }
     text = text
-      .replace(/^ *(helmBinary|kustomizeBinary|postRenderer):.*\n/gm, '')
-      .replace(/\b(helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/g, 'spoilt')
+      .replace(/^ *postRenderer:.*\n/gm, '')
+      .replace(/^(helm|kustomize)Binary:.*|\b(?:helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/gm, (_, name) =>
+        name ? `${name}Binary: ${name}` : 'spoilt',
+      )
       .replace(/\{\{[^]*?\}\}/g, (action) =>
         action.replace(/(?<=[\s({|])(exec|envExec|fetchSecretValue|getHostByName)\b/g, 'fail'),
       );
