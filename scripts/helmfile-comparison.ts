@@ -71,7 +71,7 @@ export async function* compareWithHelmfile(root: string, options: Options = {}):
       const isSame = typeof whole !== 'string' && !findDifference(whole, all);
       const comparisons = group.map(({ id, deploy: { helmfile } }, index) => {
         if (isSame) return compare(id, typeof ours[index] === 'string' ? [] : ours[index], ours[index]);
-        return compare(id, group.length > 1 && helmfile ? template(helmfile.selector) : whole, ours[index]);
+        return compare(id, group.length > 1 && helmfile?.selector ? template(helmfile.selector) : whole, ours[index]);
       });
       yield* comparisons;
       if (typeof whole !== 'string' && !isSame && comparisons.every(({ verdict }) => verdict === 'same'))

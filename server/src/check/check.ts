@@ -24,7 +24,7 @@ import { checkObjectCopies, withRefusedCopies } from './object-copies';
 import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
-import { dropFindingsOnUnknowns } from './unknowns';
+import { dropFindingsOnGuesses, dropFindingsOnUnknowns } from './unknowns';
 import { notChecked } from './wording';
 
 /** One thing to check. */
@@ -108,8 +108,9 @@ function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
 const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => Promise<Checked>> = {
   async check(context, job, reads) {
     const checked = await checkDeployment(context, job, reads);
-    const findings = await dropFindingsOnUnknowns(job, checked, (other) => checkDeployment(context, other, reads));
-    return { ...checked, findings };
+    const again = (other: Job): Promise<Checked> => checkDeployment(context, other, reads);
+    const findings = await dropFindingsOnUnknowns(job, checked, again);
+    return { ...checked, findings: await dropFindingsOnGuesses(context, job, { ...checked, findings }, again) };
   },
   search: async (context, { deployment }) => ({ findings: await searchChart(context, deployment) }),
   async releases(context, { deployment }) {

@@ -231,7 +231,7 @@ function overlaysOf(from: RenderedFrom): readonly string[] {
 function helmUpgrade(context: RolloutContext, ...flags: readonly string[]): string {
   const { from, resource, deploy } = context;
   const cluster = flagsOf({ 'kube-context': deploy.kubeContext });
-  if (deploy.helmfile) {
+  if (deploy.helmfile?.selector) {
     const { file, environment, selector } = deploy.helmfile;
     const chosen = [...(environment === undefined ? [] : [`--environment=${environment}`]), `--selector=${selector}`];
     return commandOf(

@@ -1,6 +1,8 @@
 import { holdsUnknown, portForUnknown } from '../base/unknown';
+import type { Context } from '../deployment/context';
 import type { Declaration } from '../deployment/deployment';
 import { listsOf } from '../deployment/rendering';
+import { ADAPTERS } from '../deployment/tools/registry';
 import { assumeValues } from '../deployment/unknowns';
 import { isRendered } from '../helm/render';
 import { firstInputOf, type Resource } from '../kube/resource';
@@ -36,6 +38,39 @@ export async function dropFindingsOnUnknowns(
     let holds = true;
     for (const assumption of listAssumptions(finding, standIns)) holds &&= await holdsUnder(finding, assumption);
     if (holds) kept.push(finding);
+  }
+  return kept;
+}
+
+/** Where a tool's own template has a condition on an unknown value, a finding must show in both branches. */
+export async function dropFindingsOnGuesses(
+  context: Context,
+  job: Job,
+  checked: Checked,
+  check: (job: Job) => Promise<Checked>,
+): Promise<readonly TracedFinding[]> {
+  const declarations = [job.deployment, ...job.formers.flatMap(({ declaration }) => declaration ?? [])];
+  let kept = checked.findings;
+  for (const guess of new Set(declarations.flatMap(({ guesses = [] }) => guesses))) {
+    if (!kept.some(({ evidence }) => evidence)) break;
+    const reverse = (view: Context, declaration: Declaration): Declaration => {
+      const [other] = ADAPTERS.flatMap((adapter) => adapter.reverseGuess?.(view, declaration, guess) ?? []);
+      return other ? { ...other, problems: declaration.problems } : declaration;
+    };
+    const result = await check({
+      ...job,
+      deployment: { ...job.deployment, ...reverse(context, job.deployment) },
+      formers: job.formers.map((former) => ({
+        ...former,
+        declaration: former.declaration && reverse(former.context, former.declaration),
+      })),
+    });
+    kept = kept.filter(
+      (finding) =>
+        !finding.evidence ||
+        result.findings.some((other) => isSame(finding, other)) ||
+        failsBefore(finding, checked, result),
+    );
   }
   return kept;
 }

@@ -38,6 +38,8 @@ export interface Declaration {
   readonly remotes?: readonly RemoteUse[];
   /** The stand-ins, from `unknownValue`, that its values or objects may hold. No finding rests on one. */
   readonly unknowns?: readonly string[];
+  /** The unknown values by which its tool's templates chose a branch. No finding rests on that choice. */
+  readonly guesses?: readonly string[];
   /** The files of the objects that it refers to, such as its source. */
   readonly referencedFiles?: readonly string[];
   /** The plain file or kustomization at the top of its Flux cluster, from which references are looked for. */
@@ -51,8 +53,8 @@ export interface DeclaredDeploy extends Deploy {
   readonly installMethod?: DeployMethod;
   /** Set where a client-side deploy replaces its objects. */
   readonly isForced?: boolean;
-  /** What helmfile is given to deploy this release alone. */
-  readonly helmfile?: { readonly file: string; readonly environment?: string; readonly selector: string };
+  /** What helmfile is given to deploy this release. There is no selector where none would pick it alone. */
+  readonly helmfile?: { readonly file: string; readonly environment?: string; readonly selector?: string };
 }
 
 /** Files that are applied as they are, and kustomizations that are built. Flux can deploy both from one folder. */

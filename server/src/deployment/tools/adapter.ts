@@ -15,6 +15,8 @@ export interface Adapter {
     siblings: readonly Resource[],
     parent: Declaration,
   ): Declaration[] | Promise<Declaration[]>;
+  /** A declaration as it is if one of its `guesses` is wrong; undefined where it is not deployed then. */
+  reverseGuess?(context: Context, declaration: Declaration, guess: string): Declaration | undefined;
   /** The objects for which `declare` may give something. */
   readonly declaringKinds?: readonly DeclaringKind[];
   /** The kinds that `declare` looks up by name in the whole repository. */

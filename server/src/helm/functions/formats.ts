@@ -1,5 +1,6 @@
 import { splitDocuments } from '../../syntax/yaml/split';
 import { spendOnYaml } from '../go/budget';
+import type { YamlNode } from '../../syntax/yaml/tree';
 import { fromData, fromYamlNode, parsedFrom } from '../go/data';
 import { Failure } from '../go/failure';
 import { toJson } from '../go/json';
@@ -45,9 +46,24 @@ function readYaml(yaml: Text, engine: Engine): Value | Failure {
   for (const { text, start } of splitDocuments(yaml.value)) {
     const { root, faults } = engine.parseYaml(text);
     if (faults[0]) return new Failure(`error converting YAML to JSON: yaml: ${faults[0].message}`);
-    if (root) return fromYamlNode(root, parsedFrom(yaml, start));
+    if (root) return fromYamlNode(text.endsWith('\n') ? root : cutLastLineEnd(root, text), parsedFrom(yaml, start));
   }
   return null;
+}
+
+/** To Go, a block string that runs to the end of a text with no last line end has none either. */
+function cutLastLineEnd(node: YamlNode, text: string): YamlNode {
+  if (node.kind === 'scalar') {
+    const isCut = node.style === 'block' && text.slice(text.lastIndexOf('\n'), node.end).trim() !== '';
+    return isCut ? { ...node, value: String(node.value).replace(/\n$/, '') } : node;
+  }
+  if (node.kind === 'sequence') {
+    const last = node.items.at(-1);
+    return last ? { ...node, items: node.items.with(-1, cutLastLineEnd(last, text)) } : node;
+  }
+  const last = node.written.at(-1);
+  const pairs = node.pairs.map((pair) => (pair === last ? { ...pair, value: cutLastLineEnd(pair.value, text) } : pair));
+  return { ...node, pairs };
 }
 
 function readJson(json: Text, engine: Engine): Value | Failure {

@@ -162,7 +162,11 @@ const OWN_FUNCTIONS: Record<string, TemplateFunction> = {
   fail: (args, engine) => (run(engine).hasGuessed ? EMPTY : helmFunction('fail')(args, engine)),
   default: variadic([any], any, (fallback, [given], engine) => {
     const hidden = run(engine).scope.unknowns.recognize(given);
-    return (hidden && (hidden.guess === undefined || hidden.isSet)) || isTrue(given) ? given : fallback;
+    if (!hidden) return isTrue(given) ? given : fallback;
+    // A default for a variable says that the helmfile is meant to run without it.
+    if (hidden.guess === undefined || hidden.guess === 'set' || isTrue(hidden.guess)) return given;
+    run(engine).scope.unknowns.onGuess(hidden.gap);
+    return fallback;
   }),
 };
 

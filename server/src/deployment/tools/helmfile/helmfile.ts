@@ -13,6 +13,7 @@ import { readHelmfileTree, type HelmfileTree } from './tree';
 export const helmfile: Adapter = {
   findRoots: (context) => readTrees(context).flatMap(({ releases }) => releases.map((each) => declare(context, each))),
   listOwnFiles: (context) => readTrees(context).flatMap(({ ownFiles }) => ownFiles),
+  reverseGuess,
   markers: [...HELMFILE_MARKERS, SECRET_MARKER],
 };
 
@@ -36,6 +37,16 @@ function readTrees(context: Context): HelmfileTree[] {
     roots.set(file, tree);
   }
   return [...roots.values()];
+}
+
+function reverseGuess(context: Context, { deploy, localId }: Declaration, guess: string): Declaration | undefined {
+  if (!deploy.helmfile) return undefined;
+  const { file, environment } = deploy.helmfile;
+  const { releases } = trees.getSync(context, JSON.stringify([file, environment, guess]), (inner) =>
+    readHelmfileTree(inner, file, { environment, guess }),
+  );
+  const release = releases.find(({ declaration, chart }) => chart && declaration.localId === localId);
+  return release && declare(context, release);
 }
 
 function declare(context: Context, { declaration, chart: reference }: PlannedRelease): Declaration {

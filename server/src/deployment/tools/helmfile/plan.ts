@@ -151,6 +151,7 @@ function planChart(release: Release, { file }: Invocation, identity: Identity): 
     deploy: { tool: 'helm', method: readMethod(release), helmfile: { file, environment: identity.variant, selector } },
     problems: [...new Set([...scope.problems, ...findUnappliedOptions(release)])],
     unknowns: [...writer.standIns],
+    guesses: scope.unknowns.listGuesses(scope.problems),
     referencedFiles: [...scope.files],
     possibleInputs: scope.possibleInputs.length > 0 ? scope.possibleInputs : undefined,
   };

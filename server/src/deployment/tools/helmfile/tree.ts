@@ -32,8 +32,14 @@ const DEFAULT = 'default';
 /** Releases and nested helmfiles, in all environments together. */
 const MOST_ENTRIES = 10_000;
 
-export function readHelmfileTree(context: Context, file: string): HelmfileTree {
-  return new TreeReader(context, file).read();
+/** A reading of one environment, with one guess taken the other way. */
+export interface Reversal {
+  readonly environment?: string;
+  readonly guess: string;
+}
+
+export function readHelmfileTree(context: Context, file: string, reversal?: Reversal): HelmfileTree {
+  return new TreeReader(context, file, reversal).read();
 }
 
 class TreeReader {
@@ -42,21 +48,24 @@ class TreeReader {
   private readonly found: { release: PlannedRelease; file: string; isLastResort: boolean }[] = [];
   /** The helmfiles that are deployed in an environment which they or their parents declare. */
   private readonly deployed = new Set<string>();
+  /** Those whose entries of `helmfiles` have selectors, which take the place of any on the command line. */
+  private readonly selecting = new Set<string>();
   private entriesLeft = MOST_ENTRIES;
 
   constructor(
     private readonly context: Context,
     private readonly root: string,
+    private readonly reversal?: Reversal,
   ) {}
 
   read(): HelmfileTree {
-    const { context, root: file, ownFiles } = this;
+    const { context, root: file, ownFiles, reversal } = this;
     const createScope = (): Scope => {
       const gathered = { files: new Set<string>(), problems: [], possibleInputs: [] };
-      return { ...gathered, context, file, ownFiles, unknowns: new Unknowns(), rendersYaml: false };
+      return { ...gathered, context, file, ownFiles, unknowns: new Unknowns(reversal?.guess), rendersYaml: false };
     };
     // Reading one adds those that it declares.
-    for (const environment of this.environments) {
+    for (const environment of reversal ? [reversal.environment ?? DEFAULT] : this.environments) {
       this.visit({
         scope: createScope(),
         file,
@@ -68,7 +77,7 @@ class TreeReader {
       });
     }
     const releases = this.found.flatMap((each) =>
-      each.isLastResort && this.deployed.has(each.file) ? [] : each.release,
+      each.isLastResort && this.deployed.has(each.file) ? [] : this.withUsableSelector(each.release),
     );
     if (this.entriesLeft < 0) {
       const reason = `This is past the limit of ${MOST_ENTRIES.toLocaleString('en')} releases and nested helmfiles.`;
@@ -76,6 +85,14 @@ class TreeReader {
       releases.push(planUnread(createScope(), { file, environment: DEFAULT, selectors: [] }, problem));
     }
     return { releases, ownFiles: [...ownFiles] };
+  }
+
+  private withUsableSelector(release: PlannedRelease): PlannedRelease {
+    const { declaration } = release;
+    const { helmfile } = declaration.deploy;
+    if (!helmfile || !this.selecting.has(this.context.files.realPath(helmfile.file))) return release;
+    const deploy = { ...declaration.deploy, helmfile: { ...helmfile, selector: undefined } };
+    return { ...release, declaration: { ...declaration, deploy } };
   }
 
   private visit(visit: Visit): void {
@@ -131,6 +148,7 @@ class TreeReader {
     const hasValues = itemsIn(entry, 'values').length > 0;
     const own = valueAt(entry, ['selectors']) && itemsIn(entry, 'selectors').map((each) => writtenText(each));
     const above = [...parent.above, files.realPath(scope.file)];
+    for (const file of own ? above : []) this.selecting.add(file);
     const children = paths
       .flatMap((path) =>
         files.kind(path) === 'file'

@@ -17,11 +17,16 @@ export class HiddenValue extends Unknown {
     readonly gap: Problem,
     /** What to take it for, such as the empty text for an environment variable. Without that, it counts as unset. */
     readonly guess: Value | 'set',
+    isReversed: boolean,
     onGuess: () => void,
   ) {
-    super(OPEN + name + CLOSE, guess === 'set' || isTrue(guess), onGuess);
+    super(OPEN + name + CLOSE, (guess === 'set' || isTrue(guess)) !== isReversed, onGuess);
   }
 }
+
+/** Stands for all of them at once. */
+const ALL_GUESSES = '*';
+const MOST_GUESSES = 8;
 
 /** The hidden values of one helmfile. */
 export class Unknowns {
@@ -29,11 +34,22 @@ export class Unknowns {
   onGuess: (gap: Problem) => void = () => undefined;
   private readonly byName = new Map<string, HiddenValue>();
   private readonly counts = new Map<string, number>();
+  /** What is computed from a hidden value shares its gap, and goes by its name here. */
+  private readonly sources = new Map<Problem, string>();
+  private readonly guessed = new Set<Problem>();
+
+  /** `reversed` is one of `listGuesses`, which conditions then take the other way. */
+  constructor(private readonly reversed?: string) {}
 
   /** It equals the others of its name. */
   named(name: string, gap: Problem, guess?: Value | 'set'): HiddenValue {
     spend(10);
-    const hidden = new HiddenValue(name.replace(/[^\w.-]/g, '_'), gap, guess, () => this.onGuess(gap));
+    if (!this.sources.has(gap)) this.sources.set(gap, name);
+    const isReversed = this.reversed === ALL_GUESSES || this.reversed === this.sources.get(gap);
+    const hidden = new HiddenValue(name.replace(/[^\w.-]/g, '_'), gap, guess, isReversed, () => {
+      this.guessed.add(gap);
+      this.onGuess(gap);
+    });
     this.byName.set(hidden.name, hidden);
     return hidden;
   }
@@ -44,6 +60,12 @@ export class Unknowns {
     const count = (this.counts.get(stem) ?? 0) + 1;
     this.counts.set(stem, count);
     return this.named(count === 1 ? stem : `${stem}-${count}`, gap, guess);
+  }
+
+  /** Of the hidden values with these gaps, the names of those by which a template has decided something. */
+  listGuesses(gaps: readonly Problem[]): string[] {
+    const names = [...new Set(gaps.flatMap((gap) => (this.guessed.has(gap) ? this.sources.get(gap)! : [])))];
+    return names.length > 1 ? [...names.slice(0, MOST_GUESSES), ALL_GUESSES] : names;
   }
 
   /** Those that were printed into a text. */
