@@ -95,8 +95,9 @@ function takeOutPrograms(folder: string): void {
     }
     text = text
       .replace(/^ *postRenderer:.*\n/gm, '')
-      .replace(/^(helm|kustomize)Binary:.*|\b(?:helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/gm, (_, name) =>
-        name ? `${name}Binary: ${name}` : 'spoilt',
+      .replace(
+        /^(helm|kustomize)Binary:.*|\b(?:helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/gm,
+        (_, name) => (name ? `${name}Binary: ${name}` : 'spoilt'),
       )
       .replace(/\{\{[^]*?\}\}/g, (action) =>
         action.replace(/(?<=[\s({|])(exec|envExec|fetchSecretValue|getHostByName)\b/g, 'fail'),

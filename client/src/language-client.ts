@@ -19,7 +19,7 @@ const LANGUAGES = ['yaml', 'json', 'helm', 'helm-template', 'yaml-helm', 'kyaml'
 const documentSelector = [
   ...LANGUAGES.map((language) => ({ language })),
   // Other extensions give these files languages of their own.
-  { scheme: 'file', pattern: '**/{*.yaml,*.yml,*.kyaml,Kustomization}' },
+  { scheme: 'file', pattern: '**/{*.yaml,*.yml,*.kyaml,*.gotmpl,Kustomization}' },
   { scheme: 'file', pattern: '**/templates/**/*.{tpl,txt}' },
   { scheme: PREVIEW_SCHEME },
 ];

@@ -9,8 +9,8 @@ import { container } from '../support/manifests';
 import { check, project } from '../support/project';
 import { COLLIDING, HARMLESS, listed, reasons } from './support';
 
-const FILES = { ...envChart(), 'bad.yaml': COLLIDING, 'good.yaml': HARMLESS };
-const BAD = 'bad.yaml:3 duplicate-env A';
+const FILES = { ...envChart(), 'envs/bad.yaml': COLLIDING, 'envs/good.yaml': HARMLESS };
+const BAD = 'envs/bad.yaml:3 duplicate-env A';
 const MARK = '#@ duplicate-env A warning';
 /** Its `fields` start on line 4. */
 const release = (fields = '') => `releases:\n  - name: api\n    chart: ./api\n${fields.replace(/^(?=.)/gm, '    ')}\n`;
@@ -38,10 +38,10 @@ releases:
     chart: ./api
     set:
       - { name: 'env[0].name', value: A } ${MARK}
-  - name: a
+  - name: a ${MARK}
     chart: ./api
     valuesTemplate:
-      - env: [{ name: '{{ upper .Release.Name }}' }] ${MARK}
+      - env: [{ name: '{{ upper .Release.Name }}' }]
 `,
     }));
 
@@ -98,18 +98,18 @@ describe('the list', () => {
   test: { values: [{ web: { enabled: false } }] }
 ---
 releases:
-  - { name: api, namespace: shop, chart: ./api, values: [good.yaml, bad.yaml] }
+  - { name: api, namespace: shop, chart: ./api, values: [envs/good.yaml, envs/bad.yaml] }
   - { name: web, chart: ./api, condition: web.enabled }
   - { name: old, chart: ./api, installed: false }
 `,
     });
     expect(await listed(files)).toEqual(
-      ['shop/api/prod', 'shop/api/test', 'web/prod'].map((id) => `helmfile:helmfile.yaml.gotmpl:${id} checked`),
+      ['shop/api/prod', 'web/prod', 'shop/api/test'].map((id) => `helmfile:helmfile.yaml.gotmpl:${id} checked`),
     );
   });
 
   test('has the releases of a template named `.yaml`, which may use the values of its own part', async () => {
-    const text = `environments: { prod: { values: [{ file: bad }] } }\n${release('values: [{{ .Values.file }}.yaml]')}`;
+    const text = `environments: { prod: { values: [{ file: bad }] } }\n${release('values: [envs/{{ .Values.file }}.yaml]')}`;
     expect(await project({ ...FILES, 'helmfile.yaml': text }).findings()).toEqual([BAD]);
   });
 
@@ -125,7 +125,10 @@ releases:
 
   test('tells apart two releases of one name', async () => {
     const entry = (context, file) => `  - { name: api, chart: ./api, kubeContext: ${context}, values: [${file}] }\n`;
-    const files = project({ ...FILES, 'helmfile.yaml': `releases:\n${entry('a', 'good.yaml')}${entry('b', 'bad.yaml')}` });
+    const files = project({
+      ...FILES,
+      'helmfile.yaml': `releases:\n${entry('a', 'envs/good.yaml')}${entry('b', 'envs/bad.yaml')}`,
+    });
     expect((await files.check()).findings).toMatchObject([{ deployments: ['helmfile:helmfile.yaml:b/api'] }]);
   });
 
@@ -137,33 +140,41 @@ releases:
     expect(await listed(project({ [name]: text }))).toEqual([]);
   });
 
-  test.each(['bad.yaml', 'state.yaml', 'base.yaml', 'api/templates/app.yaml'])('of %s has what reads it', async (path) => {
-    const files = project({
-      ...FILES,
-      ...envChart('other/api'),
-      'other/helmfile.yaml': release(),
-      'helmfile.yaml': `bases: [base.yaml]\n---\n${release('values: [bad.yaml]')}`,
-      'base.yaml': 'values: [state.yaml]\n',
-      'state.yaml': 'a: 1\n',
-    });
-    expect(await listed(files, { paths: [path] })).toEqual(['helmfile:helmfile.yaml:api checked']);
-  });
+  test.each(['envs/bad.yaml', 'state.yaml', 'base.yaml', 'api/templates/app.yaml'])(
+    'of %s has what reads it',
+    async (path) => {
+      const files = project({
+        ...FILES,
+        ...envChart('other/api'),
+        'other/helmfile.yaml': release(),
+        'helmfile.yaml': `bases: [base.yaml]\n---\n${release('values: [envs/bad.yaml]')}`,
+        'base.yaml': 'values: [state.yaml]\n',
+        'state.yaml': 'a: 1\n',
+      });
+      expect(await listed(files, { paths: [path] })).toEqual(['helmfile:helmfile.yaml:api checked']);
+    },
+  );
 });
 
 describe('a chart', () => {
   const url = 'https://charts.example.invalid';
   const remote = (repository, version, files = {}) =>
     project({
-      'bad.yaml': COLLIDING,
+      'envs/bad.yaml': COLLIDING,
       'helmfile.yaml': `repositories: [{ name: team, ${repository} }]
-releases: [{ name: api, chart: team/web, version: ${version}, values: [bad.yaml] }]\n`,
+releases: [{ name: api, chart: team/web, version: ${version}, values: [envs/bad.yaml] }]\n`,
       ...files,
     });
 
   test.each([
     [`url: '${url}'`, '1.10', {}, [url, 'web', '1.10']],
     ['url: registry.example.invalid/a, oci: true', '1.0.0', {}, ['oci://registry.example.invalid/a', 'web', '1.0.0']],
-    [`url: '${url}'`, '~1.0', { 'helmfile.lock': 'dependencies: [{ name: web, version: 1.0.3 }]\n' }, [url, 'web', '1.0.3']],
+    [
+      `url: '${url}'`,
+      '~1.0',
+      { 'helmfile.lock': 'dependencies: [{ name: web, version: 1.0.3 }]\n' },
+      [url, 'web', '1.0.3'],
+    ],
   ])('in a repository with %s and version %s is rendered once fetched', async (entry, version, more, source) => {
     const files = remote(entry, version, more);
     expect(await reasons(files)).toEqual([expect.stringContaining('mergelint fetch')]);
@@ -172,7 +183,8 @@ releases: [{ name: api, chart: team/web, version: ${version}, values: [bad.yaml]
   });
 
   test('of an undeclared repository is taken from this one, unless its version differs', async () => {
-    const text = (version) => `releases: [{ name: api, chart: team/api, version: ${version}, values: [bad.yaml] }]\n`;
+    const text = (version) =>
+      `releases: [{ name: api, chart: team/api, version: ${version}, values: [envs/bad.yaml] }]\n`;
     const files = project({ ...FILES, 'helmfile.yaml': text('1.0.0') });
     expect(await hazards(files)).toEqual([BAD]);
     expect(await reasons(files)).toEqual([expect.stringContaining('stood in')]);
@@ -194,22 +206,22 @@ describe('the method', () => {
     ['{ forceConflicts: true }', '', 'error'],
     ['{ forceConflicts: true }', 'forceConflicts: false', 'warning'],
   ])('with the defaults %s and %j makes a duplicate a %s', async (defaults, own, severity) => {
-    const text = `helmDefaults: ${defaults}\n${release(`values: [bad.yaml]\n${own}`)}`;
+    const text = `helmDefaults: ${defaults}\n${release(`values: [envs/bad.yaml]\n${own}`)}`;
     expect((await project({ ...FILES, 'helmfile.yaml': text }).check()).findings).toMatchObject([{ severity }]);
   });
 });
 
 describe('what is never run or read', () => {
   test.each([
-    ['values: [bad.yaml]\nsecrets: [good.yaml]', 5, 'secrets'],
-    ['values: [bad.yaml]\nhooks: [{ events: [prepare], command: make }]', 5, 'hook'],
-    ['values: [bad.yaml]\npostRenderer: ./render', 5, 'post-renderer'],
-    ['values: [bad.yaml, { a: ref+vault://a/b }]', 4, 'ref+'],
-    ['values: [bad.yaml, /etc/values.yaml]', 4, 'outside this repository'],
-    ['values: [bad.yaml, https://example.invalid/values.yaml]', 4, 'URL'],
-    ['values: [bad.yaml, gone.yaml]', 4, 'not in this repository'],
-    [`values: [bad.yaml]\nsetTemplate: [{ name: a, value: '{{ exec "date" list }}' }]`, 5, 'exec'],
-    ['values: [bad.yaml]\nvalue: [good.yaml]', 5, 'no such field'],
+    ['values: [envs/bad.yaml]\nsecrets: [envs/good.yaml]', 5, 'secrets'],
+    ['values: [envs/bad.yaml]\nhooks: [{ events: [prepare], command: make }]', 5, 'hook'],
+    ['values: [envs/bad.yaml]\npostRenderer: ./render', 5, 'post-renderer'],
+    ['values: [envs/bad.yaml, { a: ref+vault://a/b }]', 4, 'ref+'],
+    ['values: [envs/bad.yaml, /etc/values.yaml]', 4, 'outside this repository'],
+    ['values: [envs/bad.yaml, https://example.invalid/values.yaml]', 4, 'URL'],
+    ['values: [envs/bad.yaml, gone.yaml]', 4, 'not in this repository'],
+    [`values: [envs/bad.yaml]\nsetTemplate: [{ name: a, value: '{{ exec "date" list }}' }]`, 5, 'exec'],
+    ['values: [envs/bad.yaml]\nvalue: [envs/good.yaml]', 5, 'no such field'],
   ])('leaves a release with %j partial, and checks the rest', async (fields, line, cause) => {
     const files = withRelease(fields);
     expect(await files.findings()).toEqual([BAD, `helmfile.yaml:${line} not-checked`]);
@@ -259,7 +271,7 @@ describe('what is never run or read', () => {
       ...FILES,
       'secrets.yaml': 'quiet: false\n',
       'helmfile.yaml.gotmpl': `environments: { prod: { secrets: [secrets.yaml] } }\n---\n${release(
-        'values: [{{ if .Values.quiet }}good{{ else }}bad{{ end }}.yaml]',
+        'values: [envs/{{ if .Values.quiet }}good{{ else }}bad{{ end }}.yaml]',
       )}`,
     });
     expect([await hazards(files), await states(files)]).toEqual([[], ['partial']]);
@@ -287,13 +299,13 @@ describe('a broken helmfile', () => {
   const TEMPLATE = 'helmfile.yaml.gotmpl';
   test.each([
     [{ 'helmfile.yaml': release('values: [a') }, 'helmfile.yaml:4', 'cannot read this file as YAML'],
-    [{ 'helmfile.yaml': release('values: good.yaml') }, 'helmfile.yaml:4', 'a list under `values`'],
+    [{ 'helmfile.yaml': release('values: envs/good.yaml') }, 'helmfile.yaml:4', 'a list under `values`'],
     [{ 'helmfile.yaml': release('chart: ./api') }, 'helmfile.yaml:4', '`chart` is repeated'],
     [{ 'helmfile.yaml': release('installed: maybe') }, 'helmfile.yaml:4', 'neither `true` nor `false`'],
     [{ 'helmfile.yaml': release('condition: web') }, 'helmfile.yaml:4', 'ends in `.enabled`'],
     [{ 'helmfile.yaml': release('inherit: [{ template: a }]') }, 'helmfile.yaml:4', 'no `a` under `templates`'],
     [{ 'helmfile.yaml': release('values: [api]') }, 'helmfile.yaml:4', 'is a folder'],
-    [{ 'helmfile.yaml': release('values: ["*d.yaml"]') }, 'helmfile.yaml:4', 'several files'],
+    [{ 'helmfile.yaml': release('values: ["envs/*"]') }, 'helmfile.yaml:4', 'several files'],
     [{ 'helmfile.yaml': release('set: [a=1]') }, 'helmfile.yaml:4', 'a `name` and a `value`'],
     [{ 'helmfile.yaml': release().replace('./api', './gone') }, 'helmfile.yaml:3', 'no chart at `./gone`'],
     [{ 'helmfile.yaml': '\nreleases: [{ chart: ./api }]\n' }, 'helmfile.yaml:2', 'no `name`'],
@@ -307,10 +319,14 @@ describe('a broken helmfile', () => {
     [{ [TEMPLATE]: `a: 1\n---\n${release('version: {{ nope }}')}` }, `${TEMPLATE}:6`, '`nope`'],
     [{ [TEMPLATE]: release('version: {{ .Values.a }}') }, `${TEMPLATE}:4`, 'no key `a`'],
     [{ [TEMPLATE]: release('version: {{ "a: b" }}') }, `${TEMPLATE}:4`, 'renders to YAML that helmfile refuses'],
-    [{ [TEMPLATE]: release('version: {{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}') }, `${TEMPLATE}:4`, 'stopped'],
+    [
+      { [TEMPLATE]: release('version: {{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}') },
+      `${TEMPLATE}:4`,
+      'stopped',
+    ],
     [{ ...TEMPLATED, 'values.yaml.gotmpl': '\na: {{ .Values.a }}\n' }, 'values.yaml.gotmpl:2', 'no key `a`'],
     [{ ...TEMPLATED, 'values.yaml.gotmpl': '\n- a\n' }, 'values.yaml.gotmpl:2', 'must be a mapping'],
-  ])('%#: is reported at %2$s', async (broken, place, cause) => {
+  ])('is reported on its line: %#', async (broken, place, cause) => {
     const files = project({ ...FILES, ...broken });
     const { findings, deployments } = await files.check();
     expect(deployments.filter(({ tool }) => tool === 'helmfile')).toMatchObject([{ state: 'not-checked' }]);
@@ -321,7 +337,8 @@ describe('a broken helmfile', () => {
 });
 
 describe('a change', () => {
-  const withEnv = (...names) => `env:\n${names.map((name) => `  - name: ${name}\n`).join('')}tag: {{ .Release.Name }}\n`;
+  const withEnv = (...names) =>
+    `env:\n${names.map((name) => `  - name: ${name}\n`).join('')}tag: {{ .Release.Name }}\n`;
   const changed = (before, after) =>
     repository({ ...TEMPLATED, 'values.yaml.gotmpl': before }, { 'values.yaml.gotmpl': after });
 
@@ -329,6 +346,13 @@ describe('a change', () => {
     const { findings } = await changed(withEnv('B', 'A'), withEnv('B')).check({ since: 'HEAD' });
     expect(findings).toMatchObject([{ code: 'deploy-diverges', key: 'A' }]);
     expect(JSON.stringify(findings[0])).toContain('helmfile -f helmfile.yaml --selector=name=api sync --sync-args=');
+  });
+
+  test('gets no helmfile command that would deploy another release too', async () => {
+    const files = changed(withEnv('B', 'A'), withEnv('B'));
+    files.write({ 'helmfile.yaml': `${TEMPLATED['helmfile.yaml']}  - { name: api, namespace: b, chart: ./api }\n` });
+    const [finding] = (await files.check({ since: 'HEAD' })).findings;
+    expect(JSON.stringify(finding)).toContain('helm upgrade api ');
   });
 
   test('in a branch that may never be taken is not reported', async () => {

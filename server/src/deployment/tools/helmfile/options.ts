@@ -48,10 +48,12 @@ export function findUnappliedOptions(release: Release): Problem[] {
       .slice(0, 1)
       .map((each) => gap(each, 'transform', `mergelint runs no post-renderer. ${pipe}`)),
     ...[...itemsIn(fields, 'hooks'), ...itemsIn(state, 'hooks')]
-      .filter((hook) => itemsIn(hook, 'events').some((event) => /^(prepare|preapply|presync)$/.test(writtenText(event))))
+      .filter((hook) =>
+        itemsIn(hook, 'events').some((event) => /^(prepare|preapply|presync)$/.test(writtenText(event))),
+      )
       .slice(0, 1)
       .map((hook) =>
-        gap(hook, 'plugin', 'mergelint runs no hook. If this one changes neither chart nor values, silence this line.'),
+        gap(hook, 'values', 'mergelint runs no hook. If this one changes neither chart nor values, silence this line.'),
       ),
     ...itemsIn(fields, 'dependencies').map((each) =>
       gap(each, 'chart', `This chart, which helmfile adds to the release, was not rendered. ${pipe}`),

@@ -5,7 +5,7 @@ import { startOfFile, type SourceSpan } from '../../../base/span';
 import { withBudget } from '../../../helm/go/budget';
 import { Failure } from '../../../helm/go/failure';
 import { Dict, type Value } from '../../../helm/go/value';
-import { Stop } from '../../../helm/stop';
+import { broken, Stop } from '../../../helm/stop';
 import { NO_MANIFESTS, type Declaration } from '../../deployment';
 import { helmName } from '../release-values';
 import { dictIn, itemsIn } from '../value-fields';
@@ -91,7 +91,8 @@ function identify(scope: Scope, { environment }: Invocation, declaredAt: SourceS
   const variant = environment === 'default' ? undefined : environment;
   // Several helmfiles may share a base.
   const owner = declaredAt.file === scope.file ? '' : relative(scope.context.root, scope.file);
-  const localId = [owner, namespace, name, variant].filter(Boolean).join('/');
+  const context = scope.unknowns.spell(writtenText(fields, 'kubeContext'));
+  const localId = [owner, context, namespace, name, variant].filter(Boolean).join('/');
   return { name: name || 'release', localId, variant, declaredAt, tool: 'helmfile', basis: 'declared' };
 }
 
@@ -119,6 +120,7 @@ function isSelected({ data }: Release, selectors: readonly string[]): boolean {
 
 function planChart(release: Release, { file }: Invocation, identity: Identity): PlannedRelease {
   const { scope, fields, state } = release;
+  if (!fields.get('name')) throw broken(identity.declaredAt, 'This release has no `name`. Give it one.');
   const writer = new LayerWriter(scope);
   const values = readReleaseValues(release, writer);
   const transforms = readPatches(release, writer);

@@ -1,5 +1,6 @@
 import { join } from 'pathe';
 import { readableText } from '../../../base/files';
+import { groupBy } from '../../../base/group';
 import type { Problem } from '../../../base/problem';
 import { startOfFile } from '../../../base/span';
 import { Dict, isTrue, valueAt, type Value } from '../../../helm/go/value';
@@ -77,22 +78,32 @@ class TreeReader {
       });
     }
     const releases = this.found.flatMap((each) =>
-      each.isLastResort && this.deployed.has(each.file) ? [] : this.withUsableSelector(each.release),
+      each.isLastResort && this.deployed.has(each.file) ? [] : each.release,
     );
     if (this.entriesLeft < 0) {
       const reason = `This is past the limit of ${MOST_ENTRIES.toLocaleString('en')} releases and nested helmfiles.`;
       const problem: Problem = { at: startOfFile(file), kind: 'broken', isLimit: true, reason };
       releases.push(planUnread(createScope(), { file, environment: DEFAULT, selectors: [] }, problem));
     }
-    return { releases, ownFiles: [...ownFiles] };
+    return { releases: this.dropWideSelectors(releases), ownFiles: [...ownFiles] };
   }
 
-  private withUsableSelector(release: PlannedRelease): PlannedRelease {
-    const { declaration } = release;
-    const { helmfile } = declaration.deploy;
-    if (!helmfile || !this.selecting.has(this.context.files.realPath(helmfile.file))) return release;
-    const deploy = { ...declaration.deploy, helmfile: { ...helmfile, selector: undefined } };
-    return { ...release, declaration: { ...declaration, deploy } };
+  /** A command that is suggested for one release must not deploy another. */
+  private dropWideSelectors(releases: readonly PlannedRelease[]): PlannedRelease[] {
+    const keys = releases.flatMap(({ declaration: { variant, deploy } }) => {
+      const selector = deploy.helmfile?.selector ?? '';
+      return [...new Set([selector, selector.split(',')[0]])].map((each) => `${variant} ${each}`);
+    });
+    const picked = groupBy(keys, (key) => key);
+    return releases.map((release) => {
+      const { declaration } = release;
+      const { helmfile } = declaration.deploy;
+      if (!helmfile) return release;
+      const isAlone = picked.get(`${declaration.variant} ${helmfile.selector}`)?.length === 1;
+      if (isAlone && !this.selecting.has(this.context.files.realPath(helmfile.file))) return release;
+      const deploy = { ...declaration.deploy, helmfile: { ...helmfile, selector: undefined } };
+      return { ...release, declaration: { ...declaration, deploy } };
+    });
   }
 
   private visit(visit: Visit): void {

@@ -65,7 +65,7 @@ export class Unknowns {
   /** Of the hidden values with these gaps, the names of those by which a template has decided something. */
   listGuesses(gaps: readonly Problem[]): string[] {
     const names = [...new Set(gaps.flatMap((gap) => (this.guessed.has(gap) ? this.sources.get(gap)! : [])))];
-    return names.length > 1 ? [...names.slice(0, MOST_GUESSES), ALL_GUESSES] : names;
+    return names.length > 0 ? [...names.slice(0, MOST_GUESSES), ALL_GUESSES] : names;
   }
 
   /** Those that were printed into a text. */
