@@ -40,7 +40,7 @@ runs:
       uses: actions/cache@v4
       with:
         path: ${{ env.MERGELINT_CACHE || format('{0}/mergelint-cache', runner.temp) }}
-        key: ${{ steps.build.outputs.cache-prefix }}${{ hashFiles('**/*.yaml', '**/*.yml', '**/*.lock') }}
+        key: ${{ steps.build.outputs.cache-prefix }}${{ hashFiles('**/*.yaml', '**/*.yml', '**/*.gotmpl', '**/*.lock') }}
         restore-keys: ${{ steps.build.outputs.cache-prefix }}
     - name: Check
       shell: bash

@@ -2,20 +2,20 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'pathe';
 import { describe, expect, test, vi } from 'vitest';
 import { chartInRepository } from '../../server/src/remote/source';
+import { setUp } from '../remote/set-up';
 import { packArchive } from '../support/archives';
 import { chart, envChart, REPEATED, repository } from '../support/declarations';
 import { makeFolder } from '../support/folder';
+import { BROKEN_HELMFILES, release, TEMPLATED } from '../support/helmfile-cases';
 import { container } from '../support/manifests';
 import { check, project } from '../support/project';
+import { marks, shopChart } from '../support/remote';
 import { COLLIDING, HARMLESS, listed, reasons } from './support';
 
 const FILES = { ...envChart(), 'envs/bad.yaml': COLLIDING, 'envs/good.yaml': HARMLESS };
 const BAD = 'envs/bad.yaml:3 duplicate-env A';
 const MARK = '#@ duplicate-env A warning';
-/** Its `fields` start on line 4. */
-const release = (fields = '') => `releases:\n  - name: api\n    chart: ./api\n${fields.replace(/^(?=.)/gm, '    ')}\n`;
 const withRelease = (fields, files = {}) => project({ ...FILES, 'helmfile.yaml': release(fields), ...files });
-const TEMPLATED = { ...envChart(), 'helmfile.yaml': release('values: [values.yaml.gotmpl]') };
 const withTemplate = (text) => project({ ...TEMPLATED, 'values.yaml.gotmpl': text });
 const hazards = async (files, selection = {}) =>
   (await files.findings(selection)).filter((finding) => !finding.endsWith('not-checked'));
@@ -182,6 +182,26 @@ releases: [{ name: api, chart: team/web, version: ${version}, values: [envs/bad.
     expect(await files.findings()).toEqual([BAD]);
   });
 
+  test('is downloaded by `fetch`, from a repository, a registry or git', async () => {
+    const charts = [shopChart('1.0.0', ['A']), shopChart('2.0.0', [])];
+    const files = await setUp({ charts, git: { platform: { v1: envChart('charts/api') } } }, (server) => ({
+      'envs/bad.yaml': COLLIDING,
+      'helmfile.yaml.gotmpl': `repositories: [{ name: team, url: '${server.helm}' }]
+templates: { all: &all { values: [envs/bad.yaml] } }
+releases:
+  - { name: old, chart: team/shop, version: ~{{ 1 }}.0, <<: *all }
+  - { name: new, chart: team/shop, <<: *all }
+  - { name: oci, chart: '${server.oci}/shop', version: 1.0.0, <<: *all }
+  - { name: git, chart: 'git::${server.git}/platform.git@charts/api?ref=v1', <<: *all }
+`,
+    }));
+    await files.fetch();
+    const report = await files.check();
+    expect(report.deployments.map(({ state }) => state)).toEqual(Array(4).fill('checked'));
+    expect(marks(report)).toEqual([BAD]);
+    expect(report.findings[0].deployments.map((id) => id.split(':').at(-1)).sort()).toEqual(['git', 'oci', 'old']);
+  });
+
   test('of an undeclared repository is taken from this one, unless its version differs', async () => {
     const text = (version) =>
       `releases: [{ name: api, chart: team/api, version: ${version}, values: [envs/bad.yaml] }]\n`;
@@ -296,38 +316,8 @@ describe('what is never run or read', () => {
 });
 
 describe('a broken helmfile', () => {
-  const TEMPLATE = 'helmfile.yaml.gotmpl';
-  test.each([
-    [{ 'helmfile.yaml': release('values: [a') }, 'helmfile.yaml:4', 'cannot read this file as YAML'],
-    [{ 'helmfile.yaml': release('values: envs/good.yaml') }, 'helmfile.yaml:4', 'a list under `values`'],
-    [{ 'helmfile.yaml': release('chart: ./api') }, 'helmfile.yaml:4', '`chart` is repeated'],
-    [{ 'helmfile.yaml': release('installed: maybe') }, 'helmfile.yaml:4', 'neither `true` nor `false`'],
-    [{ 'helmfile.yaml': release('condition: web') }, 'helmfile.yaml:4', 'ends in `.enabled`'],
-    [{ 'helmfile.yaml': release('inherit: [{ template: a }]') }, 'helmfile.yaml:4', 'no `a` under `templates`'],
-    [{ 'helmfile.yaml': release('values: [api]') }, 'helmfile.yaml:4', 'is a folder'],
-    [{ 'helmfile.yaml': release('values: ["envs/*"]') }, 'helmfile.yaml:4', 'several files'],
-    [{ 'helmfile.yaml': release('set: [a=1]') }, 'helmfile.yaml:4', 'a `name` and a `value`'],
-    [{ 'helmfile.yaml': release().replace('./api', './gone') }, 'helmfile.yaml:3', 'no chart at `./gone`'],
-    [{ 'helmfile.yaml': '\nreleases: [{ chart: ./api }]\n' }, 'helmfile.yaml:2', 'no `name`'],
-    [{ 'helmfile.yaml': '\nreleases: { api: {} }\n' }, 'helmfile.yaml:2', 'a list under `releases`'],
-    [{ 'helmfile.yaml': '\nhelmfiles: [helmfile.yaml]\n' }, 'helmfile.yaml:2', 'leads back'],
-    [{ 'helmfile.yaml': '\nhelmfiles: [gone.yaml]\n' }, 'helmfile.yaml:2', '`gone.yaml` is not in this repository'],
-    [{ 'helmfile.yaml': '\nbases: [gone.yaml]\n' }, 'helmfile.yaml:2', '`gone.yaml` is not in this repository'],
-    [{ 'helmfile.yaml': 'bases: [b.yaml]\n', 'b.yaml': '\nbases: [b.yaml]\n' }, 'b.yaml:2', '`bases` of its own'],
-    [{ 'helmfile.yaml': `values: [v.yaml]\n${release()}`, 'v.yaml': 'a: 1\nb: c: d\n' }, 'v.yaml:2', 'as YAML'],
-    [{ [TEMPLATE]: release('version: {{ if }}') }, `${TEMPLATE}:4`, 'syntax error'],
-    [{ [TEMPLATE]: `a: 1\n---\n${release('version: {{ nope }}')}` }, `${TEMPLATE}:6`, '`nope`'],
-    [{ [TEMPLATE]: release('version: {{ .Values.a }}') }, `${TEMPLATE}:4`, 'no key `a`'],
-    [{ [TEMPLATE]: release('version: {{ "a: b" }}') }, `${TEMPLATE}:4`, 'renders to YAML that helmfile refuses'],
-    [
-      { [TEMPLATE]: release('version: {{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}') },
-      `${TEMPLATE}:4`,
-      'stopped',
-    ],
-    [{ ...TEMPLATED, 'values.yaml.gotmpl': '\na: {{ .Values.a }}\n' }, 'values.yaml.gotmpl:2', 'no key `a`'],
-    [{ ...TEMPLATED, 'values.yaml.gotmpl': '\n- a\n' }, 'values.yaml.gotmpl:2', 'must be a mapping'],
-  ])('is reported on its line: %#', async (broken, place, cause) => {
-    const files = project({ ...FILES, ...broken });
+  test.each(BROKEN_HELMFILES)('is reported on its line: %#', async (broken, place, cause) => {
+    const files = project({ ...envChart(), ...broken });
     const { findings, deployments } = await files.check();
     expect(deployments.filter(({ tool }) => tool === 'helmfile')).toMatchObject([{ state: 'not-checked' }]);
     expect(findings.map(({ at, message }) => [files.place(at), message])).toEqual([

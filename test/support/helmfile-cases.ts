@@ -231,3 +231,43 @@ export function helmfileCaseFiles(cases = HELMFILE_CASES): Record<string, string
   );
   return { ...HELMFILE_CHARTS, ...Object.fromEntries(files) };
 }
+
+/** A helmfile with one release of `envChart`, whose `fields` start on line 4. */
+export function release(fields = '') {
+  return `releases:\n  - name: api\n    chart: ./api\n${fields.replace(/^(?=.)/gm, '    ')}\n`;
+}
+
+export const TEMPLATED = { ...envChart(), 'helmfile.yaml': release('values: [values.yaml.gotmpl]') };
+const TEMPLATE = 'helmfile.yaml.gotmpl';
+
+/** Files beside `envChart` that helmfile refuses, each with the place of the fault and a part of our message. */
+export const BROKEN_HELMFILES: [Record<string, string>, string, string][] = [
+  [{ 'helmfile.yaml': release('values: [a') }, 'helmfile.yaml:4', 'cannot read this file as YAML'],
+  [{ 'helmfile.yaml': release('values: a.yaml') }, 'helmfile.yaml:4', 'a list under `values`'],
+  [{ 'helmfile.yaml': release('chart: ./api') }, 'helmfile.yaml:4', '`chart` is repeated'],
+  [{ 'helmfile.yaml': release('installed: maybe') }, 'helmfile.yaml:4', 'neither `true` nor `false`'],
+  [{ 'helmfile.yaml': release('condition: web') }, 'helmfile.yaml:4', 'ends in `.enabled`'],
+  [{ 'helmfile.yaml': release('inherit: [{ template: a }]') }, 'helmfile.yaml:4', 'no `a` under `templates`'],
+  [{ 'helmfile.yaml': release('values: [api]') }, 'helmfile.yaml:4', 'is a folder'],
+  [{ 'helmfile.yaml': release('values: [v/*]'), 'v/a.yaml': '', 'v/b.yaml': '' }, 'helmfile.yaml:4', 'several files'],
+  [{ 'helmfile.yaml': release('set: [a=1]') }, 'helmfile.yaml:4', 'a `name` and a `value`'],
+  [{ 'helmfile.yaml': release().replace('./api', './gone') }, 'helmfile.yaml:3', 'no chart at `./gone`'],
+  [{ 'helmfile.yaml': '\nreleases: [{ chart: ./api }]\n' }, 'helmfile.yaml:2', 'no `name`'],
+  [{ 'helmfile.yaml': '\nreleases: { api: {} }\n' }, 'helmfile.yaml:2', 'a list under `releases`'],
+  [{ 'helmfile.yaml': '\nhelmfiles: [helmfile.yaml]\n' }, 'helmfile.yaml:2', 'leads back'],
+  [{ 'helmfile.yaml': '\nhelmfiles: [gone.yaml]\n' }, 'helmfile.yaml:2', '`gone.yaml` is not in this repository'],
+  [{ 'helmfile.yaml': '\nbases: [gone.yaml]\n' }, 'helmfile.yaml:2', '`gone.yaml` is not in this repository'],
+  [{ 'helmfile.yaml': 'bases: [b.yaml]\n', 'b.yaml': '\nbases: [b.yaml]\n' }, 'b.yaml:2', '`bases` of its own'],
+  [{ 'helmfile.yaml': `values: [v.yaml]\n${release()}`, 'v.yaml': 'a: 1\nb: c: d\n' }, 'v.yaml:2', 'as YAML'],
+  [{ [TEMPLATE]: release('version: {{ if }}') }, `${TEMPLATE}:4`, 'syntax error'],
+  [{ [TEMPLATE]: `values: []\n---\n${release('version: {{ nope }}')}` }, `${TEMPLATE}:6`, '`nope`'],
+  [{ [TEMPLATE]: release('version: {{ .Values.a }}') }, `${TEMPLATE}:4`, 'no key `a`'],
+  [{ [TEMPLATE]: release('version: {{ "a: b" }}') }, `${TEMPLATE}:4`, 'renders to YAML that helmfile refuses'],
+  [
+    { [TEMPLATE]: release('version: {{ range until 9999 }}{{ range until 9999 }}{{ end }}{{ end }}') },
+    `${TEMPLATE}:4`,
+    'stopped',
+  ],
+  [{ ...TEMPLATED, 'values.yaml.gotmpl': '\na: {{ .Values.a }}\n' }, 'values.yaml.gotmpl:2', 'no key `a`'],
+  [{ ...TEMPLATED, 'values.yaml.gotmpl': '\n- a\n' }, 'values.yaml.gotmpl:2', 'must be a mapping'],
+];
