@@ -1,5 +1,6 @@
 // Compares mergelint's objects with those of the `helmfile` on PATH, for every release of a repository.
-// Usage: npx tsx scripts/compare-helmfile.ts REPOSITORY [PATH...] [--render-yaml] [--link ALIAS=FOLDER] [--state-value K=V]
+// Usage: npx tsx scripts/compare-helmfile.ts REPOSITORY [PATH...] [--render-yaml] [--link ALIAS=FOLDER]
+//          [--outside FOLDER] [--state-value KEY=VALUE]
 // helmfile runs on a copy without hooks, `exec` and `ref+`. It downloads remote charts, so run this with no network.
 import { parseArgs } from 'node:util';
 import { resolve } from 'pathe';
@@ -11,6 +12,7 @@ const { values, positionals } = parseArgs({
   options: {
     'render-yaml': { type: 'boolean' },
     link: { type: 'string', multiple: true },
+    outside: { type: 'string' },
     'state-value': { type: 'string', multiple: true },
   },
 });
@@ -18,7 +20,13 @@ const [repository = '.', ...paths] = positionals;
 
 async function main(): Promise<void> {
   const comparisons: Comparison[] = [];
-  const options = { paths, rendersYaml: values['render-yaml'], links: values.link, stateValues: values['state-value'] };
+  const options = {
+    paths,
+    rendersYaml: values['render-yaml'],
+    links: values.link,
+    outside: values.outside,
+    stateValues: values['state-value'],
+  };
   for await (const comparison of compareWithHelmfile(resolve(repository), options)) {
     const { id, verdict, detail = '' } = comparison;
     comparisons.push(comparison);

@@ -25,6 +25,8 @@ export interface Options {
   readonly rendersYaml?: boolean;
   /** `ALIAS=FOLDER`: gives helmfile a folder of charts in the place of a repository that no helmfile declares. */
   readonly links?: readonly string[];
+  /** A folder outside the repository, each of whose values files helmfile is to take for empty. */
+  readonly outside?: string;
   /** `KEY=VALUE`, for helmfile alone: what a file outside the repository would hold. */
   readonly stateValues?: readonly string[];
 }
@@ -41,7 +43,10 @@ export async function* compareWithHelmfile(root: string, options: Options = {}):
   const copy = join(scratch, 'repository');
   try {
     cpSync(root, copy, { recursive: true, dereference: true, filter: (path) => basename(path) !== '.git' });
-    takeOutPrograms(copy);
+    const empty = join(scratch, 'empty.yaml');
+    writeFileSync(empty, '{}\n');
+    const outside = options.outside && new RegExp(`${options.outside}/.*?\\.ya?ml`, 'g');
+    rewriteFiles(copy, (text) => takeOutPrograms(outside ? text.replace(outside, empty) : text));
     const host = { ...createHost(), workingFolder: root };
     const paths = options.paths?.length ? options.paths : ['.'];
     const [workspace] = await openWorkspaces(host, createCaches(host), { paths });
@@ -82,28 +87,30 @@ export async function* compareWithHelmfile(root: string, options: Options = {}):
   }
 }
 
-/** What cannot be cut out is spoilt, so that helmfile stops at it. */
-function takeOutPrograms(folder: string): void {
+function rewriteFiles(folder: string, change: (text: string) => string): void {
   for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
     const file = join(entry.parentPath, entry.name);
-    if (!entry.isFile() || !/\.(ya?ml|json|gotmpl|tpl)$/.test(file)) continue;
-    let text = readFileSync(file, 'latin1').replace(/ref\+(?=\w+:\/\/)/g, 'ref-');
-    if (/\bevents\b/.test(text)) {
-      text = text
-        .replace(/^( *)hooks:.*\n(?:(?:\1[ -].*|\s*#.*|\s*)\n)*/gm, (block) => (/\bevents\b/.test(block) ? '' : block))
-        .replace(/\bhooks(?=["']?\s*:[^]{0,200}\bevents\b)/g, 'spoilt');
-    }
-    text = text
-      .replace(/^ *postRenderer:.*\n/gm, '')
-      .replace(
-        /^(helm|kustomize)Binary:.*|\b(?:helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/gm,
-        (_, name) => (name ? `${name}Binary: ${name}` : 'spoilt'),
-      )
-      .replace(/\{\{[^]*?\}\}/g, (action) =>
-        action.replace(/(?<=[\s({|])(exec|envExec|fetchSecretValue|getHostByName)\b/g, 'fail'),
-      );
-    writeFileSync(file, text, 'latin1');
+    if (entry.isFile() && /\.(ya?ml|json|gotmpl|tpl)$/.test(file))
+      writeFileSync(file, change(readFileSync(file, 'latin1')), 'latin1');
   }
+}
+
+/** What cannot be cut out is spoilt, so that helmfile stops at it. A hook runs only if it has `events`. */
+function takeOutPrograms(text: string): string {
+  const isHook = (part: string): boolean => /\bevents\b/.test(part);
+  return text
+    .replace(/^( *)hooks:.*\n(?:(?:\1[ -].*|\s*#.*|\s*)\n)*/gm, (block) => (isHook(block) ? '' : block))
+    .replace(/\bhooks(?=["']?\s*:)/g, (word, index: number, rest: string) =>
+      isHook(rest.slice(index)) ? 'spoilt' : word,
+    )
+    .replace(/^ *postRenderer:.*\n/gm, '')
+    .replace(/^(helm|kustomize)Binary:.*|\b(?:helmBinary|kustomizeBinary|postRenderer)\b|post-renderer/gm, (_, name) =>
+      name ? `${name}Binary: ${name}` : 'spoilt',
+    )
+    .replace(/ref\+(?=\w+:\/\/)/g, 'ref-')
+    .replace(/\{\{[^]*?\}\}/g, (action) =>
+      action.replace(/(?<=[\s({|])(exec|envExec|fetchSecretValue|getHostByName)\b/g, 'fail'),
+    );
 }
 
 function runHelmfile(home: string, file: string, options: Options, flags: readonly string[]): Output {

@@ -96,14 +96,14 @@ function identify(scope: Scope, { environment }: Invocation, declaredAt: SourceS
   return { name: name || 'release', localId, variant, declaredAt, tool: 'helmfile', basis: 'declared' };
 }
 
-function unread({ files, file, context }: Scope, identity: Identity, problem: Problem): Declaration {
+function unread({ files, file, context, unknowns }: Scope, identity: Identity, problem: Problem): Declaration {
   const folder = relative(context.root, dirname(file)).replace(/[^\w./-]/g, '?');
   return {
     ...identity,
     source: NO_MANIFESTS,
     transforms: [],
     deploy: { tool: 'helm' },
-    problems: [problem],
+    problems: [unknowns.spellIn(problem)],
     referencedFiles: [...files],
     possibleInputs: [folder ? `${folder}/**` : '**'],
   };
@@ -151,7 +151,9 @@ function planChart(release: Release, { file }: Invocation, identity: Identity): 
     },
     transforms,
     deploy: { tool: 'helm', method: readMethod(release), helmfile: { file, environment: identity.variant, selector } },
-    problems: [...new Set([...scope.problems, ...findUnappliedOptions(release)])],
+    problems: [...new Set([...scope.problems, ...findUnappliedOptions(release)])].map((each) =>
+      scope.unknowns.spellIn(each),
+    ),
     unknowns: [...writer.standIns],
     guesses: scope.unknowns.listGuesses(scope.problems),
     referencedFiles: [...scope.files],

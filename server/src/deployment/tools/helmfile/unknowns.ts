@@ -84,4 +84,8 @@ export class Unknowns {
   spell(text: string): string {
     return text.replace(TOKEN, (token, name: string) => (this.byName.has(name) ? unknownValue(name) : token));
   }
+
+  spellIn(problem: Problem): Problem {
+    return { ...problem, reason: this.spell(problem.reason) };
+  }
 }
