@@ -10,7 +10,7 @@ import { createCaches } from '../server/src/deployment/context';
 import type { Deployment } from '../server/src/deployment/deployment';
 import { createHost } from '../server/src/host/host';
 import { textAt, type DataMap } from '../server/src/kube/data';
-import { findPath, parseObjects } from './object-comparison';
+import { findPath, parseObjects } from './flux/objects';
 
 export interface Comparison {
   readonly id: string;

@@ -42,7 +42,7 @@ function comparable(object: DataMap): Data {
   });
 }
 
-function findPath(expected: Data | undefined, actual: Data | undefined, path: string): string | undefined {
+export function findPath(expected: Data | undefined, actual: Data | undefined, path: string): string | undefined {
   if (isDeepStrictEqual(expected, actual)) return undefined;
   if (!expected || !actual || typeof expected !== 'object' || typeof actual !== 'object') return `differs at${path}`;
   const [theirs, ours] = [new Map(Object.entries(expected)), new Map(Object.entries(actual))];
