@@ -163,3 +163,15 @@ test.each([
   const error = 'spec.template.spec.containers[0].limits is not a field at that place.';
   expect([object.verdict, object.error]).toEqual([verdict, verdict === 'ok' ? undefined : error]);
 });
+
+test.each([
+  ['value: fast', 'ok'],
+  ['valueFrom: { fieldRef: { fieldPath: metadata.name } }', 'rejected'],
+])("a value that was set by hand, where Helm's manifest has %j, is %s", async (released, verdict) => {
+  const metadata = 'name: api, uid: u, resourceVersion: "1", annotations: { meta.helm.sh/release-name: api }';
+  const withSource = (source) => CLEAN.replace('value: safe', source);
+  const { run } = project({ 'api.yaml': withSource('valueFrom: { fieldRef: { fieldPath: metadata.name } }') });
+  const input = `${deployment(['MODE=by-hand'], metadata)}---\n# Source: api/templates/api.yaml\n${withSource(released)}`;
+  const { objects, skipped } = (await run('predict - api.yaml --format json', { input })).json();
+  expect([objects.map((object) => object.verdict), skipped]).toEqual([[verdict], []]);
+});

@@ -206,12 +206,8 @@ function* tryPredictions({ mode, changes, batch, expected }) {
     const verdict = verdictOf(change, second, expected);
     const stored = second.stored.get(name);
     const heals = verdict === 'ok' || !stored ? undefined : verdictOf(change, third, expected) === 'ok';
-    const befores = {
-      ...(!isTouched(change) && { manifest: change.before }),
-      ...asLiveBefore(change, live.get(name)),
-    };
-    const checks = Object.entries(befores).flatMap(([source, before]) => {
-      const prediction = predict({ ...change, before });
+    const checks = Object.entries(listStarts(change, live.get(name))).flatMap(([source, start]) => {
+      const prediction = predict({ ...change, ...start });
       // Only a live object tells which node ports were assigned, and nothing tells which will be.
       const keeps = (port) => JSON.stringify([change.before, change.after]).includes(`"nodePort":${port.nodePort}`);
       const healing = [
@@ -244,7 +240,7 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
   const mayEdit = MODES[mode].tool !== 'helm' || steps.length === 1;
   const changes = drawn
     .filter(({ isCreated }) => isCreated)
-    .map((change) => (mayEdit ? change : { ...change, editSeed: undefined }));
+    .map((change) => ({ ...change, isInjected: false, editSeed: mayEdit ? change.editSeed : undefined }));
   const first = batch.deploy(
     COMMANDS[mode][1],
     changes.map(({ before }) => before),
@@ -258,13 +254,10 @@ function* tryRollout({ mode, changes: drawn, batch, expected }, rollout: string,
   );
   for (const change of changes) {
     const works = runs.every((run) => run.accepted(change.name)) && verdictOf(change, runs.at(-1), expected) === 'ok';
-    const checks = Object.entries({
-      ...(!change.editSeed && { manifest: change.before }),
-      ...asLiveBefore(change, live.get(change.name)),
-    }).map(([source, before]) => {
+    const checks = Object.entries(listStarts(change, live.get(change.name))).map(([source, start]) => {
       // Forcing is offered only where it takes that.
       const names = rollout === 'helm-server-side-forced' ? [rollout, 'helm-server-side'] : [rollout];
-      const isListed = workingRollouts({ ...change, before }).some((listed) => names.includes(listed));
+      const isListed = workingRollouts({ ...change, ...start }).some((listed) => names.includes(listed));
       // A rollout is listed only where it is certain to work.
       const isUncertain = steps[0][0] === COMMANDS[mode][2] && hasTwinsInLongList(change);
       return [`${rollout} from the ${source}`, isListed, works && (isListed || !isUncertain)];
@@ -300,10 +293,19 @@ function hasTwinsInLongList({ before, after, schema }) {
     );
 }
 
-/** The server drops identical owners, and a live object that has no annotation shows no trace of them. */
-function asLiveBefore({ before }, live) {
+/** What the change can be predicted from. */
+function listStarts(change, live) {
+  const { before, tool, deployedWith, editSeed } = change;
+  // The server drops identical owners, and a live object that has no annotation shows no trace of them.
   const owners = (object) => object.metadata.ownerReferences?.length ?? 0;
-  return live && (lastApplied(live) || owners(live) === owners(before)) ? { 'live object': live } : {};
+  const showsOwners = live && (lastApplied(live) || owners(live) === owners(before));
+  // Once a field has been edited, only the release tells whether Helm had written it, and so will patch it away.
+  const needsRelease = editSeed && tool === 'helm' && deployedWith === 'client-side';
+  return {
+    ...(!isTouched(change) && { manifest: { before } }),
+    ...(showsOwners && !needsRelease && { 'live object': { before: live } }),
+    ...(live && tool === 'helm' && { 'live object and its release': { before: live, released: before } }),
+  };
 }
 
 /** Whether the stored lists are those of a fresh install, apart from injected entries and assigned node ports. */

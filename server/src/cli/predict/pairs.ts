@@ -3,6 +3,8 @@ import { groupBy } from '../../base/group';
 import { UsageError } from '../../base/problem';
 import { quoted } from '../../base/quote';
 import { pathLikeness } from '../../check/baseline';
+import { isHelmManaged, isLiveObject } from '../../predict/live';
+import { dataOf } from '../../rules/common/change';
 import type { SideObject } from './sides';
 
 /** Finds the earlier version of each object. Throws `UsageError` where several could be it. */
@@ -10,7 +12,6 @@ export function pairUp(
   before: readonly SideObject[],
   after: readonly SideObject[],
 ): Map<SideObject, SideObject | undefined> {
-  const nameOf = ({ resource }: SideObject): string => `${groupOf(resource.apiVersion)}/${labelOf(resource)}`;
   const [earlier, later] = [groupBy(before, nameOf), groupBy(after, nameOf)];
   return new Map(
     after.map((object) => {
@@ -20,6 +21,29 @@ export function pairUp(
       return [object, nearestCopy(object, inNamespaceOf(object, namesakes, later.get(name) ?? []), later.get(name))];
     }),
   );
+}
+
+/** Where a version holds both a live object and Helm's manifest of it, the two are one object. */
+export function joinReleases(objects: readonly SideObject[]): SideObject[] {
+  const joined = new Map<SideObject, SideObject | undefined>();
+  const manifests = groupBy(
+    objects.filter(({ resource, rendering }) => rendering.from.kind === 'file' && resource.source.template !== undefined),
+    nameOf,
+  );
+  for (const object of objects) {
+    const { resource } = object;
+    const manifest = manifests
+      .get(nameOf(object))
+      ?.findLast((each) => (each.resource.namespace ?? resource.namespace) === resource.namespace);
+    if (!manifest || !isLiveObject(dataOf(resource)) || !isHelmManaged(dataOf(resource))) continue;
+    const source = { ...resource.source, released: dataOf(manifest.resource) };
+    joined.set(manifest, undefined).set(object, { ...object, resource: { ...resource, source } });
+  }
+  return objects.flatMap((object) => (joined.has(object) ? (joined.get(object) ?? []) : object));
+}
+
+function nameOf({ resource }: SideObject): string {
+  return `${groupOf(resource.apiVersion)}/${labelOf(resource)}`;
 }
 
 /** An omitted namespace matches a stated one, unless that is matched by an object that states it too. */

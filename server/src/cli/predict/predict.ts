@@ -17,7 +17,7 @@ import { resolveDeploy, statedDeploy } from '../../deployment/method';
 import { mergeFindings } from '../../check/merge';
 import { runRules } from '../../check/run-rules';
 import { notChecked as notCheckedFinding } from '../../check/wording';
-import { pairUp, requireReleaseName } from './pairs';
+import { joinReleases, pairUp, requireReleaseName } from './pairs';
 import { readSide, guessRelease, type SideObject, type SideOptions, type PredictInput } from './sides';
 import type { Rendering } from '../../deployment/rendering';
 import { rolloutStep, type RolloutContext, type RolloutStep } from '../../check/rollout-step';
@@ -61,9 +61,10 @@ export async function runPredict(host: Host, caches: Caches, request: PredictReq
   if (after.objects.length + notChecked.length === 0) throw new UsageError('AFTER holds no Kubernetes objects.');
 
   const tableOf = tablesAmong([...after.objects, ...before.objects]);
-  const pairs = pairUp(before.objects, after.objects);
+  const deployed = joinReleases(before.objects);
+  const pairs = pairUp(deployed, after.objects);
   const kept = new Set(pairs.values());
-  const departed = before.objects.filter((object) => !kept.has(object));
+  const departed = deployed.filter((object) => !kept.has(object));
   requireReleaseName(pairs, departed);
   const unknown = [...pairs].filter((pair) => pair.some(holdsUnknownPort)).map(([later]) => later);
   return {
@@ -93,14 +94,14 @@ function notPredicted({ context, resource }: SideObject): Finding {
 /** Helm patches from the manifest of its last release, of which a live object may show only a part. */
 function unknownReleases(deployed: readonly (SideObject | undefined)[]): Finding[] {
   const object = deployed.find((placed) => {
-    const data = placed && dataOf(placed.resource);
+    const data = placed && !placed.resource.source.released && dataOf(placed.resource);
     return data && isLiveObject(data) && isHelmManaged(data) && deployedWith(data) !== 'server-side';
   });
   if (!object) return [];
   const { context, resource } = object;
   const reason =
-    'Helm deployed this object, and its release may hold a duplicate that the object does not show. ' +
-    'Predict from the output of `helm get all` as well.';
+    'Helm deployed this object, and its release may hold a duplicate or a field that the object does not show. ' +
+    'Add the output of `helm get all` to BEFORE.';
   const at = originOfName(resource);
   return [notCheckedFinding(context, '', { at, kind: 'out-of-reach', reason })];
 }
