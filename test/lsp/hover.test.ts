@@ -61,3 +61,12 @@ test('a template has hovers too', async () => {
   await editor.open('chart/templates/deployment.yaml');
   expect(await editor.hover('chart/templates/deployment.yaml', 'e|nv:')).toContain('match entries by `name`');
 });
+
+test.each([
+  [deployment('livenessProbe:\n  httpGet: { port: 80 }\n  exec: { command: [a] }'), 'ex|ec', 'Refuses a new object'],
+  [deployment('limits: { cpu: 1 }'), 'lim|its', 'Refuses the object'],
+  [`${PORTS}\n---\n${PORTS.replace(/name: (\w+)/, 'name:  $1')}`, 'name:  |', "Helm's install keeps either"],
+])('the hover on another fault of a merge says what server-side apply does: %#', async (text, marked, outcome) => {
+  const markdown = await hover(text, marked);
+  expect(markdown.split('\n').find((line) => line.startsWith('| Server-side'))).toContain(outcome);
+});

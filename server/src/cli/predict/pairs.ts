@@ -27,7 +27,9 @@ export function pairUp(
 export function joinReleases(objects: readonly SideObject[]): SideObject[] {
   const joined = new Map<SideObject, SideObject | undefined>();
   const manifests = groupBy(
-    objects.filter(({ resource, rendering }) => rendering.from.kind === 'file' && resource.source.template !== undefined),
+    objects.filter(
+      ({ resource, rendering }) => rendering.from.kind === 'file' && resource.source.template !== undefined,
+    ),
     nameOf,
   );
   for (const object of objects) {
