@@ -6,7 +6,8 @@ import { homeOf } from '../deployment/home';
 import { listsOf } from '../deployment/rendering';
 import { hasExclusiveFields } from '../kube/clashes';
 import { hookHandling } from '../kube/hooks';
-import { labelOf, originOfName } from '../kube/resource';
+import { containerName } from '../kube/pod';
+import { labelOf, originOfName, type Resource } from '../kube/resource';
 import { RULES } from '../rules/registry';
 import type { FindingContext, TracedFinding } from './finding';
 import type { FormerObject } from './former-output';
@@ -24,15 +25,18 @@ export async function checkChanges(
   history: History,
   objects: readonly FindingContext[],
 ): Promise<{ findings: TracedFinding[]; problems: Problem[] }> {
-  const { ref } = history.baseline;
+  const { ref, isLive } = history;
   const lacksDownload = history.remotes.some(({ path }) => path === undefined);
-  const step = lacksDownload ? `Run ${asCode(`mergelint fetch --since ${shellWord(ref)}`)}.` : NEXT_STEP;
+  const fetchStep = ` Run ${asCode(`mergelint fetch --since ${shellWord(ref)}`)}.`;
+  const step = (lacksDownload && fetchStep) || (isLive ? '' : ` ${NEXT_STEP}`);
   const findings: TracedFinding[] = [];
   const problems = new Map<string, Problem>();
   for (const object of history.isChanged || history.unseenCause ? objects : []) {
     const { deployment, rendering, resource } = object;
     if (rendering.from.kind === 'values') continue;
-    if (listsOf(rendering, resource).length === 0 && !hasExclusiveFields(resource)) continue;
+    // Any field of a live object may have another manager. A Secret is never read.
+    const mayConflict = isLive && object.deploy.method === 'server-side' && resource.kind !== 'Secret';
+    if (listsOf(rendering, resource).length === 0 && !hasExclusiveFields(resource) && !mayConflict) continue;
     if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
     const predict = (version: FormerObject): TracedFinding[] => predictOver(context, version, object);
     const report = (reason: string): void => {
@@ -42,9 +46,12 @@ export async function checkChanges(
     };
     const past = await history.find(rendering, resource);
     const cause = history.unseenCause ?? (past.kind === 'unseen' ? past.cause : undefined);
-    if (cause) report(`This could not be compared with ${quoted(ref)}: ${cause}. ${step}`);
+    if (cause) report(`This could not be compared with ${quoted(ref)}: ${cause}.${step}`);
     if (past.kind === 'known') {
-      for (const finding of predict(past.version)) findings.push({ ...finding, baseline: ref });
+      const predicted = predict(past.version);
+      const lost = past.declared ? findLostEntries(context, object, past.declared, past.version.resource) : [];
+      const news = lost.filter(({ list, key }) => !predicted.some((other) => other.list === list && other.key === key));
+      for (const finding of [...predicted, ...news]) findings.push({ ...finding, baseline: ref });
     } else if (
       past.kind === 'ambiguous' &&
       past.versions.flatMap(predict).some(({ severity }) => severity !== 'info')
@@ -56,6 +63,19 @@ export async function checkChanges(
     }
   }
   return { findings, problems: [...problems.values()] };
+}
+
+/** Today's entries that were deployed before, and that the live object lacks. */
+function findLostEntries(context: Context, object: FindingContext, declared: Resource, live: Resource): TracedFinding[] {
+  const find = (resource: Resource): TracedFinding[] =>
+    runRules(context, { ...object, resource }, [RULES['entry-missing']], { live });
+  const nameOf = ({ list, key, evidence }: TracedFinding): string => {
+    const own = evidence && listsOf(object.rendering, evidence.resource).find(({ path }) => path === list);
+    return [own?.field.name, own && containerName(own), key].join('\0');
+  };
+  const absent = find(object.resource);
+  const lost = new Set(absent.length > 0 ? find(declared).map(nameOf) : []);
+  return absent.filter((finding) => lost.has(nameOf(finding)));
 }
 
 function predictOver(context: Context, version: FormerObject, object: FindingContext): TracedFinding[] {

@@ -17,8 +17,9 @@ import { settingsFor } from '../settings/settings-in-force';
 import { applySettings } from './apply-settings';
 import type { FormerDeployment } from './baseline';
 import { checkChanges } from './changes';
+import type { ClusterBaseline } from './cluster-history';
 import type { FindingContext, TracedFinding } from './finding';
-import { readHistory, type History } from './history';
+import { readHistories, refineDeploy } from './histories';
 import { checkLastApplied, compareReleases } from './live';
 import { checkObjectCopies, withRefusedCopies } from './object-copies';
 import { leavesGap, summarise, type CheckResult } from './result';
@@ -39,6 +40,7 @@ export interface Job {
   /** The ids of the listed deployments that its findings show in. */
   readonly shownIn: readonly string[];
   readonly formers: readonly FormerDeployment[];
+  readonly cluster?: ClusterBaseline;
 }
 
 /** A result together with what it was made from, which hovers and fixes need. */
@@ -119,10 +121,10 @@ const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => P
   },
 };
 
-async function checkDeployment(context: Context, { deployment, formers }: Job, reads: Reads): Promise<Checked> {
+async function checkDeployment(context: Context, job: Job, reads: Reads): Promise<Checked> {
+  const { deployment } = job;
   const output = await renderDeployment(context, deployment);
-  const histories: History[] = [];
-  for (const former of formers) histories.push(await readHistory(context, former, deployment, output, reads));
+  const histories = await readHistories(context, job, output, reads);
   const isInstall = histories.length > 0 && histories.every(({ isNew }) => isNew);
   const upgrades = output.renderings.flatMap((each) => upgradeRendering(context, deployment, each) ?? []);
   const objectsOf = (rendering: Rendering): FindingContext[] => {
@@ -134,7 +136,12 @@ async function checkDeployment(context: Context, { deployment, formers }: Job, r
       deploy: deployOf(resource, isInstall),
     }));
   };
-  const [installed, upgraded] = [output.renderings.flatMap(objectsOf), upgrades.flatMap(objectsOf)];
+  const listObjects = async (renderings: readonly Rendering[]): Promise<FindingContext[]> => {
+    const objects = renderings.flatMap(objectsOf);
+    if (!job.cluster) return objects;
+    return Promise.all(objects.map(async (object) => ({ ...object, deploy: await refineDeploy(histories, object) })));
+  };
+  const [installed, upgraded] = [await listObjects(output.renderings), await listObjects(upgrades)];
   const replaced = new Set(upgraded.map(({ resource }) => identityOf(resource)));
   const deployed = [
     ...installed.filter(({ resource }) => replaced.size === 0 || !replaced.has(identityOf(resource))),

@@ -19,7 +19,8 @@ import { renderFormer, type FormerObject, type FormerOutput } from './former-out
 /** What was deployed of one object at a baseline. "It did not exist" and "it could not be seen" are different answers. */
 export type ObjectHistory =
   | { readonly kind: 'new' }
-  | { readonly kind: 'known'; readonly version: FormerObject }
+  /** `declared` is the manifest that was last deployed, where `version` is a live object. */
+  | { readonly kind: 'known'; readonly version: FormerObject; readonly declared?: Resource }
   /** It may be new, or any of these. */
   | { readonly kind: 'ambiguous'; readonly versions: readonly FormerObject[] }
   /** `cause` is a clause. */
@@ -27,7 +28,10 @@ export type ObjectHistory =
 
 /** The past of a deployment's objects. */
 export interface History {
-  readonly baseline: Baseline;
+  /** The baseline, as it is named to the user. */
+  readonly ref: string;
+  /** Set where it is read from a cluster. */
+  readonly isLive?: boolean;
   /** Why a part of the old version, which may bear on any object, cannot be seen. A clause. */
   readonly unseenCause: string | undefined;
   /** False where nothing that it depends on has changed. */
@@ -37,6 +41,8 @@ export interface History {
   /** What the old version used, where that may differ from today's. */
   readonly remotes: readonly RemoteUse[];
   find(rendering: Rendering, resource: Resource): Promise<ObjectHistory>;
+  /** Adds what the cluster shows of how an object is deployed. */
+  refineDeploy?(rendering: Rendering, resource: Resource, stated: Deploy): Promise<Deploy>;
 }
 
 /** `reads` is what today's render read. */
@@ -54,7 +60,7 @@ export async function readHistory(
       kind: 'known',
       version: { rendering, resource, deploy: () => ({}) },
     });
-    return { baseline, unseenCause, isChanged: false, isNew: false, remotes: [], find: unchanged };
+    return { ref: baseline.ref, unseenCause, isChanged: false, isNew: false, remotes: [], find: unchanged };
   }
   const old = declaration && (await renderFormer(former, declaration));
   const failure = old && findNewFailure(old.problems, output.problems);
@@ -66,7 +72,7 @@ export async function readHistory(
     );
   const current = groupBy(objectsIn(output.renderings), kindAndNameOf);
   return {
-    baseline,
+    ref: baseline.ref,
     unseenCause,
     isChanged: true,
     isNew: declaration === undefined && unseenCause === undefined,

@@ -54,6 +54,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
         'mergelint check',
         'mergelint check charts/api -f values-prod.yaml --deploy server-side',
         'mergelint check --fetch --since origin/main --format github',
+        'mergelint check --cluster --context prod clusters/prod',
         'helm get all api | mergelint check -',
       ),
     )
@@ -172,6 +173,8 @@ function withCheckOptions(command: Command): Command {
     .addOption(deployOption('how you deploy (default: the setting, else all three)'))
     .addOption(deployedWithOption())
     .option('--since <git-ref>', 'take this revision as deployed, and predict the deploy of what has changed')
+    .addOption(new Option('--cluster', 'take what runs as deployed, reading it through kubectl').conflicts('since'))
+    .addOption(contextOption())
     .addOption(failOnOption())
     .addOption(strictOption())
     .option('--force-exclude', 'apply the `exclude` setting also to the paths named here')

@@ -7,6 +7,7 @@ import type { Host } from '../base/host';
 import { isInside, PathSet } from '../base/paths';
 import { UsageError } from '../base/problem';
 import { printable } from '../base/quote';
+import type { Cluster } from '../cluster/cluster';
 import type { Caches, Context } from '../deployment/context';
 import { STANDARD_INPUT, type ChartValues } from '../deployment/deployment';
 import type { Deploy } from '../kube/deploy';
@@ -25,6 +26,8 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   /** The text of standard input, where that is to be checked. */
   readonly input?: string;
   readonly since?: string;
+  /** In place of `since`. */
+  readonly cluster?: Cluster;
   /** Lets `exclude` hide named files too, for a hook that names every changed file. */
   readonly forceExclude?: boolean;
   /** The file of accepted findings, in place of those that the settings name; false for none. */
@@ -88,6 +91,7 @@ export async function openWorkspaces(
   if (hasValuesFlags && !workspaces.some(hasChart)) {
     throw new UsageError('-f and --set give values to a chart, and the paths hold none.');
   }
+  for (const { worklist, scope } of workspaces) if (selection.cluster) await worklist.compareWith(selection.cluster, scope);
   return workspaces as [Workspace, ...Workspace[]];
 }
 

@@ -7,8 +7,10 @@ import { FileChanges, noReads, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
 import type { Baseline } from '../check/baseline';
 import { Cancelled, failedJob, runJob, type Inspection, type Job } from '../check/check';
+import { asDeployed, type ClusterBaseline } from '../check/cluster-history';
 import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
+import type { Cluster } from '../cluster/cluster';
 import type { Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
 import { recordPath } from '../remote/cache';
@@ -19,6 +21,7 @@ import { FormerGraph } from './former-graph';
 import { Graph, type RelatedGraph } from './graph';
 import type { Inventory } from './inventory';
 import { listItems, type WorkItem } from './work-items';
+import { pairReleases } from './pair-releases';
 import { EVERYTHING, Results, type Invalidation } from './results';
 import type { FileFacts } from './scan';
 import { selectNodes } from './selection';
@@ -45,6 +48,7 @@ export class Worklist {
   readonly graph: Graph;
   private isBaselineMissing = false;
   private baselines: readonly Baseline[] = [];
+  private cluster: ClusterBaseline | undefined;
   private formerGraphs: readonly FormerGraph[] | undefined = [];
   private currentFixScope: FixScope | undefined;
   private lastEditedFiles: PathSet | undefined;
@@ -71,6 +75,7 @@ export class Worklist {
     const differs = (reads: Reads): boolean => new FileChanges(files, edited()).affects(reads);
     const fork = new Worklist(view, this.inventory, { graph: this.graph, differs });
     fork.setBaselines(this.baselines, { isOneMissing: this.isBaselineMissing });
+    fork.cluster = this.cluster;
     return fork;
   }
 
@@ -127,6 +132,16 @@ export class Worklist {
     [this.baselines, this.isBaselineMissing, this.currentFixScope] = [baselines, isOneMissing, undefined];
     this.formerGraphs = undefined;
     this.results.invalidate(new FileChanges(files, this.view.unsaved(), differing));
+  }
+
+  /** From now on what runs in a cluster counts as deployed, in place of any revision. Throws `UsageError`. */
+  async compareWith(cluster: Cluster, scope: PathSet): Promise<ClusterBaseline> {
+    this.setBaselines([]);
+    await this.discoverAll(scope);
+    const charts = new Set(this.listItems(scope).map(({ deployment: { source } }) => source.kind === 'chart' && source.chart));
+    this.cluster = await pairReleases(this.context, cluster, this.graph.nodes, (chart) => charts.has(chart));
+    this.results.invalidate(EVERYTHING);
+    return this.cluster;
   }
 
   /** The renders that are due before it is known what deploys a scope, now and at each baseline. */
@@ -254,8 +269,8 @@ export class Worklist {
       const redeclared = after ? after.get(node.deployment.id) : node;
       const isRedeclared = redeclared?.contentKey !== node.contentKey;
       if (node.isBootstrap || !(isRedeclared || reads(node))) return [];
-      const job: Job = { task: 'check', deployment: node.deployment, shownIn: [], formers: this.formersOf(node) };
-      return { job, after: redeclared?.deployment, isRedeclared };
+      const job = this.jobOf({ task: 'check', deployment: node.deployment, shownIn: [], node, isCompared: true });
+      return { job, after: redeclared && asDeployed(this.cluster, redeclared.deployment), isRedeclared };
     });
   }
 
@@ -299,12 +314,11 @@ export class Worklist {
     return known.scope;
   }
 
-  private jobOf({ task, deployment, shownIn, node, isCompared }: WorkItem): Job {
-    return { task, deployment, shownIn, formers: isCompared ? this.formersOf(node) : [] };
-  }
-
-  private formersOf(node: TreeNode): Job['formers'] {
-    return this.formers.map((former) => former.describe(node));
+  private jobOf({ task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>): Job {
+    const formers = isCompared ? this.formers.map((former) => former.describe(node)) : [];
+    // Standard input has no past in git, but what it holds may well run.
+    const cluster = task === 'check' ? this.cluster : undefined;
+    return { task, deployment: asDeployed(cluster, deployment), shownIn, formers, cluster };
   }
 
   private async run(context: Context, job: Job, reads?: Reads): Promise<Inspection> {

@@ -1,5 +1,6 @@
 import type { Inspection } from '../check';
 import type { Finding } from '../finding';
+import { hasBaseline } from '../histories';
 import type { RolloutStep } from '../rollout-step';
 import { assessHarm } from './automatic';
 import { independent, proposeFixes, type ProposedFix } from './edits';
@@ -27,12 +28,11 @@ export interface FixStep {
 
 /** As many automatic fixes of one job as can be made together, at most one for a finding. Undefined if there is none. */
 export function findFixStep(scope: FixScope, inspection: Inspection, policy: FixPolicy): Promise<FixStep | undefined> {
-  const hasBaseline = inspection.job.formers.length > 0;
   const proposals = inspection.findings
     .filter((finding) => !finding.isHidden && policy.mayFix(finding))
     .flatMap((finding) => {
       const [best] = proposeFixes(scope.context, finding, 'automatic');
-      return best && !(policy.allow === 'safe' && isPlainlyUnsafe(hasBaseline, best)) ? best : [];
+      return best && !(policy.allow === 'safe' && isPlainlyUnsafe(hasBaseline(inspection.job), best)) ? best : [];
     });
   return largestStep(scope, inspection, proposals, policy);
 }

@@ -12,7 +12,8 @@ import { changeOf } from '../../rules/common/change';
 import { assumeUnknownPorts } from '../../rules/common/unknown-ports';
 import { toData } from '../../syntax/yaml/tree';
 import type { FormerObject } from '../former-output';
-import { deployOver, readHistory, type History } from '../history';
+import { readHistories, refineDeploy } from '../histories';
+import { deployOver, type History } from '../history';
 import { rolloutStep, type RolloutStep } from '../rollout-step';
 import type { ProposedFix } from './edits';
 import type { Effect, FixScope } from './effects';
@@ -36,10 +37,8 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
   for (const reader of trial.readers) {
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
-    const { deployment, formers } = effect.job;
-    const histories: History[] = [];
-    for (const former of formers)
-      histories.push(await readHistory(context, former, deployment, effect.before, effect.reads));
+    const { deployment } = effect.job;
+    const histories = await readHistories(context, effect.job, effect.before, effect.reads);
     const unsafe = (
       rendering: Rendering,
       resource: Resource,
@@ -56,14 +55,15 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
     });
     for (const { rendering, before, after } of effect.changed) {
       if (!before || !after) continue;
-      const deploy = resolveDeploy(context, deployment, rendering)(before);
+      const stated = resolveDeploy(context, deployment, rendering)(before);
+      const deploy = await refineDeploy(histories, { rendering, resource: before, deploy: stated });
       const rollouts = await findRollouts(trial.scope, histories, { rendering, before, after, deploy });
       if (rollouts) yield unsafe(rendering, before, deploy, rollouts);
     }
     for (const { rendering, resource } of changedValuesWithNoChart(effect)) {
       const deploy = resolveDeploy(context, deployment, rendering)(resource);
       // With no chart, a baseline cannot show what is deployed either.
-      const isTrusted = deploy.method === 'replace' || (deploy.method === 'server-side' && formers.length === 0);
+      const isTrusted = deploy.method === 'replace' || (deploy.method === 'server-side' && histories.length === 0);
       if (!isTrusted) yield unsafe(rendering, resource, deploy, ANY_ROLLOUT);
     }
   }

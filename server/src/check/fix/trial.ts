@@ -49,7 +49,7 @@ export async function tryFixes(
   const deployment = readers.find(isOwn)?.after;
   if (!deployment) return undefined;
 
-  const after = await runJob(edited, { ...before.job, deployment, formers: [] });
+  const after = await runJob(edited, { ...before.job, deployment, formers: [], cluster: undefined });
   const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
   if (after.findings.filter(tellsAgainstFix).some((finding) => !allowed.get(signatureOf(finding))?.pop()))

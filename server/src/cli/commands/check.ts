@@ -3,6 +3,7 @@ import type { Report } from '../../workspace/report';
 import type { Acceptance } from '../../workspace/write-accepted';
 import { UsageError } from '../../base/problem';
 import { printable } from '../../base/quote';
+import { connectIfAsked, type ClusterFlags } from '../connect';
 import { reportToGitHub } from '../formats/github';
 import { reportAsJson } from '../formats/json';
 import { reportAsJunit } from '../formats/junit';
@@ -24,7 +25,7 @@ const FORMATS = {
   junit: reportAsJunit,
 } satisfies Record<string, Format>;
 
-interface CheckFlags extends SelectionFlags, NetworkFlags, Threshold {
+interface CheckFlags extends SelectionFlags, ClusterFlags, NetworkFlags, Threshold {
   readonly fetch?: boolean;
   readonly format: keyof typeof FORMATS;
   readonly writeAccepted?: string;
@@ -33,10 +34,11 @@ interface CheckFlags extends SelectionFlags, NetworkFlags, Threshold {
 export async function check(invocation: Invocation, paths: string[], flags: CheckFlags): Promise<Status> {
   const { terminal, service } = invocation;
   const { writeAccepted } = flags;
-  const selection = await selectionOf(terminal, paths, { ...flags, accepted: writeAccepted ?? flags.accepted });
+  const named = await selectionOf(terminal, paths, { ...flags, accepted: writeAccepted ?? flags.accepted });
   if (!flags.fetch && (flags.allowHost ?? flags.mirror ?? flags.onlyAllowedHosts)) {
     throw new UsageError('--allow-host, --only-allowed-hosts and --mirror need --fetch, since check alone is offline.');
   }
+  const selection = { ...named, cluster: await connectIfAsked(invocation, flags) };
   const fetched = flags.fetch ? await fetchAndCheck(invocation, selection, flags) : undefined;
   if (writeAccepted !== undefined) {
     const acceptance = await withProgress(terminal, 'Recording', (onProgress) =>

@@ -5,6 +5,7 @@ import { UnreadableFile } from '../../base/files';
 import { groupBy } from '../../base/group';
 import { UsageError } from '../../base/problem';
 import { counted, printable, quoted } from '../../base/quote';
+import { connectIfAsked, type ClusterFlags } from '../connect';
 import { fileDiff } from '../formats/diff';
 import { summaryOf } from '../formats/summary';
 import { findingsAsText, locationOf, rolloutAsText, styled } from '../formats/text';
@@ -12,7 +13,7 @@ import { selectionOf, STANDARD_INPUT_ARGUMENT, type Invocation, type SelectionFl
 import { withProgress } from '../progress';
 import { Status, statusOf, type Threshold } from '../status';
 
-interface FixFlags extends SelectionFlags, Threshold {
+interface FixFlags extends SelectionFlags, ClusterFlags, Threshold {
   readonly unsafe?: boolean;
   readonly diff?: boolean;
 }
@@ -20,7 +21,7 @@ interface FixFlags extends SelectionFlags, Threshold {
 export async function fix(invocation: Invocation, paths: string[], flags: FixFlags): Promise<Status> {
   const { terminal, service } = invocation;
   if (paths.includes(STANDARD_INPUT_ARGUMENT)) throw new UsageError('fix changes files, and takes no standard input.');
-  const selection = await selectionOf(terminal, paths, flags);
+  const selection = { ...(await selectionOf(terminal, paths, flags)), cluster: await connectIfAsked(invocation, flags) };
   const allow = flags.unsafe ? 'unsafe' : 'safe';
   const planned = await withProgress(terminal, 'Fixing', (onProgress) => service.fix(selection, allow, onProgress));
 
