@@ -13,15 +13,17 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const client = (running = createClient(context, log));
   const restart = (): Promise<void> => (client.isRunning() ? client.restart() : client.start());
   const explainer = createExplainer(client);
+  const runOnActiveFile = async (command: string): Promise<void> => {
+    const document = window.activeTextEditor?.document;
+    const uri = document && client.code2ProtocolConverter.asUri(document.uri);
+    if (uri) await commands.executeCommand(command, { uri });
+  };
   const handlers = {
     restart,
     explain: explainer.explain,
     showLog: () => log.show(true),
-    showRendered: async () => {
-      const document = window.activeTextEditor?.document;
-      const uri = document && client.code2ProtocolConverter.asUri(document.uri);
-      if (uri) await commands.executeCommand(ServerCommand.openRender, { uri });
-    },
+    showRendered: () => runOnActiveFile(ServerCommand.openRender),
+    compareWithCluster: () => runOnActiveFile(ServerCommand.checkCluster),
     chooseDeployMethod: async () => chooseDeployMethod(await statusOfActiveFile(client)),
     chooseValues: async () => chooseValues(await statusOfActiveFile(client)),
   };

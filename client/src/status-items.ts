@@ -74,12 +74,13 @@ function createItem(id: string, name: string, command: string, priority: number)
 
 function showDeploy(
   item: StatusBarItem,
-  { deploy, baseline, mergeBase, baselineFault, notChecked, notes }: FileStatus,
+  { deploy, baseline, mergeBase, cluster, baselineFault, notChecked, notes }: FileStatus,
 ): void {
   const isSkipped = notChecked.length > 0;
   const parts = [
     isSkipped ? 'not all checked' : (deploy?.method ?? 'any deploy'),
     baselineFault ? BASELINE_FAULTS[baselineFault] : [],
+    cluster ? 'compared with the cluster' : [],
   ];
   item.text = `$(${isSkipped || baselineFault ? 'warning' : 'git-merge'}) mergelint: ${parts.flat().join(', ')}`;
   item.tooltip = tooltipOf([
@@ -87,7 +88,8 @@ function showDeploy(
     deploy
       ? `mergelint checks this file for a ${deploy.method} deploy, as ${METHOD_SOURCES[deploy.source]} says.`
       : 'mergelint checks this file for every deploy method. Click to choose yours.',
-    ...(baseline
+    ...(cluster ? [`Until your next edit, it is compared with what context ${quoted(cluster)} held.`] : []),
+    ...(baseline && !cluster
       ? [
           `Changes are compared with ${quoted(baseline)}${mergeBase ? `, and with where it left ${quoted(mergeBase)}` : ''}.`,
         ]

@@ -28,6 +28,12 @@ export interface ClusterBaseline {
   readonly cluster: Cluster;
   /** By the id of a deployment. */
   readonly pairings: ReadonlyMap<string, ReleasePairing>;
+  /** The ids of the deployments that are compared with it, where not all are. */
+  readonly only?: ReadonlySet<string>;
+}
+
+export function isComparedWith(baseline: ClusterBaseline | undefined, id: string): boolean {
+  return baseline !== undefined && (baseline.only?.has(id) ?? true);
 }
 
 /** With the name and the namespace that its release has in the cluster, on which the names of its objects depend. */
@@ -43,6 +49,11 @@ export async function findReleases(cluster: Cluster, namespace: string | undefin
   const all = await cluster.listReleases(undefined);
   return all.unread.length === 0 ? all : cluster.listReleases(namespace ?? (await cluster.findNamespace()));
 }
+
+const UNNAMED_RELEASE = new Unread(
+  'failed',
+  'no release there has this chart. If it runs under another tool, name its release under `stacks` in .mergelint.yaml',
+);
 
 export async function readClusterHistory(
   context: Context,
@@ -71,15 +82,21 @@ export async function readClusterHistory(
     const kind = cluster.findKind(resource.apiVersion, resource.kind);
     const namespace = resource.namespace || (from.kind === 'chart' ? from.request.namespace : undefined);
     const found = kind instanceof Unread ? kind : await findLive(cluster, kind, resource, namespace, deployment.deploy);
-    return found instanceof Unread && found.cause === 'not-served' && found === kind ? undefined : found;
+    // A kind that the cluster lacks has no objects yet.
+    const live = kind instanceof Unread && kind.cause === 'not-served' ? undefined : found;
+    const key = [resource.kind, namespace, resource.name].join('/');
+    if (!(live instanceof Unread)) cluster.sought.set(key, live !== undefined);
+    // The names of a chart's objects depend on that of the release.
+    return live ?? (request && request.release === undefined ? UNNAMED_RELEASE : undefined);
   };
   return {
     ...common,
     unseenCause: pairing?.unseenCause ?? cause,
     isChanged: true,
-    isNew: isRelease && !release && !cause,
+    isNew: isRelease && request.release !== undefined && !release && !cause,
     async find(rendering, resource) {
       const live = await lookUp(rendering, resource);
+      if (live === UNNAMED_RELEASE) return { kind: 'unseen', cause: live.clause };
       if (live instanceof Unread)
         return { kind: 'unseen', cause: `the live ${quoted(resource.kind)} was not read, since ${live.clause}` };
       return live ? asKnown(rendering, live, release?.find(resource, live)) : { kind: 'new' };
@@ -135,7 +152,7 @@ async function findLive(
   const usual = tool === 'argo-cd' ? undefined : await findIn(await cluster.findNamespace());
   if (usual) return usual;
   const all = await cluster.list(kind);
-  if (all instanceof Unread) return tool === 'argo-cd' ? all : undefined;
+  if (all instanceof Unread) return all;
   const namesakes = all.findAll(resource.name).filter((live) => {
     const owner = findOwner(live, findDeployer(live)?.name);
     return owner?.tool === 'argo-cd' ? !application || owner.name.split('/').at(-1) === application : !isHelmManaged(live);

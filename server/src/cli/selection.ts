@@ -91,7 +91,6 @@ export async function openWorkspaces(
   if (hasValuesFlags && !workspaces.some(hasChart)) {
     throw new UsageError('-f and --set give values to a chart, and the paths hold none.');
   }
-  for (const { worklist, scope } of workspaces) if (selection.cluster) await worklist.compareWith(selection.cluster, scope);
   return workspaces as [Workspace, ...Workspace[]];
 }
 

@@ -53,7 +53,11 @@ export interface FixReport {
 /** Its functions throw only `UsageError`. */
 export function createService(host: Host): Service {
   const caches = createCaches(host);
-  const open = (selection: Selection): Promise<[Workspace, ...Workspace[]]> => openWorkspaces(host, caches, selection);
+  const open = async (selection: Selection): Promise<[Workspace, ...Workspace[]]> => {
+    const workspaces = await openWorkspaces(host, caches, selection);
+    await compareWithCluster(workspaces, selection);
+    return workspaces;
+  };
   const pathOf = (file: string): string => printable(relative(host.workingFolder, file));
   const namingThePlace = async <Result>(work: () => Result | Promise<Result>): Promise<Result> => {
     try {
@@ -79,8 +83,10 @@ export function createService(host: Host): Service {
       namingThePlace(async () => download(await open(selection), request, onProgress)),
     fetchAndCheck: (selection, request, onProgress) =>
       namingThePlace(async () => {
-        const workspaces = await open(selection);
+        const workspaces = await openWorkspaces(host, caches, selection);
         const downloads = await download(workspaces, request, onProgress);
+        // A release may be known only by the name of a chart that has just come.
+        await compareWithCluster(workspaces, selection);
         return { ...(await buildReport(workspaces, 'all', onProgress)), ...downloads };
       }),
     check: (selection, onProgress) => namingThePlace(async () => buildReport(await open(selection), 'all', onProgress)),
@@ -98,6 +104,10 @@ export function createService(host: Host): Service {
     renderChart: (request) => namingThePlace(() => renderAsHelm(host, caches, request)),
     renderDeployment: (path, id) => namingThePlace(async () => printDeployment((await open({ paths: [path] }))[0], id)),
   };
+}
+
+async function compareWithCluster(workspaces: readonly Workspace[], { cluster }: Selection): Promise<void> {
+  for (const { worklist, scope } of workspaces) if (cluster) await worklist.compareWith(cluster, scope);
 }
 
 async function fix(

@@ -1,4 +1,5 @@
 import { CLUSTER_LIMITS } from '../base/limits';
+import { counted, quoted } from '../base/quote';
 import { dataAt, isMap, listAt, textAt, type DataMap } from '../kube/data';
 import { groupOf } from '../kube/resource';
 import { isBuiltInGroup } from '../kube/schema/built-in';
@@ -70,6 +71,8 @@ export class Cluster {
   private readonly releases = new Map<string, Promise<ReleaseList>>();
   private namespace: Promise<string> | undefined;
   private count = 0;
+  /** Whether each object that a check has looked for is there. */
+  readonly sought = new Map<string, boolean>();
 
   constructor(
     private readonly kubectl: Kubectl,
@@ -88,6 +91,18 @@ export class Cluster {
   /** The context, where an advised command needs it to reach this cluster. */
   get chosenContext(): string | undefined {
     return this.options.context;
+  }
+
+  /** From now on it answers only from what it has read. */
+  close(): void {
+    this.kubectl.close();
+  }
+
+  /** How much of a repository runs here, which shows a wrong context. */
+  describeSought(): string {
+    const found = [...this.sought.values()].filter(Boolean).length;
+    const rest = found < this.sought.size ? ' The others count as new.' : '';
+    return `Found ${found} of ${counted(this.sought.size, 'object')} in context ${quoted(this.context)}.${rest}`;
   }
 
   /** Where an object goes that names no namespace. */

@@ -28,7 +28,7 @@ export async function findCurrentContext(host: KubectlHost): Promise<string> {
   throw new UsageError(
     BAD_KUBECONFIG.test(result.stderr)
       ? UNREADABLE_KUBECONFIG
-      : 'kubectl has no current context. Choose one with `kubectl config use-context NAME`, or pass --context.',
+      : 'kubectl has no current context. Choose one with `kubectl config use-context NAME`.',
   );
 }
 
@@ -37,6 +37,7 @@ export class Kubectl {
   private running = 0;
   private readonly waiting: (() => void)[] = [];
   private failure: UsageError | undefined;
+  private isClosed = false;
 
   constructor(
     private readonly host: KubectlHost,
@@ -54,6 +55,10 @@ export class Kubectl {
     if (result.status !== 0 && !/^Error from server \(Forbidden\)/m.test(result.stderr)) throw this.fail(result);
   }
 
+  close(): void {
+    this.isClosed = true;
+  }
+
   /** The table that `api-resources` prints, and the API versions that did not answer. */
   async listResources(): Promise<{ table: string; unanswered: string[] }> {
     const result = await this.run('api-resources', ['--verbs=list', '--no-headers']);
@@ -67,6 +72,7 @@ export class Kubectl {
 
   /** One GET. kubectl passes the answer on as it is, which takes far less time and memory than printing objects. */
   async get(path: string): Promise<{ data: DataMap; bytes: number } | Unread> {
+    if (this.isClosed) return new Unread('failed', 'the cluster is read only once');
     const result = await this.run('get', ['--raw', path]);
     if (result.status === 0) {
       const data = parseJson(textOf(result));
@@ -82,6 +88,7 @@ export class Kubectl {
 
   /** The context's namespace. kubectl names it where it finds nothing, and the server where it refuses. */
   async findNamespace(): Promise<string> {
+    if (this.isClosed) return 'default';
     const result = await this.run('get', ['configmaps', '--field-selector=metadata.name=-']);
     const [, empty, refused] = /found in (\S+) namespace|in the namespace "([^"]+)"/.exec(result.stderr) ?? [];
     return empty ?? refused ?? 'default';

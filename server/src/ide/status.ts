@@ -30,6 +30,8 @@ export interface FileStatus {
   readonly baseline?: string;
   /** The second one, where the default branch is behind `HEAD`. */
   readonly mergeBase?: string;
+  /** The kubectl context that it is compared with in their place, after the command for that. */
+  readonly cluster?: string;
   /** Set where changes are not compared with all that they should be. `notes` says why. */
   readonly baselineFault?: 'untrusted' | 'unresolved';
   /** Why the file, or a part of it, was not checked. */
@@ -79,6 +81,7 @@ export function describeStatus(view: FileView, { isTrusted }: { isTrusted: boole
       chart: chartOf(view),
       baseline: repository.baselines[0]?.ref,
       mergeBase: repository.baselines[1]?.ref,
+      cluster: items.map((item) => repository.worklist.contextComparedFor(item)).find(Boolean),
       baselineFault: isTrusted ? unresolved : 'untrusted',
       notChecked: reasons('broken', 'out-of-reach'),
       notes,

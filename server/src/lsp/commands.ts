@@ -3,6 +3,7 @@ import { ErrorCodes, ResponseError, type ExecuteCommandParams, type Range } from
 import { previewOf } from '../ide/preview/preview';
 import { LineIndex } from '../base/lines';
 import { untilSaved } from '../ide/session/presentation';
+import { checkCluster } from './cluster-command';
 import type { Editor, RolloutNotice } from './editor';
 import { tell, withoutLinks } from './messages';
 import { previewRequestOf, previewUri } from './preview-uri';
@@ -27,6 +28,7 @@ export async function executeCommand(editor: Editor, params: ExecuteCommandParam
   }
   if (v.is(documentSchema, argument)) {
     if (params.command === ServerCommand.openRender) return openRender(editor, argument);
+    if (params.command === ServerCommand.checkCluster) return checkCluster(editor, argument.uri);
     if (params.command === ServerCommand.openDeploy) return openDeploy(editor, argument.uri);
   }
   if (v.is(stepSchema, argument)) {

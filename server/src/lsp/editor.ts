@@ -25,6 +25,7 @@ export type RolloutNotice = Omit<RolloutStep, 'brief'>;
 export interface Editor {
   readonly connection: Connection;
   readonly client: Client;
+  readonly isTrusted: boolean;
   readonly uris: Uris;
   readonly buffers: Buffers;
   readonly session: Session;

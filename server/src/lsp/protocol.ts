@@ -21,6 +21,7 @@ export const ServerCommand = {
   openRender: 'mergelint.openRender',
   openDeploy: 'mergelint.openDeploy',
   fetch: 'mergelint.fetch',
+  checkCluster: 'mergelint.checkCluster',
   copyRollout: 'mergelint.copyRollout',
   tellRollout: 'mergelint.tellRollout',
 } as const;

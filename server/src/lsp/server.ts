@@ -41,7 +41,7 @@ export function serve(connection: Connection, host: Host): void {
     const previews = new Previews();
     const editor = createEditor(connection, host, params, previews, isTrusted);
     followDocuments(editor, previews);
-    serveRequests(editor, previews, isTrusted);
+    serveRequests(editor, previews);
     connection.onInitialized(() => {
       const limits = isTrusted
         ? ''
@@ -88,6 +88,7 @@ function createEditor(
   const editor: Editor = {
     connection,
     client,
+    isTrusted,
     uris,
     buffers: new Buffers(),
     session,
@@ -143,8 +144,8 @@ function followDocuments(editor: Editor, previews: Previews): void {
   });
 }
 
-function serveRequests(editor: Editor, previews: Previews, isTrusted: boolean): void {
-  const { connection, client, buffers } = editor;
+function serveRequests(editor: Editor, previews: Previews): void {
+  const { connection, client, buffers, isTrusted } = editor;
   connection.onHover(({ textDocument, position }) =>
     answer(
       editor,

@@ -6,10 +6,13 @@ import type { StoredRelease } from '../cluster/releases';
 import type { Context } from '../deployment/context';
 import { mainFileOf, type ChartSource, type Deployment } from '../deployment/deployment';
 import { valuesDocuments } from '../deployment/values';
+import { loadChart } from '../helm/chart/load';
+import { runWithinBudget } from '../helm/render';
 import { isMap, type Data } from '../kube/data';
 import { merged, settingsFor } from '../settings/settings-in-force';
 import { toData } from '../syntax/yaml/tree';
 import type { TreeNode } from './tree';
+import type { WorkItem } from './work-items';
 
 interface Candidate {
   readonly deployment: Deployment;
@@ -27,17 +30,18 @@ interface RunningRelease {
 
 /**
  * Finds the release of each chart's deployment that does not state it in full. A release belongs to the deployment of
- * its chart whose values are most like its own.
+ * its chart whose values are most like its own, so all of `nodes` that share a chart with `items` compete.
  */
 export async function pairReleases(
   context: Context,
   cluster: Cluster,
   nodes: readonly TreeNode[],
-  isWanted: (chart: string) => boolean,
+  items: readonly WorkItem[],
 ): Promise<ClusterBaseline> {
+  const charts = new Set(items.flatMap(({ deployment: { source } }) => (source.kind === 'chart' && source.chart) || []));
   const all = nodes.flatMap(({ deployment }): Candidate[] => {
     const { source, deploy } = deployment;
-    if (source.kind !== 'chart' || source.chart === undefined || !isWanted(source.chart)) return [];
+    if (source.kind !== 'chart' || source.chart === undefined || !charts.has(source.chart)) return [];
     const stated = merged([settingsFor(context, mainFileOf(deployment)).helm, source.release]);
     return deploy.tool === 'helm' || deploy.tool === 'flux-helm' ? [{ deployment, source, stated }] : [];
   });
@@ -52,10 +56,21 @@ export async function pairReleases(
     const free = releases
       .flatMap((stored) => described.get(stored) ?? [])
       .filter(({ namespace, stored }) => !taken.has(`${namespace}/${stored.name}`));
-    const chart = CHARTNAME;
+    const chart = readChartName(context, candidates[0].source);
     for (const [id, pairing] of pairWithin(context, chart, candidates, free)) pairings.set(id, pairing);
   }
   return { cluster, pairings };
+}
+
+/** Undefined for a chart that is broken, which its check reports. */
+function readChartName({ helm, files }: Context, { chart = '' }: ChartSource): string | undefined {
+  const request = { chart, values: [], mode: 'lenient' } as const;
+  return runWithinBudget(
+    files,
+    request,
+    () => loadChart(helm, files, request).metadata.name,
+    () => undefined,
+  );
 }
 
 function* pairWithin(

@@ -17,7 +17,7 @@ export interface Stored<Value> {
 export class Results<Value> {
   private readonly stored = new Map<string, Stored<Value> & { readonly order: number }>();
   /** For each running computation, what has changed since it began. */
-  private readonly running = new Set<Invalidation[]>();
+  private readonly running = new Map<Invalidation[], string>();
   private started = 0;
 
   /** A stale one too. */
@@ -43,7 +43,7 @@ export class Results<Value> {
     const changes: Invalidation[] = [];
     const isOutdated = (): boolean =>
       changes.some((change) => change.affects(reads)) || (this.stored.get(id)?.order ?? -1) > order;
-    this.running.add(changes);
+    this.running.set(changes, id);
     try {
       const value = await work(reads, isOutdated);
       if (isOutdated()) return undefined;
@@ -56,7 +56,7 @@ export class Results<Value> {
 
   /** Gives the ids that it affects. */
   invalidate(change: Invalidation): string[] {
-    for (const changes of this.running) changes.push(change);
+    for (const changes of this.running.keys()) changes.push(change);
     const ids: string[] = [];
     for (const [id, stored] of this.stored) {
       if (!change.affects(stored.reads)) continue;
@@ -64,6 +64,12 @@ export class Results<Value> {
       ids.push(id);
     }
     return ids;
+  }
+
+  /** Makes some stale whatever they read, those that are still being worked out too. */
+  discard(isDue: (id: string) => boolean): void {
+    for (const [changes, id] of this.running) if (isDue(id)) changes.push(EVERYTHING);
+    for (const [id, stored] of this.stored) stored.isStale ||= isDue(id);
   }
 
   /** Gives the ids that it drops. */

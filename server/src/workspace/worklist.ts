@@ -7,7 +7,7 @@ import { FileChanges, noReads, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
 import type { Baseline } from '../check/baseline';
 import { Cancelled, failedJob, runJob, type Inspection, type Job } from '../check/check';
-import { asDeployed, type ClusterBaseline } from '../check/cluster-history';
+import { asDeployed, isComparedWith, type ClusterBaseline } from '../check/cluster-history';
 import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
 import type { Cluster } from '../cluster/cluster';
@@ -135,13 +135,37 @@ export class Worklist {
   }
 
   /** From now on what runs in a cluster counts as deployed, in place of any revision. Throws `UsageError`. */
-  async compareWith(cluster: Cluster, scope: PathSet): Promise<ClusterBaseline> {
-    this.setBaselines([]);
+  async compareWith(cluster: Cluster, scope: PathSet): Promise<void> {
     await this.discoverAll(scope);
-    const charts = new Set(this.listItems(scope).map(({ deployment: { source } }) => source.kind === 'chart' && source.chart));
-    this.cluster = await pairReleases(this.context, cluster, this.graph.nodes, (chart) => charts.has(chart));
-    this.results.invalidate(EVERYTHING);
-    return this.cluster;
+    this.setCluster(await pairReleases(this.context, cluster, this.graph.nodes, this.listItems(scope)));
+  }
+
+  /**
+   * The same for some items, until a file that they read changes. All that they need is read now, and nothing later.
+   * Throws `UsageError` and `BadSettings`.
+   */
+  async compareOnceWith(cluster: Cluster, items: readonly WorkItem[]): Promise<void> {
+    const { context } = this;
+    const paired = await pairReleases(context, cluster, this.graph.nodes, items);
+    const baseline = { ...paired, only: new Set(items.map(({ id }) => id)) };
+    for (const item of items) await runJob(context, this.jobOf(item, baseline));
+    cluster.close();
+    this.setCluster(baseline);
+  }
+
+  get isComparedWithCluster(): boolean {
+    return this.cluster !== undefined;
+  }
+
+  /** The context that an item is compared with. */
+  contextComparedFor({ id }: WorkItem): string | undefined {
+    return isComparedWith(this.cluster, id) ? this.cluster?.cluster.context : undefined;
+  }
+
+  setCluster(baseline: ClusterBaseline | undefined): void {
+    const both = [this.cluster, baseline];
+    [this.cluster, this.currentFixScope] = [baseline, undefined];
+    this.results.discard((id) => both.some((each) => isComparedWith(each, id)));
   }
 
   /** The renders that are due before it is known what deploys a scope, now and at each baseline. */
@@ -270,7 +294,7 @@ export class Worklist {
       const isRedeclared = redeclared?.contentKey !== node.contentKey;
       if (node.isBootstrap || !(isRedeclared || reads(node))) return [];
       const job = this.jobOf({ task: 'check', deployment: node.deployment, shownIn: [], node, isCompared: true });
-      return { job, after: redeclared && asDeployed(this.cluster, redeclared.deployment), isRedeclared };
+      return { job, after: redeclared && asDeployed(job.cluster, redeclared.deployment), isRedeclared };
     });
   }
 
@@ -284,7 +308,9 @@ export class Worklist {
   private invalidate(change: Invalidation): string[] {
     this.currentFixScope = undefined;
     this.graph.invalidate(change);
-    return this.results.invalidate(change);
+    const stale = this.results.invalidate(change);
+    if (stale.some((id) => this.cluster?.only?.has(id))) this.setCluster(undefined);
+    return stale;
   }
 
   private get formers(): readonly FormerGraph[] {
@@ -314,10 +340,10 @@ export class Worklist {
     return known.scope;
   }
 
-  private jobOf({ task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>): Job {
-    const formers = isCompared ? this.formers.map((former) => former.describe(node)) : [];
+  private jobOf({ task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>, live = this.cluster): Job {
     // Standard input has no past in git, but what it holds may well run.
-    const cluster = task === 'check' ? this.cluster : undefined;
+    const cluster = task === 'check' && isComparedWith(live, deployment.id) ? live : undefined;
+    const formers = isCompared && !cluster ? this.formers.map((former) => former.describe(node)) : [];
     return { task, deployment: asDeployed(cluster, deployment), shownIn, formers, cluster };
   }
 

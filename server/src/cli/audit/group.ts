@@ -1,4 +1,4 @@
-import { asCode } from '../../base/quote';
+import { asCode, shellWord } from '../../base/quote';
 import { rolloutStep, type RolloutStep } from '../../check/rollout-step';
 import type { Deploy } from '../../kube/deploy';
 import type { Resource } from '../../kube/resource';
@@ -80,11 +80,11 @@ export function planRepairs(objects: readonly FaultyObject[]): RolloutStep[] {
   ];
 }
 
-function editStep({ tool }: Deploy, objects: readonly FaultyObject[]): RolloutStep {
+function editStep({ tool, kubeContext }: Deploy, objects: readonly FaultyObject[]): RolloutStep {
   const source = tool === 'helm' || tool === 'flux-helm' ? 'the chart or its values' : 'the manifest';
   const step = { text: `Correct ${source}.`, brief: 'correct it' };
   // What only the cluster's schema shows is beyond a check of the repository.
   if (!objects.some(({ findings }) => findings.some(({ code }) => code.startsWith('duplicate-')))) return step;
-  const command = 'mergelint check';
+  const command = `mergelint check --cluster${kubeContext ? ` --context=${shellWord(kubeContext)}` : ''}`;
   return { ...step, text: `${step.text} In that repository, ${asCode(command)} shows the lines.`, command };
 }

@@ -24,6 +24,7 @@ export async function fix(invocation: Invocation, paths: string[], flags: FixFla
   const selection = { ...(await selectionOf(terminal, paths, flags)), cluster: await connectIfAsked(invocation, flags) };
   const allow = flags.unsafe ? 'unsafe' : 'safe';
   const planned = await withProgress(terminal, 'Fixing', (onProgress) => service.fix(selection, allow, onProgress));
+  if (selection.cluster) terminal.warn(`${selection.cluster.describeSought()}\n`);
 
   const failed = flags.diff ? new Set<string>() : await writeAll(invocation, planned.changes);
   const changes = planned.changes.filter(({ file }) => !failed.has(file));

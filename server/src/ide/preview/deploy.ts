@@ -3,7 +3,8 @@ import { UsageError } from '../../base/problem';
 import { printable } from '../../base/quote';
 import type { Finding } from '../../check/finding';
 import { traceFinding } from '../../check/fix/fixes';
-import { deployOver, readHistory } from '../../check/history';
+import { readHistories, refineDeploy } from '../../check/histories';
+import { deployOver } from '../../check/history';
 import { resolveDeploy } from '../../deployment/method';
 import { identityOf } from '../../deployment/rendering';
 import { labelOf, type Resource } from '../../kube/resource';
@@ -52,18 +53,14 @@ export async function deployPreview(view: FileView, request: DeployPreviewReques
   if (!inspection || !rendering || !resource) throw new UsageError(`${label} is no longer here.`);
   const { job, renderings, result } = inspection;
   const former = job.formers.find(({ baseline }) => baseline.ref === request.baseline) ?? job.formers.at(-1);
-  if (!former) throw new UsageError('There is no baseline to deploy over.');
-  const history = await readHistory(
-    context,
-    former,
-    job.deployment,
-    { renderings, problems: result.problems },
-    result.reads,
-  );
+  const output = { renderings, problems: result.problems };
+  const [history] = await readHistories(context, { ...job, formers: former ? [former] : [] }, output, result.reads);
+  if (!history) throw new UsageError('There is no baseline to deploy over.');
   const past = await history.find(rendering, resource);
   if (past.kind === 'unseen' || past.kind === 'ambiguous')
     throw new UsageError(`What is deployed of ${label} cannot be seen.`);
-  const usual = resolveDeploy(context, job.deployment, rendering)(resource);
+  const stated = resolveDeploy(context, job.deployment, rendering)(resource);
+  const usual = await refineDeploy([history], { rendering, resource, deploy: stated });
   const [deploy, before] = past.kind === 'known' ? [deployOver(past.version, usual), past.version.resource] : [usual];
   const prediction = predict(changeOf(rendering.table(resource.apiVersion, resource.kind), deploy, before, resource));
   const written = printYaml(prediction.written);

@@ -83,6 +83,13 @@ export class Repository {
     return found;
   }
 
+  /** What was read from a cluster goes out of date, so it does not outlast the file that it was read for. */
+  endComparison(file: string): void {
+    const { worklist } = this;
+    if (worklist.isComparedWithCluster && this.itemsFor(file).some((item) => worklist.contextComparedFor(item)))
+      worklist.setCluster(undefined);
+  }
+
   /** Open files are in the inventory before the walk, and whether or not git ignores them. */
   followOpenFiles(): void {
     const { files } = this.view.context();

@@ -4,6 +4,7 @@ import { PathSet } from '../../base/paths';
 import type { Inspection } from '../../check/check';
 import type { Finding } from '../../check/finding';
 import { mergeFindings } from '../../check/merge';
+import type { Cluster } from '../../cluster/cluster';
 import { textOf, type Context } from '../../deployment/context';
 import { chartOwning } from '../../helm/chart/layout';
 import type { RemoteSource } from '../../remote/source';
@@ -76,7 +77,8 @@ export class Session {
       findingsIn: (file) => this.shownIn(file),
       merge: (file, findings) => {
         const { worklist, baselines } = this.views.repositoryOf(file);
-        return mergeFindings(worklist.context.workingFolder, findings, { namesBaselines: baselines.length > 1 });
+        const namesBaselines = baselines.length > 1 && !worklist.isComparedWithCluster;
+        return mergeFindings(worklist.context.workingFolder, findings, { namesBaselines });
       },
       send: listener.publish,
     });
@@ -125,6 +127,7 @@ export class Session {
       this.schedule.edited([file]);
       return this.wake();
     }
+    if (text === undefined) views.repositoryOf(file).endComparison(file);
     const contentNow = (): string | undefined =>
       views.files.kind(file) && textOf({ ...views.caches, files: views.files }, file);
     const before = contentNow();
@@ -163,6 +166,15 @@ export class Session {
   downloaded(sources: readonly RemoteSource[]): void {
     for (const { worklist } of this.views.repositories) worklist.downloaded(sources);
     this.wake();
+  }
+
+  /** Has a file's deployments compared with a cluster, until one of their files changes. Throws `UsageError` and `BadSettings`. */
+  async compareWith(cluster: Cluster, file: string): Promise<void> {
+    const { repository, items } = await this.view(file, 'for-fixes');
+    await repository.worklist.compareOnceWith(cluster, items);
+    this.wake();
+    // An overlay is built in the background.
+    await this.background.until(() => items.every((item) => repository.worklist.resultOf(item)));
   }
 
   /** Waits for the checks of open files. Only for fixes does it also wait for the walk and for git. */
