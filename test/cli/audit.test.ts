@@ -30,7 +30,7 @@ test('it names the context, groups by release or owner, gives the repair, and co
     Release \`api\` in \`default\` (revision 1 of api-1.0.0, client-side): a server-side upgrade will be refused
       Deployment/api, from api/templates/api.yaml
         error[duplicate-env] \`MODE\` is set twice in container \`app\`; the last wins. Server-side apply refuses this; keep one.
-      = Correct the chart or its values. In that repository, \`mergelint check\` shows the lines.
+      = Correct the chart or its values. In that repository, \`mergelint check --cluster\` shows the lines.
       = Deploy it once with \`helm upgrade api CHART --namespace=default -f VALUES --server-side=true\` (Helm 4).
         Every duplicate in the release must be gone first, and later upgrades stay server-side.
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { join } from 'pathe';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { mergelint } from '../cli/run';
+import { chart, mergelint, VALUES_WITH_MODE } from '../cli/run';
 import { asList } from '../support/cluster';
 import { makeFolder, write } from '../support/folder';
 import { mapInTurns, startOwnCluster } from '../support/own-cluster';
@@ -239,6 +239,37 @@ describe('what the audit says', () => {
   test('of a kind that is gone holds for a chart without it too', async () => {
     setManifest('h3-kind-gone', CONFIG);
     expect((await attemptFor('h3-kind-gone', 'helm upgrade NAME .')).stderr).toContain('current release manifest');
+  });
+});
+
+describe('`--cluster`', () => {
+  const storedEnv = async (name: string) =>
+    JSON.parse(await cluster.run(`kubectl get -n other deployment ${name} -o json`)).spec.template.spec.containers[0].env;
+
+  test("grades a chart's fix by the release that runs, only reads, and its step stores the right object", async () => {
+    const folder = makeFolder({ ...chart('api'), 'api/values-prod.yaml': VALUES_WITH_MODE });
+    await cluster.run('helm3 install live ./api -n other -f api/values-prod.yaml', { cwd: folder });
+    const careful = await spyOn('fix --cluster', { folder });
+    expect(careful.stdout).toContain('Changed nothing.');
+    expect(careful.commands.filter((line) => !/^(config current-context|version|api-resources|get)\b/.test(line))).toEqual([]);
+    await spyOn('fix --cluster --unsafe', { folder });
+    const { findings } = (await spyOn('check --cluster --format json', { folder })).json();
+    expect(findings).toMatchObject([{ code: 'deploy-diverges' }]);
+    await cluster.run(findings[0].rollout.command, { cwd: folder });
+    expect(await storedEnv('live')).toEqual([{ name: 'MODE', value: 'safe' }]);
+    expect((await spyOn('check --cluster --strict', { folder })).status).toBe(0);
+  });
+
+  test("finds a conflict with an edit by hand, on the file's own line, in the context's namespace", async () => {
+    const folder = makeFolder({ 'app.yaml': deployment('', 'replicas: 2').replaceAll('NAME', 'scaled') });
+    const apply = 'kubectl apply --server-side -n other -f app.yaml';
+    await cluster.run(`${apply} && kubectl scale -n other deployment scaled --replicas=5`, { cwd: folder });
+    await cluster.run('kubectl config set-context inner --cluster=lab --user=lab --namespace=other');
+    const { findings } = (await spyOn('check --cluster --context inner --format json', { folder })).json();
+    expect(findings).toMatchObject([{ code: 'deploy-rejected', severity: 'error', file: 'app.yaml', line: 5 }]);
+    expect((await cluster.attempt(apply, { cwd: folder })).stderr).toContain('conflict');
+    await cluster.run(findings[0].rollout.command, { cwd: folder });
+    await cluster.run(apply, { cwd: folder });
   });
 });
 
