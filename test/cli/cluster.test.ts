@@ -70,7 +70,7 @@ test("Helm's record shows a duplicate that the live object does not", async () =
 });
 
 test.each([
-  ['runs under no release that is known', [], 'no release there has this chart'],
+  ['runs under no release that is known', [], 'no release there could be paired'],
   ['runs as two releases', ['a', 'b'].flatMap((name) => release(named(name, ['MODE=fast']), { name })), 'also runs as'],
 ])('a chart that %s is not called checked', async (_, objects, reason) => {
   const { deployments } = await setUp(chart('api'), objects).check();

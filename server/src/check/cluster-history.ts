@@ -52,7 +52,7 @@ export async function findReleases(cluster: Cluster, namespace: string | undefin
 
 const UNNAMED_RELEASE = new Unread(
   'failed',
-  'no release there has this chart. If it runs under another tool, name its release under `stacks` in .mergelint.yaml',
+  'no release there could be paired with it. If it runs, name its release under `stacks` in .mergelint.yaml',
 );
 
 export async function readClusterHistory(
@@ -84,10 +84,10 @@ export async function readClusterHistory(
     const found = kind instanceof Unread ? kind : await findLive(cluster, kind, resource, namespace, deployment.deploy);
     // A kind that the cluster lacks has no objects yet.
     const live = kind instanceof Unread && kind.cause === 'not-served' ? undefined : found;
-    const key = [resource.kind, namespace, resource.name].join('/');
-    if (!(live instanceof Unread)) cluster.sought.set(key, live !== undefined);
     // The names of a chart's objects depend on that of the release.
-    return live ?? (request && request.release === undefined ? UNNAMED_RELEASE : undefined);
+    if (!live && request && request.release === undefined) return UNNAMED_RELEASE;
+    if (!(live instanceof Unread)) cluster.sought.set([resource.kind, namespace, resource.name].join('/'), !!live);
+    return live;
   };
   return {
     ...common,
