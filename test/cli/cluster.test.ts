@@ -8,7 +8,8 @@ function setUp(files: Record<string, string>, objects: unknown[], refuse = undef
   const folder = project(files);
   const run = (command: string) => folder.run(command, { host });
   const check = async (flags = '') => (await run(`check --cluster --format json${flags}`)).json();
-  const marks = async (flags = '') => (await check(flags)).findings.map(({ file, line, code }) => `${file}:${line} ${code}`);
+  const marks = async (flags = '') =>
+    (await check(flags)).findings.map(({ file, line, code }) => `${file}:${line} ${code}`);
   return { ...folder, run, check, marks, commands };
 }
 
@@ -25,7 +26,9 @@ test('a change is predicted over what runs, on the lines of the repository', asy
 
 test('an entry that is lost already is reported, and one that is new is not', async () => {
   const live = applied(deployment(['A=a', 'B=b']), deployment(['A=a']));
-  expect(await setUp({ 'api.yaml': deployment(['A=a', 'B=b', 'C=c']) }, [live]).marks()).toEqual(['api.yaml:13 entry-missing']);
+  expect(await setUp({ 'api.yaml': deployment(['A=a', 'B=b', 'C=c']) }, [live]).marks()).toEqual([
+    'api.yaml:13 entry-missing',
+  ]);
 });
 
 test('the method is the one that the object was deployed with, unless one is stated', async () => {
@@ -38,8 +41,18 @@ test.each([
   ['never got there', [applied(CLEAN)], undefined, CLEAN],
   ['is in an object that is not there', [], undefined, CLEAN],
   ['runs', [applied(DUPLICATE)], undefined, DUPLICATE],
-  ['runs in another namespace', [applied(deployment(['MODE=fast', 'MODE=safe'], 'name: api, namespace: shop'))], undefined, DUPLICATE],
-  ['may run where the user cannot look', [], (command) => (command.includes('v1/deployments') ? FORBIDDEN : undefined), DUPLICATE],
+  [
+    'runs in another namespace',
+    [applied(deployment(['MODE=fast', 'MODE=safe'], 'name: api, namespace: shop'))],
+    undefined,
+    DUPLICATE,
+  ],
+  [
+    'may run where the user cannot look',
+    [],
+    (command) => (command.includes('v1/deployments') ? FORBIDDEN : undefined),
+    DUPLICATE,
+  ],
 ])('`fix` is graded against the cluster, where the duplicate %s', async (_, objects, refuse, expected) => {
   const { run, read } = setUp({ 'api.yaml': DUPLICATE }, objects, refuse);
   await run('fix --cluster');
@@ -47,20 +60,30 @@ test.each([
 });
 
 test('what is forbidden is named, and fails `--strict`', async () => {
-  const { run } = setUp({ 'api.yaml': CLEAN }, [], (command) => (command.includes('deployments') ? FORBIDDEN : undefined));
+  const { run } = setUp({ 'api.yaml': CLEAN }, [], (command) =>
+    command.includes('deployments') ? FORBIDDEN : undefined,
+  );
   const { stdout, status } = await run('check --cluster --strict');
-  expect([status, stdout]).toEqual([2, expect.stringContaining('the live `Deployment` was not read, since your role forbids it')]);
+  expect([status, stdout]).toEqual([
+    2,
+    expect.stringContaining('the live `Deployment` was not read, since your role forbids it'),
+  ]);
 });
 
 test('a values file is paired with the release whose values are most like it, and gets its name', async () => {
   const files = { ...PROD, 'api/values-stage.yaml': 'env: [{ name: STAGE, value: a }]\n' };
   const { check, marks } = setUp(files, [
     ...release(named('live', ['MODE=fast', 'MODE=safe']), { name: 'live', namespace: 'shop', config: PROD_VALUES }),
-    ...release(named('try', ['MODE=fast', 'STAGE=a']), { name: 'try', config: { env: [{ name: 'STAGE', value: 'a' }] } }),
+    ...release(named('try', ['MODE=fast', 'STAGE=a']), {
+      name: 'try',
+      config: { env: [{ name: 'STAGE', value: 'a' }] },
+    }),
   ]);
   expect(await marks()).toEqual(['api/values-prod.yaml:2 duplicate-env']);
   const [{ fixes }] = (await check()).findings;
-  expect(fixes[0].rollout.command).toBe('helm upgrade live ./api --namespace=shop -f api/values-prod.yaml --server-side=true');
+  expect(fixes[0].rollout.command).toBe(
+    'helm upgrade live ./api --namespace=shop -f api/values-prod.yaml --server-side=true',
+  );
 });
 
 test("Helm's record shows a duplicate that the live object does not", async () => {
@@ -79,7 +102,8 @@ test.each([
 
 test('a declared release is found by its name and namespace', async () => {
   const stacks = 'stacks:\n  - { chart: api, values: [api/values-prod.yaml], release: live, namespace: shop }\n';
-  const running = (namespace: string) => release(named('live', ['MODE=fast', 'B=a', 'B=b']), { name: 'live', namespace });
+  const running = (namespace: string) =>
+    release(named('live', ['MODE=fast', 'B=a', 'B=b']), { name: 'live', namespace });
   const files = { ...PROD, '.mergelint.yaml': stacks, 'api/values-prod.yaml': 'env: [{ name: B, value: b }]\n' };
   expect(await setUp(files, running('shop')).marks()).toEqual(['api/values-prod.yaml:1 deploy-diverges']);
   expect(await setUp(files, running('other')).marks()).toEqual([]);
@@ -101,8 +125,12 @@ test('nothing else reads a cluster', async () => {
 });
 
 test('a login that expires midway ends the run, and nothing is written', async () => {
-  const refuse = (command) => (command.includes('deployments') ? 'error: You must be logged in to the server' : undefined);
+  const refuse = (command) =>
+    command.includes('deployments') ? 'error: You must be logged in to the server' : undefined;
   const { run, read } = setUp({ 'api.yaml': DUPLICATE }, [], refuse);
-  expect(await run('fix --cluster --unsafe')).toMatchObject({ status: 2, stderr: expect.stringContaining('has expired') });
+  expect(await run('fix --cluster --unsafe')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('has expired'),
+  });
   expect(read('api.yaml')).toBe(DUPLICATE);
 });

@@ -244,14 +244,17 @@ describe('what the audit says', () => {
 
 describe('`--cluster`', () => {
   const storedEnv = async (name: string) =>
-    JSON.parse(await cluster.run(`kubectl get -n other deployment ${name} -o json`)).spec.template.spec.containers[0].env;
+    JSON.parse(await cluster.run(`kubectl get -n other deployment ${name} -o json`)).spec.template.spec.containers[0]
+      .env;
 
   test("grades a chart's fix by the release that runs, only reads, and its step stores the right object", async () => {
     const folder = makeFolder({ ...chart('api'), 'api/values-prod.yaml': VALUES_WITH_MODE });
     await cluster.run('helm3 install live ./api -n other -f api/values-prod.yaml', { cwd: folder });
     const careful = await spyOn('fix --cluster', { folder });
     expect(careful.stdout).toContain('Changed nothing.');
-    expect(careful.commands.filter((line) => !/^(config current-context|version|api-resources|get)\b/.test(line))).toEqual([]);
+    expect(
+      careful.commands.filter((line) => !/^(config current-context|version|api-resources|get)\b/.test(line)),
+    ).toEqual([]);
     await spyOn('fix --cluster --unsafe', { folder });
     const { findings } = (await spyOn('check --cluster --format json', { folder })).json();
     expect(findings).toMatchObject([{ code: 'deploy-diverges' }]);

@@ -36,7 +36,10 @@ test('it names the context first, compares the open file once, and lets go at th
   const count = commands.length;
   const { command } = await editor.action('api.yaml', 'name: |MODE', 'Compare what is written');
   const { left, right } = await editor.run(command);
-  expect([await editor.preview(left), await editor.preview(right)].map((text) => text.includes('MODE'))).toEqual([true, false]);
+  expect([await editor.preview(left), await editor.preview(right)].map((text) => text.includes('MODE'))).toEqual([
+    true,
+    false,
+  ]);
   await editor.replace('api.yaml', 'api:1', 'api:2');
   expect([editor.marks('api.yaml'), (await editor.status('api.yaml')).cluster]).toEqual([[], undefined]);
   expect(commands).toHaveLength(count);
@@ -53,7 +56,10 @@ test('quick fixes are graded against the cluster, until the file is closed', asy
 });
 
 test("a chart's template is compared with its release", async () => {
-  const { editor, compare } = await setUp(chart('api'), release(deployment(['MODE=old', 'MODE=fast'], 'name: live'), { name: 'live' }));
+  const { editor, compare } = await setUp(
+    chart('api'),
+    release(deployment(['MODE=old', 'MODE=fast'], 'name: live'), { name: 'live' }),
+  );
   await compare('api/templates/api.yaml');
   await eventually(() => editor.marks('api/templates/api.yaml')).toEqual(['deploy-diverges:11']);
 });
@@ -72,7 +78,8 @@ test('in Restricted Mode kubectl is not run at all', async () => {
 });
 
 test('a cluster that fails is one message, and changes no finding', async () => {
-  const refuse = (command) => (command.includes('deployments') ? 'error: You must be logged in to the server' : undefined);
+  const refuse = (command) =>
+    command.includes('deployments') ? 'error: You must be logged in to the server' : undefined;
   const { editor, compare, told } = await setUp({ 'api.yaml': DUPLICATE }, [], { refuse });
   expect((await compare('api.yaml')).cluster).toBeUndefined();
   expect([told(), editor.marks('api.yaml')]).toEqual([[expect.stringContaining('has expired')], ['duplicate-env:13']]);

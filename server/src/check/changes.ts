@@ -66,7 +66,12 @@ export async function checkChanges(
 }
 
 /** Today's entries that were deployed before, and that the live object lacks. */
-function findLostEntries(context: Context, object: FindingContext, declared: Resource, live: Resource): TracedFinding[] {
+function findLostEntries(
+  context: Context,
+  object: FindingContext,
+  declared: Resource,
+  live: Resource,
+): TracedFinding[] {
   const find = (resource: Resource): TracedFinding[] =>
     runRules(context, { ...object, resource }, [RULES['entry-missing']], { live });
   const nameOf = ({ list, key, evidence }: TracedFinding): string => {

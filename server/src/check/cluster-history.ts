@@ -78,7 +78,8 @@ export async function readClusterHistory(
     const { from } = rendering;
     const isDeployedAsIs = from.kind !== 'values' && !(from.kind === 'file' && from.overlays);
     if (!isDeployedAsIs || resource.name === '' || hookHandling(resource, tool) !== 'updated') return undefined;
-    if ([resource.name, resource.namespace].some(holdsUnknown)) return new Unread('failed', 'its name is not known here');
+    if ([resource.name, resource.namespace].some(holdsUnknown))
+      return new Unread('failed', 'its name is not known here');
     const kind = cluster.findKind(resource.apiVersion, resource.kind);
     const namespace = resource.namespace || (from.kind === 'chart' ? from.request.namespace : undefined);
     const found = kind instanceof Unread ? kind : await findLive(cluster, kind, resource, namespace, deployment.deploy);
@@ -106,7 +107,8 @@ export async function readClusterHistory(
       const live = found instanceof Unread ? undefined : found;
       const told = release?.method ?? (live && deployedWith(live));
       const namespace = textAt(live, 'metadata', 'namespace');
-      const isElsewhere = !resource.namespace && !isRelease && namespace && namespace !== (await cluster.findNamespace());
+      const isElsewhere =
+        !resource.namespace && !isRelease && namespace && namespace !== (await cluster.findNamespace());
       return {
         ...stated,
         ...(live && !release && findTool(live, stated)),
@@ -155,7 +157,9 @@ async function findLive(
   if (all instanceof Unread) return all;
   const namesakes = all.findAll(resource.name).filter((live) => {
     const owner = findOwner(live, findDeployer(live)?.name);
-    return owner?.tool === 'argo-cd' ? !application || owner.name.split('/').at(-1) === application : !isHelmManaged(live);
+    return owner?.tool === 'argo-cd'
+      ? !application || owner.name.split('/').at(-1) === application
+      : !isHelmManaged(live);
   });
   if (namesakes.length < 2) return namesakes[0];
   const places = firstFew(
@@ -202,7 +206,8 @@ function unpack(stored: StoredRelease): Promise<DeployedRelease | undefined> {
       const where = textAt(live, 'metadata', 'namespace');
       // Of two copies, Helm patches from the first.
       return resources.find(
-        (each) => kindAndNameOf(each) === kindAndNameOf(resource) && (!where || (each.namespace || namespace) === where),
+        (each) =>
+          kindAndNameOf(each) === kindAndNameOf(resource) && (!where || (each.namespace || namespace) === where),
       );
     };
     return { method, namespace, resources, find };

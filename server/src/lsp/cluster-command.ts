@@ -8,7 +8,8 @@ const [YES, NO] = [{ title: 'Read the Cluster' }, { title: 'Cancel' }];
 export async function checkCluster({ connection, isTrusted, uris, session }: Editor, uri: string): Promise<null> {
   const file = uris.pathOf(uri);
   if (!isTrusted) tell(connection, 'Warning', 'mergelint reads no cluster in a workspace that is not trusted.');
-  else if (file === undefined || !session.views.isOpen(file)) tell(connection, 'Info', 'Open the file to compare first.');
+  else if (file === undefined || !session.views.isOpen(file))
+    tell(connection, 'Info', 'Open the file to compare first.');
   else await compareWithCluster(session, createWindow(connection), file);
   return null;
 }

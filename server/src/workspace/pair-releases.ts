@@ -38,7 +38,9 @@ export async function pairReleases(
   nodes: readonly TreeNode[],
   items: readonly WorkItem[],
 ): Promise<ClusterBaseline> {
-  const charts = new Set(items.flatMap(({ deployment: { source } }) => (source.kind === 'chart' && source.chart) || []));
+  const charts = new Set(
+    items.flatMap(({ deployment: { source } }) => (source.kind === 'chart' && source.chart) || []),
+  );
   const all = nodes.flatMap(({ deployment }): Candidate[] => {
     const { source, deploy } = deployment;
     if (source.kind !== 'chart' || source.chart === undefined || !charts.has(source.chart)) return [];
@@ -50,7 +52,10 @@ export async function pairReleases(
   const taken = new Set(all.filter(isStated).map(({ stated }) => `${stated.namespace}/${stated.release}`));
   const pairings = new Map<string, ReleasePairing>();
   const described = new Map<StoredRelease, RunningRelease | undefined>();
-  for (const candidates of groupBy(all.filter((each) => !isStated(each)), ({ source }) => source.chart).values()) {
+  for (const candidates of groupBy(
+    all.filter((each) => !isStated(each)),
+    ({ source }) => source.chart,
+  ).values()) {
     const { releases } = await findReleases(cluster, candidates[0].stated.namespace);
     for (const stored of releases) if (!described.has(stored)) described.set(stored, describe(stored));
     const free = releases
@@ -83,7 +88,10 @@ function* pairWithin(
     const { release: name, namespace } = candidate.stated;
     const values = listValues(context, candidate.source);
     return releases
-      .filter((each) => (name ? each.stored.name === name : each.chart === chart) && (namespace ?? each.namespace) === each.namespace)
+      .filter(
+        (each) =>
+          (name ? each.stored.name === name : each.chart === chart) && (namespace ?? each.namespace) === each.namespace,
+      )
       .map((release) => ({ candidate, release, ...compare(values, release.values) }));
   });
   const byRelease = groupBy(fits, ({ release }) => release);
@@ -96,13 +104,21 @@ function* pairWithin(
       continue;
     }
     // Whoever passes values means one release.
-    const rivals = others.filter(({ rank }) => !source.isChosen || rank === best.rank).map(({ release }) => nameOf(release));
+    const rivals = others
+      .filter(({ rank }) => !source.isChosen || rank === best.rank)
+      .map(({ release }) => nameOf(release));
     const causes = [
-      ...(rivals.length > 0 ? [`only ${nameOf(best.release)} was compared, and the chart also runs as ${listed(firstFew(rivals, 3))}`] : []),
+      ...(rivals.length > 0
+        ? [`only ${nameOf(best.release)} was compared, and the chart also runs as ${listed(firstFew(rivals, 3))}`]
+        : []),
       ...(best.likeness === 0 && best.release.hasList ? [`${nameOf(best.release)} has values that are not here`] : []),
     ];
-    const unseenCause = causes[0] && `${causes[0]}. Name each release and its values under \`stacks\` in .mergelint.yaml`;
-    yield [deployment.id, { kind: 'paired', name: best.release.stored.name, namespace: best.release.namespace, unseenCause }];
+    const unseenCause =
+      causes[0] && `${causes[0]}. Name each release and its values under \`stacks\` in .mergelint.yaml`;
+    yield [
+      deployment.id,
+      { kind: 'paired', name: best.release.stored.name, namespace: best.release.namespace, unseenCause },
+    ];
   }
 }
 

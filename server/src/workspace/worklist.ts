@@ -340,7 +340,10 @@ export class Worklist {
     return known.scope;
   }
 
-  private jobOf({ task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>, live = this.cluster): Job {
+  private jobOf(
+    { task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>,
+    live = this.cluster,
+  ): Job {
     // Standard input has no past in git, but what it holds may well run.
     const cluster = task === 'check' && isComparedWith(live, deployment.id) ? live : undefined;
     const formers = isCompared && !cluster ? this.formers.map((former) => former.describe(node)) : [];

@@ -21,7 +21,10 @@ interface FixFlags extends SelectionFlags, ClusterFlags, Threshold {
 export async function fix(invocation: Invocation, paths: string[], flags: FixFlags): Promise<Status> {
   const { terminal, service } = invocation;
   if (paths.includes(STANDARD_INPUT_ARGUMENT)) throw new UsageError('fix changes files, and takes no standard input.');
-  const selection = { ...(await selectionOf(terminal, paths, flags)), cluster: await connectIfAsked(invocation, flags) };
+  const selection = {
+    ...(await selectionOf(terminal, paths, flags)),
+    cluster: await connectIfAsked(invocation, flags),
+  };
   const allow = flags.unsafe ? 'unsafe' : 'safe';
   const planned = await withProgress(terminal, 'Fixing', (onProgress) => service.fix(selection, allow, onProgress));
   if (selection.cluster) terminal.warn(`${selection.cluster.describeSought()}\n`);
