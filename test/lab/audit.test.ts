@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { join } from 'pathe';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { chart, mergelint, VALUES_WITH_MODE } from '../cli/run';
+import { chart, mergelint } from '../cli/run';
 import { asList } from '../support/cluster';
 import { makeFolder, write } from '../support/folder';
 import { mapInTurns, startOwnCluster } from '../support/own-cluster';
@@ -248,10 +248,13 @@ describe('`--cluster`', () => {
       .env;
 
   test("grades a chart's fix by the release that runs, only reads, and its step stores the right object", async () => {
-    const folder = makeFolder({ ...chart('api'), 'api/values-prod.yaml': VALUES_WITH_MODE });
+    const folder = makeFolder({
+      ...chart('api'),
+      'api/values-prod.yaml': 'env:\n  - { name: B, value: old }\n  - { name: B, value: new }\n',
+    });
     await cluster.run('helm3 install live ./api -n other -f api/values-prod.yaml', { cwd: folder });
     const careful = await spyOn('fix --cluster', { folder });
-    expect(careful.stdout).toContain('Changed nothing.');
+    expect(careful.stdout).toMatch(/More can be fixed with --unsafe[^]*Changed nothing/);
     expect(
       careful.commands.filter((line) => !/^(config current-context|version|api-resources|get)\b/.test(line)),
     ).toEqual([]);
@@ -259,7 +262,10 @@ describe('`--cluster`', () => {
     const { findings } = (await spyOn('check --cluster --format json', { folder })).json();
     expect(findings).toMatchObject([{ code: 'deploy-diverges' }]);
     await cluster.run(findings[0].rollout.command, { cwd: folder });
-    expect(await storedEnv('live')).toEqual([{ name: 'MODE', value: 'safe' }]);
+    expect(await storedEnv('live')).toEqual([
+      { name: 'MODE', value: 'fast' },
+      { name: 'B', value: 'new' },
+    ]);
     expect((await spyOn('check --cluster --strict', { folder })).status).toBe(0);
   });
 
