@@ -86,31 +86,32 @@ export async function* auditRows(): AsyncGenerator<Row> {
     }
     const summary = await cluster.run(`'${process.execPath}' '${MERGELINT}' audit | tail -2`);
     console.error(summary);
-    const row = (unit: 'ms' | 'MB'): Row => ({
-      work: '`audit` of 10,000 objects and 200 releases',
-      ours: median(ours.map((usage) => usage[unit])),
-      unit,
+    const row = (what: string, figure: keyof Usage): Row => ({
+      work: `\`audit\` of 10,000 objects and 200 releases, ${what}`,
+      ours: median(ours.map((usage) => usage[figure])),
+      unit: figure === 'memory' ? 'MB' : 'ms',
       peer: '`kubectl get` of them as JSON',
-      theirs: median(theirs.map((usage) => usage[unit])),
+      theirs: median(theirs.map((usage) => usage[figure])),
     });
-    yield { ...row('ms'), target: 2 };
-    yield row('MB');
+    yield { ...row('time', 'wall'), target: 2 };
+    yield row('processor time', 'processor');
+    yield row('memory', 'memory');
   } finally {
     cluster.stop();
   }
 }
 
-type Usage = Record<'ms' | 'MB', number>;
+type Usage = Record<'wall' | 'processor' | 'memory', number>;
 
-/** The wall time, and the most memory that the program and its children held together, looked at every 50 ms. */
+/** Of the program and its children together. Their memory is looked at every 50 ms. */
 async function measure(env: NodeJS.ProcessEnv, program: string, args: string[]): Promise<Usage> {
-  const start = performance.now();
+  const [start, used] = [performance.now(), childrenProcessorTime()];
   const child = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] });
   let most = 0;
   const timer = setInterval(() => (most = Math.max(most, residentKilobytes(String(child.pid)))), 50);
   const [status] = await once(child, 'close').finally(() => clearInterval(timer));
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed`);
-  return { ms: performance.now() - start, MB: most / 1024 };
+  return { wall: performance.now() - start, processor: childrenProcessorTime() - used, memory: most / 1024 };
 }
 
 /** Pages that several processes share, such as kubectl's code, are counted once. */
@@ -122,4 +123,14 @@ function residentKilobytes(pid: string): number {
   } catch {
     return 0;
   }
+}
+
+/** In milliseconds, of all that have ended. Linux counts it in hundredths of a second. */
+function childrenProcessorTime(): number {
+  const [user, system] = fs
+    .readFileSync('/proc/self/stat', 'utf8')
+    .replace(/^.*\) /, '')
+    .split(' ')
+    .slice(13, 15);
+  return 10 * (Number(user) + Number(system));
 }
