@@ -24,6 +24,14 @@ const statefulSet = (fields) => ({
 const SPELLED_OUT = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: { phase: 'Pending' } };
 const unchanged = (object) => [object, object];
 
+const probe = (fields) => deployment({ livenessProbe: { tcpSocket: { port: 80 }, ...fields } });
+const INGRESS = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  metadata: {},
+  spec: { defaultBackend: { resource: { kind: 'ConfigMap', name: 'demo' } } },
+};
+
 const udp = { name: 'udp', port: 53, protocol: 'UDP' };
 /** The UDP half is given the node port of the TCP half, which then goes. Random changes never pin this one. */
 export const SHARED_NODE_PORT = [[udp, { name: 'tcp', port: 53, nodePort: 30015 }], [udp]].map((ports) =>
@@ -40,6 +48,7 @@ export const SERVER_SIDE_CHANGES = [
   ['an empty list becomes null', titled({ tags: [] }), titled({ tags: null }), 'rejected rejected rejected'],
   ['a nullable list becomes null', titled({ notes: ['a'] }), titled({ notes: null }), 'ok ok ok'],
   ['a nullable list is added as null', titled({}), titled({ notes: null }), 'ok ok ok'],
+  ['a plain list becomes null', titled({ env: [{}] }), titled({ env: null }), 'rejected rejected rejected'],
   ['a null list is added', titled({}), titled({ tags: null }), 'rejected rejected rejected'],
   ['the mapping around a list becomes null', widget({ tags: ['a'] }), widget(null), 'rejected diverged rejected'],
   ['the mapping around a list is emptied', widget({ tags: ['a'] }), widget({}), 'rejected diverged rejected'],
@@ -64,6 +73,9 @@ export const SERVER_SIDE_CHANGES = [
     ...addressRemoved(slice({ conditions: {} }, [{ port: 80, protocol: 'TCP' }])),
     'ok rejected ok',
   ],
+  ['a backend has no apiGroup', ...unchanged(INGRESS), 'ok rejected ok'],
+  ['a probe gets a period', probe({}), probe({ periodSeconds: 5 }), 'ok rejected ok'],
+  ['replicas are stated', deployment({}), { ...deployment({}), spec: { ...workload, replicas: 2 } }, 'ok rejected ok'],
   ['a node port was shared', ...SHARED_NODE_PORT, 'ok ok ok'],
   ['a claim template has no status', ...unchanged(statefulSet({})), 'ok rejected ok'],
   ['a claim template has every default', ...unchanged(statefulSet(SPELLED_OUT)), 'ok ok ok'],

@@ -47,7 +47,8 @@ export function outlineOf(
     patchKey: textAt(schema, 'x-kubernetes-patch-merge-key'),
     patchMerges: strategies.includes('merge') || undefined,
     patchStrategy: (['retainKeys', 'replace'] as const).find((strategy) => strategies.includes(strategy)),
-    isAtomic: isAtomic(schema),
+    // A custom resource's plain lists are kept too, as server-side apply refuses a null for one.
+    isAtomic: isAtomic(schema) ?? ((!typeOf && schema.type === 'array' && !mapKeysOf(schema)) || undefined),
     defaults: defaults.length > 0 ? Object.fromEntries(defaults) : undefined,
   };
   if (Object.values(outline).every((part) => part === undefined)) return undefined;

@@ -6,7 +6,7 @@ import { Refused } from '../refused';
 
 /**
  * Every other write drops the nulls of a custom resource, but server-side apply validates them. That matters here for
- * a keyed list and the fields around one.
+ * a list, and the fields around a keyed one.
  */
 export function refuseNulls(object: DataMap, { shape: root, isCustom }: KindSchema): void {
   if (!isCustom) return;
@@ -15,7 +15,7 @@ export function refuseNulls(object: DataMap, { shape: root, isCustom }: KindSche
     for (const [name, value] of isMap(data) ? Object.entries(data) : []) {
       const hasDefault = dataAt(shape.defaults, name) !== undefined;
       const field = fieldShape(shape, name);
-      if (value !== null || hasDefault || field?.isNullable || !holdsKeyedList(field)) continue;
+      if (value !== null || hasDefault || field?.isNullable || !(field?.isAtomic || holdsKeyedList(field))) continue;
       const message = 'would be null, which server-side apply refuses in a custom resource';
       throw new Refused({ cause: 'invalid', path: fieldPath(path, name) }, message);
     }

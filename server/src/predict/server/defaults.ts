@@ -17,6 +17,9 @@ function webhook(extra?: DataMap): Defaults {
   return { '': { ...own, timeoutSeconds: 10, ...extra }, rules: { scope: '*' }, 'clientConfig.service': { port: 443 } };
 }
 
+const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'];
+const PROBE_TIMES = { failureThreshold: 3, periodSeconds: 10, successThreshold: 1, timeoutSeconds: 1 };
+
 /** These keep a handler alive when server-side apply is given a null for it. */
 function handlersAt(...paths: readonly string[]): Defaults {
   return Object.fromEntries(
@@ -32,7 +35,10 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
   ['CSINodeDriver', { '': { topologyKeys: null } }],
   [
     'Container',
-    handlersAt('livenessProbe', 'readinessProbe', 'startupProbe', 'lifecycle.postStart', 'lifecycle.preStop'),
+    {
+      ...handlersAt(...PROBES, 'lifecycle.postStart', 'lifecycle.preStop'),
+      ...Object.fromEntries(PROBES.map((probe) => [probe, PROBE_TIMES])),
+    },
   ],
   ['EnvVar', fieldSelectorsAt('valueFrom')],
   ['MutatingWebhook', webhook({ reinvocationPolicy: 'Never' })],
@@ -53,7 +59,9 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
       ...fieldSelectorsAt('projected.sources.downwardAPI.items'),
     },
   ],
-  // The rest are in no entry, but in a value that server-side apply compares whole, where a default makes a conflict.
+  // The rest are in no entry. A default makes a conflict for server-side apply, most of all in a value that it compares whole.
+  ['DeploymentSpec', { '': { replicas: 1 } }],
+  ['TypedLocalObjectReference', { '': { apiGroup: null } }],
   ['EndpointSlice', { endpoints: { conditions: {} }, ports: { name: '', protocol: 'TCP' } }],
   [
     'MatchResources',
@@ -66,6 +74,7 @@ const UNPUBLISHED = new Map<string | undefined, Defaults>([
   [
     'StatefulSetSpec',
     {
+      '': { replicas: 1 },
       volumeClaimTemplates: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', status: {} },
       'volumeClaimTemplates.spec': { volumeMode: 'Filesystem' },
       'volumeClaimTemplates.status': { phase: 'Pending' },
