@@ -1,6 +1,6 @@
 // Compares mergelint's objects with those of the `helmfile` on PATH, for every release of a repository.
 // Usage: npx tsx scripts/compare-helmfile.ts REPOSITORY [PATH...] [--render-yaml] [--link ALIAS=FOLDER]
-//          [--outside FOLDER] [--state-value KEY=VALUE]
+//          [--outside FOLDER] [--state-values YAML]
 // helmfile runs on a copy without hooks, `exec` and `ref+`. It downloads remote charts, so run this with no network.
 import { parseArgs } from 'node:util';
 import { resolve } from 'pathe';
@@ -13,7 +13,7 @@ const { values, positionals } = parseArgs({
     'render-yaml': { type: 'boolean' },
     link: { type: 'string', multiple: true },
     outside: { type: 'string' },
-    'state-value': { type: 'string', multiple: true },
+    'state-values': { type: 'string' },
   },
 });
 const [repository = '.', ...paths] = positionals;
@@ -25,7 +25,7 @@ async function main(): Promise<void> {
     rendersYaml: values['render-yaml'],
     links: values.link,
     outside: values.outside,
-    stateValues: values['state-value'],
+    stateValues: values['state-values'],
   };
   for await (const comparison of compareWithHelmfile(resolve(repository), options)) {
     const { id, verdict, detail = '' } = comparison;

@@ -27,8 +27,8 @@ export interface Options {
   readonly links?: readonly string[];
   /** A folder outside the repository, each of whose values files helmfile is to take for empty. */
   readonly outside?: string;
-  /** `KEY=VALUE`, for helmfile alone: what a file outside the repository would hold. */
-  readonly stateValues?: readonly string[];
+  /** As YAML, for helmfile alone: what its templates cannot do without, of the values in that folder. */
+  readonly stateValues?: string;
 }
 
 /** Objects, or why there are none. */
@@ -45,6 +45,7 @@ export async function* compareWithHelmfile(root: string, options: Options = {}):
     cpSync(root, copy, { recursive: true, dereference: true, filter: (path) => basename(path) !== '.git' });
     const empty = join(scratch, 'empty.yaml');
     writeFileSync(empty, '{}\n');
+    writeFileSync(join(scratch, 'state.yaml'), options.stateValues ?? '');
     const outside = options.outside && new RegExp(`${options.outside}/.*?\\.ya?ml`, 'g');
     rewriteFiles(copy, (text) => takeOutPrograms(outside ? text.replace(outside, empty) : text));
     const host = { ...createHost(), workingFolder: root };
@@ -114,7 +115,7 @@ function takeOutPrograms(text: string): string {
 }
 
 function runHelmfile(home: string, file: string, options: Options, flags: readonly string[]): Output {
-  const stateValues = (options.stateValues ?? []).map((each) => `--state-values-set-string=${each}`);
+  const stateValues = options.stateValues ? [`--state-values-file=${join(home, 'state.yaml')}`] : [];
   const { error, status, stdout, stderr } = spawnSync(
     'helmfile',
     [`--file=${basename(file)}`, ...flags, ...stateValues, '--quiet', 'template', '--skip-deps', '--concurrency=1'],

@@ -85,7 +85,7 @@ export function renderWithGuesses(
   if (!template.value.includes('{{')) return { output: template, guesses: [] };
   const runner = new Runner(scope, folder);
   scope.unknowns.onGuess = (gap) => runner.guesses.push({ gap, site: runner.site });
-  const output = runner.run(template, createDot(data));
+  const output = runner.run(template, createDot(data, MAY_CHANGE_VALUES.test(template.value)));
   scope.unknowns.onGuess = () => undefined;
   if (!(output instanceof Text)) {
     const problem = describeIncident(runner, output);
@@ -106,14 +106,19 @@ export function render(scope: Scope, template: Text, data: TemplateData, folder:
   return output;
 }
 
-/** Templates may change their values. */
-function createDot({ environment, kubeContext, environmentValues, values, namespace, release }: TemplateData): Struct {
+const MAY_CHANGE_VALUES = /\b(set|unset|setValueAtPath|(must)?merge(Overwrite)?|include|template|tpl)\b/i;
+
+/** Copying large values for each string of each release would take longer than rendering it. */
+function createDot(data: TemplateData, needsCopy: boolean): Struct {
+  const { environment, kubeContext, namespace, release } = data;
+  const [values, environmentValues] = [data.values, data.environmentValues].map((each) =>
+    needsCopy ? deepCopy(each) : each,
+  );
   const struct = (name: string, fields: Dict): Struct => new Struct({ name }, fields);
-  const copy = deepCopy(values);
-  const fields = { Name: environment, KubeContext: kubeContext, Values: deepCopy(environmentValues) };
+  const fields = { Name: environment, KubeContext: kubeContext, Values: environmentValues };
   const common = { Environment: struct('Environment', dictOf(fields)), Namespace: namespace ?? '' };
   const ofRelease = release && { Release: struct('Release', release), Chart: '', KubeContext: kubeContext };
-  return struct('TemplateData', dictOf({ ...common, ...ofRelease, Values: copy, StateValues: copy }));
+  return struct('TemplateData', dictOf({ ...common, ...ofRelease, Values: values, StateValues: values }));
 }
 
 function describeIncident(runner: Runner, { failure: { kind, message }, site }: Incident): Problem {
