@@ -123,6 +123,17 @@ releases:
     expect(await listed(files)).toEqual(['helmfile:nested.yaml:api checked', 'helmfile:other.yaml:api checked']);
   });
 
+  test('has each release as if it were deployed alone, whatever another does to the values', async () => {
+    const entry = (name) => `  - { name: ${name}, chart: ./api, values: [${name}.yaml.gotmpl] }\n`;
+    const files = project({
+      ...envChart(),
+      'helmfile.yaml': `values: [{ map: { key: B } }]\nreleases:\n${entry('a')}${entry('b')}`,
+      'a.yaml.gotmpl': '{{ $_ := set .Values.map "key" "A" }}env: [{ name: {{ .Values.map.key }} }]',
+      'b.yaml.gotmpl': 'env: [{ name: {{ .Values.map.key }} }]',
+    });
+    expect((await files.check()).findings).toMatchObject([{ deployments: ['helmfile:helmfile.yaml:a'] }]);
+  });
+
   test('tells apart two releases of one name', async () => {
     const entry = (context, file) => `  - { name: api, chart: ./api, kubeContext: ${context}, values: [${file}] }\n`;
     const files = project({

@@ -166,11 +166,8 @@ releases:
   functions: {
     'helmfile.yaml': `
 values: [{ map: { a: { b: 1 }, none: null, list: [x, { y: z }] }, text: "a: {{ .Release.Name }}" }]
-releases:
-  - { name: changes, chart: ../echo, values: [change.yaml.gotmpl] }
-  - { name: functions, chart: ../echo, values: [values/all.yaml.gotmpl] }
+releases: [{ name: functions, chart: ../echo, values: [values/all.yaml.gotmpl] }]
 `,
-    'change.yaml.gotmpl': '{{ $_ := set .Values.map.a "b" 2 }}changed: {{ .Values.map.a.b }}',
     'values/_helpers.tpl': '{{ define "greet" }}hello {{ . }}{{ end }}',
     'values/data/a.yaml': 'a: [1, yes, 1.5]\n',
     'values/data/sub/b.txt': 'b',
