@@ -15,7 +15,7 @@ import { mainFileOf, valuesFilesIn, type ChartSource, type Declaration, type Dec
 import type { DeploymentOutput } from './render';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
-import { asHelmLayer, declaredValues, valuesDocuments, valuesRendering } from './values';
+import { asHelmLayer, declaredValues, findLockedValues, valuesDocuments, valuesRendering } from './values';
 
 /** The chart's objects, then its values as they are written. Throws `UnreadableFile` and `BadSettings`. */
 export function renderChartSource(
@@ -25,6 +25,13 @@ export function renderChartSource(
 ): Omit<DeploymentOutput, 'problems'> {
   const file = mainFileOf(deployment);
   if (source.chart === undefined) return { renderings: [valuesWithNoChart(context, file, source)] };
+  const locked = valuesFilesIn(source).flatMap((each) => findLockedValues(context, each) ?? []);
+  if (locked.length > 0 && deployment.basis === 'declared') {
+    const values = source.values.filter((layer) => layer.kind !== 'file' || !findLockedValues(context, layer.file));
+    const output = renderChartSource(context, deployment, { ...source, values, mayLackValues: true });
+    const [first, ...others] = output.renderings;
+    return { ...output, renderings: [{ ...first!, problems: [...locked, ...first!.problems] }, ...others] };
+  }
   const rendering = chartRendering(context, file, source.chart, source);
   const values = writtenValues(context, source, rendering);
   const failures = rendering.problems.filter((problem) => !isAboutDependency(problem));

@@ -46,7 +46,7 @@ export function listInputs(context: Context, deployment: Declaration): Deploymen
   const declaration = withTargets([declaredAt.file, ...(deployment.referencedFiles ?? []), ...inlineFilesOf(inline)]);
   const charts = [...(source.kind === 'chart' && source.chart !== undefined ? [source.chart] : []), ...overlay.charts];
   const shared = withTargets([
-    ...charts.flatMap((chart) => listChartPaths(context, chart, new Set())),
+    ...charts.flatMap((chart) => listChartPathsOnce(context, chart)),
     ...(source.kind === 'chart' ? valuesFilesIn(source) : []),
     ...overlay.others,
   ]);
@@ -111,6 +111,17 @@ function inlineFilesOf(values: readonly DeclaredValues[]): Set<string> {
     return layer.kind === 'set' && layer.origin ? [layer.origin] : [];
   });
   return new Set(origins.map(({ file }) => file));
+}
+
+/** Only for a view that records, which lasts for one piece of work. */
+const chartPaths = new WeakMap<object, Map<string, string[]>>();
+
+/** Hundreds of releases may share a chart. */
+function listChartPathsOnce(context: Context, chart: string): string[] {
+  const known = chartPaths.get(context.files) ?? new Map<string, string[]>();
+  if (context.reads) chartPaths.set(context.files, known);
+  if (!known.has(chart)) known.set(chart, listChartPaths(context, chart, new Set()));
+  return known.get(chart)!;
 }
 
 /** A chart's folder, the links that lead out of it, and the charts of the repository that it depends on. */

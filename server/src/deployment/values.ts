@@ -1,4 +1,6 @@
+import { UnreadableFile } from '../base/files';
 import { Ownership, type Origin } from '../base/origin';
+import type { Problem } from '../base/problem';
 import type { SourceSpan } from '../base/span';
 import { traceThroughRender } from '../helm/embedded';
 import type { ValuesLayer } from '../helm/render';
@@ -15,6 +17,16 @@ import type { Context } from './context';
 import type { ChartValues, DeclaredValues, InlineValues } from './deployment';
 import type { Rendering } from './rendering';
 import { tableFor } from './schema';
+
+/** The gap that a values file leaves if it is encrypted, so that the rest can be checked without it. */
+export function findLockedValues({ files }: Context, file: string): Problem | undefined {
+  try {
+    return void files.text(file);
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    return error.problem.kind === 'out-of-reach' ? { ...error.problem, need: 'values' } : undefined;
+  }
+}
 
 export function declaredValues({ valuesFiles, set }: ChartValues): Exclude<DeclaredValues, InlineValues>[] {
   return [

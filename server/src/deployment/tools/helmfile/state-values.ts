@@ -2,6 +2,7 @@ import { dirname } from 'pathe';
 import { spendOnNode } from '../../../helm/go/budget';
 import { Dict, isNil, List, Text, type Value } from '../../../helm/go/value';
 import { override } from '../../../helm/values/parse';
+import { findLockedValues } from '../../values';
 import { itemsIn } from '../value-fields';
 import { claimFile, findFiles, findPaths, placeIn, readText, stopAt, writtenText, type Scope } from './scope';
 import { render, type TemplateData } from './templates';
@@ -52,6 +53,13 @@ export function readStateValues(scope: Scope, holder: Value, data: TemplateData)
     const files = findFiles(scope, { value, path: value.value, noun: 'values file', whenMissing });
     if (!files) scope.unreadValues ??= scope.problems.at(-1);
     for (const file of files ?? []) {
+      const locked = findLockedValues(scope.context, file);
+      if (locked) {
+        claimFile(scope, file);
+        scope.problems.push(locked);
+        scope.unreadValues ??= locked;
+        continue;
+      }
       const seen = isFallback ? { ...data, values: override(data.values, merged) } : data;
       add(readValuesFile(scope, file, seen), value);
     }

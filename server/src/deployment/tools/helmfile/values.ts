@@ -4,6 +4,7 @@ import { startOfFile } from '../../../base/span';
 import { Dict, isScalar, Text, type Value } from '../../../helm/go/value';
 import { pieceOfValue } from '../../../helm/trace/pieces';
 import type { DeclaredValues } from '../../deployment';
+import { findLockedValues } from '../../values';
 import { itemsIn } from '../value-fields';
 import { SECRET_MARKER, SECRET_REFERENCE, type LayerWriter } from './layers';
 import type { Release } from './release';
@@ -57,8 +58,8 @@ function readValuesFile(release: Release, writer: LayerWriter, file: string): De
   const { context } = scope;
   const isTemplate = file.endsWith('.gotmpl');
   const mayHoldSecrets = !isTemplate && context.inventory.hasMarker(context, file, SECRET_MARKER);
-  if (!isTemplate && !(mayHoldSecrets && readText(scope, file).value.match(SECRET_REFERENCE)))
-    return [{ kind: 'file', file }];
+  const isPlain = !isTemplate && !(mayHoldSecrets && readText(scope, file).value.match(SECRET_REFERENCE));
+  if (isPlain || findLockedValues(context, file)) return [{ kind: 'file', file }];
   const text = renderReleaseFile(release, file);
   return parseYaml(scope, text, isTemplate ? 'rendered' : 'written').flatMap((parsed) => {
     const { root, start } = parsed;
