@@ -8,6 +8,7 @@ import { envChart, repository } from '../support/declarations';
 import { makeFolder } from '../support/folder';
 import { BROKEN_HELMFILES, HELMFILE_CASES, helmfileCaseFiles, release } from '../support/helmfile-cases';
 import { project } from '../support/project';
+import { serveSources } from '../support/sources';
 
 async function compare(files, options = {}) {
   const comparisons = [];
@@ -32,6 +33,16 @@ test('a template named `.yaml` is rendered as with HELMFILE_RENDER_YAML', async 
     rendersYaml: true,
   });
   expect(comparisons.map(({ verdict }) => verdict)).toEqual(['same', 'same']);
+});
+
+test('a lock file gives the version that it gives helmfile', async () => {
+  const { helm: url } = await serveSources();
+  const files = project({
+    'helmfile.yaml': `repositories: [{ name: a, url: '${url}' }]\nreleases: [{ name: api, chart: a/web, version: ~1.0 }]\n`,
+    'helmfile.lock': `dependencies: [{ name: web, repository: '${url}', version: 1.0.3 }]\n`,
+  });
+  expect(shell(files.root, 'helmfile list --skip-charts').output).toContain('1.0.3');
+  expect((await files.check()).findings[0].message).toContain('web 1.0.3');
 });
 
 test('the comparison runs no hook and no `exec`, and notices a difference', async () => {

@@ -223,6 +223,15 @@ releases:
     expect(await listed(files)).toContain('helmfile:helmfile.yaml:api not-checked');
   });
 
+  test.each([
+    ['api', 'checked', []],
+    ['oci://registry.example.invalid/api', 'not-checked', [expect.stringContaining('chart was not rendered')]],
+  ])('at %s is %s with an unknown version', async (name, state, expected) => {
+    const text = `releases: [{ name: api, chart: '${name}', version: {{ env "VERSION" }} }]\n`;
+    const files = project({ ...envChart(), 'helmfile.yaml.gotmpl': text });
+    expect([(await states(files))[0], await reasons(files)]).toEqual([state, expected]);
+  });
+
   test('may be a folder of manifests', async () => {
     const files = project({ 'helmfile.yaml': release(), 'api/app.yaml': REPEATED });
     expect((await files.check()).findings).toMatchObject([{ deployments: ['helmfile:helmfile.yaml:api'] }]);
@@ -267,6 +276,12 @@ describe('what is never run or read', () => {
   ])('includes %s, which git-crypt has locked', async (name, text) => {
     const files = project({ ...FILES, 'helmfile.yaml.gotmpl': text, [name]: '\0GITCRYPT\0' });
     expect([await files.findings(), await states(files)]).toEqual([[BAD, `${name}:1 not-checked`], ['partial']]);
+  });
+
+  test('includes a helmfile that is a link out of the repository', async () => {
+    const files = project(FILES);
+    symlinkSync(join(makeFolder({ 'a.yaml': release() }), 'a.yaml'), join(files.root, 'helmfile.yaml'));
+    expect(await reasons(files)).toEqual([expect.stringContaining('leads out of the repository')]);
   });
 
   test('does not matter in a hook that follows the deploy', async () => {

@@ -35,9 +35,16 @@ export function readChartReference({ scope, fields, state }: Release): ChartRefe
   const version = writtenText(fields, 'version');
   const entry = itemsIn(state, 'repositories').findLast((each) => chart.startsWith(`${writtenText(each, 'name')}/`));
   const url = writtenText(entry, 'url');
-  const hidden = scope.unknowns.findIn(chart + url + (/^[./]/.test(chart) ? '' : version));
-  scope.problems.push(...hidden.map(({ gap }) => gap));
-  if (hidden.length > 0) return undefined;
+  const path = resolve(scope.file, '..', chart);
+  const isLocal = !entry && isInRepository(scope.context, path) && scope.context.files.kind(path) !== undefined;
+  const [hidden] = scope.unknowns.findIn(chart + url + (isLocal ? '' : version));
+  if (hidden) {
+    const reason =
+      'The chart was not rendered, since its name, repository or version depends on this value, which is not known ' +
+      'here. Write it out, or give it a default.';
+    scope.problems.unshift({ at: hidden.gap.at, kind: 'out-of-reach', need: 'chart', reason });
+    return undefined;
+  }
   const scheme = flagIn(entry, 'oci') && !url.includes('://') ? 'oci://' : '';
   const lock = writtenText(state, 'lockFilePath') || scope.file.replace(/\.ya?ml(\.gotmpl)?$|\.gotmpl$|$/, '.lock');
   return {

@@ -1,5 +1,6 @@
 import { dirname } from 'pathe';
 import type { Problem } from '../../../base/problem';
+import { startOfFile } from '../../../base/span';
 import { Dict, isNil, isTrue, List, Text, type Value } from '../../../helm/go/value';
 import { broken, Stop } from '../../../helm/stop';
 import { sliceOf } from '../../../helm/trace/source';
@@ -8,7 +9,7 @@ import { itemsAt, pairsAt, type YamlNode } from '../../../syntax/yaml/tree';
 import { dictIn, itemsIn } from '../value-fields';
 import { checkFields, ENVIRONMENT_FIELDS, STATE_FIELDS } from './fields';
 import { isTemplate } from './recognize';
-import { claimFile, findFiles, innerScope, placeIn, readText, writtenText, type Scope } from './scope';
+import { claimFile, findFiles, innerScope, isInRepository, placeIn, readText, writtenText, type Scope } from './scope';
 import { mergeStateValues, NO_STATE_VALUES, overDefaults, readStateValues, type StateValues } from './state-values';
 import { renderWithGuesses, type Guess, type TemplateData } from './templates';
 import { parseYaml, toValue, type ParsedYaml } from './yaml';
@@ -58,6 +59,10 @@ function dataFor({ environment, passed }: StateRequest, { defaults, ofEnvironmen
 function readParts(request: StateRequest, file: string, outer: Layer, role: 'helmfile' | 'base'): Layer {
   const { scope } = request;
   claimFile(scope, file);
+  if (!isInRepository(scope.context, file)) {
+    const reason = 'This link leads out of the repository, so it was not read as a helmfile.';
+    throw new Stop({ at: startOfFile(file), kind: 'out-of-reach', reason });
+  }
   const text = readText(scope, file);
   const hasOldName = !file.endsWith('.gotmpl');
   scope.rendersYaml ||= hasOldName && isTemplate(scope.context.documents, text.value);

@@ -114,7 +114,7 @@ class TreeReader {
     const read = orProblem(startOfFile(file), () =>
       readState({ scope, environment, passed, environments, releaseGaps }),
     );
-    if ('problem' in read) {
+    if ('problem' in read && isInRepository(this.context, file)) {
       const text = readableText(this.context.files, file) ?? '';
       for (const name of listWrittenEnvironments(this.context.documents, text)) environments.add(name);
     }
