@@ -57,7 +57,7 @@ export async function* compareWithHelmfile(root: string, options: Options = {}):
       .flatMap(({ task, deployment }) => (task === 'check' && deployment.tool === 'helmfile' ? deployment : []));
     const render = async ({ id }: Deployment): Promise<Output> => {
       const { text, gaps } = await printDeployment(workspace, id);
-      return text === '' && gaps.length > 0 ? gaps.at(-1)!.message : parseObjects(text);
+      return text === '' && gaps.length > 0 ? gaps[0].message : parseObjects(text);
     };
     const fileOf = ({ deploy, declaredAt }: Deployment): string => deploy.helmfile?.file ?? declaredAt.file;
     for (const group of groupBy(releases, (each) => `${fileOf(each)} ${each.variant}`).values()) {
