@@ -14,6 +14,7 @@ export const RULE_CODES = [
   'exclusive-fields',
   'duplicate-object',
   'unknown-field',
+  'unread-value',
   'deploy-diverges',
   'deploy-rejected',
   'entry-missing',

@@ -26,6 +26,7 @@ import { leavesGap, summarise, type CheckResult } from './result';
 import { ALL_RULES, runRules } from './run-rules';
 import { searchChart } from './search/search';
 import { dropFindingsOnGuesses, dropFindingsOnUnknowns } from './unknowns';
+import { checkUnreadValues } from './unread-values';
 import { notChecked } from './wording';
 
 /** One thing to check. */
@@ -167,6 +168,7 @@ async function checkDeployment(context: Context, job: Job, reads: Reads): Promis
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
     ...together.flatMap((objects) => checkObjectCopies(context, objects)),
     ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
+    ...checkUnreadValues(context, deployment, output),
     ...changes.flatMap((each) => each.findings),
   ];
   const children = await declareChildren(context, deployment, output);

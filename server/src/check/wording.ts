@@ -1,4 +1,5 @@
 import { basename } from 'pathe';
+import { spellPath } from '../helm/values/paths';
 import { labelOf } from '../kube/resource';
 import type { Hazard } from '../rules/rule';
 import type { YamlNode } from '../syntax/yaml/tree';
@@ -8,6 +9,7 @@ import { printable, quoted } from '../base/quote';
 import type { SourceSpan } from '../base/span';
 import { linesOf, placeOf, type Context } from '../deployment/context';
 import { STANDARD_INPUT, type ChartValues } from '../deployment/deployment';
+import { findChartValue } from './chart-value';
 import type { Finding, FindingContext, TracedFinding } from './finding';
 import type { Rendering } from '../deployment/rendering';
 import { placeHazard, findUnusedSpan, type Placement } from './placement';
@@ -37,7 +39,7 @@ export function describeHazard(
   return {
     code,
     severity: hazard.severity,
-    message: message + remarkOn(object, code),
+    message: message + (code === 'duplicate-env' ? nameChartValue(object, hazard) : '') + remarkOn(object, code),
     at: placeOf(context, placement.at),
     related: placement.notes.map((note) => ({ at: placeOf(context, note.at), message: note.message })),
     foundBy: object.deployment.id,
@@ -99,10 +101,15 @@ function whereIs(context: Context, hazard: Hazard, { at, spanOf }: Placement, no
   return span.file === at.file ? `line ${lineOf(span)}` : `line ${lineOf(span)} of ${quoted(basename(span.file))}`;
 }
 
+function nameChartValue(object: FindingContext, hazard: Hazard): string {
+  const path = findChartValue(object, hazard)?.tracedPath;
+  return path ? ` The chart takes its own from ${quoted(spellPath(path))}: set that instead.` : '';
+}
+
 /** What a message adds where its place does not tell the user enough. */
 function remarkOn({ rendering: { from }, resource }: FindingContext, code: RuleCode): string {
   if (from.kind === 'values') {
-    const isAboutList = code !== 'duplicate-mapping-key' && code !== 'key-before-merge';
+    const isAboutList = !['duplicate-mapping-key', 'key-before-merge', 'unread-value'].includes(code);
     return isAboutList
       ? ' This holds if the chart passes this list on; with no chart here, only such lists were checked.'
       : '';

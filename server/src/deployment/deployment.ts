@@ -1,3 +1,4 @@
+import { basename } from 'pathe';
 import type { Origin } from '../base/origin';
 import type { Problem } from '../base/problem';
 import type { SourceSpan } from '../base/span';
@@ -85,6 +86,8 @@ export interface ChartSource {
   readonly mayLackValues?: boolean;
   /** Set for a values file that only its keys tie to the chart. If it fails on its own, it is not a deployment. */
   readonly isPairedByKeys?: boolean;
+  /** Its values files that another chart is deployed with too. */
+  readonly sharedFiles?: readonly string[];
   /** Set where the user chose these values, with flags or in the editor. */
   readonly isChosen?: boolean;
 }
@@ -169,6 +172,14 @@ export function valuesFilesIn({ values }: Pick<ChartSource, 'values'>): string[]
 /** The file that stands for a deployment, and whose settings apply to it. */
 export function mainFileOf({ tool, source, declaredAt }: Declaration): string {
   return (tool === 'helm' && source.kind === 'chart' ? valuesFilesIn(source).at(-1) : undefined) ?? declaredAt.file;
+}
+
+/** Its name, with what tells it from others of that name. */
+export function labelDeployment(declaration: Declaration): string {
+  const { name, variant, basis, source } = declaration;
+  const values = basis === 'inferred' && source.kind === 'chart' ? valuesFilesIn(source).at(-1) : undefined;
+  const detail = variant ?? (values && basename(values));
+  return detail ? `${name} (${detail})` : name;
 }
 
 /** The kustomize transforms that do more than set a namespace. */

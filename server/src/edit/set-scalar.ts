@@ -8,7 +8,7 @@ import { joinPieces } from './pieces';
 import { quotesOf, scalarText, detectStyle } from './style';
 
 /** Replaces a scalar, in the quotes that it has. The placeholder is the new value. */
-export function scalarEdit(document: YamlDocument, scalar: Scalar, value: string | number): TextEdit {
+export function scalarEdit(document: YamlDocument, scalar: Scalar, value: string | number | boolean): TextEdit {
   const { text, root } = document;
   const { start, end, properties } = scalar;
   const hasTag = properties !== undefined && text.slice(properties.start, properties.end).includes('!');

@@ -19,6 +19,7 @@ import type { HelmRequest } from './request';
 import { Stop } from './stop';
 import { coalesce } from './values/coalesce';
 import { readUserValues } from './values/layers';
+import { withValueAt } from './values/paths';
 import { findSchemaViolation } from './values/schema';
 
 export { HelmCache } from './cache';
@@ -47,9 +48,11 @@ export interface HelmRender {
   /** Whether a template read `.Release.IsUpgrade` or `.IsInstall`, so that `isUpgrade` may change the result. */
   readonly dependsOnUpgrade: boolean;
   readonly problems: readonly Problem[];
+  /** Unset where the chart or its values could not be read. */
+  readonly prepared?: PreparedChart;
 }
 
-interface PreparedChart {
+export interface PreparedChart {
   /** With every subchart, enabled or not. */
   readonly loaded: Chart;
   /** With the enabled subcharts. */
@@ -77,7 +80,8 @@ export function renderChart(cache: HelmCache, files: Files, request: HelmRequest
     files,
     request,
     (): HelmRender => {
-      const { loaded, chart, values } = prepare(cache, files, request);
+      const prepared = prepare(cache, files, request);
+      const { loaded, chart, values } = prepared;
       const violation = request.mode === 'strict' ? findSchemaViolation(chart, values) : undefined;
       if (violation) throw new Stop(violation);
       if (chart.metadata.isLibrary) return EMPTY_RENDER;
@@ -87,6 +91,7 @@ export function renderChart(cache: HelmCache, files: Files, request: HelmRequest
         absent: absentPaths(chart),
         disabled: listDisabledFolders(loaded, chart),
         crds,
+        prepared,
       };
     },
     (problem) => ({ ...EMPTY_RENDER, problems: [problem] }),
@@ -140,11 +145,14 @@ export function isRendered(source: TracedDocument): source is HelmDocument {
 
 /** Throws `Stop`. */
 export function prepare(cache: HelmCache, files: Files, request: HelmRequest): PreparedChart {
-  const userValues = readUserValues(cache, files, request.values);
+  const override = (values: Dict): Dict =>
+    request.overrides?.reduce((each, { path, value }) => withValueAt(each, path, value), values) ?? values;
+  // Before the defaults, since a value can turn a subchart on, and again over them.
+  const userValues = override(readUserValues(cache, files, request.values));
   const loaded = loadChart(cache, files, request);
   if (request.mode === 'strict') checkInstallable(loaded, request);
   const chart = resolveDependencies(loaded, userValues);
-  return { loaded, chart, userValues, values: coalesce(chart, userValues, 'drop') };
+  return { loaded, chart, userValues, values: override(coalesce(chart, userValues, 'drop')) };
 }
 
 /** Runs `work` within the budget of one render, and hands whatever stops it to `onStop`. */

@@ -1,6 +1,7 @@
 import type { YamlNode } from '../syntax/yaml/tree';
 import type { Origin } from '../base/origin';
 import type { SourceSpan } from '../base/span';
+import type { Value } from './go/value';
 
 export type ValuesLayer =
   | { readonly kind: 'file'; readonly file: string }
@@ -14,6 +15,8 @@ export interface HelmRequest {
   readonly chart: string;
   /** Later layers win. */
   readonly values: readonly ValuesLayer[];
+  /** What the templates see at some paths instead, for a trial. Undefined removes the key. */
+  readonly overrides?: readonly { readonly path: readonly string[]; readonly value: Value }[];
   /** Leaves out the chart's own `values.yaml`, though not those of its subcharts. */
   readonly omitsDefaults?: boolean;
   /** These four have the defaults of `helm template`. */

@@ -13,7 +13,7 @@ import { traceFinding } from '../check/fix/fixes';
 import { untilSaved } from './session/presentation';
 import { listsOf, type Rendering } from '../deployment/rendering';
 import type { FileView } from './session/session';
-import { destinationsAt } from './values-hover';
+import { describeValueAt } from './values/hover';
 
 export interface HoverText {
   readonly at: SourceSpan;
@@ -31,7 +31,7 @@ const MOST_FINDINGS = 3;
 /** Explains the keyed list, the key, the `<<` or the finding at an offset. The editor shows the message itself. */
 export async function hoverAt(view: FileView, offset: number): Promise<HoverText | undefined> {
   const findings = view.findings.filter(({ at, problem }) => !problem && touches(at, offset));
-  const subjects = [subjectAt(view, offset), await destinationsAt(view, offset)].filter((each) => each !== undefined);
+  const subjects = [subjectAt(view, offset), await describeValueAt(view, offset)].filter((each) => each !== undefined);
   const at = subjects[0]?.at ?? findings[0]?.at;
   if (!at) return undefined;
   // A hover is about six lines high before it scrolls, so what is wrong comes before what a merge key is.

@@ -9,13 +9,14 @@ import { placeOf } from '../deployment/context';
 import { renameAt, symbolAt, type SymbolPlaces } from '../ide/names/rename';
 import type { FileView } from '../ide/session/session';
 import { fileScope, workspaceScope } from '../ide/names/scope';
+import { findDefaultsAt, findReadersAt } from '../ide/values/navigation';
 import type { SourceSpan } from '../base/span';
 import { answer, locationOf, rangeOf, type Editor } from './editor';
 import { workspaceEditOf } from './edits';
 import { tell, withoutLinks } from './messages';
 import type { Previews } from './previews';
 
-/** Rename, references, definition and highlights for the names of ports, variables and volumes. */
+/** Rename, references, definition and highlights for the names of ports, variables and volumes; the middle two for values too. */
 export function serveSymbols(editor: Editor, previews: Previews): void {
   const { connection, client, buffers, session } = editor;
 
@@ -32,17 +33,26 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
     });
   const locationsOf = ({ context }: FileView, spans: readonly SourceSpan[]): Location[] =>
     spans.flatMap((span) => locationOf(editor, placeOf(context, span)) ?? []);
+  const withValue = (
+    { textDocument, position }: TextDocumentPositionParams,
+    find: (view: FileView, offset: number) => SourceSpan[],
+  ): Promise<Location[] | null> =>
+    answer(editor, textDocument.uri, (view) => {
+      const spans = find(view, buffers.offsetAt(view.file, position));
+      return spans.length > 0 ? locationsOf(view, spans) : null;
+    });
 
   connection.onDefinition(
-    (params) =>
+    async (params) =>
       previews.originAt(editor, params) ??
-      withSymbol(params, 'workspace', ({ definitions }, view) => locationsOf(view, definitions)),
+      (await withSymbol(params, 'workspace', ({ definitions }, view) => locationsOf(view, definitions))) ??
+      withValue(params, findDefaultsAt),
   );
 
-  connection.onReferences((params) =>
-    withSymbol(params, 'workspace', ({ definitions, references }, view) =>
+  connection.onReferences(async (params) =>
+    (await withSymbol(params, 'workspace', ({ definitions, references }, view) =>
       locationsOf(view, [...(params.context?.includeDeclaration ? definitions : []), ...references]),
-    ),
+    )) ?? withValue(params, findReadersAt),
   );
 
   connection.onDocumentHighlight((params) =>

@@ -20,6 +20,7 @@ import type { Rule } from './rule';
 import { sharedMergeKey } from './shared-merge-key';
 import { unknownField } from './unknown-field';
 import { unnamedServicePort } from './unnamed-service-port';
+import { unreadValue } from './unread-value';
 
 export const RULES: Readonly<Record<RuleCode, Rule>> = {
   'duplicate-env': duplicateEnv,
@@ -36,6 +37,7 @@ export const RULES: Readonly<Record<RuleCode, Rule>> = {
   'exclusive-fields': exclusiveFields,
   'duplicate-object': duplicateObject,
   'unknown-field': unknownField,
+  'unread-value': unreadValue,
   'deploy-diverges': deployDiverges,
   'deploy-rejected': deployRejected,
   'entry-missing': entryMissing,

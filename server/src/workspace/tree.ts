@@ -50,7 +50,7 @@ export function buildTree(sources: TreeSources): TreeNode[] {
     subtreeOf,
   );
   const released = new Set(kept.flatMap(({ nodes }) => nodes.flatMap(releasedChartOf)));
-  const nodes = kept.flatMap((subtree) => subtree.nodes).map((node) => withReleases(node, released));
+  const nodes = withSharedFiles(kept.flatMap((subtree) => subtree.nodes)).map((node) => withReleases(node, released));
   return [...nodes, ...listOverlayResources(sources, nodes)];
 }
 
@@ -204,6 +204,24 @@ function withReleases(node: TreeNode, released: ReadonlySet<string>): TreeNode {
     key: `${node.key} released`,
     deployment: { ...deployment, source: { ...source, mayLackValues: true } },
   };
+}
+
+/** What one chart never reads of a file may be meant for another. */
+function withSharedFiles(nodes: readonly TreeNode[]): TreeNode[] {
+  const chartsByFile = new Map<string, Set<string>>();
+  for (const { source, name } of nodes.map(({ deployment }) => deployment)) {
+    if (source.kind !== 'chart') continue;
+    for (const file of valuesFilesIn(source)) {
+      chartsByFile.set(file, (chartsByFile.get(file) ?? new Set()).add(source.chart ?? name));
+    }
+  }
+  return nodes.map((node) => {
+    const { deployment, key } = node;
+    const { source } = deployment;
+    const sharedFiles = source.kind === 'chart' ? valuesFilesIn(source).filter((file) => chartsByFile.get(file)!.size > 1) : [];
+    if (sharedFiles.length === 0) return node;
+    return { ...node, key: `${key} ${sharedFiles.join()}`, deployment: { ...deployment, source: { ...source, sharedFiles } } };
+  });
 }
 
 /** kustomize hides some repeats and stops at others, and is too slow for a keystroke. So each file is checked too. */

@@ -1,6 +1,7 @@
 import { editsFor } from '../../edit/apply-intent';
 import { retarget, type SourceIntents } from '../../edit/retarget';
 import { sourceNodeAt } from '../../edit/source-tree';
+import type { Resource } from '../../kube/resource';
 import type { Fix } from '../../rules/rule';
 import type { Intent } from '../../syntax/yaml/intent';
 import { writtenChildren, type YamlNode } from '../../syntax/yaml/tree';
@@ -17,6 +18,11 @@ export interface ProposedFix {
   readonly finding: TracedFinding;
   readonly evidence: Evidence;
   readonly fix: Fix;
+  /** Set for a fix that gives a chart another value, which no intent on the render can say. */
+  readonly move?: {
+    readonly edits: readonly FileEdit[];
+    isDone(fixed: Resource): boolean;
+  };
 }
 
 export function* proposeFixes(
@@ -68,6 +74,7 @@ export function independent(proposals: readonly ProposedFix[]): ProposedFix[] {
 
 /** The edits for some proposals together. Each edits only the file that its finding is in. */
 export function editsForFixes(context: Context, proposals: readonly ProposedFix[]): FileEdit[] | undefined {
+  if (proposals.length === 1 && proposals[0]!.move) return [...proposals[0]!.move.edits];
   const indented = proposals.length === 1 && raiseIndent(context, proposals[0]!);
   if (indented) return [indented];
   const located = proposals.map((proposal) => inSource(context, proposal));

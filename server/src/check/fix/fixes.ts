@@ -7,6 +7,7 @@ import type { RolloutStep } from '../rollout-step';
 import { assessHarm } from './automatic';
 import { proposeFixes } from './edits';
 import type { FixScope } from './effects';
+import { proposeMoves } from './move-value';
 import { findUnsafeChanges } from './safety';
 import { describeSideEffects } from './side-effects';
 import { tryFixes, type FixTrial } from './trial';
@@ -31,9 +32,12 @@ export async function offerFixes(
 ): Promise<OfferedFix[]> {
   const traced = traceFinding(inspection, finding);
   const offered: OfferedFix[] = [];
-  for (const proposal of traced ? proposeFixes(scope.context, traced, 'all') : []) {
+  const { context } = scope;
+  let hasMove = false;
+  for (const proposal of traced ? [...proposeMoves(context, traced), ...proposeFixes(context, traced, 'all')] : []) {
     if (offered.length >= most) break;
-    await scope.context.pause();
+    if (proposal.move && hasMove) continue;
+    await context.pause();
     const trial = await tryFixes(scope, inspection, [proposal]);
     if (!trial) continue;
     const { fix } = proposal;
@@ -42,6 +46,7 @@ export async function offerFixes(
     if (harm === 'harmful') continue;
     const sideEffects = harm === 'harmless' ? '' : await describeSideEffects(trial, proposal);
     if (sideEffects === undefined) continue;
+    hasMove ||= proposal.move !== undefined;
     const rollout = await findRollout(trial);
     // "Which has no effect" is said only where that was shown.
     const title = fix.isAutomatic && harm !== 'harmless' ? fix.title.replace(/, which .*/, '') : fix.title;

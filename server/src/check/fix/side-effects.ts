@@ -5,12 +5,14 @@ import { resourcesInFile, textOf, type Context } from '../../deployment/context'
 import { isPlainOverlay } from '../../deployment/inputs';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
 import { chartOwning } from '../../helm/chart/layout';
+import { listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
 import type { KeyedList } from '../../kube/lists';
 import { portName } from '../../kube/pod';
 import { labelOf, type Resource } from '../../kube/resource';
 import { resolve } from '../../references/occurrence';
 import { symbolsIn } from '../../references/symbols';
 import { toData, type YamlNode } from '../../syntax/yaml/tree';
+import type { Finding } from '../finding';
 import type { ProposedFix } from './edits';
 import type { ChangedObject, Effect } from './effects';
 import { isTemplateFile } from './template-twins';
@@ -25,12 +27,14 @@ const MOST_NAMED = 3;
  */
 export async function describeSideEffects(
   trial: FixTrial,
-  { evidence, finding, fix }: ProposedFix,
+  { evidence, finding, fix, move }: ProposedFix,
 ): Promise<string | undefined> {
+  // To change the render is what it is for.
+  if (finding.code === 'unread-value') return '';
   const { context } = trial.scope;
   const own = { ...evidence, before: evidence.resource, after: trial.fixedResource(evidence) };
   const removesPort = removedPortNames(own).length > 0;
-  const others = new Set(listOtherChangedLists(own, evidence.node).map(quoted));
+  const others = new Set((move ? listOtherChangedFields(own, finding) : listOtherChangedLists(own, evidence.node)).map(quoted));
   const edited = fix.intents.flatMap((intent) => (intent.do === 'set' ? intent.scalar : []));
   let isReadWhileOff = false;
   for (const reader of trial.readers) {
@@ -84,6 +88,12 @@ function listOtherChangedLists({ rendering, before, after }: ChangedObject, node
   return changed.length > 1
     ? changed.filter((list) => list !== own).map(({ path }) => path.replace(/^.*?(?=\w+\[)/, ''))
     : [];
+}
+
+/** The fields of the finding's own object that change, but for the variable itself in any container. */
+function listOtherChangedFields({ before, after }: ChangedObject, { key = '' }: Finding): string[] {
+  const changed = before && after ? listChangedFields(toData(before.root), toData(after.root)) : [];
+  return changed.filter((path) => !path.includes(`env[${key}]`)).map(shortenFieldPath);
 }
 
 function removedPortNames({ rendering, before, after }: ChangedObject): string[] {

@@ -52,7 +52,10 @@ export async function tryFixes(
   const after = await runJob(edited, { ...before.job, deployment, formers: [], cluster: undefined });
   const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
-  if (after.findings.filter(tellsAgainstFix).some((finding) => !allowed.get(signatureOf(finding))?.pop()))
+  // A value that was lost may well bring a repeat with it, which is then shown.
+  const isRevealing = proposals.some(({ finding }) => finding.code === 'unread-value');
+  const added = after.findings.filter((finding) => tellsAgainstFix(finding) && (!isRevealing || finding.problem));
+  if (added.some((finding) => !allowed.get(signatureOf(finding))?.pop()))
     return undefined;
 
   const fixedResource = ({ rendering, resource }: Evidence): Resource | undefined => {
@@ -87,7 +90,9 @@ function signatureOf({ code, resource, key, problem, at }: Finding): string {
 
 /** An edit to a template can clear a finding and still spoil its neighbour. The rest of the object may change with it. */
 function rendersAsMeant(proposals: readonly [ProposedFix, ...ProposedFix[]], fixed: Resource | undefined): boolean {
-  const { root, source } = proposals[0].evidence.resource;
+  const [{ move, evidence }] = proposals;
+  if (move) return fixed !== undefined && move.isDone(fixed);
+  const { root, source } = evidence.resource;
   // An override is written in values, where it spoils no line.
   const intents = proposals.flatMap(({ fix }) => fix.intents).filter((intent) => !('beside' in intent));
   if (root !== source.document.root || intents.length === 0) return fixed !== undefined;

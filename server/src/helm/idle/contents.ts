@@ -55,7 +55,7 @@ function scalarsIn(value: Value): ScalarGoValue[] {
   return isScalar(value) ? [value] : [];
 }
 
-function inputsOf(source: ValueSource): readonly Value[] {
+export function inputsOf(source: ValueSource): readonly Value[] {
   if (source.kind === 'joined') return source.parts.map(({ text }) => text);
   if (source.kind === 'computed') return source.inputs;
   return 'base' in source ? [source.base] : [];

@@ -1,0 +1,101 @@
+import { dirname, join } from 'pathe';
+import { isReadOnly } from '../base/paths';
+import { textOf, type Context } from '../deployment/context';
+import type { ChartSource, Deployment } from '../deployment/deployment';
+import type { DeploymentOutput } from '../deployment/render';
+import type { RenderedChart, Rendering } from '../deployment/rendering';
+import type { Chart } from '../helm/chart/load';
+import { Dict, valueAt } from '../helm/go/value';
+import { findValueReaders } from '../helm/idle/readers';
+import { renderChart } from '../helm/render';
+import { spellPath, type ValuePath } from '../helm/values/paths';
+import { findNearName, isMentioned, listChartTexts, listNamesBelow } from '../helm/values/vocabulary';
+import type { Resource } from '../kube/resource';
+import { describeUnreadValue } from '../rules/unread-value';
+import { settingsFor } from '../settings/settings-in-force';
+import { writtenChildren, type Pair, type YamlNode } from '../syntax/yaml/tree';
+import type { TracedFinding } from './finding';
+import { describeHazard } from './wording';
+
+/** A written key that the defaults of its chart or subchart do not have. */
+interface UnknownKey {
+  readonly resource: Resource;
+  readonly pair: Pair;
+  readonly path: ValuePath;
+  readonly scope: Chart;
+  /** The part of `path` within `scope`, less the key. */
+  readonly parent: ValuePath;
+  readonly siblings: readonly string[];
+}
+
+/** The keys of a release's values that its chart never reads. The cheap tests come first, and mostly leave none. */
+export function checkUnreadValues(context: Context, deployment: Deployment, output: DeploymentOutput): TracedFinding[] {
+  const { source } = deployment;
+  const [rendered, written] = output.renderings;
+  if (source.kind !== 'chart' || rendered?.from.kind !== 'chart' || written?.from.kind !== 'values') return [];
+  const { from } = rendered;
+  const loaded = from.render.prepared?.loaded;
+  // What failed or was assumed may have read anything.
+  if (!loaded || output.isIncomplete || from.render.problems.length > 0) return [];
+  const texts = new Map<Chart, string[]>();
+  const textsOf = (scope: Chart): string[] => texts.get(scope) ?? texts.set(scope, listChartTexts(loaded, scope)).get(scope)!;
+  const suspects = written.resources
+    .flatMap((resource) => listUnknownKeys(resource, resource.root, loaded, [], []))
+    .filter(({ pair }) => !from.render.documents.some(({ document }) => isMentioned([document.text], pair.name)))
+    .filter(({ scope, pair }) => !isMentioned(textsOf(scope), pair.name))
+    .filter((key) => isOnlyForThisChart(context, deployment, source, written, key));
+  return keepUnread(context, from, suspects).map(({ resource, pair, path, scope, parent, siblings }) => {
+    const known = [...(valueAt(scope.defaults, parent) as Dict).entries.keys(), ...listNamesBelow(textsOf(scope), parent)];
+    const meant = findNearName(pair.name, known.filter((name) => !siblings.includes(name)));
+    const hazard = describeUnreadValue(scope.metadata.name, spellPath(path), pair, meant);
+    return describeHazard(context, { deployment, rendering: written, resource, deploy: {} }, 'unread-value', hazard);
+  });
+}
+
+/** Below a default that is empty, any key may be meant. An anchor may be read wherever it is used. */
+function listUnknownKeys(resource: Resource, node: YamlNode, scope: Chart, prefix: ValuePath, parent: ValuePath): UnknownKey[] {
+  const defaults = valueAt(scope.defaults, parent);
+  if (node.kind !== 'mapping' || node.aliasOf || node.properties || !(defaults instanceof Dict)) return [];
+  if (parent.length > 0 && defaults.entries.size === 0) return [];
+  const siblings = node.pairs.map(({ name }) => name);
+  return node.written.flatMap((pair): UnknownKey[] => {
+    const { name, value, isMerge } = pair;
+    const isTop = parent.length === 0;
+    if (isMerge || (isTop && (['global', 'tags', 'exports'].includes(name) || scope.absent.some(({ key }) => key === name)))) return [];
+    const subchart = isTop ? scope.subcharts.find((each) => each.name === name) : undefined;
+    if (subchart) return listUnknownKeys(resource, value, subchart, [...prefix, name], []);
+    if (defaults.entries.has(name)) return listUnknownKeys(resource, value, scope, prefix, [...parent, name]);
+    return hasAnchor(value) ? [] : [{ resource, pair, path: [...prefix, ...parent, name], scope, parent, siblings }];
+  });
+}
+
+function hasAnchor(node: YamlNode): boolean {
+  return node.properties !== undefined || writtenChildren(node).some(hasAnchor);
+}
+
+/** Values that do not name their release are a patch or a template for many. A neighbour's `tpl` string may read a key. */
+function isOnlyForThisChart(
+  context: Context,
+  { name }: Deployment,
+  { sharedFiles = [] }: ChartSource,
+  written: Rendering,
+  { resource: { source }, pair }: UnknownKey,
+): boolean {
+  const { file, precision } = source.originOf(pair.key);
+  if (precision !== 'exact' || isReadOnly(file) || sharedFiles.includes(file)) return false;
+  if (settingsFor(context, file).rules['unread-value'] === 'off') return false;
+  if (source.document.text === '' && !isMentioned([textOf(context, file)], name)) return false;
+  const neighbours = context.files.list(dirname(file)).filter((each) => /\.ya?ml$/.test(each));
+  const texts = [...neighbours.map((each) => textOf(context, join(dirname(file), each))), ...written.resources.map((each) => each.source.document.text)];
+  return !isMentioned(texts.flatMap((text) => text.match(/\{\{.*?\}\}/g) ?? []), pair.name);
+}
+
+function keepUnread({ helm, files }: Context, { request, render }: RenderedChart['from'], suspects: readonly UnknownKey[]): UnknownKey[] {
+  if (suspects.length === 0) return [];
+  const { isRead, isComplete } = findValueReaders(helm, files, request, suspects.map(({ path }) => path));
+  const unread = isComplete ? suspects.filter((_, index) => !isRead[index]) : [];
+  if (unread.length === 0) return [];
+  const without = renderChart(helm, files, { ...request, overrides: unread.map(({ path }) => ({ path, value: undefined })) });
+  const print = ({ documents }: typeof render): string => documents.map(({ document }) => document.text).join('---\n');
+  return without.problems.length === 0 && print(without) === print(render) ? unread : [];
+}

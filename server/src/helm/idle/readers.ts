@@ -1,0 +1,121 @@
+import { groupBy } from '../../base/group';
+import type { SourceSpan } from '../../base/span';
+import type { Files } from '../../base/files';
+import type { HelmCache } from '../cache';
+import { withImports } from '../chart/enable';
+import { spend } from '../go/budget';
+import { Dict, isNil, List, Struct, Text, type Value } from '../go/value';
+import { prepare, runWithinBudget } from '../render';
+import type { HelmRequest } from '../request';
+import { originOfSite } from '../trace/pieces';
+import type { TemplateSite, ValueSource } from '../trace/source';
+import { coalesce } from '../values/coalesce';
+import { entryAt, withValueAt, type ValuePath } from '../values/paths';
+import { inputsOf } from './contents';
+import { ExhaustiveRun, type ChartWithValues } from './exhaustive-run';
+
+export interface ValueReaders {
+  /** For each path, whether a template comes to hold its key, its value or something made of those. */
+  readonly isRead: readonly boolean[];
+  /** The actions that do, less those that only pass on what a helper printed. */
+  readonly actions: readonly SourceSpan[];
+  /** False where a template could not be followed to its end. */
+  readonly isComplete: boolean;
+}
+
+/** Who reads some values, in every branch of every template, and in the subcharts that are off too. */
+export function findValueReaders(
+  cache: HelmCache,
+  files: Files,
+  request: HelmRequest,
+  paths: readonly ValuePath[],
+): ValueReaders {
+  let search: ReaderSearch | undefined;
+  const run = (): boolean => {
+    const { loaded, userValues } = prepare(cache, files, request);
+    const chart = withImports(loaded);
+    const values = paths.reduce(withTraceableNull, coalesce(chart, userValues, 'keep'));
+    search = new ReaderSearch(cache, { chart, values }, request, paths);
+    for (const template of search.templates) search.run(template);
+    return true;
+  };
+  let isComplete = false;
+  try {
+    isComplete = runWithinBudget(files, request, run, () => false);
+  } catch (error) {
+    // Skipped code may recurse until the stack is full.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  return { isRead: paths.map((_, index) => search?.read.has(index) === true), actions: listPlaces(search?.sites ?? []), isComplete };
+}
+
+/** A value is known by its source, which every copy shares. A collection has the source of the key that holds it. */
+class ReaderSearch extends ExhaustiveRun {
+  readonly read = new Set<number>();
+  readonly sites: TemplateSite[] = [];
+  private readonly written = new Set<ValueSource | undefined>();
+  /** The indexes of the paths that each source was made from. */
+  private readonly paths = new Map<ValueSource, readonly number[]>();
+
+  constructor(cache: HelmCache, prepared: ChartWithValues, request: HelmRequest, paths: readonly ValuePath[]) {
+    super(cache, prepared, request);
+    for (const [index, path] of paths.entries()) {
+      const entry = entryAt(prepared.values, path);
+      for (const source of [entry?.key, entry?.value].flatMap(listSources)) {
+ this.paths.set(source, [index]);
+ this.written.add(source);
+}
+    }
+  }
+
+  onValue(value: Value): void {
+    const { site } = this.interpreter;
+    const found = this.findPaths(value, 'held');
+    for (const index of found) this.read.add(index);
+    if (!site || found.length === 0) return;
+    const isCall = /\b(include|template)\b/.test(site.template.value.slice(site.span.start, site.span.end));
+    if (!isCall || this.written.has(listSources(value)[0])) this.sites.push(site);
+  }
+
+  onAssignment(value: Value): void {
+    this.onValue(value);
+  }
+
+  /** To hold a parent is not yet to read what is in it. A text that was computed from one has read all of it. */
+  private findPaths(value: Value, how: 'held' | 'consumed'): readonly number[] {
+    spend(1 / 8);
+    if (isNil(value) || value instanceof Struct) return [];
+    const known = value.source && this.paths.get(value.source);
+    if (value instanceof List) return known ?? this.findInAll(value.items, how);
+    if (value instanceof Dict) {
+      return known ?? (how === 'held' ? [] : this.findInAll([...value.entries.values()].flatMap(Object.values), how));
+    }
+    if (known || !value.source) return known ?? [];
+    const found = this.findInAll(inputsOf(value.source), 'consumed');
+    this.paths.set(value.source, found);
+    return found;
+  }
+
+  private findInAll(values: readonly Value[], how: 'held' | 'consumed'): number[] {
+    return [...new Set(values.flatMap((value) => this.findPaths(value, how)))];
+  }
+}
+
+function listSources(value: Value): ValueSource[] {
+  if (isNil(value) || value instanceof Struct) return [];
+  const own = value.source ? [value.source] : [];
+  if (value instanceof List) return [...own, ...value.items.flatMap(listSources)];
+  if (!(value instanceof Dict)) return own;
+  return [...own, ...[...value.entries.values()].flatMap((entry) => [entry.key, entry.value].flatMap(listSources))];
+}
+
+/** A null has no source, so an empty text takes its place. */
+function withTraceableNull(values: Dict, path: ValuePath): Dict {
+  const entry = entryAt(values, path);
+  return entry?.value === null ? withValueAt(values, path, new Text('', entry.key.source)) : values;
+}
+
+function listPlaces(sites: readonly TemplateSite[]): SourceSpan[] {
+  const spans = [...groupBy(sites, ({ span }) => span).values()].flatMap(([site]) => originOfSite(site) ?? []);
+  return spans.map(({ file, start, end }) => ({ file, start, end }));
+}

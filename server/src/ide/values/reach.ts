@@ -1,0 +1,52 @@
+import { quoted } from '../../base/quote';
+import type { Context } from '../../deployment/context';
+import { identityOf } from '../../deployment/rendering';
+import { Bool, Dict, dictOf, List, Numeric, stringList, Text, valueAt, type Value } from '../../helm/go/value';
+import { renderChart, type HelmRender } from '../../helm/render';
+import { listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
+import { labelOf, resourcesIn, type Resource } from '../../kube/resource';
+import { toData } from '../../syntax/yaml/tree';
+import type { DeployedValue } from './layers';
+
+/** The fields and objects that change with a value, found by a render with another one. Code is between backticks. */
+export function listReachedFields({ helm, files }: Context, { chart, prepared, path }: DeployedValue): string[] {
+  for (const value of listProbes(valueAt(prepared.values, path))) {
+    const probed = renderChart(helm, files, { ...chart.request, overrides: [{ path, value }] });
+    const isSound = probed.problems.length <= chart.render.problems.length;
+    const reached = isSound ? listDifferences(chart.render, probed) : [];
+    if (reached.length > 0) return reached;
+  }
+  return [];
+}
+
+/** A chart may refuse a made-up value, so there is a second try. */
+function listProbes(value: Value): Value[] {
+  const probe = 'probe';
+  if (value instanceof Bool) return [new Bool(!value.value)];
+  if (value instanceof Numeric) return [new Numeric(value.value + 1, value.type)];
+  if (value instanceof Dict) return [value.clone().set(new Text(probe), new Text(probe))];
+  if (value instanceof List) return value.items.length > 0 ? [new List([])] : [new List([dictOf({ name: probe })]), stringList([probe])];
+  return value instanceof Text && value.value !== '' ? [new Text(`${value.value}1`), new Text('')] : [new Text(probe)];
+}
+
+function listDifferences(before: HelmRender, after: HelmRender): string[] {
+  const [old = [], now = []] = [before, after].map(({ documents }) => documents.flatMap(resourcesIn));
+  const byIdentity = new Map(now.map((resource) => [identityOf(resource), resource]));
+  // The value may be a part of their names.
+  const twinOf = (resource: Resource, index: number): Resource | undefined =>
+    old.length === now.length ? now[index] : byIdentity.get(identityOf(resource));
+  const twins = old.map(twinOf);
+  const comingOrGoing = [...old.filter((_, index) => !twins[index]), ...now.filter((each) => !twins.includes(each))];
+  const fields = old.flatMap((resource, index) => {
+    const twin = twins[index];
+    const isSame = !twin || twin.source.document.text === resource.source.document.text;
+    const paths = isSame ? [] : listChangedFields(toData(resource.root), toData(twin.root));
+    return paths.map((path) => `${quoted(shortenFieldPath(path).replace(/\.probe$|\[probe\]$/, ''))} of ${quoted(labelOf(resource))}`);
+  });
+  // A checksum follows nearly every value.
+  const isChecksum = (field: string): number => Number(field.includes('checksum'));
+  return [
+    ...comingOrGoing.map((resource) => `whether ${quoted(labelOf(resource))} exists`),
+    ...new Set(fields.sort((a, b) => isChecksum(a) - isChecksum(b))),
+  ];
+}
