@@ -1,5 +1,7 @@
 import { ConfigurationTarget, window, workspace, type Uri } from 'vscode';
-import { METHOD_SOURCES, type ActiveFileStatus } from './status-items';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import { chooseChart } from './choose-chart';
+import { METHOD_SOURCES, statusOfActiveFile, type ActiveFileStatus } from './status-items';
 
 const METHODS = [
   { label: 'any deploy', value: '', detail: 'Findings cover all three methods.' },
@@ -26,10 +28,11 @@ export async function chooseDeployMethod(status: ActiveFileStatus | undefined): 
   if (chosen) await save(status?.uri, 'deploy', chosen.value);
 }
 
-export async function chooseValues(status: ActiveFileStatus | undefined): Promise<void> {
+export async function chooseValues(client: LanguageClient): Promise<void> {
+  const status = await statusOfActiveFile(client);
   const chart = status?.chart;
-  if (!chart) return void window.showInformationMessage("Open one of a chart's templates or values files first.");
-  const title = 'mergelint: values to check this chart with';
+  if (!chart) return chooseChart(client);
+  const title = 'mergelint: values to preview this chart with';
   const current = chart.isChosen ? chart.renders[0]?.join() : undefined;
   const choice = (label: string, files: readonly string[] | undefined): SettingChoice => ({
     label,
@@ -38,7 +41,7 @@ export async function chooseValues(status: ActiveFileStatus | undefined): Promis
   });
   const several = { label: 'Several files together…', files: undefined };
   const items = [
-    choice('The defaults, and each values file in turn', undefined),
+    choice('The first values that render the open file', undefined),
     choice('Only the defaults', []),
     ...chart.available.map((file) => choice(file, [file])),
     ...(chart.available.length > 1 ? [several] : []),

@@ -1,8 +1,10 @@
-import { commands, Uri, window, workspace, type Disposable } from 'vscode';
+import { createHash } from 'node:crypto';
+import { commands, Uri, window, workspace, type Disposable, type Memento } from 'vscode';
 import type { LanguageClient } from 'vscode-languageclient/node';
 import { Method } from '../../server/src/lsp/protocol';
 
 const SCHEME = 'mergelint-explanation';
+const MOST_PAGES = 20;
 
 interface Explainer {
   /** Takes a rule code or an error, and asks for one if it is given none. */
@@ -10,12 +12,13 @@ interface Explainer {
   readonly provider: Disposable;
 }
 
-/** Pages are kept here by number: a pasted error may hold values, which a URI would carry into VS Code's history. */
-export function createExplainer(client: LanguageClient): Explainer {
-  const pages: string[] = [];
+/** A page is stored, so that it outlives a reload. The pasted error is not: it may hold values. */
+export function createExplainer(client: LanguageClient, storage: Memento): Explainer {
+  const readPages = (): [string, string][] => storage.get(SCHEME, []);
   return {
     provider: workspace.registerTextDocumentContentProvider(SCHEME, {
-      provideTextDocumentContent: ({ query }) => pages[Number(query)] ?? '',
+      provideTextDocumentContent: ({ query }) =>
+        new Map(readPages()).get(query) ?? 'This explanation is no longer kept.',
     }),
     async explain(given) {
       const text = typeof given === 'string' ? given : await askForError();
@@ -29,7 +32,9 @@ export function createExplainer(client: LanguageClient): Explainer {
         );
         return;
       }
-      const query = String(pages.push(explained.markdown) - 1);
+      const query = createHash('sha1').update(explained.markdown).digest('hex');
+      const others = readPages().filter(([key]) => key !== query);
+      await storage.update(SCHEME, [[query, explained.markdown], ...others].slice(0, MOST_PAGES));
       const uri = Uri.from({ scheme: SCHEME, path: `/${explained.codes[0] ?? 'explanation'}.md`, query });
       await commands.executeCommand('markdown.showPreviewToSide', uri);
     },

@@ -10,7 +10,13 @@ import {
   type ExtensionContext,
   type LogOutputChannel,
 } from 'vscode';
-import { LanguageClient, TransportKind, type LanguageClientOptions, type Middleware } from 'vscode-languageclient/node';
+import {
+  LanguageClient,
+  TransportKind,
+  type LanguageClientOptions,
+  type Location,
+  type Middleware,
+} from 'vscode-languageclient/node';
 import { Method, PREVIEW_SCHEME, type ClientExtensions, type Diff } from '../../server/src/lsp/protocol';
 import { dropRepeatedSchemaErrors } from './yaml-extension';
 
@@ -24,7 +30,7 @@ const documentSelector = [
   { scheme: PREVIEW_SCHEME },
 ];
 
-const extensions: Required<ClientExtensions> = { statusChanged: true, copy: true, showDiff: true };
+const extensions: Required<ClientExtensions> = { statusChanged: true, copy: true, showDiff: true, showPlaces: true };
 
 export function createClient(context: ExtensionContext, outputChannel: LogOutputChannel): LanguageClient {
   const server = { module: context.asAbsolutePath('dist/mergelint.js'), args: ['lsp'], transport: TransportKind.stdio };
@@ -57,6 +63,12 @@ export function createClient(context: ExtensionContext, outputChannel: LogOutput
   });
   client.onNotification(Method.showDiff, async ({ left, right, title }: Diff) => {
     await commands.executeCommand('vscode.diff', Uri.parse(left), Uri.parse(right), title, { preview: true });
+  });
+  client.onNotification(Method.showPlaces, async ({ locations }: { locations: Location[] }) => {
+    const places = locations.map((each) => client.protocol2CodeConverter.asLocation(each));
+    const [first] = places;
+    if (first)
+      await commands.executeCommand('editor.action.peekLocations', first.uri, first.range.start, places, 'peek');
   });
   return client;
 }

@@ -4,13 +4,14 @@ import {
   StatusBarAlignment,
   window,
   type Disposable,
+  type Event,
   type StatusBarItem,
   type Uri,
 } from 'vscode';
 import { State, type LanguageClient } from 'vscode-languageclient/node';
 import { Method, PREVIEW_SCHEME, type FileStatus } from '../../server/src/lsp/protocol';
 import { messageAsMarkdown } from '../../server/src/base/markdown';
-import { quoted } from '../../server/src/base/quote';
+import { firstFew, quoted } from '../../server/src/base/quote';
 
 export interface ActiveFileStatus extends FileStatus {
   readonly uri: Uri;
@@ -28,10 +29,11 @@ const BASELINE_FAULTS = { untrusted: 'Restricted Mode', unresolved: 'no baseline
 const DELAY_MS = 150;
 const MOST_RENDERS_NAMED = 10;
 
-/** Shows the deploy method of the active file and, in a chart, its values. */
-export function createStatusItems(client: LanguageClient): Disposable[] {
+/** Shows the deploy method of the active file, the deployments that read it and, in a chart, its values. */
+export function createStatusItems(client: LanguageClient, onStatusChanged: Event<void>): Disposable[] {
   const deploy = createItem('deploy', 'Deploy Method', 'chooseDeployMethod', 11);
   const values = createItem('values', 'Chart Values', 'chooseValues', 10);
+  const readers = createItem('deployments', 'Deployments', 'revealDeployment', 12);
   let timer: NodeJS.Timeout | undefined;
   const update = async (): Promise<void> => {
     const document = window.activeTextEditor?.document;
@@ -42,7 +44,9 @@ export function createStatusItems(client: LanguageClient): Disposable[] {
     if (status?.isRelevant) showDeploy(deploy, status);
     else deploy.hide();
     if (status?.chart) showValues(values, status.chart);
+    else if (status?.isUnpaired) showNoChart(values);
     else values.hide();
+    showReaders(readers, status?.deployments ?? []);
     await commands.executeCommand('setContext', 'mergelint.isInChart', status?.chart !== undefined);
   };
   const updateSoon = (): void => {
@@ -53,9 +57,10 @@ export function createStatusItems(client: LanguageClient): Disposable[] {
   return [
     deploy,
     values,
+    readers,
     window.onDidChangeActiveTextEditor(updateSoon),
     client.onDidChangeState(updateSoon),
-    client.onNotification(Method.statusChanged, updateSoon),
+    onStatusChanged(updateSoon),
   ];
 }
 
@@ -99,15 +104,41 @@ function showDeploy(
   item.show();
 }
 
-function showValues(item: StatusBarItem, { path, renders }: NonNullable<FileStatus['chart']>): void {
+function showValues(item: StatusBarItem, { path, renders, isChosen }: NonNullable<FileStatus['chart']>): void {
   const [only = []] = renders;
   const names = only.map((file) => file.slice(file.lastIndexOf('/') + 1)).join(' + ') || 'default values';
-  // `$(name)` would show as an icon.
-  item.text = `$(layers) ${renders.length > 1 ? `${renders.length} sets of values` : names.replaceAll('$(', '\\$(')}`;
+  item.text = `$(layers) ${renders.length > 1 ? `${renders.length} sets of values` : withoutIcons(names)}`;
   const lines = renders.map((files) => `- ${files.map(quoted).join(' + ') || 'its default values'}`);
   if (lines.length > MOST_RENDERS_NAMED) lines.splice(MOST_RENDERS_NAMED, Infinity, '- …');
-  item.tooltip = tooltipOf([`mergelint renders ${quoted(path)} with:`, lines.join('\n'), 'Click to choose.']);
+  item.tooltip = tooltipOf([
+    `mergelint ${isChosen ? 'previews' : 'renders'} ${quoted(path)} with:`,
+    lines.join('\n'),
+    'Click to choose.',
+  ]);
   item.show();
+}
+
+function showNoChart(item: StatusBarItem): void {
+  item.text = '$(layers) no chart';
+  item.tooltip = 'No chart is rendered with these values. Click to choose theirs.';
+  item.show();
+}
+
+function showReaders(item: StatusBarItem, readers: NonNullable<FileStatus['deployments']>): void {
+  const [only, another] = readers;
+  if (!only) return item.hide();
+  item.text = `$(rocket) ${another ? `${readers.length} deployments` : withoutIcons(only.label)}`;
+  const lines = firstFew(
+    readers.map(({ label }) => quoted(label)),
+    MOST_RENDERS_NAMED,
+  ).map((name) => `- ${name}`);
+  item.tooltip = tooltipOf(['This file is read by:', lines.join('\n'), 'Click to show one in the Deployments view.']);
+  item.show();
+}
+
+/** `$(name)` would show as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
 }
 
 function tooltipOf(paragraphs: readonly string[]): MarkdownString {

@@ -19,6 +19,8 @@ export interface Problem {
   readonly isYamlSyntax?: true;
   /** Where kustomize stopped at an object that it was given twice: the two copies. */
   readonly copies?: readonly SourceSpan[];
+  /** Set where a chart calls `fail`. */
+  readonly isRefusal?: boolean;
   /** Set where a render ran past a limit. */
   readonly isLimit?: boolean;
 }

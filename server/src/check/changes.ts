@@ -9,6 +9,7 @@ import { hookHandling } from '../kube/hooks';
 import { containerName } from '../kube/pod';
 import { labelOf, originOfName, type Resource } from '../kube/resource';
 import { RULES } from '../rules/registry';
+import { moveToChangedLine } from './changed-line';
 import type { FindingContext, TracedFinding } from './finding';
 import type { FormerObject } from './former-output';
 import { deployOver, type History } from './history';
@@ -38,7 +39,8 @@ export async function checkChanges(
     const mayConflict = isLive && object.deploy.method === 'server-side' && resource.kind !== 'Secret';
     if (listsOf(rendering, resource).length === 0 && !hasExclusiveFields(resource) && !mayConflict) continue;
     if (hookHandling(resource, object.deploy.tool) === 'never-applied') continue;
-    const predict = (version: FormerObject): TracedFinding[] => predictOver(context, version, object);
+    const predict = (version: FormerObject): TracedFinding[] =>
+      predictOver(context, version, object).map((finding) => moveToChangedLine(context, version, finding));
     const report = (reason: string): void => {
       const own = rendering.from.kind === 'file' && !isReadOnly(rendering.from.file);
       const at = own ? originOfName(resource) : homeOf(deployment);

@@ -34,7 +34,8 @@ export function findChartValue({ rendering, resource }: FindingContext, hazard: 
   const origin = source.originOf(chartValue);
   const paths = findPaths(
     values,
-    ({ value }) => isScalar(value) && String(value.value) === String(chartValue.value) && isAt(originOfValue(value), origin),
+    ({ value }) =>
+      isScalar(value) && String(value.value) === String(chartValue.value) && isAt(originOfValue(value), origin),
   );
   // Two aliases of one subchart share their defaults.
   const tracedPath = paths.length === 1 || paths[0]?.[0] === 'global' ? paths[0] : undefined;

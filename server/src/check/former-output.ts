@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { EditedFiles } from '../base/edited-files';
+import type { Files } from '../base/files';
 import { groupBy } from '../base/group';
 import type { Problem } from '../base/problem';
 import { upgradeRendering } from '../deployment/chart';
@@ -17,6 +18,8 @@ import type { Baseline, FormerDeployment } from './baseline';
 export interface FormerObject {
   readonly resource: Resource;
   readonly rendering: Rendering;
+  /** The view that it was rendered from, where that is not today's. */
+  readonly files?: Files;
   deploy(): Deploy;
 }
 
@@ -49,7 +52,12 @@ async function render(context: Context, declaration: Declaration): Promise<Forme
         some.flatMap((rendering) => {
           const deployOf = resolveDeploy(context, declaration, rendering);
           const objects = rendering.from.kind === 'values' ? [] : rendering.resources;
-          return objects.map((resource) => ({ resource, rendering, deploy: () => deployOf(resource) }));
+          return objects.map((resource) => ({
+            resource,
+            rendering,
+            files: context.files,
+            deploy: () => deployOf(resource),
+          }));
         }),
         ({ resource }) => kindAndNameOf(resource),
       );

@@ -38,22 +38,35 @@ export function checkUnreadValues(context: Context, deployment: Deployment, outp
   // What failed or was assumed may have read anything.
   if (!loaded || output.isIncomplete || from.render.problems.length > 0) return [];
   const texts = new Map<Chart, string[]>();
-  const textsOf = (scope: Chart): string[] => texts.get(scope) ?? texts.set(scope, listChartTexts(loaded, scope)).get(scope)!;
+  const textsOf = (scope: Chart): string[] =>
+    texts.get(scope) ?? texts.set(scope, listChartTexts(loaded, scope)).get(scope)!;
   const suspects = written.resources
     .flatMap((resource) => listUnknownKeys(resource, resource.root, loaded, [], []))
     .filter(({ pair }) => !from.render.documents.some(({ document }) => isMentioned([document.text], pair.name)))
     .filter(({ scope, pair }) => !isMentioned(textsOf(scope), pair.name))
     .filter((key) => isOnlyForThisChart(context, deployment, source, written, key));
   return keepUnread(context, from, suspects).map(({ resource, pair, path, scope, parent, siblings }) => {
-    const known = [...(valueAt(scope.defaults, parent) as Dict).entries.keys(), ...listNamesBelow(textsOf(scope), parent)];
-    const meant = findNearName(pair.name, known.filter((name) => !siblings.includes(name)));
+    const known = [
+      ...(valueAt(scope.defaults, parent) as Dict).entries.keys(),
+      ...listNamesBelow(textsOf(scope), parent),
+    ];
+    const meant = findNearName(
+      pair.name,
+      known.filter((name) => !siblings.includes(name)),
+    );
     const hazard = describeUnreadValue(scope.metadata.name, spellPath(path), pair, meant);
     return describeHazard(context, { deployment, rendering: written, resource, deploy: {} }, 'unread-value', hazard);
   });
 }
 
 /** Below a default that is empty, any key may be meant. An anchor may be read wherever it is used. */
-function listUnknownKeys(resource: Resource, node: YamlNode, scope: Chart, prefix: ValuePath, parent: ValuePath): UnknownKey[] {
+function listUnknownKeys(
+  resource: Resource,
+  node: YamlNode,
+  scope: Chart,
+  prefix: ValuePath,
+  parent: ValuePath,
+): UnknownKey[] {
   const defaults = valueAt(scope.defaults, parent);
   if (node.kind !== 'mapping' || node.aliasOf || node.properties || !(defaults instanceof Dict)) return [];
   if (parent.length > 0 && defaults.entries.size === 0) return [];
@@ -61,7 +74,11 @@ function listUnknownKeys(resource: Resource, node: YamlNode, scope: Chart, prefi
   return node.written.flatMap((pair): UnknownKey[] => {
     const { name, value, isMerge } = pair;
     const isTop = parent.length === 0;
-    if (isMerge || (isTop && (['global', 'tags', 'exports'].includes(name) || scope.absent.some(({ key }) => key === name)))) return [];
+    if (
+      isMerge ||
+      (isTop && (['global', 'tags', 'exports'].includes(name) || scope.absent.some(({ key }) => key === name)))
+    )
+      return [];
     const subchart = isTop ? scope.subcharts.find((each) => each.name === name) : undefined;
     if (subchart) return listUnknownKeys(resource, value, subchart, [...prefix, name], []);
     if (defaults.entries.has(name)) return listUnknownKeys(resource, value, scope, prefix, [...parent, name]);
@@ -86,16 +103,34 @@ function isOnlyForThisChart(
   if (settingsFor(context, file).rules['unread-value'] === 'off') return false;
   if (source.document.text === '' && !isMentioned([textOf(context, file)], name)) return false;
   const neighbours = context.files.list(dirname(file)).filter((each) => /\.ya?ml$/.test(each));
-  const texts = [...neighbours.map((each) => textOf(context, join(dirname(file), each))), ...written.resources.map((each) => each.source.document.text)];
-  return !isMentioned(texts.flatMap((text) => text.match(/\{\{.*?\}\}/g) ?? []), pair.name);
+  const texts = [
+    ...neighbours.map((each) => textOf(context, join(dirname(file), each))),
+    ...written.resources.map((each) => each.source.document.text),
+  ];
+  return !isMentioned(
+    texts.flatMap((text) => text.match(/\{\{.*?\}\}/g) ?? []),
+    pair.name,
+  );
 }
 
-function keepUnread({ helm, files }: Context, { request, render }: RenderedChart['from'], suspects: readonly UnknownKey[]): UnknownKey[] {
+function keepUnread(
+  { helm, files }: Context,
+  { request, render }: RenderedChart['from'],
+  suspects: readonly UnknownKey[],
+): UnknownKey[] {
   if (suspects.length === 0) return [];
-  const { isRead, isComplete } = findValueReaders(helm, files, request, suspects.map(({ path }) => path));
+  const { isRead, isComplete } = findValueReaders(
+    helm,
+    files,
+    request,
+    suspects.map(({ path }) => path),
+  );
   const unread = isComplete ? suspects.filter((_, index) => !isRead[index]) : [];
   if (unread.length === 0) return [];
-  const without = renderChart(helm, files, { ...request, overrides: unread.map(({ path }) => ({ path, value: undefined })) });
+  const without = renderChart(helm, files, {
+    ...request,
+    overrides: unread.map(({ path }) => ({ path, value: undefined })),
+  });
   const print = ({ documents }: typeof render): string => documents.map(({ document }) => document.text).join('---\n');
   return without.problems.length === 0 && print(without) === print(render) ? unread : [];
 }

@@ -15,12 +15,13 @@ import type { Rendering } from '../deployment/rendering';
 import { placeHazard, findUnusedSpan, type Placement } from './placement';
 import { rolloutStep } from './rollout-step';
 
-/** Traces a hazard to the user's files, and puts it into words. */
+/** Traces a hazard to the user's files, and puts it into words. `lineOf` counts in another text, such as a render. */
 export function describeHazard(
   context: Context,
   object: FindingContext,
   code: RuleCode,
   hazard: Hazard,
+  lineOf?: (node: YamlNode) => number | undefined,
 ): TracedFinding {
   const { rendering, resource, deploy } = object;
   const placement = placeHazard(object, hazard);
@@ -32,7 +33,7 @@ export function describeHazard(
     remotes: object.deployment.remotes,
   };
   const message = hazard.message({
-    where: (node) => whereIs(context, hazard, placement, node),
+    where: (node) => (lineOf?.(node) ? `line ${lineOf(node)}` : whereIs(context, hazard, placement, node)),
     rolloutStep: (rollouts) => rolloutStep(rolloutContext, rollouts).text,
   });
   const unused = findUnusedSpan(context, object, hazard, placement.at);

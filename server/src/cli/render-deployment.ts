@@ -3,10 +3,8 @@ import { asCode, firstFew, listed, quoted } from '../base/quote';
 import type { Finding } from '../check/finding';
 import { leavesGap } from '../check/result';
 import { notChecked } from '../check/wording';
-import { addCommonMetadata } from '../deployment/common-metadata';
+import { printObjects } from '../deployment/print';
 import { renderDeployment } from '../deployment/render';
-import type { Rendering } from '../deployment/rendering';
-import { printManifests } from '../helm/render';
 import type { Workspace } from '../workspace/report';
 
 const MOST_NAMED = 4;
@@ -44,16 +42,7 @@ export async function printDeployment({ worklist, scope }: Workspace, wanted: st
   const { context } = worklist;
   const { renderings, problems } = await renderDeployment(context, deployment, 'print');
   return {
-    text: addCommonMetadata(deployment, renderings.map(print).join('')),
+    text: printObjects(deployment, renderings),
     gaps: problems.filter(leavesGap).map((problem) => notChecked(context, deployment.id, problem)),
   };
-}
-
-function print({ from, resources }: Rendering): string {
-  if (from.kind === 'values' || resources.length === 0) return '';
-  if (from.kind === 'chart')
-    return from.patched ? `---\n${from.patched.text}` : printManifests(from.render.documents).text;
-  const texts =
-    from.kind === 'overlay' ? [from.text ?? ''] : new Set(resources.map(({ source }) => source.document.text));
-  return [...texts].map((text) => `${text.startsWith('---') ? '' : '---\n'}${text.replace(/[^\n]$/, '$&\n')}`).join('');
 }

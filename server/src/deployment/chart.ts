@@ -3,7 +3,7 @@ import type { Files } from '../base/files';
 import { isInside, isReadOnly } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
-import { isChartFolder } from '../helm/chart/layout';
+import { isChartFolder, isSavedByFinding } from '../helm/chart/layout';
 import { renderChart, type HelmRequest } from '../helm/render';
 import type { KeyedList } from '../kube/lists';
 import { readManifest } from '../kube/manifest';
@@ -46,7 +46,9 @@ export function renderChartSource(
     const problems = rendering.problems.filter(isAboutDependency);
     return { renderings: [{ ...rendering, problems }, ...values], isIncomplete: true };
   }
-  const problems = source.mayLackValues ? rendering.problems.map(asLackOfValues) : rendering.problems;
+  const saved = valuesFilesIn(source).find(isSavedByFinding);
+  const explained = rendering.problems.map((problem) => (saved && problem.isRefusal ? adviseDeleting(saved) : problem));
+  const problems = source.mayLackValues ? explained.map(asLackOfValues) : explained;
   return { renderings: [{ ...rendering, problems }, ...values] };
 }
 
@@ -119,6 +121,12 @@ function rendersOtherwise(context: Context, file: string, { alternatives = [] }:
     const source = { values: declaredValues({ valuesFiles, set: [] }), release: {} };
     return chartRendering(context, file, chart, source).problems.every(({ kind }) => kind !== 'broken');
   });
+}
+
+function adviseDeleting(file: string): Problem {
+  const reason =
+    'The chart now refuses these values, which were saved to show a repeat. If it is meant to, delete this file.';
+  return { at: startOfFile(file), kind: 'broken', reason };
 }
 
 function asLackOfValues(problem: Problem): Problem {

@@ -45,9 +45,11 @@ export interface Context extends SettingsSources, Caches {
   readonly named?: ReadonlySet<string>;
   /** The paths that `exclude` does not hide. */
   readonly neverExcluded?: ReadonlySet<string>;
-  /** The values that the user chose for a chart, in place of its own values files and its stacks. */
+  /** The values files that the editor previews a chart with. They are checked beside its other deployments. */
+  pickedValues?(chart: string): readonly string[] | undefined;
+  /** The values that `-f` and `--set` give a chart, in place of its own values files and its stacks. */
   chosenValues?(chart: string, declaringFiles: readonly string[]): ChartValues | undefined;
-  /** Set where `-f` or `--set` chose them. */
+  /** Set where there are such flags. */
   readonly hasValuesFlags?: boolean;
   /** Lets other work run. It throws where the result is no longer wanted. */
   pause(): Promise<void>;

@@ -88,7 +88,7 @@ export interface ChartSource {
   readonly isPairedByKeys?: boolean;
   /** Its values files that another chart is deployed with too. */
   readonly sharedFiles?: readonly string[];
-  /** Set where the user chose these values, with flags or in the editor. */
+  /** Set where `-f` or `--set` gave these values. */
   readonly isChosen?: boolean;
 }
 

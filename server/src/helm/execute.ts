@@ -50,7 +50,7 @@ export function executeTemplates(
       outputLength += output.value.length;
       for (const rendered of isNotes ? [] : splitOutput(cache.documents, template, output)) {
         const fault = findOutputFault(rendered.document);
-        if (fault) log.addInvalidOutput(rendered.originAt(fault.start), fault.message, template.origin, hadStandIn);
+        if (fault) log.addInvalidOutput(rendered.blameFault(fault.start), fault.message, template.origin, hadStandIn);
         else if (!request.skipsTests || !isTestHook(rendered)) documents.push(rendered);
       }
     } else {

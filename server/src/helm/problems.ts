@@ -39,7 +39,11 @@ export class ProblemLog {
     if (this.unvendored?.explains(failure, site, template.file)) return;
     if (hadStandIn && (failure.kind === 'error' || failure.kind === 'refusal')) return this.addStandInFailure(at);
     const kind = failure.kind === 'outside' ? 'out-of-reach' : 'broken';
-    this.add(kind, at, REASONS[failure.kind](failure.message), failure.kind === 'limit' ? { isLimit: true } : {});
+    const details = {
+      ...(failure.kind === 'limit' && { isLimit: true }),
+      ...(failure.kind === 'refusal' && { isRefusal: true }),
+    };
+    this.add(kind, at, REASONS[failure.kind](failure.message), details);
   }
 
   addInvalidOutput(at: SourceSpan, cause: string, template: SourceSpan, hadStandIn: boolean): void {
@@ -78,7 +82,7 @@ export class ProblemLog {
     kind: Problem['kind'],
     { file, start, end }: SourceSpan,
     reason: string,
-    details: Pick<Problem, 'need' | 'isLimit'> = {},
+    details: Pick<Problem, 'need' | 'isLimit' | 'isRefusal'> = {},
   ): void {
     const problem = { kind, at: { file, start, end }, reason, ...details };
     if (this.mode === 'strict') throw new Stop(problem);

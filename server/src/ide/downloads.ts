@@ -66,19 +66,32 @@ export class Downloads {
   }
 
   /** At the user's wish. `shownHosts` were named in the action that they chose; with none, ranges are resolved again. */
-  async download(shownHosts?: readonly string[]): Promise<void> {
+  async download(
+    shownHosts?: readonly string[],
+    isWanted: (each: NeededSource) => boolean = () => true,
+  ): Promise<void> {
     const { window, consent } = this;
     if (!this.isTrusted)
       return window.tell('Warning', 'mergelint downloads nothing in a workspace that is not trusted.');
     await this.session.idle();
     const isDue = (each: NeededSource): boolean => isMissing(each) || (!shownHosts && !isPinned(each.source));
-    const due = await this.withHosts(this.listNeeded().filter(isDue));
+    const due = await this.withHosts(this.listNeeded().filter(isDue).filter(isWanted));
     if (due.length === 0) return window.tell('Info', 'There is nothing to download.');
     const { title, hosts } = describeOffer(due);
     const isNew = hosts.some((host) => !consent.hosts?.includes(host));
     if (!shownHosts && isNew && !(await window.ask(`${title}?`))) return;
     await consent.add(shownHosts ?? hosts);
     await this.run(this.agreedOf(due), 'tell');
+  }
+
+  /** At the user's wish, what one deployment lacks. It asks first where a host is new. */
+  async downloadFor(id: string): Promise<void> {
+    await this.session.idle();
+    const own = this.session.listResults().find(({ item }) => item.id === id)?.result;
+    const keys = new Set(
+      [...(own?.remotes ?? []), ...(own?.formerRemotes ?? [])].map(({ source }) => sourceKey(source)),
+    );
+    await this.download(undefined, ({ source }) => keys.has(sourceKey(source)));
   }
 
   dispose(): void {

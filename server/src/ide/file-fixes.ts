@@ -1,13 +1,10 @@
 import { diffLines } from 'diff';
-import { join } from 'pathe';
 import { PathSet } from '../base/paths';
 import type { FileEdit } from '../base/span';
 import { findingKey, type Finding } from '../check/finding';
 import type { FixScope } from '../check/fix/effects';
 import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
 import { needsKustomize } from '../deployment/deployment';
-import { nearestChart } from '../helm/chart/layout';
-import { asValuesFile } from '../helm/search/switches';
 import { fixAll } from '../workspace/fix-all';
 import type { FileView } from './session/session';
 
@@ -80,18 +77,4 @@ function editsBetween(file: string, before: string, after: string): FileEdit[] {
     offset = end;
   }
   return edits;
-}
-
-/** A new file under `ci/` for the values that cause a finding, named after its key. */
-export function enablingValuesFile(
-  { context: { files } }: FileView,
-  { enablingSet, at, key = '' }: Finding,
-): { chart: string; file: string; text: string } | undefined {
-  const chart = nearestChart(files, at.file);
-  if (!enablingSet || chart === undefined) return undefined;
-  const stem = ['duplicate', ...(key.toLowerCase().match(/[a-z\d]+/g) ?? [])].join('-').slice(0, 60);
-  for (let number = 1; ; number++) {
-    const file = join(chart, 'ci', `${stem}${number > 1 ? `-${number}` : ''}-values.yaml`);
-    if (files.kind(file) === undefined) return { chart, file, text: asValuesFile(enablingSet) };
-  }
 }

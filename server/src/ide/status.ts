@@ -9,6 +9,8 @@ import { whyUnrendered } from '../workspace/report';
 import { BadSettings } from '../settings/file';
 import { settingsFor } from '../settings/settings-in-force';
 import { placeOf } from '../deployment/context';
+import { listReaders } from './deployments';
+import { isUnpairedValues } from './pair-values';
 import type { FileView } from './session/session';
 
 /** How an open file is checked. Paths count from its workspace folder; sentences have code between backticks. */
@@ -21,11 +23,15 @@ export interface FileStatus {
     readonly path: string;
     /** The values files of each render; none for the chart's defaults. */
     readonly renders: readonly (readonly string[])[];
-    /** Whether `mergelint.values` names them. */
+    /** Whether `mergelint.values` names them. They are then those of the preview alone. */
     readonly isChosen: boolean;
     /** The values files that there are to choose from. */
     readonly available: readonly string[];
   };
+  /** Those that read the file. */
+  readonly deployments?: readonly { readonly id: string; readonly label: string }[];
+  /** Set for a file that looks like values, and has no chart. */
+  readonly isUnpaired?: boolean;
   /** The git revision that changes are compared with. */
   readonly baseline?: string;
   /** The second one, where the default branch is behind `HEAD`. */
@@ -79,6 +85,8 @@ export function describeStatus(view: FileView, { isTrusted }: { isTrusted: boole
       isRelevant: hasContent || items.some(({ deployment }) => deployment.tool),
       deploy: deployFor(view),
       chart: chartOf(view),
+      deployments: listReaders(view),
+      isUnpaired: isUnpairedValues(view),
       baseline: repository.baselines[0]?.ref,
       mergeBase: repository.baselines[1]?.ref,
       cluster: items.map((item) => repository.worklist.contextComparedFor(item)).find(Boolean),
@@ -122,10 +130,11 @@ function chartOf({ file, context, items }: FileView): FileStatus['chart'] {
     .filter((source) => source.chart === chart)
     .map((source) => valuesFilesIn(source).map(local))
     .sort((a, b) => compareText(a.join(), b.join()));
+  const picked = context.pickedValues?.(chart)?.map(local);
   return {
     path: local(chart),
-    renders,
-    isChosen: charts.some(({ isChosen }) => isChosen),
+    renders: picked ? [picked] : renders,
+    isChosen: picked !== undefined,
     available: [...new Set([...valuesFilesOf(context.files, chart).map(local), ...renders.flat()])],
   };
 }

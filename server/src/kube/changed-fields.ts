@@ -20,5 +20,7 @@ export function shortenFieldPath(path: string): string {
 function partsOf(data: Data | undefined): Map<string, Data | undefined> | undefined {
   if (isMap(data)) return new Map(Object.entries(data).map(([name, value]) => [`.${name}`, value]));
   if (!Array.isArray(data) || !data.every((item) => textAt(item, 'name'))) return undefined;
-  return new Map([...groupBy(data, (item) => `[${textAt(item, 'name')}]`)].map(([step, items]) => [step, items.at(-1)]));
+  return new Map(
+    [...groupBy(data, (item) => `[${textAt(item, 'name')}]`)].map(([step, items]) => [step, items.at(-1)]),
+  );
 }

@@ -1,6 +1,7 @@
 import { relative } from 'pathe';
 import {
   CodeActionKind,
+  CodeActionTriggerKind,
   type CancellationToken,
   type CodeAction,
   type CodeActionParams,
@@ -8,7 +9,8 @@ import {
   type Range,
 } from 'vscode-languageserver';
 import type { Place } from '../deployment/context';
-import { enablingValuesFile, fixesIn, safeEditsIn } from '../ide/file-fixes';
+import { enablingValuesFile } from '../ide/enabling-values';
+import { fixesIn, safeEditsIn } from '../ide/file-fixes';
 import type { Finding } from '../check/finding';
 import { suppressionFor, type OfferedFix } from '../check/fix/fixes';
 import { requestDeployPreview } from '../ide/preview/deploy';
@@ -19,16 +21,17 @@ import { answer, type Editor } from './editor';
 import { newFileEdit, workspaceEditOf } from './edits';
 import { previewUri } from './preview-uri';
 import { ServerCommand } from './protocol';
+import { ADD_STACK, listStackActions } from './stacks';
 
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.mergelint`;
-export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL];
+export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL, ADD_STACK];
 
 /** Each fix is tried on a copy before it is offered. That takes longer the more findings the file has. */
 const mostFindingsOf = (total: number): number => (total > 100 ? 1 : 4);
 
 export async function codeActions(
   editor: Editor,
-  { textDocument, range, context: { only } }: CodeActionParams,
+  { textDocument, range, context: { only, triggerKind } }: CodeActionParams,
   token: CancellationToken,
 ): Promise<CodeAction[] | null> {
   const isAsked = (kind: string): boolean | undefined => only?.some((asked) => `${kind}.`.startsWith(`${asked}.`));
@@ -45,6 +48,9 @@ export async function codeActions(
         if (token.isCancellationRequested) return [];
         actions.push(...(await actionsFor(editor, view, finding)));
       }
+      // Comparing a file with every chart is too much for a move of the cursor.
+      const isInvoked = triggerKind === CodeActionTriggerKind.Invoked && (isAsked(ADD_STACK) ?? true);
+      if (isInvoked) actions.push(...listStackActions(editor, view));
       const edits = isAsked(FIX_ALL) ? await safeEditsIn(view) : [];
       if (edits.length === 0) return actions;
       const edit = workspaceEditOf(editor, view.context, edits);
@@ -74,7 +80,7 @@ async function actionsFor(editor: Editor, view: FileView, finding: Finding): Pro
   const actions = [
     ...fixes.map((fix) => fixAction(editor, view, fix)),
     ...(await commandsFor(editor, view, finding)).map((command) => ({ title: command.title, command })),
-    ...saveValuesAction(editor, view, finding),
+    ...(await saveValuesAction(editor, view, finding)),
     ...(suppression
       ? [{ title: `Suppress ${finding.code} here`, edit: workspaceEditOf(editor, view.context, [suppression]) }]
       : []),
@@ -117,7 +123,10 @@ async function commandsFor({ client, uris, downloads }: Editor, view: FileView, 
   }
   if (when && !finding.problem) {
     const title = `Show the rendered chart${code === 'duplicate-when-enabled' ? ' with these values' : ''}`;
-    const values = { valuesFiles: when.valuesFiles.map((file) => uris.uriOf(file)), set: finding.enablingSet ?? [] };
+    const { enablingSet: set, foundBy } = finding;
+    const values = set
+      ? { valuesFiles: when.valuesFiles.map((file) => uris.uriOf(file)), set }
+      : { deployment: foundBy };
     commands.push({ title, command: ServerCommand.openRender, arguments: [{ uri: uris.uriOf(at.file), ...values }] });
   }
   return commands;
@@ -130,8 +139,8 @@ function isFetchable({ items, repository }: FileView, { problem, foundBy }: Find
   return problem?.need === 'fetch' || old?.some(({ path }) => path === undefined) === true;
 }
 
-function saveValuesAction(editor: Editor, view: FileView, finding: Finding): CodeAction[] {
-  const saved = editor.client.createsFiles && enablingValuesFile(view, finding);
+async function saveValuesAction(editor: Editor, view: FileView, finding: Finding): Promise<CodeAction[]> {
+  const saved = editor.client.createsFiles && (await enablingValuesFile(view, finding));
   if (!saved) return [];
   const title = `Save these values as ${quoted(relative(saved.chart, saved.file))}, so that they stay checked`;
   return [{ title, edit: newFileEdit(editor, saved.file, saved.text) }];

@@ -30,8 +30,8 @@ export interface Editor {
   readonly buffers: Buffers;
   readonly session: Session;
   readonly downloads: Downloads;
-  /** The steps of the unsafe fixes that were applied to each file, until it is saved. */
-  readonly heldRollouts: Map<string, RolloutNotice>;
+  /** The step of the last unsafe fix that was applied to each open file. `isTold` is unset until that is saved. */
+  readonly heldRollouts: Map<string, RolloutNotice & { readonly isTold?: true }>;
 }
 
 /** Answers a request about an open document from the version that it was asked of. Null for any other document. */

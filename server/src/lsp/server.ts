@@ -10,15 +10,17 @@ import { URI } from 'vscode-uri';
 import { version } from '../../../package.json';
 import { createHost } from '../host/host';
 import { explain } from '../rules/explain/explain';
+import { listDeploymentRows } from '../ide/deployments';
 import { Downloads } from '../ide/downloads';
 import { hoverAt } from '../ide/hover';
+import { listChartsFor, mayBePaired } from '../ide/pair-values';
 import { Session } from '../ide/session/session';
 import { describeStatus } from '../ide/status';
 import type { Host } from '../base/host';
 import { Buffers } from './buffers';
 import { clientOf, type Client } from './client';
 import { ACTION_KINDS, codeActions } from './code-actions';
-import { executeCommand, tellHeldRollout } from './commands';
+import { executeCommand } from './commands';
 import { Diagnostics } from './diagnostics';
 import { createDownloadWindow } from './download-window';
 import { answer, rangeOf, type Editor } from './editor';
@@ -26,6 +28,7 @@ import { logFault } from './messages';
 import { Previews } from './previews';
 import { createProgress } from './progress';
 import { Method, PREVIEW_SCHEME, ServerCommand } from './protocol';
+import { tellHeldRollout } from './rollout-notice';
 import { serveSymbols } from './symbols';
 import { Uris } from './uris';
 import { followWorkspace } from './workspace';
@@ -166,5 +169,15 @@ function serveRequests(editor: Editor, previews: Previews): void {
     answer(editor, uri, (view) => describeStatus(view, { isTrusted })),
   );
   connection.onRequest(Method.explain, ({ text }: { text: string }) => explain(String(text)) ?? null);
+  connection.onRequest(Method.deployments, () =>
+    listDeploymentRows(editor.session).map(({ at: { file, range }, ...row }) => ({
+      ...row,
+      location: { uri: editor.uris.uriOf(file), range },
+    })),
+  );
+  connection.onRequest(Method.charts, async ({ uri }: TextDocumentIdentifier) => {
+    await editor.session.workspaceFiles();
+    return answer(editor, uri, (view) => (mayBePaired(view) ? listChartsFor(view) : null));
+  });
   serveSymbols(editor, previews);
 }

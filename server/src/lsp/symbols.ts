@@ -13,7 +13,8 @@ import { findDefaultsAt, findReadersAt } from '../ide/values/navigation';
 import type { SourceSpan } from '../base/span';
 import { answer, locationOf, rangeOf, type Editor } from './editor';
 import { workspaceEditOf } from './edits';
-import { tell, withoutLinks } from './messages';
+import { withoutLinks } from './messages';
+import { offerPlaces } from './places';
 import type { Previews } from './previews';
 
 /** Rename, references, definition and highlights for the names of ports, variables and volumes; the middle two for values too. */
@@ -49,10 +50,11 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
       withValue(params, findDefaultsAt),
   );
 
-  connection.onReferences(async (params) =>
-    (await withSymbol(params, 'workspace', ({ definitions, references }, view) =>
-      locationsOf(view, [...(params.context?.includeDeclaration ? definitions : []), ...references]),
-    )) ?? withValue(params, findReadersAt),
+  connection.onReferences(
+    async (params) =>
+      (await withSymbol(params, 'workspace', ({ definitions, references }, view) =>
+        locationsOf(view, [...(params.context?.includeDeclaration ? definitions : []), ...references]),
+      )) ?? withValue(params, findReadersAt),
   );
 
   connection.onDocumentHighlight((params) =>
@@ -80,7 +82,8 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
       const offset = buffers.offsetAt(view.file, position);
       const result = renameAt(await workspaceScope(session, view, offset), view.file, offset, newName);
       if ('refusal' in result) throw new ResponseError(LSPErrorCodes.RequestFailed, withoutLinks(result.refusal));
-      if (result.warning) tell(connection, 'Warning', result.warning);
+      const { message, places = [] } = result.leftovers ?? {};
+      if (message) offerPlaces(editor, message, locationsOf(view, places));
       return workspaceEditOf(editor, view.context, result.edits);
     });
   });

@@ -10,6 +10,6 @@ export const duplicateWhenEnabled: Rule = {
       'they did not write. A full render with the values in the message confirms every finding.',
     remedy:
       'Write the entry once, from both switches, or `fail` on the combination. Save the values under `ci/`, so that ' +
-      'the fix stays tested. Setting the rule to `off` skips the search.',
+      'the fix stays tested; after a `fail`, delete that file again. Setting the rule to `off` skips the search.',
   },
 };

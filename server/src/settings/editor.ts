@@ -25,7 +25,7 @@ export interface EditorSettings extends NetworkSettings {
   /** The git revision that counts as deployed, `auto` for `HEAD` and the default branch, or empty for none. */
   readonly baseline: string;
   readonly scope: 'workspace' | 'openFiles';
-  /** For a chart folder, the values files to check it with, in place of those found beside it. */
+  /** For a chart folder, the values files to preview it with. */
   readonly values: Readonly<Record<string, readonly string[]>>;
   /** A sentence for each setting that is invalid, and was left at its default. */
   readonly faults: readonly string[];

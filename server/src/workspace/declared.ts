@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { basename } from 'pathe';
+import { basename, relative } from 'pathe';
 import { isToolSource } from '../base/file-types';
+import { groupBy } from '../base/group';
 import { startOfFile } from '../base/span';
 import type { Context } from '../deployment/context';
 import {
@@ -86,9 +87,22 @@ export function findRoots(context: Context): Declared[] {
       !taken.has(file) &&
       !chartOwning(files, file, named),
   );
-  return [...ofTools, ...chosen.values(), ...plain.map(declareFile)].map((declaration) =>
-    describeDeclaration(context, declaration),
+  return [...ofTools, ...chosen.values(), ...declarePicked(context, ofTools), ...plain.map(declareFile)].map(
+    (declaration) => describeDeclaration(context, declaration),
   );
+}
+
+/** What the editor has picked for a chart, unless that is one of its deployments anyway. */
+function declarePicked(context: Context, known: readonly Declaration[]): Declaration[] {
+  const sources = known.flatMap(({ source }) => (source.kind === 'chart' ? source : []));
+  return [...groupBy(sources, ({ chart }) => chart)].flatMap(([chart, own]) => {
+    const valuesFiles = chart && context.pickedValues?.(chart);
+    if (!valuesFiles || own.some((source) => valuesFilesIn(source).join() === valuesFiles.join())) return [];
+    return {
+      ...declareChart(context, chart, { valuesFiles, set: [] }),
+      localId: `picked/${relative(context.root, chart)}`,
+    };
+  });
 }
 
 export function declareFile(file: string): Declaration {

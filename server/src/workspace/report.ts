@@ -161,7 +161,7 @@ function reportUnpaired(context: Context, checked: readonly CheckedItem[]): Find
   });
 }
 
-function listDeployment({ worklist, item: { task, deployment }, result }: CheckedItem): ListedDeployment[] {
+export function listDeployment({ worklist, item: { task, deployment }, result }: CheckedItem): ListedDeployment[] {
   const { id, name, variant, tool, parent, declaredAt } = deployment;
   const { state, problems, remotes } = result;
   if (task !== 'check' || !tool || !state) return [];

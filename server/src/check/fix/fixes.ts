@@ -1,3 +1,4 @@
+import { quoted } from '../../base/quote';
 import type { FileEdit } from '../../base/span';
 import { textOf, type Context } from '../../deployment/context';
 import { suppressionEdit } from '../../edit/suppress';
@@ -5,7 +6,7 @@ import type { Inspection } from '../check';
 import { findingKey, type Finding, type TracedFinding } from '../finding';
 import type { RolloutStep } from '../rollout-step';
 import { assessHarm } from './automatic';
-import { proposeFixes } from './edits';
+import { independent, proposeFixes } from './edits';
 import type { FixScope } from './effects';
 import { proposeMoves } from './move-value';
 import { findUnsafeChanges } from './safety';
@@ -33,6 +34,8 @@ export async function offerFixes(
   const traced = traceFinding(inspection, finding);
   const offered: OfferedFix[] = [];
   const { context } = scope;
+  const forAll = traced && (await offerForAllCopies(scope, inspection, traced));
+  if (forAll) offered.push(forAll);
   let hasMove = false;
   for (const proposal of traced ? [...proposeMoves(context, traced), ...proposeFixes(context, traced, 'all')] : []) {
     if (offered.length >= most) break;
@@ -59,6 +62,31 @@ export async function offerFixes(
     });
   }
   return offered;
+}
+
+/** Where a key stands three times or more, each copy has a finding, and their automatic fixes can go together. */
+async function offerForAllCopies(
+  scope: FixScope,
+  inspection: Inspection,
+  own: TracedFinding,
+): Promise<OfferedFix | undefined> {
+  const copies = inspection.findings.filter(
+    ({ code, list, key, at, evidence }) =>
+      code === own.code &&
+      list === own.list &&
+      key === own.key &&
+      at.file === own.at.file &&
+      evidence?.resource === own.evidence?.resource,
+  );
+  if (copies.length < 2) return undefined;
+  const proposals = independent(
+    copies.flatMap((each) => [...proposeFixes(scope.context, each, 'automatic')].slice(0, 1)),
+  );
+  const trial = proposals.length === copies.length ? await tryFixes(scope, inspection, proposals) : undefined;
+  if (!trial || (await assessHarm(trial)) !== 'harmless') return undefined;
+  const rollout = await findRollout(trial);
+  const title = `Remove the ${copies.length} copies of ${quoted(own.key ?? '')} that have no effect`;
+  return { title, edits: trial.edits, isSafe: !rollout, isAutomatic: true, rollout };
 }
 
 /** The step of the first deployment that needs one. Rendering all the others would keep the user waiting. */

@@ -35,7 +35,9 @@ export function proposeMoves(context: Context, finding: TracedFinding): Proposed
     listSpellings(text, valueAt(values, path)).flatMap((value) => {
       const edits = editsToSet(context, evidence, values, path, value);
       const fix = { title: `Move this value to ${quoted(spellPath(path))}`, intents };
-      const isApart = edits?.every((edit) => removals.every(({ start, end }) => edit.end <= start || end <= edit.start));
+      const isApart = edits?.every((edit) =>
+        removals.every(({ start, end }) => edit.end <= start || end <= edit.start),
+      );
       return edits && isApart ? { finding, evidence, fix, move: { edits: [...removals, ...edits], isDone } } : [];
     }),
   );
@@ -47,8 +49,14 @@ function guessPaths(context: Context, { resource }: Evidence, { chartValue }: Ch
   const { file, start } = origin.via ?? origin;
   const template = textOf(context, file);
   const line = template.slice(template.lastIndexOf('\n', start) + 1).split('\n', 1)[0] ?? '';
-  const subcharts = Array.from(chartDocumentOf(resource.source)?.templatePath.matchAll(/\/charts\/([^/]+)/g) ?? [], ([, name = '']) => name);
-  return Array.from(line.matchAll(/\.Values\.(\w+(?:\.\w+)*)/g), ([, path = '']) => [...subcharts, ...path.split('.')]).slice(0, MOST_GUESSES);
+  const subcharts = Array.from(
+    chartDocumentOf(resource.source)?.templatePath.matchAll(/\/charts\/([^/]+)/g) ?? [],
+    ([, name = '']) => name,
+  );
+  return Array.from(line.matchAll(/\.Values\.(\w+(?:\.\w+)*)/g), ([, path = '']) => [
+    ...subcharts,
+    ...path.split('.'),
+  ]).slice(0, MOST_GUESSES);
 }
 
 /** In the type that the chart has there, where that prints the same. */
@@ -59,18 +67,31 @@ function listSpellings(text: string, present: Value): (string | number | boolean
 }
 
 /** The edit goes into the layer of values that holds the user's entry, which may lie inside another object. */
-function editsToSet(context: Context, { resource, node }: Evidence, values: Dict, path: ValuePath, value: string | number | boolean): FileEdit[] | undefined {
+function editsToSet(
+  context: Context,
+  { resource, node }: Evidence,
+  values: Dict,
+  path: ValuePath,
+  value: string | number | boolean,
+): FileEdit[] | undefined {
   const entry = resource.source.originOf(node);
   const holdsEntry = (each: Value): boolean => {
-    if (each instanceof List) return each.items.some((item) => holdsEntry(item instanceof Dict ? item.get('name') : item));
+    if (each instanceof List)
+      return each.items.some((item) => holdsEntry(item instanceof Dict ? item.get('name') : item));
     return isScalar(each) && isAt(originOfValue(each), entry);
   };
   const [holder = []] = findPaths(values, ({ key, value: each }) => holdsEntry(key) || holdsEntry(each));
   const key = originOfValue(entryAt(values, holder)?.key);
-  const written = key?.file === entry.file ? sourceNodeAt(context.documents, textOf(context, key.file), key, 'scalar') : undefined;
+  const written =
+    key?.file === entry.file ? sourceNodeAt(context.documents, textOf(context, key.file), key, 'scalar') : undefined;
   const root = written?.around.at(-1 - holder.length);
   const intent = root?.kind === 'mapping' ? setPathIntent(root, path, value) : undefined;
   if (!written || !intent) return undefined;
   const { document, start } = written.placed;
-  return editsFor(document, intent)?.map((edit) => ({ ...edit, file: entry.file, start: edit.start + start, end: edit.end + start }));
+  return editsFor(document, intent)?.map((edit) => ({
+    ...edit,
+    file: entry.file,
+    start: edit.start + start,
+    end: edit.end + start,
+  }));
 }

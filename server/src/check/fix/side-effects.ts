@@ -34,7 +34,9 @@ export async function describeSideEffects(
   const { context } = trial.scope;
   const own = { ...evidence, before: evidence.resource, after: trial.fixedResource(evidence) };
   const removesPort = removedPortNames(own).length > 0;
-  const others = new Set((move ? listOtherChangedFields(own, finding) : listOtherChangedLists(own, evidence.node)).map(quoted));
+  const others = new Set(
+    (move ? listOtherChangedFields(own, finding) : listOtherChangedLists(own, evidence.node)).map(quoted),
+  );
   const edited = fix.intents.flatMap((intent) => (intent.do === 'set' ? intent.scalar : []));
   let isReadWhileOff = false;
   for (const reader of trial.readers) {

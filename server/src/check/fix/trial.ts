@@ -55,8 +55,7 @@ export async function tryFixes(
   // A value that was lost may well bring a repeat with it, which is then shown.
   const isRevealing = proposals.some(({ finding }) => finding.code === 'unread-value');
   const added = after.findings.filter((finding) => tellsAgainstFix(finding) && (!isRevealing || finding.problem));
-  if (added.some((finding) => !allowed.get(signatureOf(finding))?.pop()))
-    return undefined;
+  if (added.some((finding) => !allowed.get(signatureOf(finding))?.pop())) return undefined;
 
   const fixedResource = ({ rendering, resource }: Evidence): Resource | undefined => {
     const fixed =

@@ -63,3 +63,13 @@ export function valuesFilesOf(files: Files, chart: string): string[] {
   // `ci/` often holds links to the others.
   return [...groupBy(found, (file) => files.realPath(file)).values()].map(([first]) => first);
 }
+
+/** Where the editor saves the values that make a chart repeat a key. `number` tells apart several for one key. */
+export function savedValuesFile(chart: string, key: string, number: number): string {
+  const stem = ['duplicate', ...(key.toLowerCase().match(/[a-z\d]+/g) ?? [])].join('-').slice(0, 60);
+  return join(chart, 'ci', `${stem}${number > 1 ? `-${number}` : ''}-values.yaml`);
+}
+
+export function isSavedByFinding(file: string): boolean {
+  return /\/ci\/duplicate-[^/]*values\.yaml$/.test(file);
+}

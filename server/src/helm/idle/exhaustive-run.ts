@@ -59,7 +59,7 @@ export abstract class ExhaustiveRun implements RunObserver {
     this.within = [];
     const output = this.interpreter.render(template.name, template.context());
     if (!(output instanceof Text)) throw output.failure;
-    for (let block; !this.isDone && (block = this.skipped.pop()); ) {
+    for (let block; !this.isDone && (block = this.skipped.pop());) {
       this.within = [...block.within, block.code];
       block.code(block.frame, block.dot);
     }

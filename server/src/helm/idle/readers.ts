@@ -46,7 +46,11 @@ export function findValueReaders(
     // Skipped code may recurse until the stack is full.
     if (!(error instanceof RangeError)) throw error;
   }
-  return { isRead: paths.map((_, index) => search?.read.has(index) === true), actions: listPlaces(search?.sites ?? []), isComplete };
+  return {
+    isRead: paths.map((_, index) => search?.read.has(index) === true),
+    actions: listPlaces(search?.sites ?? []),
+    isComplete,
+  };
 }
 
 /** A value is known by its source, which every copy shares. A collection has the source of the key that holds it. */
@@ -62,9 +66,9 @@ class ReaderSearch extends ExhaustiveRun {
     for (const [index, path] of paths.entries()) {
       const entry = entryAt(prepared.values, path);
       for (const source of [entry?.key, entry?.value].flatMap(listSources)) {
- this.paths.set(source, [index]);
- this.written.add(source);
-}
+        this.paths.set(source, [index]);
+        this.written.add(source);
+      }
     }
   }
 

@@ -15,9 +15,9 @@ export function setArgument({ path, value }: Assignment): string {
   return `${steps.join('').slice(1)}=${String(value).replace(/[\\,]|^\{/g, '\\$&')}`;
 }
 
-/** The values file that does what these arguments of `--set` do. */
-export function asValuesFile(set: readonly string[]): string {
-  const values = set.reduce((earlier, argument) => applySet(earlier, { kind: 'set', argument }), new Dict());
+/** The values file that does what these arguments of `--set` do over some values. */
+export function asValuesFile(set: readonly string[], start = new Dict()): string {
+  const values = set.reduce((earlier, argument) => applySet(earlier, { kind: 'set', argument }), start);
   return `${toYaml(values, 'plain').value}\n`;
 }
 

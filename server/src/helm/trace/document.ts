@@ -5,7 +5,15 @@ import type { Origin } from '../../base/origin';
 import { quoted } from '../../base/quote';
 import type { Note, SourceSpan } from '../../base/span';
 import { isNil, List, Struct, Text } from '../go/value';
-import { approximate, isInValuesFile, originOfSite, pieceOfScalar, pieceOfValue, type TracedPiece } from './pieces';
+import {
+  approximate,
+  isInValuesFile,
+  originOfSite,
+  pieceOfScalar,
+  pieceOfSite,
+  pieceOfValue,
+  type TracedPiece,
+} from './pieces';
 import type { Guard, Read, TemplateSite } from './source';
 
 const MOST_CAUSES = 5;
@@ -34,6 +42,26 @@ export class RenderedDocument implements TracedDocument {
   originAt(offset: number): Origin {
     const start = this.offset + Math.min(offset, this.document.text.length - 1);
     return originOfSite({ template: this.output, span: { start, end: start + 1 } }) ?? this.fallback;
+  }
+
+  /** The place to edit for a syntax error at an offset. Values that are sound YAML are only printed in a wrong way. */
+  blameFault(offset: number): Origin {
+    const { text } = this.document;
+    const actionsAt = (at: number): readonly TemplateSite[] => this.pieceAt(at)?.trail.actions ?? [];
+    const lineStart = text.lastIndexOf('\n', text.lastIndexOf('\n', offset - 1) - 1) + 1;
+    const lines = text.slice(lineStart, `${text}\n`.indexOf('\n', offset));
+    // `indent` in place of `nindent` leaves its blanks in the middle of this line, or of the one above.
+    const glued = Array.from(
+      lines.matchAll(/\S {2,}(?=\S)/g),
+      ({ 0: blanks, index }) => lineStart + index + blanks.length,
+    )
+      .flatMap(actionsAt)
+      .find(({ template, span }) => /\bindent\b/.test(template.value.slice(span.start, span.end)));
+    const piece = this.pieceAt(offset);
+    const isInString = piece?.isVerbatim && piece.origin.precision === 'exact';
+    const action =
+      glued ?? (piece && isInValuesFile(piece.origin) && !isInString ? piece.trail.actions.at(-1) : undefined);
+    return (action && originOfSite(action)) ?? this.originAt(offset);
   }
 
   causesOf(node: YamlNode): readonly Note[] {
@@ -66,6 +94,11 @@ export class RenderedDocument implements TracedDocument {
     for (const innermost of this.pieceOf(node)?.trail.guards.toReversed() ?? []) {
       for (let guard: Guard | undefined = innermost; guard; guard = guard.outer) yield guard;
     }
+  }
+
+  private pieceAt(offset: number): TracedPiece | undefined {
+    const start = this.offset + offset;
+    return pieceOfSite({ template: this.output, span: { start, end: start + 1 } });
   }
 
   private pieceOf(node: YamlNode): TracedPiece | undefined {

@@ -41,6 +41,11 @@ export function originOfSite({ template, span }: TemplateSite): Origin | undefin
   return traceSite(newSearch(), { template, span });
 }
 
+/** A span of a block string is exact. One of any other scalar is not. */
+export function pieceOfSite({ template, span }: TemplateSite): TracedPiece | undefined {
+  return mostOwned(trace(newSearch(), template, span.start, span.end, NO_TRAIL));
+}
+
 export function approximate(origin: Origin): Origin {
   return origin.precision === 'exact' ? { ...origin, precision: 'approximate' } : origin;
 }

@@ -6,7 +6,8 @@ const SHORTEST_STEM = 6;
 
 /** The texts in which a chart can name a value of `scope`, which is itself or one of its subcharts. */
 export function listChartTexts(root: Chart, scope: Chart): string[] {
-  const own = (chart: Chart, names: readonly string[]): string[] => names.flatMap((name) => chart.folder.text(name) ?? []);
+  const own = (chart: Chart, names: readonly string[]): string[] =>
+    names.flatMap((name) => chart.folder.text(name) ?? []);
   return [
     ...chartsIn(root).flatMap((chart) =>
       own(chart, [...chart.folder.walk('templates'), 'values.schema.json', 'Chart.yaml', 'requirements.yaml']),
@@ -16,7 +17,8 @@ export function listChartTexts(root: Chart, scope: Chart): string[] {
 }
 
 export function isMentioned(texts: readonly string[], name: string): boolean {
-  const isWordAt = (text: string, index: number): boolean => !/\w/.test(text.charAt(index - 1) + text.charAt(index + name.length));
+  const isWordAt = (text: string, index: number): boolean =>
+    !/\w/.test(text.charAt(index - 1) + text.charAt(index + name.length));
   return texts.some((text) => {
     let index = text.indexOf(name);
     while (index >= 0 && !isWordAt(text, index)) index = text.indexOf(name, index + 1);
@@ -27,7 +29,12 @@ export function isMentioned(texts: readonly string[], name: string): boolean {
 /** The names that templates spell out below a path, with no default needed. */
 export function listNamesBelow(texts: readonly string[], path: ValuePath): string[] {
   const prefix = ['.Values', ...path, ''].join('.');
-  return texts.flatMap((text) => text.split(prefix).slice(1).flatMap((rest) => /^\w+/.exec(rest) ?? []));
+  return texts.flatMap((text) =>
+    text
+      .split(prefix)
+      .slice(1)
+      .flatMap((rest) => /^\w+/.exec(rest) ?? []),
+  );
 }
 
 /** Charts differ in how they end a name: `extraEnv`, `extraEnvs`, `extraEnvVars`. */
@@ -38,5 +45,7 @@ export function findNearName(written: string, known: readonly string[]): string 
     return short.length >= SHORTEST_STEM && long.startsWith(short) && long.length - short.length <= 'variable'.length;
   };
   const names = known.toSorted((a, b) => Math.abs(a.length - written.length) - Math.abs(b.length - written.length));
-  return [isSameWord, isNearMiss, sharesStem].map((isNear) => names.find((name) => isNear(written, name))).find(Boolean);
+  return [isSameWord, isNearMiss, sharesStem]
+    .map((isNear) => names.find((name) => isNear(written, name)))
+    .find(Boolean);
 }

@@ -66,6 +66,22 @@ export function unrenderedMentions(
     .filter((mention) => !rendered.some((span) => overlap(span, mention)));
 }
 
+/** `$NAME` and `${NAME}`. Only a shell knows whether those mean the container's variable. */
+export function shellMentions(name: string, file: string, text: string): SourceSpan[] {
+  return spansOf(text.matchAll(/\$\{?(\w+)/g), name, file);
+}
+
+export function wordMentions(name: string, file: string, text: string, edits: readonly SourceSpan[]): SourceSpan[] {
+  const words = spansOf(text.matchAll(/([\w.-]+)(?![\w.:-])/g), name, file);
+  return words.filter((word) => !edits.some((edit) => overlap(edit, word)));
+}
+
+function spansOf(matches: Iterable<RegExpExecArray>, name: string, file: string): SourceSpan[] {
+  return [...matches].flatMap(({ 0: whole, 1: word, index }) =>
+    word === name ? { file, start: index, end: index + whole.length } : [],
+  );
+}
+
 function overlap(a: SourceSpan, b: SourceSpan): boolean {
   return a.file === b.file && a.start < b.end && b.start < a.end;
 }

@@ -6,8 +6,9 @@ import { planRename, type RenameRefusal } from '../../references/rename';
 import { symbolsIn, type SymbolIndex } from '../../references/symbols';
 import { chartDocumentOf } from '../../deployment/rendering';
 import { LineIndex } from '../../base/lines';
+import { firstFew, listed, quoted } from '../../base/quote';
 import { compareSpans, touches, type FileEdit, type SourceSpan } from '../../base/span';
-import { bystanderOf, mentionsOf, unrenderedMentions, type Mention } from './mentions';
+import { bystanderOf, mentionsOf, shellMentions, unrenderedMentions, wordMentions, type Mention } from './mentions';
 import { isNear, placeOfName, type NamePlace, type TextOf } from './places';
 
 export interface SymbolScope {
@@ -20,6 +21,13 @@ export interface SymbolScope {
   readonly groups: readonly (readonly Resource[])[];
   /** The templates and values files of the chart that a file belongs to; none for another file. */
   chartFilesOf?(file: string): readonly string[];
+  /** The files with a syntax error that hold a text. Their uses of a name cannot be told. */
+  findUnparsedFiles?(text: string): readonly string[];
+}
+
+export interface Leftovers {
+  readonly message: string;
+  readonly places: readonly SourceSpan[];
 }
 
 export interface SymbolPlaces {
@@ -51,14 +59,14 @@ export function symbolAt(scope: SymbolScope, file: string, offset: number): Symb
 
 /**
  * Edits after which every reference resolves as it did, or one sentence on why there are none.
- * A warning names the lines of a chart that may be uses too, under other values.
+ * `leftovers` are the lines that may be uses too, and are not edited.
  */
 export function renameAt(
   scope: SymbolScope,
   file: string,
   offset: number,
   newName: string,
-): { edits: FileEdit[]; warning?: string } | { refusal: string } {
+): { edits: FileEdit[]; leftovers?: Leftovers } | { refusal: string } {
   const { indexes, placeOf, chosen } = searchAt(scope, file, offset);
   if (!chosen.some((one) => one.role === 'definition' || resolve(one).length > 0)) {
     return { refusal: 'There is no port, variable or volume here that these files define.' };
@@ -94,27 +102,39 @@ export function renameAt(
       refusal: `The same text also fills a field that is not a use of this name (${describe(scope, bystander)}).`,
     };
   }
-  const warning = unrenderedWarning(scope, name, edits, mentions);
-  return { edits: distinct(edits), ...(warning && { warning }) };
+  const leftovers = findLeftovers(scope, name, edits, mentions);
+  return { edits: distinct(edits), ...(leftovers && { leftovers }) };
 }
 
 const MOST_LISTED = 3;
 
-function unrenderedWarning(
+function findLeftovers(
   scope: SymbolScope,
   name: string,
   edits: readonly FileEdit[],
   mentions: readonly Mention[],
-): string | undefined {
-  const files = new Set(
-    [...new Set(edits.map(({ file }) => file))].flatMap((file) => scope.chartFilesOf?.(file) ?? []),
-  );
+): Leftovers | undefined {
+  const edited = [...new Set(edits.map(({ file }) => file))];
+  const ofCharts = [...new Set(edited.flatMap((file) => scope.chartFilesOf?.(file) ?? []))];
   const rendered = [...mentions.map(({ origin }) => origin), ...edits];
-  const places = [...files].flatMap((file) => unrenderedMentions(name, file, scope.textOf(file) ?? '', rendered));
+  const search = (files: Iterable<string>, find: (file: string, text: string) => SourceSpan[]): SourceSpan[] =>
+    [...files].flatMap((file) => find(file, scope.textOf(file) ?? ''));
+  const found = Object.entries({
+    'what a shell reads': search(new Set([...edited, ...ofCharts, ...rendered.map(({ file }) => file)]), (file, text) =>
+      shellMentions(name, file, text),
+    ),
+    'lines that no values render': search(ofCharts, (file, text) => unrenderedMentions(name, file, text, rendered)),
+    'a file with a syntax error': search(scope.findUnparsedFiles?.(name) ?? [], (file, text) =>
+      wordMentions(name, file, text, edits),
+    ),
+  }).filter(([, places]) => places.length > 0);
+  const places = distinct(found.flatMap(([, each]) => each));
   if (places.length === 0) return undefined;
-  const listed = places.slice(0, MOST_LISTED).map((at) => describe(scope, at));
-  const more = places.length > MOST_LISTED ? ` and ${places.length - MOST_LISTED} more` : '';
-  return `\`${name}\` also stands in lines that these values do not render, and was left there: ${listed.join(', ')}${more}.`;
+  const lines = firstFew([...new Set(places.map((at) => describe(scope, at)))], MOST_LISTED);
+  return {
+    message: `${quoted(name)} also stands in ${listed(found.map(([cause]) => cause))}, and was left there: ${listed(lines)}.`,
+    places,
+  };
 }
 
 const OBSTACLES = {

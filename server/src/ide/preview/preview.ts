@@ -7,12 +7,16 @@ import { BadSettings } from '../../settings/file';
 import { textOf, type Place } from '../../deployment/context';
 import type { Finding } from '../../check/finding';
 import type { Session } from '../session/session';
+import { changesPreview, type ChangesPreviewRequest } from './changes';
 import { deployPreview, type DeployPreviewRequest } from './deploy';
 import { renderPreview, type RenderPreviewRequest } from './render';
 
 /** Plain data, which names a preview for as long as its tab is open. */
 export type PreviewRequest =
-  RenderPreviewRequest | DeployPreviewRequest | { readonly kind: 'read-only'; readonly file: string };
+  | RenderPreviewRequest
+  | DeployPreviewRequest
+  | ChangesPreviewRequest
+  | { readonly kind: 'read-only'; readonly file: string };
 
 /** A read-only document. */
 export interface Preview {
@@ -31,6 +35,7 @@ export async function previewOf(session: Session, request: PreviewRequest, forme
   const { context } = view;
   try {
     if (request.kind === 'render') return await renderPreview(view, request, former);
+    if (request.kind === 'changes') return await changesPreview(view, request);
     if (request.kind === 'deploy') return await deployPreview(view, request);
     return { text: isReadOnly(request.file) ? textOf(context, request.file) : '' };
   } catch (error) {
@@ -42,6 +47,8 @@ export async function previewOf(session: Session, request: PreviewRequest, forme
 /** A file name for its tab, whose extension gives it colours. */
 export function previewName(request: PreviewRequest): string {
   if (request.kind === 'read-only') return basename(request.file);
-  if (request.kind === 'render') return `${basename(request.file).replace(/\.\w+$/, '')}.rendered.yaml`;
-  return `${request.label.replace(/[^\w.-]+/g, '-')}.${request.side === 'both' ? 'diff' : `${request.side}.yaml`}`;
+  const name =
+    request.label?.replace(/[^\w.-]+/g, '-').replace(/-$/, '') ?? basename(request.file).replace(/\.\w+$/, '');
+  if (request.kind === 'render') return `${name}.rendered.yaml`;
+  return `${name}.${request.side === 'both' ? 'diff' : `${request.side}.yaml`}`;
 }

@@ -5,6 +5,7 @@ import type { Inspection } from '../../check/check';
 import type { Finding } from '../../check/finding';
 import { mergeFindings } from '../../check/merge';
 import type { Cluster } from '../../cluster/cluster';
+import type { CheckResult } from '../../check/result';
 import { textOf, type Context } from '../../deployment/context';
 import { chartOwning } from '../../helm/chart/layout';
 import type { RemoteSource } from '../../remote/source';
@@ -211,6 +212,15 @@ export class Session {
   async workspaceFiles(): Promise<string[]> {
     await this.background.until(() => this.survey.isDone);
     return this.views.repositories.flatMap(({ workspaceFiles }) => workspaceFiles);
+  }
+
+  /** All that is kept checked, with the result that is shown for it: a stale one too, or none yet. */
+  listResults(): { repository: Repository; item: WorkItem; result: CheckResult | undefined }[] {
+    return this.views.repositories.flatMap((repository) =>
+      repository.worklist
+        .listItems(repository.scope)
+        .map((item) => ({ repository, item, result: this.schedule.resultOf(repository, item.id) })),
+    );
   }
 
   get isIdle(): boolean {

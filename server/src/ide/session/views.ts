@@ -150,9 +150,9 @@ export class Views {
         flags: {},
         editorSettings: { settings: settings().shared, folder },
         pause: this.pause,
-        chosenValues(chart) {
-          const chosen = Object.entries(settings().values).find(([path]) => resolve(folder, path) === chart)?.[1];
-          return chosen && { valuesFiles: chosen.map((path) => resolve(folder, path)), set: [] };
+        pickedValues(chart) {
+          const picked = Object.entries(settings().values).find(([path]) => resolve(folder, path) === chart)?.[1];
+          return picked?.map((path) => resolve(folder, path));
         },
       }),
     });

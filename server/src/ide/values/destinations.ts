@@ -16,7 +16,10 @@ const PROBE =
   'topologyKey: probe, whenUnsatisfiable: DoNotSchedule}]';
 
 /** The keyed lists that the entries of a value end up in. Code is between backticks. */
-export async function listDestinations({ file, context, inspections }: FileView, { deployment, own }: DeployedValue): Promise<string[]> {
+export async function listDestinations(
+  { file, context, inspections }: FileView,
+  { deployment, own }: DeployedValue,
+): Promise<string[]> {
   const text = textOf(context, file);
   const written = sourceNodeAt(context.documents, text, own.origin, 'scalar');
   const [parent, key] = written?.around.slice(-2) ?? [];

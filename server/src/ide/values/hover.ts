@@ -32,7 +32,10 @@ export async function describeValueAt(view: FileView, offset: number): Promise<H
   const paragraphs = [[describeDropped(value), describeWinners(all)], [describeDefault(context, value)]];
   const rest = paragraphs.map((sentences) => messageAsMarkdown(sentences.filter(Boolean).join(' ')));
   const { start, end } = value.own.origin;
-  return { at: { file, start: Math.min(start, offset), end: Math.max(end, offset) }, markdown: [title, ...rest].filter(Boolean).join('\n\n') };
+  return {
+    at: { file, start: Math.min(start, offset), end: Math.max(end, offset) },
+    markdown: [title, ...rest].filter(Boolean).join('\n\n'),
+  };
 }
 
 /** Helm merges mappings, but a list replaces the one below it whole. */
@@ -40,7 +43,9 @@ function describeDropped({ layers, own }: DeployedValue): string {
   const below = layers[layers.indexOf(own) - 1];
   if (!(below?.value instanceof List && own.value instanceof List)) return '';
   const [theirs = [], ours = []] = [below.value, own.value].map(({ items }) => items.map((item) => toPlainData(item)));
-  const dropped = theirs.filter((item) => !ours.some((other) => isDeepStrictEqual(nameItem(other) ?? other, nameItem(item) ?? item)));
+  const dropped = theirs.filter(
+    (item) => !ours.some((other) => isDeepStrictEqual(nameItem(other) ?? other, nameItem(item) ?? item)),
+  );
   if (dropped.length === 0) return '';
   const names = dropped.flatMap((item) => nameItem(item) ?? []).map(quoted);
   const unnamed = names.length < dropped.length ? [counted(dropped.length - names.length, 'entry', 'entries')] : [];
@@ -77,9 +82,22 @@ function describeDefault(context: Context, value: DeployedValue): string {
 
 /** The comment right above a key, or else after it, less the marks of helm-docs and of Bitnami's generator. */
 function readComment(text: string, offset: number): string {
-  const lines = text.slice(Math.max(0, offset - 4000), offset).split(/\r?\n/).slice(0, -1);
-  const above = lines.slice(lines.findLastIndex((line) => !/^\s*#/.test(line)) + 1).map((line) => line.replace(/^\s*#+ ?/, '').trim());
-  const own = above.slice(Math.max(0, above.findLastIndex((line) => /^(--|@param) /.test(line))));
-  const words = own.filter((line) => !/^@(?!param)/.test(line)).join(' ').replace(/^(--|@param \S+) (\[.*?\] )?/, '');
+  const lines = text
+    .slice(Math.max(0, offset - 4000), offset)
+    .split(/\r?\n/)
+    .slice(0, -1);
+  const above = lines
+    .slice(lines.findLastIndex((line) => !/^\s*#/.test(line)) + 1)
+    .map((line) => line.replace(/^\s*#+ ?/, '').trim());
+  const own = above.slice(
+    Math.max(
+      0,
+      above.findLastIndex((line) => /^(--|@param) /.test(line)),
+    ),
+  );
+  const words = own
+    .filter((line) => !/^@(?!param)/.test(line))
+    .join(' ')
+    .replace(/^(--|@param \S+) (\[.*?\] )?/, '');
   return words.trim() || (/^[^\r\n"']*? # *([^\r\n]*)/.exec(text.slice(offset, offset + 1000))?.[1] ?? '');
 }

@@ -41,7 +41,8 @@ export function findValuesAt({ file, context, inspections }: FileView, offset: n
     origin?.file === file && origin.precision === 'exact' && touches(origin, offset);
   // The lines of a block string have hovers of their own.
   const fits = ({ key, value }: DictEntry): boolean =>
-    isHere(originOfValue(key)) || (isScalar(value) && !String(value.value).includes('\n') && isHere(originOfValue(value)));
+    isHere(originOfValue(key)) ||
+    (isScalar(value) && !String(value.value).includes('\n') && isHere(originOfValue(value)));
   return inspections.flatMap(({ job: { deployment }, renderings }) =>
     listRenderedCharts(deployment, renderings).flatMap(({ from: chart }): DeployedValue | [] => {
       const { prepared } = chart.render;
@@ -57,7 +58,9 @@ export function findValuesAt({ file, context, inspections }: FileView, offset: n
       });
       const own = entries[index];
       const layers = entries.filter((entry) => entry !== undefined);
-      return own?.origin?.file === file ? { deployment, chart, prepared, path, layers, own: own as DeployedValue['own'] } : [];
+      return own?.origin?.file === file
+        ? { deployment, chart, prepared, path, layers, own: own as DeployedValue['own'] }
+        : [];
     }),
   );
 }
@@ -78,6 +81,8 @@ function listLayers({ helm, files }: Context, { request }: RenderedChart['from']
 
 /** Those of the subcharts, each under its name, and then the chart's own. */
 function listDefaults({ subcharts, defaults }: Chart): Dict[] {
-  const inner = subcharts.flatMap((chart) => listDefaults(chart).map((values) => new Dict().set(new Text(chart.name), values)));
+  const inner = subcharts.flatMap((chart) =>
+    listDefaults(chart).map((values) => new Dict().set(new Text(chart.name), values)),
+  );
   return [...inner, defaults];
 }

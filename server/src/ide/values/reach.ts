@@ -25,7 +25,8 @@ function listProbes(value: Value): Value[] {
   if (value instanceof Bool) return [new Bool(!value.value)];
   if (value instanceof Numeric) return [new Numeric(value.value + 1, value.type)];
   if (value instanceof Dict) return [value.clone().set(new Text(probe), new Text(probe))];
-  if (value instanceof List) return value.items.length > 0 ? [new List([])] : [new List([dictOf({ name: probe })]), stringList([probe])];
+  if (value instanceof List)
+    return value.items.length > 0 ? [new List([])] : [new List([dictOf({ name: probe })]), stringList([probe])];
   return value instanceof Text && value.value !== '' ? [new Text(`${value.value}1`), new Text('')] : [new Text(probe)];
 }
 
@@ -41,7 +42,9 @@ function listDifferences(before: HelmRender, after: HelmRender): string[] {
     const twin = twins[index];
     const isSame = !twin || twin.source.document.text === resource.source.document.text;
     const paths = isSame ? [] : listChangedFields(toData(resource.root), toData(twin.root));
-    return paths.map((path) => `${quoted(shortenFieldPath(path).replace(/\.probe$|\[probe\]$/, ''))} of ${quoted(labelOf(resource))}`);
+    return paths.map(
+      (path) => `${quoted(shortenFieldPath(path).replace(/\.probe$|\[probe\]$/, ''))} of ${quoted(labelOf(resource))}`,
+    );
   });
   // A checksum follows nearly every value.
   const isChecksum = (field: string): number => Number(field.includes('checksum'));

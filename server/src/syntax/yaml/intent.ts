@@ -3,7 +3,12 @@ import type { Data, Mapping, Pair, Scalar, Sequence, YamlNode } from './tree';
 /** One step of a fix, on the nodes of a document. `edit/` turns it into text in the style of the file. */
 export type Intent =
   /** `isInvented` marks a value that the user is likely to type over. */
-  | { readonly do: 'set'; readonly scalar: Scalar; readonly value: string | number | boolean; readonly isInvented?: true }
+  | {
+      readonly do: 'set';
+      readonly scalar: Scalar;
+      readonly value: string | number | boolean;
+      readonly isInvented?: true;
+    }
   | {
       readonly do: 'insert-pair';
       readonly mapping: Mapping;

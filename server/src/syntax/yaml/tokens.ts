@@ -39,7 +39,12 @@ export function readTokens(text: string, lexer: RecoveringLexer): YamlTokens {
       }
     } else if (first !== '\n' && first !== '\r') {
       isAfterPlain = false;
-      isCutShort ||= lexeme === CST.FLOW_END || isUnclosedQuote(lexeme);
+      const isUnclosed = isUnclosedQuote(lexeme);
+      isCutShort ||= lexeme === CST.FLOW_END || isUnclosed;
+      // The library marks where the string ends, which may be far below.
+      if (isUnclosed || isClosedByNextString(text, parser.offset, lexeme)) {
+        faults.push({ start: parser.offset, end: parser.offset + 1, message: 'this quote is not closed' });
+      }
       if (first === '|' || first === '>') {
         // kubectl lets the header of a block scalar stand level with its key. The parser is told of one more space.
         parser.offset--;
@@ -74,6 +79,12 @@ function isUnclosedQuote(lexeme: string): boolean {
   let before = lexeme.length - 2;
   while (before > 0 && lexeme[before] === escape) before--;
   return lexeme.length < 2 || !lexeme.endsWith(quote) || (lexeme.length - before) % 2 === 1;
+}
+
+/** A string of several lines with text right after its last quote has run into one that opens another. */
+function isClosedByNextString(text: string, offset: number, lexeme: string): boolean {
+  const isQuoted = lexeme[0] === '"' || lexeme[0] === "'";
+  return isQuoted && lexeme.includes('\n') && /[^\s,:\]}#]/.test(text.charAt(offset + lexeme.length));
 }
 
 /** Outside brackets, kubectl takes no tab before the content of a line, even a blank one, or after a dash. */
