@@ -24,7 +24,7 @@ export const FULL_CLIENT = {
     textDocumentContent: {},
   },
   window: { workDoneProgress: true, showDocument: { support: true } },
-  experimental: { mergelint: { copy: true, showDiff: true, statusChanged: true } },
+  experimental: { mergelint: { copy: true, showDiff: true, showPlaces: true, statusChanged: true } },
 };
 
 /** Waits for what background work brings about. */

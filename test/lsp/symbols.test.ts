@@ -1,7 +1,7 @@
 import { join } from 'pathe';
 import { expect, test } from 'vitest';
 import { write } from '../support/folder';
-import { startEditor } from './editor';
+import { eventually, startEditor } from './editor';
 import { CHART, deployment, SERVICE } from './samples';
 
 const PORTS = 'ports:\n  - name: http\n    containerPort: 8080\n  - name: admin\n    containerPort: 9090';
@@ -113,4 +113,28 @@ spec:
   await editor.open('ingress.yaml');
   const [definition] = await editor.request('textDocument/definition', editor.at('ingress.yaml', '|web'));
   expect(editor.describe(definition)).toBe('service.yaml:8');
+});
+
+test.each([
+  [
+    { 'app.yaml': deployment('command: [sh, -c, "ping $DB_HOST ${DB_HOST} $DB_HOSTS"]\nenv:\n  - name: DB_HOST') },
+    'DB_|HOST\n',
+    ['app.yaml:13', 'app.yaml:13'],
+  ],
+  [
+    { 'app.yaml': deployment('ports:\n  - { name: http, containerPort: 80 }'), 'service.yaml': `${SERVICE}  bad: [\n` },
+    'ht|tp',
+    ['service.yaml:9'],
+  ],
+])('what a rename has to leave is named, and can be opened', async (files, place, lines) => {
+  const editor = await startEditor(files);
+  editor.answers['window/showMessageRequest'] = ({ actions }) => actions[0];
+  await editor.open('app.yaml');
+  await editor.request('textDocument/rename', { ...editor.at('app.yaml', place), newName: 'web' });
+  await eventually(() =>
+    editor.received('mergelint/showPlaces')[0]?.locations.map((each) => editor.describe(each)),
+  ).toEqual(lines);
+  expect(editor.received('window/showMessageRequest')[0].message).toContain(
+    `left there: ${editor.root.split('/').at(-1)}/${lines[0]}.`,
+  );
 });
