@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { packArchive } from '../support/archives';
 import {
   application,
+  chart,
   ELSEWHERE,
   envChart,
   fluxKustomization,
@@ -205,4 +206,16 @@ test("a hydrator's dry source is what is deployed", async () => {
     'sync.yaml': application('api', {}, { source: undefined, sourceHydrator }),
   });
   expect(await files.findings()).toEqual(['sync.yaml:2 duplicate-env A']);
+});
+
+test("a child that fails on a blank default of its parent's chart lacks values, and is not broken", async () => {
+  const child =
+    'kind: Application\napiVersion: argoproj.io/v1alpha1\nmetadata: { name: api }\nspec:\n  source:\n    path: api\n    helm: { valuesObject: {{ toJson .Values }} }';
+  const kindsWith = async (defaults) => {
+    const api = chart('api', { 'a.yaml': '{{ replace "a" .Values.account "b" }}' });
+    const files = repository({ ...api, ...chart('apps', { 'api.yaml': child }, defaults) });
+    return (await files.check()).skipped.map(({ kind }) => kind);
+  };
+  expect(await kindsWith('nested: { a: 1 }')).toEqual(['broken']);
+  expect(await kindsWith('nested: { a: 1 }\naccount:\n')).toEqual(['out-of-reach']);
 });

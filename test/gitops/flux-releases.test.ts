@@ -103,3 +103,8 @@ test.each([
   }).check();
   expect(findings).toMatchObject([{ message: expect.stringContaining(words) }]);
 });
+
+test('a release with no chart is taken for a patch that nothing uses', async () => {
+  const { findings } = await release({ chart: undefined }).check();
+  expect(findings).toMatchObject([{ message: expect.stringContaining('names no chart') }]);
+});

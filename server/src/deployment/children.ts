@@ -16,17 +16,29 @@ export async function declareChildren(
   if (output.isIncomplete || (parent.source.kind === 'manifests' && parent.source.partOf)) return [];
   const { built, unbuilt } = listDeployedObjects(context, parent, output);
   const objects = [...built, ...unbuilt];
+  const mayLackValues = mayPassOnTooFewValues(parent, output);
   const children: Declaration[] = [];
   for (const [index, resource] of objects.entries()) {
     for (const adapter of ADAPTERS) {
       for (const declared of (await adapter.declare?.(context, resource, objects, parent)) ?? []) {
-        const placed = declareAtEditablePlace(parent, output.renderings, declared);
+        const { source } = declared;
+        const excused =
+          mayLackValues && source.kind === 'chart' ? { ...declared, source: { ...source, mayLackValues } } : declared;
+        const placed = declareAtEditablePlace(parent, output.renderings, excused);
         const child = withUnknowns(placed, [...(parent.unknowns ?? []), ...unknownsIn(resource)]);
         children.push(index < built.length ? child : { ...child, problems: [...child.problems, readAsWritten(child)] });
       }
     }
   }
   return children;
+}
+
+/** A chart that nothing here gives values may leave some blank, for another tool to set. */
+function mayPassOnTooFewValues({ basis, source }: Declaration, { renderings: [first] }: DeploymentOutput): boolean {
+  if (source.kind !== 'chart' || first?.from.kind !== 'chart') return false;
+  if (basis === 'declared') return source.mayLackValues === true;
+  const defaults = first.from.render.prepared?.loaded.defaults.entries.values() ?? [];
+  return source.values.length === 0 && [...defaults].some(({ value }) => value === null);
 }
 
 function readAsWritten({ declaredAt }: Declaration): Problem {

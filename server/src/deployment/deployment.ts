@@ -82,7 +82,7 @@ export interface ChartSource {
   readonly release: ReleaseSettings;
   /** For a chart's defaults: other ways to render it. If one works, the defaults are not meant to be deployed alone. */
   readonly alternatives?: readonly { readonly chart: string; readonly valuesFiles: readonly string[] }[];
-  /** Set for a values file that nothing names, beside a chart whose declared releases may add what it lacks. */
+  /** Set where its real deploy may have more values, so that a render that fails is not broken. */
   readonly mayLackValues?: boolean;
   /** Set for a values file that only its keys tie to the chart. If it fails on its own, it is not a deployment. */
   readonly isPairedByKeys?: boolean;

@@ -3,15 +3,8 @@ import { dirname, relative } from 'pathe';
 import { addTo } from '../base/group';
 import { isFetched } from '../base/paths';
 import { startOfFile } from '../base/span';
-import {
-  needsKustomize,
-  valuesFilesIn,
-  type ChartSource,
-  type Declaration,
-  type Deployment,
-} from '../deployment/deployment';
+import { needsKustomize, valuesFilesIn, type Declaration, type Deployment } from '../deployment/deployment';
 import { CHART_FILE } from '../helm/chart/layout';
-import { pairsAt } from '../syntax/yaml/tree';
 import { declareFile, type Declared } from './declared';
 import type { Inventory } from './inventory';
 
@@ -205,27 +198,12 @@ function releasedChartOf({ deployment: { tool, source }, isLeftOut }: TreeNode):
 function withReleases(node: TreeNode, released: ReadonlySet<string>): TreeNode {
   const { deployment } = node;
   const { source } = deployment;
-  if (source.kind !== 'chart') return node;
-  const isReleased = deployment.basis === 'inferred' && released.has(source.chart ?? '');
-  if (!isReleased && !getsBlankDefault(node, source)) return node;
+  if (deployment.basis !== 'inferred' || source.kind !== 'chart' || !released.has(source.chart ?? '')) return node;
   return {
     ...node,
     key: `${node.key} released`,
     deployment: { ...deployment, source: { ...source, mayLackValues: true } },
   };
-}
-
-/** A chart that nothing here gives values may leave some blank for another tool to set, and pass them on. */
-function getsBlankDefault({ parent }: TreeNode, { values }: ChartSource): boolean {
-  let top = parent;
-  while (top?.parent) top = top.parent;
-  const { basis, source } = top?.deployment ?? {};
-  if (basis !== 'inferred' || source?.kind !== 'chart' || source.values.length > 0) return false;
-  return values.some(
-    (layer) =>
-      layer.kind === 'inline' &&
-      pairsAt(layer.root).some(({ value }) => value.kind === 'scalar' && value.value === null),
-  );
 }
 
 /** What one chart never reads of a file may be meant for another. */

@@ -49,6 +49,11 @@ export async function findReleaseChart(
     const traced = await traceSourcePath(references, release, reference, '.');
     return locate(context, release, undefined, readChartFolder(context, at, traced), stringAt(written));
   }
+  if (!reference && !written) {
+    const reason =
+      'This release names no chart. If it is meant as a patch, no kustomization uses it: list it in one, or delete it.';
+    return locate(context, release, undefined, { at, names: [], problem: { at, kind: 'out-of-reach', reason } });
+  }
   const referenced = reference ? await references.findSources(release, reference) : [];
   const helmChart = referenced.find(({ kind }) => kind === 'HelmChart');
   const [holder, spec] = helmChart ? [helmChart, fieldOf(helmChart.root, 'spec')] : [release, template];
