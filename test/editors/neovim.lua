@@ -41,5 +41,39 @@ vim.lsp.buf.rename('web')
 until_true('a rename', function() return text_of('blog/deployment.yaml'):find('port: web') ~= nil end)
 assert(text_of('blog/service.yaml'):find('targetPort: web'), 'the rename reaches the Service')
 
+local function ask(method)
+  local params = vim.lsp.util.make_position_params(0, 'utf-16')
+  params.context = { includeDeclaration = false }
+  return client:request_sync(method, params, WAIT_MS).result
+end
+
+local function act(title)
+  vim.lsp.buf.code_action({ apply = true, filter = function(action) return action.title:find(title, 1, true) end })
+end
+
+local function has(code)
+  return function() return vim.iter(vim.diagnostic.get(0)):any(function(each) return each.code == code end) end
+end
+
+open('chart/values-prod.yaml')
+until_true('a repeat in values', has('duplicate-env'))
+vim.fn.search('LOG_LEVEL')
+act('Move this value to `logLevel`')
+until_true('a moved value', function() return text_of('chart/values-prod.yaml'):find('logLevel: warn') ~= nil end)
+vim.fn.search('logLevel')
+assert(ask('textDocument/hover').contents.value:find('Default: `"info"`', 1, true), 'the hover has the default')
+assert(ask('textDocument/definition')[1].uri:find('chart/values.yaml$'), 'the definition is the default')
+assert(ask('textDocument/references')[1].uri:find('templates/deployment.yaml$'), 'the reference is the template')
+
+vim.fn.mkdir('env/deep', 'p')
+vim.fn.writefile({ 'port: 81', 'extraEnvs: []' }, 'env/deep/my-values.yaml')
+open('env/deep/my-values.yaml')
+act('Check these values with chart `chart`')
+until_true('a stack', function() return vim.fn.bufnr('.mergelint.yaml') > 0 and text_of('.mergelint.yaml'):find('stacks') ~= nil end)
+vim.api.nvim_buf_call(vim.fn.bufnr('.mergelint.yaml'), function() vim.cmd('silent write') end)
+open('.mergelint.yaml')
+open('env/deep/my-values.yaml')
+until_true('an unread value', has('unread-value'))
+
 client:stop()
-print('Neovim: warning, hover, fix and rename passed\n')
+print('Neovim: findings, hovers, fixes, navigation, rename and stacks passed\n')

@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runTests } from '@vscode/test-electron';
 import { globbySync } from 'globby';
-import { installExtension } from './code-server.mjs';
+import { installExtension, withVsCode } from './code-server.mjs';
 import { checkExtensionPage } from './extension-page.mjs';
+import { checkStartAndReload } from './reload.mjs';
 import { makeWorkspace } from './workspace.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -33,7 +34,10 @@ try {
     },
   );
 
-  await checkExtensionPage(vsix, makeWorkspace(join(scratch, 'page')));
+  await withVsCode({ vsix, settings: { 'workbench.colorTheme': process.env.THEME } }, async (editor) => {
+    await checkStartAndReload(editor, makeWorkspace(join(scratch, 'window')));
+    await checkExtensionPage(editor.page);
+  });
 
   await runTests({
     vscodeExecutablePath: here('code-shim.mjs'),

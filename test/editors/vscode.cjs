@@ -2,47 +2,10 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads a suite as CommonJS. */
 /* global require, exports */
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
-const { once } = require('node:events');
-const { readFileSync, writeFileSync } = require('node:fs');
-const { createServer } = require('node:http');
-const { setTimeout: sleep } = require('node:timers/promises');
-const { commands, env, languages, Range, Uri, window, workspace } = require('vscode');
-
-const WAIT_MS = 90_000;
-
-const uriOf = (name) => Uri.joinPath(workspace.workspaceFolders[0].uri, name);
-const codesOf = (uri) => languages.getDiagnostics(uri).flatMap(({ code }) => code?.value ?? []);
-const screen = () => JSON.parse(readFileSync(process.env.SCREEN_FILE, 'utf8'));
-
-/** Repeats a check until it passes, and gives its result. */
-async function eventually(check) {
-  for (const started = performance.now(); ; await sleep(100)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (performance.now() - started > WAIT_MS) throw error;
-    }
-  }
-}
-
-/** Shows a file, and gives the place of the last occurrence of a word. */
-async function show(name, word) {
-  const editor = await window.showTextDocument(uriOf(name), { viewColumn: 1, preview: false });
-  const { document } = editor;
-  const start = document.getText().lastIndexOf(word);
-  const range = new Range(document.positionAt(start), document.positionAt(start + word.length));
-  return { editor, document, uri: document.uri, range };
-}
-
-async function runAction({ uri, range }, title) {
-  const action = await eventually(async () => {
-    const actions = await commands.executeCommand('vscode.executeCodeActionProvider', uri, range);
-    return actions.find((each) => each.title.includes(title)) ?? assert.fail(`no action "${title}"`);
-  });
-  if (action.edit) assert.ok(await workspace.applyEdit(action.edit));
-  if (action.command) await commands.executeCommand(action.command.command, ...action.command.arguments);
-}
+const { writeFileSync } = require('node:fs');
+const { commands, env, languages, window, workspace } = require('vscode');
+const { choose, codesOf, eventually, runAction, screen, serveExampleChart, show, uriOf } = require('./steps.cjs');
+const valuesTests = require('./vscode-values.cjs');
 
 const tests = {
   async 'a warning, also in a file that is not open'() {
@@ -109,12 +72,16 @@ const tests = {
 
   async 'the status items show and change the deploy method and the values'() {
     const { uri } = await show('chart/values-prod.yaml', 'LOG_LEVEL');
-    await eventually(() => assert.deepEqual(screen().statusItems, ['2 sets of values', 'mergelint: any deploy']));
+    await eventually(() =>
+      assert.deepEqual(screen().statusItems, ['2 sets of values', 'chart (values-prod.yaml)', 'mergelint: any deploy']),
+    );
     await choose('mergelint.chooseDeployMethod', 'server-side');
     await eventually(() => assert.ok(screen().statusItems.includes('mergelint: server-side')));
     await eventually(() => assert.equal(languages.getDiagnostics(uri)[0].severity, 0));
-    await choose('mergelint.chooseValues', 'chart/values-prod.yaml');
-    await eventually(() => assert.deepEqual(screen().statusItems, ['mergelint: server-side', 'values-prod.yaml']));
+    await choose('mergelint.chooseValues', 'Only the defaults');
+    await eventually(() =>
+      assert.deepEqual(screen().statusItems, ['chart (values-prod.yaml)', 'default values', 'mergelint: server-side']),
+    );
   },
 
   async 'the status bar shows a baseline that does not resolve'() {
@@ -154,29 +121,8 @@ const tests = {
   },
 };
 
-/** Serves the workspace's chart as a repository on loopback, and gives its host. */
-async function serveExampleChart() {
-  const archive = execFileSync('tar', ['czf', '-', 'chart'], { cwd: uriOf('').fsPath });
-  const index = JSON.stringify({ entries: { example: [{ version: '1.0.0', urls: ['example.tgz'] }] } });
-  const server = createServer(({ url }, response) => response.end(url === '/index.yaml' ? index : archive));
-  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return `127.0.0.1:${server.address().port}`;
-}
-
-/** Runs a command that opens a quick pick, and takes the item with a label. */
-async function choose(command, label) {
-  const done = commands.executeCommand(command);
-  const index = await eventually(() => {
-    const found = screen().choices.findIndex((choice) => choice.startsWith(label));
-    return found < 0 ? assert.fail(`no choice "${label}"`) : found;
-  });
-  for (let step = 0; step < index; step++) await commands.executeCommand('workbench.action.quickOpenSelectNext');
-  await commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
-  await done;
-}
-
 exports.run = async () => {
-  for (const [name, test] of Object.entries(tests)) {
+  for (const [name, test] of Object.entries({ ...tests, ...valuesTests })) {
     await test();
     console.log(`VS Code: passed: ${name}`);
   }

@@ -1,0 +1,49 @@
+// What a suite inside the extension host cannot see: the start of the extension, and a reload of the window.
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+
+export async function checkStartAndReload({ page, open }, folder) {
+  const command = async (typed, label = typed.replace('>', '')) => {
+    await page.keyboard.press('F1');
+    await page.locator('.quick-input-box input').fill(typed);
+    await page.locator('.quick-input-list .monaco-list-row:visible', { hasText: label }).first().click();
+  };
+  const look = (name) => process.env.PICTURES && page.screenshot({ path: join(process.env.PICTURES, `${name}.png`) });
+  const explain = async (code) => {
+    await command('>mergelint: Explain an Error');
+    await page.locator('.quick-input-box input[placeholder^="duplicate entries"]').fill(code);
+    await page.keyboard.press('Enter');
+  };
+  const explanation = (code) =>
+    page
+      .frameLocator('iframe.webview:visible')
+      .frameLocator('#active-frame')
+      .getByRole('heading', { name: code })
+      .waitFor();
+  const render = page.locator('.view-line', { hasText: 'helm template chart' });
+
+  const plain = `${folder}-plain`;
+  cpSync(join(folder, 'duplicate-env.yaml'), join(plain, 'app.yaml'));
+  await open(plain, {});
+  await page.locator('#status\\.problems [aria-label*="Warnings: 1"]').waitFor();
+  await look('plain-folder');
+  console.log('ok: a folder of plain manifests is checked with no file open');
+
+  await open(folder, {});
+  await page.locator('[aria-label="Deployments"] .monaco-list-row', { hasText: 'values-prod' }).hover();
+  await page.locator('[aria-label="Deployments"] .monaco-list-row:hover').getByLabel('Show the Render').click();
+  await render.waitFor();
+  await explain('duplicate-env');
+  await explanation('duplicate-env');
+  await command('>Developer: Reload Window');
+  await page.waitForEvent('load');
+  await Promise.all([render.waitFor(), explanation('duplicate-env')]);
+  await look('reloaded');
+  await explain('unread-value');
+  await page.locator('.tab', { hasText: 'unread-value' }).waitFor();
+  await command('>View: Join All Editor Groups');
+  await page.locator('.tab', { hasText: 'unread-value' }).click();
+  await explanation('unread-value');
+  await command('>View: Close All Editors');
+  console.log('ok: a render and an explanation outlive a reload');
+}
