@@ -1,10 +1,15 @@
 // Takes the pictures in docs/images, in real VS Code on a copy of examples/. Run `npm run package` first.
 // Usage: CODE_SERVER_PREFIX=PREFIX node scripts/screenshots.mjs
-import { mkdtempSync, rmSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { stringify } from 'yaml';
 import { withVsCode } from '../test/editors/code-server.mjs';
 import { makeWorkspace } from '../test/editors/workspace.mjs';
 
@@ -25,7 +30,30 @@ const settings = {
 // A hover gets a quarter of the editor's height.
 const pageOptions = { viewport: { width: WIDTH, height: 1560 }, deviceScaleFactor: 1.5 };
 
+/** Two Applications of the example chart, which is served on loopback and downloaded. */
+async function makeRemoteWorkspace(remote) {
+  const archive = execFileSync('tar', ['czf', '-', 'chart'], { cwd: folder });
+  const index = JSON.stringify({ entries: { shop: [{ version: '1.0.0', urls: ['shop.tgz'] }] } });
+  const server = createServer(({ url }, response) => response.end(url === '/index.yaml' ? index : archive));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const application = (name) => {
+    const chart = { repoURL: 'https://charts.example.com', chart: 'shop', targetRevision: '1.0.0' };
+    const sources = [{ ...chart, helm: { valueFiles: [`$here/env/${name}.yaml`] } }, { ref: 'here' }];
+    return `---\n${stringify({ apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', metadata: { name: `shop-${name}` }, spec: { sources } })}`;
+  };
+  mkdirSync(join(remote, 'env'), { recursive: true });
+  writeFileSync(join(remote, 'apps.yaml'), application('prod') + application('staging'));
+  writeFileSync(join(remote, 'env/prod.yaml'), `port: 9090\n${readFileSync(join(folder, 'chart/values-prod.yaml'))}`);
+  writeFileSync(join(remote, 'env/staging.yaml'), 'logLevel: debug\n');
+  const mirror = `https://charts.example.com=http://127.0.0.1:${server.address().port}`;
+  const command = [join(root, 'dist/mergelint.js'), 'fetch', '--only-allowed-hosts', '--mirror', mirror];
+  await promisify(execFile)(process.execPath, command, { cwd: remote });
+  server.close();
+  return remote;
+}
+
 const folder = makeWorkspace(mkdtempSync(join(tmpdir(), 'mergelint-pictures-')));
+process.env.MERGELINT_CACHE = `${folder}-cache`;
 await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, async ({ page, open }) => {
   const { keyboard, mouse } = page;
   const warning = page.locator('.squiggly-warning');
@@ -87,5 +115,24 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await warning.nth(1).waitFor();
   await mouse.move(WIDTH / 4, 500);
   await save('chart-preview', 35, 760);
+
+  const remote = await makeRemoteWorkspace(`${folder}-remote`);
+  await open(remote, { openFile: join(remote, 'env/prod.yaml') });
+  await warning.waitFor();
+  await page.locator('[aria-label="Deployments"] .monaco-list-row', { hasText: '1 warning' }).waitFor();
+  await page.setViewportSize({ width: WIDTH, height: 1000 });
+  await page.locator('.view-line span', { hasText: /^port$/ }).last().hover();
+  const value = page.locator('.monaco-hover:visible', { hasText: 'Default' });
+  await value.waitFor();
+  await save('value-hover', 35, (await bottomOf(value)) + 16);
+
+  await page.setViewportSize({ width: WIDTH, height: 420 });
+  await page.locator('.pane-header').first().click();
+  await openFixes('Move this value');
+  await save('deployments', 35, 420);
+  // The walkthrough's copy is part of the extension, so it is smaller.
+  const clip = { x: 0, y: 35, width: WIDTH, height: 385 };
+  await page.screenshot({ path: join(root, 'media/walkthrough/deployments.png'), clip, scale: 'css' });
+  rmSync(remote, { recursive: true, force: true });
 });
-rmSync(folder, { recursive: true, force: true });
+for (const each of [folder, process.env.MERGELINT_CACHE]) rmSync(each, { recursive: true, force: true });

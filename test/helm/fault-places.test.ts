@@ -24,7 +24,7 @@ test('a change of values that deploys wrongly is shown where it was made', async
   files.commit();
   const placesAfter = (values) => {
     files.write({ 'api/values-prod.yaml': values });
-    return files.findings({ since: 'HEAD', flags: { deploy: 'client-side' } });
+    return files.findings({ since: 'HEAD', method: 'client-side' });
   };
   expect(await placesAfter('# Production\nenv: []\n')).toEqual(['api/values-prod.yaml:2 deploy-diverges A']);
   expect(await placesAfter('# Production\n')).toEqual(['api/values-prod.yaml:1 deploy-diverges A']);
