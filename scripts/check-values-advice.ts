@@ -21,7 +21,10 @@ import { chartsBelow } from './chart-corpus';
 const PLANTS_IN_A_CHART = 3;
 const EXTRA_VARIABLES = /^(extra)?env(s|vars)?$/i;
 
-const { positionals, values: options } = parseArgs({ allowPositionals: true, options: { every: { type: 'string', default: '1' } } });
+const { positionals, values: options } = parseArgs({
+  allowPositionals: true,
+  options: { every: { type: 'string', default: '1' } },
+});
 const [task, folder = '.'] = positionals;
 const tally: Record<string, number> = {};
 const count = (name: string): number => (tally[name] = (tally[name] ?? 0) + 1);
@@ -38,16 +41,31 @@ async function main(): Promise<void> {
 }
 
 async function plantRepeats(chart: string): Promise<void> {
-  const { documents, prepared } = renderChart(new HelmCache(new DocumentCache()), createDisk(), { chart, values: [], mode: 'lenient' });
-  const [path] = prepared ? findPaths(prepared.values, ({ key, value }) => value instanceof List && value.items.length === 0 && EXTRA_VARIABLES.test(key.value)) : [];
+  const { documents, prepared } = renderChart(new HelmCache(new DocumentCache()), createDisk(), {
+    chart,
+    values: [],
+    mode: 'lenient',
+  });
+  const [path] = prepared
+    ? findPaths(
+        prepared.values,
+        ({ key, value }) => value instanceof List && value.items.length === 0 && EXTRA_VARIABLES.test(key.value),
+      )
+    : [];
   const names = documents
     .flatMap(({ document }) => itemsAt(document.root, 'spec', 'template', 'spec', 'containers'))
     .flatMap((container) => itemsAt(container, 'env').flatMap((entry) => stringAt(entry, 'name') ?? []));
   const stride = Math.ceil(names.length / PLANTS_IN_A_CHART);
   for (const name of path ? new Set(names.filter((_, index) => index % stride === 0)) : []) {
     const file = join(chart, 'planted.yaml');
-    writeFileSync(file, stringify(path!.reduceRight((inner: Data, key) => ({ [key]: inner }), [{ name, value: '4321' }])));
-    const report = await createService({ ...createHost(), workingFolder: chart }).check({ paths: [chart], valuesFiles: [file] });
+    writeFileSync(
+      file,
+      stringify(path!.reduceRight((inner: Data, key) => ({ [key]: inner }), [{ name, value: '4321' }])),
+    );
+    const report = await createService({ ...createHost(), workingFolder: chart }).check({
+      paths: [chart],
+      valuesFiles: [file],
+    });
     const finding = report.findings.find(({ code, at }) => code === 'duplicate-env' && at.file === file);
     if (!finding) continue;
     const [first] = await report.fixesFor(finding);
@@ -62,7 +80,10 @@ async function removeUnread(chart: string): Promise<void> {
   const { findings } = await createService({ ...createHost(), workingFolder: chart }).check({ paths: [chart] });
   for (const { at, key = '', message } of findings.filter(({ code }) => code === 'unread-value')) {
     const helm = (): string =>
-      spawnSync('helm', ['template', chart, '-f', at.file, '--skip-schema-validation'], { encoding: 'utf8', maxBuffer: Infinity }).stdout;
+      spawnSync('helm', ['template', chart, '-f', at.file, '--skip-schema-validation'], {
+        encoding: 'utf8',
+        maxBuffer: Infinity,
+      }).stdout;
     const [before, again, text] = [helm(), helm(), readFileSync(at.file, 'utf8')];
     const values = parseDocument(text, { uniqueKeys: false });
     const wasThere = values.deleteIn(key.split(/(?<!\\)\./).map((name) => name.replaceAll('\\.', '.')));
@@ -70,7 +91,10 @@ async function removeUnread(chart: string): Promise<void> {
     const [first, second, after] = [before, again, helm()].map((output) => output.split('\n'));
     writeFileSync(at.file, text);
     // A line that differs between two runs holds a random value.
-    const isSame = wasThere && after!.length === first!.length && first!.every((line, index) => line === after![index] || line !== second![index]);
+    const isSame =
+      wasThere &&
+      after!.length === first!.length &&
+      first!.every((line, index) => line === after![index] || line !== second![index]);
     const verdict = (before === '' && 'refused by Helm') || (isSame ? 'the same' : 'DIFFERENT');
     count(verdict);
     console.log(`${verdict}\t${basename(chart)}/${relative(chart, at.file)}\t${message}`);

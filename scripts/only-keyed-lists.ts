@@ -1,7 +1,10 @@
 import type { Outline } from '../server/src/kube/schema/outline';
 
 /** The paths that lead to keyed lists, their keys, and the defaults of those keys. */
-export function onlyKeyedLists(outline: Outline | undefined, keysOfHolder: readonly string[] = []): Outline | undefined {
+export function onlyKeyedLists(
+  outline: Outline | undefined,
+  keysOfHolder: readonly string[] = [],
+): Outline | undefined {
   if (!outline) return undefined;
   const fields = Object.entries(outline.fields ?? {})
     .map(([name, field]) => [name, onlyKeyedLists(field)] as const)

@@ -121,7 +121,10 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await warning.waitFor();
   await page.locator('[aria-label="Deployments"] .monaco-list-row', { hasText: '1 warning' }).waitFor();
   await page.setViewportSize({ width: WIDTH, height: 1000 });
-  await page.locator('.view-line span', { hasText: /^port$/ }).last().hover();
+  await page
+    .locator('.view-line span', { hasText: /^port$/ })
+    .last()
+    .hover();
   const value = page.locator('.monaco-hover:visible', { hasText: 'Default' });
   await value.waitFor();
   await save('value-hover', 35, (await bottomOf(value)) + 16);

@@ -35,7 +35,8 @@ function isDeployed(object: DataMap): boolean {
 function comparable(object: DataMap): Data {
   const metadata = mapAt(object, 'metadata');
   const labels = Object.entries(mapAt(metadata, 'labels')).filter(([name]) => !OWNER_LABELS.includes(name));
-  const isHidden = object.kind === 'Secret' && /ENC\[|\*\*SOPS\*\*|KipTT1BTKio=/.test(JSON.stringify(object));
+  const isHidden =
+    object.kind === 'Secret' && /ENC\[|\*\*SOPS\*\*|KipTT1BTKio=|eyJtYXNrIjoi/.test(JSON.stringify(object));
   return structuredClone({
     ...(isHidden ? {} : object),
     metadata: { ...metadata, labels: Object.fromEntries(labels) },

@@ -32,7 +32,11 @@ export function buildWithFlux(written: DataMap, { scratch, source, neighbours }:
 /** `helm template`, and kustomize for each post-renderer. Undefined unless all values are inline or a whole ConfigMap. */
 export function renderWithHelm(release: DataMap, { scratch, source, neighbours }: Setting): Output | undefined {
   const spec = mapAt(release, 'spec');
-  const referenced = listAt(spec, 'valuesFrom').map((reference) => {
+  // Neither side has the values of a Secret.
+  const references = listAt(spec, 'valuesFrom').filter(
+    (each) => textAt(each, 'kind') !== 'Secret' || textAt(each, 'targetPath'),
+  );
+  const referenced = references.map((reference) => {
     const configMap = textAt(reference, 'targetPath') ? undefined : findConfigMap(release, reference, neighbours);
     return textAt(configMap, 'data', textAt(reference, 'valuesKey') ?? 'values.yaml');
   });
