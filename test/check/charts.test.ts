@@ -176,6 +176,7 @@ describe('fixes', () => {
     );
     const fixes = await files.fixes();
     expect(fixes.map(({ file, text }) => [file, text])).toEqual([
+      ['values-prod.yaml', 'extraEnv:\n  - name: B\nlevel: debug\n'],
       ['values-prod.yaml', 'extraEnv:\n  - name: B\n  - name: LEVEL_2 # loud\n    value: debug\n'],
       ['values-prod.yaml', 'extraEnv:\n  - name: B\n'],
     ]);

@@ -142,7 +142,7 @@ spec:
 `;
   const values = 'common: { replicas: 2, mode: a }\nown: { mode: b }\n';
   const files = {
-    ...chart('api', { 'app.yaml': container('args: [a]') }),
+    ...chart('api', { 'app.yaml': container('args: [a]') }, 'replicas: 0\nmode: c\n'),
     ...chart('apps', { 'api.yaml': app }, values),
   };
   const { findings, deployments } = (await project(files).run('check --format json')).json();

@@ -7,7 +7,7 @@ const SYNC = { 'sync.yaml': fluxKustomization('app', 'app', FROM_SECRET) };
 const ports = (first, second) => `ports:\n  - containerPort: ${first}\n  - containerPort: ${second}`;
 const release = (values) => ({ 'app/api.yaml': helmRelease('api', 'api', { values }) });
 const withChart = (template, values) =>
-  repository({ ...SYNC, ...chart('api', { 'app.yaml': template }), ...release(values) });
+  repository({ ...SYNC, ...chart('api', { 'app.yaml': template }, '{ x: a, host: a, b: a }'), ...release(values) });
 const keysIn = async (files, selection = {}) =>
   (await hazardsIn(files, selection)).map((each) => each.split(' ').slice(1).join(' '));
 const guarded = (condition) =>

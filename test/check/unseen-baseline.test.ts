@@ -284,7 +284,7 @@ describe('an old version that does not render', () => {
   const good = fromValues(ONCE);
   const template = good['api/templates/app.yaml'];
   const apps = (text) => chart('apps', { 'api.yaml': text });
-  const child = application('api', { path: 'api', helm: { valuesObject: { other: 1 } } });
+  const child = application('api', { path: 'api', helm: { valuesObject: { global: { other: 1 } } } });
 
   test.each([
     ['an unknown function', { ...good, 'api/templates/app.yaml': template.replace('toYaml', 'toYml') }, good],

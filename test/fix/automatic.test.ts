@@ -338,7 +338,7 @@ test.each([
   ['an entry without its dash, in a list that no template reads', 'hosts:\n  - host: a\n    host: b\n'],
 ])('%s of a values file is reported, and not deleted', async (_, values) => {
   const files = {
-    ...chart('api', { 'app.yaml': container(`env:${entriesFrom('env')}`) }),
+    ...chart('api', { 'app.yaml': container(`env:${entriesFrom('env')}`) }, 'hosts: []'),
     'api/values-prod.yaml': values,
   };
   expect(await project(files).findings()).toEqual([

@@ -121,7 +121,11 @@ describe('a variable that makes a repeat', () => {
       'host: ${HOST}\nenv:\n  - name: ${OTHER}\n    value: ${EMPTY}\n  - name: ${N}\n    value: a-${HOST}\n';
     const map = `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: v }\ndata:\n  values.yaml: |\n${values.replace(/^(?=.)/gm, '    ')}`;
     const release = helmRelease('api', 'api', { valuesFrom: [from('ConfigMap', 'v')] });
-    const files = synced(inline({ HOST: 'example.invalid', OTHER: 'name', N: 'A' }), map + release, envChart());
+    const files = synced(
+      inline({ HOST: 'example.invalid', OTHER: 'name', N: 'A' }),
+      map + release,
+      envChart('api', 'host: a'),
+    );
     expect(await hazardsIn(files)).toEqual(['app/app.yaml:10 duplicate-env A']);
   });
 });

@@ -28,12 +28,15 @@ test('an unsafe fix says so, and once it is saved offers its rollout command for
   editor.answers['window/showMessageRequest'] = ({ actions: [copy] }) => copy;
   await editor.run(command);
   // Until the fix is saved, the command would deploy the old text.
-  expect(editor.received('window/showMessage')[0].message).toContain('Save the file');
+  await eventually(() => editor.received('window/showMessage')[0]?.message).toContain('Save the file');
   expect(JSON.stringify(editor.messages)).not.toContain('--force-conflicts');
   editor.save('app.yaml');
   const text = 'kubectl apply --server-side --force-conflicts -f app.yaml';
   await eventually(() => editor.received('mergelint/copy')).toEqual([{ text }]);
-  expect(editor.received('window/showMessageRequest')[0].message).toContain(text);
+  await eventually(() => editor.received('window/showMessage').at(-1).message).toContain(text);
+  // Equal words make the editor replace the notice.
+  const [first, second] = editor.received('window/showMessageRequest');
+  expect(second).toEqual(first);
 });
 
 test('a client with no clipboard is told the step', async () => {
@@ -162,10 +165,11 @@ test('a name cannot make a link in a notice', async () => {
   const editor = await startEditor();
   const pod = `apiVersion: v1\nkind: Pod\nmetadata: { name: "[a](command:quit)" }\nspec:\n  containers:
     - { name: app, env: [{ name: A }, { name: A }] }\n`;
+  editor.answers['window/showMessageRequest'] = ({ actions: [copy] }) => copy;
   await editor.open('pod.yaml', pod);
   editor.save('pod.yaml');
   await editor.run((await editor.action('pod.yaml', 'name: |A', 'Remove this copy')).command);
-  await eventually(() => editor.received('window/showMessageRequest')[0]?.message).toContain('[a] (command:quit)');
+  await eventually(() => editor.received('window/showMessage')[0]?.message).toContain('[a] (command:quit)');
 });
 
 test('a command with a wrong argument is refused', async () => {

@@ -96,7 +96,9 @@ test('cancelling ends the download, which is not started again unasked', async (
   const { server, start } = await setUp({ intercept: () => true });
   const editor = await start(0);
   await eventually(() => server.requests).toHaveLength(1);
-  const { token } = editor.received('$/progress').find(({ value }) => value.cancellable);
+  const findProgress = () => editor.received('$/progress').find(({ value }) => value.cancellable);
+  await eventually(findProgress).toBeDefined();
+  const { token } = findProgress();
   editor.notify('window/workDoneProgress/cancel', { token });
   await eventually(() => editor.received('$/progress').findLast((each) => each.token === token).value.kind).toBe('end');
   editor.save('shop.yaml');

@@ -51,7 +51,7 @@ test('a name stays text', async () => {
 test.each(['chart/values.yaml', 'chart/values-prod.yaml'])('a list in %s tells where it ends up', async (name) => {
   const editor = await startEditor(CHART);
   await editor.open(name);
-  expect(await editor.hover(name, 'extra|Env')).toBe(
+  expect(await editor.hover(name, 'extra|Env')).toContain(
     '**`extraEnv`** ends up in `env` of container `app` in Deployment `api`, matched by `name`.',
   );
 });

@@ -31,7 +31,7 @@ test('the status names the values in force, which a setting can choose', async (
   });
   editor.configure({ values: { chart: [] } });
   await eventually(async () => (await editor.status(name)).chart).toMatchObject({ renders: [[]], isChosen: true });
-  await eventually(() => editor.marks('chart/values-prod.yaml')).toEqual([]);
+  expect(editor.marks('chart/values-prod.yaml')).toEqual(['duplicate-env:2']);
 });
 
 test('the status says why a file is not checked, and passes over other YAML', async () => {

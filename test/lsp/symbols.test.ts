@@ -122,7 +122,10 @@ test.each([
     ['app.yaml:13', 'app.yaml:13'],
   ],
   [
-    { 'app.yaml': deployment('ports:\n  - { name: http, containerPort: 80 }'), 'service.yaml': `${SERVICE}  bad: [\n` },
+    {
+      'app.yaml': deployment('ports:\n  - { name: http, containerPort: 80 }'),
+      'service.yaml': SERVICE.replace('spec:', 'spec'),
+    },
     'ht|tp',
     ['service.yaml:9'],
   ],

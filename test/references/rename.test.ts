@@ -414,8 +414,10 @@ describe('in a chart', () => {
 
   test('warns of a use in a branch that is off', () => {
     const off = { 'chart/templates/service.yaml': '{{- if .Values.expose }}\n  - targetPort: http\n{{- end }}\n' };
-    expect(workspace(chart('port: ‸http\n', ports, off)).rename('b').warning).toContain('templates/service.yaml:2');
-    expect(workspace(chart('port: ‸http\n', `${ports}\n  - name: http`)).rename('b')).not.toHaveProperty('warning');
+    expect(workspace(chart('port: ‸http\n', ports, off)).rename('b').leftovers.message).toContain(
+      'templates/service.yaml:2',
+    );
+    expect(workspace(chart('port: ‸http\n', `${ports}\n  - name: http`)).rename('b')).not.toHaveProperty('leftovers');
   });
 
   test('refuses a use inside an archive', () => {

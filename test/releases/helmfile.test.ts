@@ -256,7 +256,7 @@ describe('what is never run or read', () => {
     ['values: [envs/bad.yaml]\nsecrets: [envs/good.yaml]', 5, 'secrets'],
     ['values: [envs/bad.yaml]\nhooks: [{ events: [prepare], command: make }]', 5, 'hook'],
     ['values: [envs/bad.yaml]\npostRenderer: ./render', 5, 'post-renderer'],
-    ['values: [envs/bad.yaml, { a: ref+vault://a/b }]', 4, 'ref+'],
+    ['values: [envs/bad.yaml, { global: { a: ref+vault://a/b } }]', 4, 'ref+'],
     ['values: [envs/bad.yaml, /etc/values.yaml]', 4, 'outside this repository'],
     ['values: [envs/bad.yaml, https://example.invalid/values.yaml]', 4, 'URL'],
     ['values: [envs/bad.yaml, gone.yaml]', 4, 'not in this repository'],

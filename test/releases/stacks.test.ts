@@ -26,7 +26,7 @@ describe('each', () => {
       'envs/north/common.yaml': COLLIDING,
       'envs/north/t-blue.yaml': HARMLESS,
       'envs/south/common.yaml': COLLIDING,
-      'envs/south/t-green.yaml': 'other: 1\n',
+      'envs/south/t-green.yaml': 'global: {}\n',
     });
     expect(await listed(files)).toEqual([
       'helm:.mergelint.yaml:north/t-blue/envs/north/t-blue.yaml checked',

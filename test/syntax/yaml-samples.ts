@@ -81,7 +81,7 @@ export const ACCEPTED = [
 
 /** A stream, and words from our message. */
 export const REFUSED = [
-  [yaml('"a'), 'missing'],
+  [yaml('"a'), 'not closed'],
   [yaml('[a'), 'not closed'],
   [yaml('[a,,b]'), 'not expected'],
   [yaml('a: b'), 'needs quotes'],

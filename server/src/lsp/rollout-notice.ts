@@ -48,13 +48,17 @@ function offerCommand(editor: Editor, file: string): void {
   const message = `If ${printable(basename(file))} is deployed, a plain deploy of this fix goes wrong. Save the file, and deploy it once with the rollout command.`;
   const last = heldRollouts.get(file);
   const copy = async (): Promise<void> => {
-    if (isUnsaved(editor, file)) return offerCommand(editor, file);
+    if (isUnsaved(editor, file)) {
+      // The save brings this notice back.
+      if (last) heldRollouts.set(file, { ...(heldRollouts.get(file) ?? last), isTold: undefined });
+      return tell(connection, 'Info', 'Save the file first: the command deploys what is on disk.');
+    }
     const { findings } = await session.view(file);
     const step =
       findings.find(({ baseline, rollout }) => baseline && rollout?.command)?.rollout ?? heldRollouts.get(file) ?? last;
     if (!step) return;
     copyRollout(editor, step);
-    if (step.caveat) tell(connection, 'Info', step.caveat);
+    tell(connection, 'Info', spell(step));
   };
   // It does not wait for the answer, as the editor would count the fix as unfinished until then.
   connection.window.showWarningMessage(withoutLinks(message), { title: 'Copy the Command' }).then(

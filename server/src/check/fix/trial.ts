@@ -76,11 +76,11 @@ export async function tryFixes(
   return { scope, proposals, edits, texts, readers, effectOn, fixedResource };
 }
 
-/** A fix may leave a valid pair, and what its deploy does is graded apart. */
+/** A fix may leave a valid pair or an idle value, and what its deploy does is graded apart. */
 function tellsAgainstFix({ code, severity }: Finding): boolean {
   // What is only info here is about a Helm that the deployment does not use.
   if (code === 'exclusive-fields') return severity !== 'info';
-  return code !== 'shared-merge-key' && code !== 'deploy-diverges' && code !== 'deploy-rejected';
+  return !['shared-merge-key', 'deploy-diverges', 'deploy-rejected', 'unread-value'].includes(code);
 }
 
 function signatureOf({ code, resource, key, problem, at }: Finding): string {
