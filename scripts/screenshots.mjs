@@ -10,7 +10,7 @@ import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { stringify } from 'yaml';
-import { withVsCode } from '../test/editors/code-server.mjs';
+import { VIEW_HEADER, VIEW_ROWS, withVsCode } from '../test/editors/code-server.mjs';
 import { makeWorkspace } from '../test/editors/workspace.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -119,7 +119,9 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   const remote = await makeRemoteWorkspace(`${folder}-remote`);
   await open(remote, { openFile: join(remote, 'env/prod.yaml') });
   await warning.waitFor();
-  await page.locator('[aria-label="Deployments"] .monaco-list-row', { hasText: '1 warning' }).waitFor();
+  if (!(await page.locator(VIEW_HEADER).isVisible())) await keyboard.press('Control+b');
+  await page.locator(VIEW_HEADER).click();
+  await page.locator(VIEW_ROWS, { hasText: '1 warning' }).waitFor();
   await page.setViewportSize({ width: WIDTH, height: 1000 });
   await page
     .locator('.view-line span', { hasText: /^port$/ })

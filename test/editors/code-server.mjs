@@ -7,6 +7,9 @@ import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
+export const VIEW_HEADER = '.pane-header[aria-label^="Deployments"]';
+export const VIEW_ROWS = `.pane:has(${VIEW_HEADER}) .monaco-list-row`;
+
 const QUIET_SETTINGS = {
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',

@@ -2,7 +2,7 @@
 // What @vscode/test-electron starts in place of desktop VS Code.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { withVsCode } from './code-server.mjs';
+import { VIEW_ROWS, withVsCode } from './code-server.mjs';
 
 const TIME_LIMIT_MS = 480_000;
 
@@ -25,7 +25,7 @@ process.exitCode = await withVsCode(
       const statusItems = await textsOf('.statusbar-item[id^="mergelint."]');
       const choices = await textsOf('.quick-input-list .monaco-list-row:visible');
       const notices = await textsOf('.notification-list-item-message');
-      const rows = await textsOf('[aria-label="Deployments"] .monaco-list-row');
+      const rows = await textsOf(VIEW_ROWS);
       const peeked = await textsOf('.peekview-widget .peekview-title');
       writeFileSync(
         process.env.SCREEN_FILE,

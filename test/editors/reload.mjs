@@ -1,6 +1,7 @@
 // What a suite inside the extension host cannot see: the start of the extension, and a reload of the window.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { VIEW_HEADER, VIEW_ROWS } from './code-server.mjs';
 
 export async function checkStartAndReload({ page, open }, folder) {
   const command = async (typed, label = typed.replace('>', '')) => {
@@ -30,8 +31,9 @@ export async function checkStartAndReload({ page, open }, folder) {
   console.log('ok: a folder of plain manifests is checked with no file open');
 
   await open(folder, {});
-  await page.locator('[aria-label="Deployments"] .monaco-list-row', { hasText: 'values-prod' }).hover();
-  await page.locator('[aria-label="Deployments"] .monaco-list-row:hover').getByLabel('Show the Render').click();
+  await page.locator(VIEW_HEADER).click();
+  await page.locator(VIEW_ROWS, { hasText: 'values-prod' }).hover();
+  await page.locator(`${VIEW_ROWS}:hover`).getByLabel('Show the Render').click();
   await render.waitFor();
   await explain('duplicate-env');
   await explanation('duplicate-env');
