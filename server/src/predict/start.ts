@@ -96,12 +96,13 @@ function readLive(
   const object = normalise(withoutBookkeeping(live), schema);
   const known = released ?? (first.tool === 'helm' && isHelmManaged(live) ? undefined : lastApplied(live));
   const recorded = readManagers(live).map(({ tree, ...manager }) => ({ ...manager, fields: parseFieldSet(tree) }));
-  const declared = known ? withoutBookkeeping(known) : recoverManifest(schema, object, live, first);
-  const inRelease = first.tool === 'helm' ? withSpellingOf(next, declared, schema) : undefined;
+  const declared = known
+    ? withoutBookkeeping(known)
+    : withSpellingOf(next, recoverManifest(schema, object, live, first), schema);
   return {
     live: {
       object,
-      remembered: known ? declared : inRelease,
+      remembered: known || first.tool === 'helm' ? declared : undefined,
       managers: () => (recorded.length > 0 ? recorded : [buildCreatorManager(schema, declared, first)]),
     },
     declared,
