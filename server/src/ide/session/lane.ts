@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { passMessages } from './pace';
 
 export type LaneStep = () => Promise<void>;
 
@@ -13,6 +14,7 @@ interface LaneWork {
 export class Lane {
   private running: Promise<void> | undefined;
   private step: Promise<void> = Promise.resolve();
+  private isWoken = false;
 
   constructor(private readonly work: LaneWork) {}
 
@@ -21,6 +23,7 @@ export class Lane {
   }
 
   wake(): void {
+    this.isWoken = true;
     this.running ??= this.drain().catch(this.work.failed);
   }
 
@@ -34,10 +37,15 @@ export class Lane {
   }
 
   private async drain(): Promise<void> {
-    // Messages that have already arrived come first, so a burst of edits is checked once.
-    await setImmediate();
     try {
-      for (let next = this.work.next(); next; next = this.work.next()) {
+      for (;;) {
+        // Each edit wakes the lane. Those that have already arrived come first, so a burst is checked once.
+        while (this.isWoken) {
+          this.isWoken = false;
+          await passMessages();
+        }
+        const next = this.work.next();
+        if (!next) break;
         await (this.step = next().catch(this.work.failed));
       }
     } finally {
