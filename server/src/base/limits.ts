@@ -6,8 +6,8 @@ export const LIMITS = {
   nestingLevels: 500,
   /** About 10 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
   documentTokens: 3_000_000,
-  /** All documents of one file together, whose trees are kept while it is checked. */
-  fileTokens: 6_000_000,
+  /** All documents of one file, or items of a `List`, together, whose trees are kept while it is checked. */
+  fileTokens: 15_000_000,
   /** Nodes that aliases may add to one document. */
   aliasNodes: 1_000_000,
   unpackedArchiveBytes: 100 * MEGABYTE,

@@ -52,6 +52,11 @@ export class FileChanges {
     this.created = new PathSet([...paths, ...[...this.parents].filter((folder) => !files.kind(folder))]);
   }
 
+  /** Where no path has come or gone, a result is affected only if it read one of these. */
+  get editedOnly(): ReadonlySet<string> | undefined {
+    return this.created.paths.length === 0 ? this.edited : undefined;
+  }
+
   affects({ contents, probes, listings }: Reads): boolean {
     if (intersect(this.edited, contents) || intersect(this.parents, listings)) return true;
     if (this.created.paths.length === 0) return false;

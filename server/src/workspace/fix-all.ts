@@ -36,6 +36,7 @@ export async function fixAll(
   const { context } = original;
   const [files, texts] = [new EditedFiles(context.files), new Map<string, string>()];
   const worklist = original.fork(files, () => [...texts.keys()]);
+  const namesByTarget = new Map<string, string>();
   const applied: AppliedFix[] = [];
   await worklist.discoverAll(scope, onProgress);
   let items = new Map<string, WorkItem>();
@@ -56,8 +57,9 @@ export async function fixAll(
       if (!step) break;
       for (const [file, text] of step.texts) {
         // Two links to one file are one change.
-        const known = [...texts.keys()].find((other) => files.realPath(other) === files.realPath(file));
-        texts.set(known ?? file, text);
+        const name = namesByTarget.get(files.realPath(file)) ?? file;
+        namesByTarget.set(files.realPath(file), name);
+        texts.set(name, text);
         files.set(file, text);
       }
       for (const fix of step.applied) applied.push(fix);

@@ -3,6 +3,8 @@ import { noReads, type Reads } from '../base/reads';
 /** Says which results a change makes stale. */
 export interface Invalidation {
   affects(reads: Reads): boolean;
+  /** If set, it affects only those that read one of these files. */
+  readonly editedOnly?: ReadonlySet<string>;
 }
 
 export const EVERYTHING: Invalidation = { affects: () => true };
@@ -19,6 +21,9 @@ export class Results<Value> {
   /** For each running computation, what has changed since it began. */
   private readonly running = new Map<Invalidation[], string>();
   private started = 0;
+  /** By file, the ids that have read it at some time. It is filled only once something is edited. */
+  private readonly readers = new Map<string, Set<string>>();
+  private readonly unindexed = new Set<string>();
 
   /** A stale one too. */
   latest(id: string): Stored<Value> | undefined {
@@ -32,6 +37,7 @@ export class Results<Value> {
 
   set(id: string, value: Value, reads: Reads): void {
     this.stored.set(id, { value, reads, isStale: false, order: this.started++ });
+    this.unindexed.add(id);
   }
 
   /** Stores nothing, and gives undefined, where a change overtakes the work. `isOutdated` lets that end early. */
@@ -48,6 +54,7 @@ export class Results<Value> {
       const value = await work(reads, isOutdated);
       if (isOutdated()) return undefined;
       this.stored.set(id, { value, reads, isStale: false, order });
+      this.unindexed.add(id);
       return value;
     } finally {
       this.running.delete(changes);
@@ -58,8 +65,9 @@ export class Results<Value> {
   invalidate(change: Invalidation): string[] {
     for (const changes of this.running.keys()) changes.push(change);
     const ids: string[] = [];
-    for (const [id, stored] of this.stored) {
-      if (!change.affects(stored.reads)) continue;
+    for (const id of change.editedOnly ? this.listReaders(change.editedOnly) : this.stored.keys()) {
+      const stored = this.stored.get(id);
+      if (!stored || !change.affects(stored.reads)) continue;
       stored.isStale = true;
       ids.push(id);
     }
@@ -75,11 +83,24 @@ export class Results<Value> {
   /** Gives the ids that it drops. */
   retain(isWanted: (id: string) => boolean): string[] {
     const dropped = [...this.stored.keys()].filter((id) => !isWanted(id));
-    for (const id of dropped) this.stored.delete(id);
+    for (const id of dropped) {
+      for (const file of this.stored.get(id)?.reads.contents ?? []) this.readers.get(file)?.delete(id);
+      this.stored.delete(id);
+    }
     return dropped;
   }
 
   get size(): number {
     return this.stored.size;
+  }
+
+  private listReaders(files: ReadonlySet<string>): Set<string> {
+    for (const id of this.unindexed) {
+      for (const file of this.stored.get(id)?.reads.contents ?? []) {
+        this.readers.set(file, (this.readers.get(file) ?? new Set<string>()).add(id));
+      }
+    }
+    this.unindexed.clear();
+    return new Set([...files].flatMap((file) => [...(this.readers.get(file) ?? [])]));
   }
 }

@@ -1,11 +1,13 @@
 import type { PathSet } from '../base/paths';
 import type { Context } from '../deployment/context';
 import { nearestChart } from '../helm/chart/layout';
+import { listCandidates } from './candidates';
 import type { Inventory } from './inventory';
 import type { TreeNode } from './tree';
 
 /** The nodes that read some paths, or whose declaration those can change. `nodes` has parents first. */
-export function selectNodes(nodes: readonly TreeNode[], scope: PathSet): Set<TreeNode> {
+export function selectNodes(all: readonly TreeNode[], scope: PathSet): Set<TreeNode> {
+  const nodes = listCandidates(all, scope);
   const declared = selectByDeclaration(nodes, scope);
   const ids = new Set<string>();
   return new Set(
@@ -33,7 +35,8 @@ export function selectByDeclaration(nodes: readonly TreeNode[], scope: PathSet):
 
 /** Whether a Helm release may read a file in the scope. No release reads an ordinary manifest or a kustomization. */
 export function mayFeedRelease({ files }: Context, inventory: Inventory, scope: PathSet): boolean {
-  return inventory.files.some((file) => {
+  const areFiles = scope.paths.every((path) => inventory.factsOf(path));
+  return (areFiles ? scope.paths : inventory.files).some((file) => {
     if (!scope.contains(file)) return false;
     const { isManifest, kustomization, objects } = inventory.factsOf(file) ?? {};
     return !(isManifest ?? kustomization) || objects !== undefined || nearestChart(files, file) !== undefined;

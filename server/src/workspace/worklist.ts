@@ -17,6 +17,7 @@ import { recordPath } from '../remote/cache';
 import type { RemoteSource, RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { forEachAhead } from './ahead';
+import { listUnboundedReaders } from './candidates';
 import { FormerGraph } from './former-graph';
 import { Graph, type RelatedGraph } from './graph';
 import type { Inventory } from './inventory';
@@ -269,7 +270,7 @@ export class Worklist {
     const mayRead = ({ deployment: { possibleInputs } }: TreeNode): boolean =>
       possibleInputs !== undefined &&
       files.some((file) => picomatch.isMatch(relative(this.context.root, file), [...possibleInputs], { dot: true }));
-    const selected = [...new Set([...selectNodes(this.graph.nodes, scope), ...this.graph.nodes.filter(mayRead)])];
+    const selected = [...new Set([...selectNodes(this.graph.nodes, scope), ...listUnboundedReaders(this.graph.nodes).filter(mayRead)])];
     const reads = (node: TreeNode): boolean =>
       mayRead(node) ||
       scope.overlaps(node.inputs.contents) ||

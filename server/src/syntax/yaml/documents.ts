@@ -1,18 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../base/limits';
-import type { YamlFault } from './faults';
+import { FILE_TOO_LONG } from './faults';
+import { LongListParser } from './long-list';
 import { parseDocument, type YamlDocument } from './parse';
 import { splitDocuments, type DocumentText } from './split';
 
 /** What a document costs in memory, however little it holds. */
-const TOKENS_A_DOCUMENT = 10;
-
-const TOO_LONG: YamlFault = {
-  start: 0,
-  end: 0,
-  message: `the file is longer than the limit of ${LIMITS.fileTokens / 1e6} million tokens`,
-  isLimit: true,
-};
+const TOKENS_A_DOCUMENT = 25;
 
 /** A document and the offset at which it starts in its file or render. */
 export interface PlacedDocument {
@@ -26,12 +20,14 @@ export class DocumentCache {
     maxSize: 8_000_000,
     sizeCalculation: (document) => document.text.length + 200,
   });
+  private readonly lists = new LongListParser();
 
   parse(text: string): YamlDocument {
     let document = this.parsed.get(text);
     if (!document) {
       // A slice keeps its whole file alive in V8; a clone does not.
-      document = parseDocument(structuredClone(text));
+      const own = structuredClone(text);
+      document = this.lists.parse(own) ?? parseDocument(own);
       this.parsed.set(document.text, document);
     }
     return document;
@@ -62,7 +58,7 @@ export class DocumentCache {
       const document = this.parse(text);
       tokenCount += (document.tokenCount ?? 0) + TOKENS_A_DOCUMENT;
       if (tokenCount > LIMITS.fileTokens) {
-        return [{ document: { text: stream, root: undefined, faults: [TOO_LONG] }, start: 0 }];
+        return [{ document: { text: stream, root: undefined, faults: [FILE_TOO_LONG] }, start: 0 }];
       }
       placed.push({ document, start });
     }

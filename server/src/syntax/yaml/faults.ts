@@ -12,6 +12,13 @@ export const TOO_DEEP = `it is nested deeper than the limit of ${LIMITS.nestingL
 export const TAB_AS_INDENT = 'a tab is used as indentation';
 export const UNKNOWN_ESCAPE = 'a double-quoted string has an unknown escape';
 
+export const FILE_TOO_LONG: YamlFault = {
+  start: 0,
+  end: 0,
+  message: `the file is longer than the limit of ${LIMITS.fileTokens / 1e6} million tokens`,
+  isLimit: true,
+};
+
 export class LimitExceeded extends Error {
   constructor(
     message: string,

@@ -2,6 +2,7 @@ import { Composer } from 'yaml';
 import { convertTree } from './convert';
 import { findControlCharacter, toYamlFault, LimitExceeded, findBinaryContent, type YamlFault } from './faults';
 import { KubectlLexer, RecoveringLexer } from './lexer';
+import { readSimpleYaml } from './simple';
 import { readTokens, type YamlTokens } from './tokens';
 import type { YamlNode } from './tree';
 
@@ -13,18 +14,30 @@ export interface YamlDocument {
   readonly faults: readonly YamlFault[];
   /** A measure of the memory that it takes, if it was parsed from text. */
   readonly tokenCount?: number;
+  /** Set where a bracket or a quote is not closed. */
+  readonly isCutShort?: true;
 }
 
 type ParsedTree = Omit<YamlDocument, 'text'>;
 
+/** What the library would count for a key or a value, with the signs and spaces around it. */
+const TOKENS_A_NODE = 3;
+
 /** Parses one document, as `splitDocuments` cuts them. It never throws. */
 export function parseDocument(text: string): YamlDocument {
+  const simple = readSimpleYaml(text);
+  if (!simple) return parseWithLibrary(text);
+  return { text, root: simple.root, faults: [], tokenCount: simple.nodeCount * TOKENS_A_NODE };
+}
+
+/** Gives the same as `parseDocument`, without the shortcut. */
+export function parseWithLibrary(text: string): YamlDocument {
   const notText = findBinaryContent(text);
   if (notText) return { text, root: undefined, faults: [notText] };
-  const { root, faults, tokenCount } = read(text);
+  const { root, faults, ...rest } = read(text);
   // kubectl reads JSON with a JSON parser, which allows more tabs, escapes and control characters.
   const isSoundJson = root !== undefined && faults.length > 0 && isJsonObject(text);
-  return { text, root, faults: isSoundJson ? [] : faults, tokenCount };
+  return { text, root, faults: isSoundJson ? [] : faults, ...rest };
 }
 
 function read(written: string): ParsedTree {
@@ -36,7 +49,7 @@ function read(written: string): ParsedTree {
     recovered = compose(text, tokens);
     if (!tokens.isCutShort) return recovered;
     const asKubectl = compose(text, readTokens(text, new KubectlLexer()));
-    return asKubectl.faults.length === 0 ? asKubectl : recovered;
+    return asKubectl.faults.length === 0 ? asKubectl : { ...recovered, isCutShort: true };
   } catch (error) {
     if (!(error instanceof LimitExceeded)) throw error;
     const { offset, message } = error;
@@ -44,7 +57,7 @@ function read(written: string): ParsedTree {
   }
 }
 
-const MOST_FAULTS = 100;
+export const MOST_FAULTS = 100;
 
 // Scalars, repeated keys and `<<` are resolved by `convertTree`, as kubectl resolves them.
 const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false, keepSourceTokens: true };
@@ -66,7 +79,7 @@ function compose(text: string, { tokens, faults: amongTokens, tokenCount }: Yaml
   };
 }
 
-function isJsonObject(text: string): boolean {
+export function isJsonObject(text: string): boolean {
   try {
     return text.trimStart().startsWith('{') && JSON.parse(text) !== null;
   } catch {
