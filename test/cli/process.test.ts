@@ -45,11 +45,11 @@ test('a closed pipe is met with silence', async () => {
 });
 
 test('a file past the limit of tokens is reported, and others are still checked', () => {
-  const documents = Array(300).fill(`apiVersion: v1\nkind: A\na: [${'[],'.repeat(3000)}]\n`);
+  const documents = Array(1700).fill(`apiVersion: v1\nkind: A\na: [${'1,'.repeat(3000)}1]\n`);
   const { folder } = project({ 'a.yaml': documents.join('---\n'), 'b.yaml': DUPLICATE });
   const { stdout, status } = run(['check', folder], '');
-  expect([stdout.match(/duplicate-env|limit of \d million tokens/g), status]).toEqual([
-    ['duplicate-env', 'limit of 6 million tokens'],
+  expect([stdout.match(/duplicate-env|limit of \d+ million tokens/g), status]).toEqual([
+    ['duplicate-env', 'limit of 15 million tokens'],
     2,
   ]);
 });

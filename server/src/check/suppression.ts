@@ -26,6 +26,10 @@ export function findSuppressions(lines: LineIndex, line: number, code: string): 
   return [...inFile, ...onEntry].flatMap((comment) => (comment.codes.includes(code) ? comment.line : []));
 }
 
+export function isSuppressedInFile(lines: LineIndex, code: string): boolean {
+  return (suppressionsByText.get(lines) ?? readSuppressions(lines)).inFile.some(({ codes }) => codes.includes(code));
+}
+
 function readSuppressions(lines: LineIndex): Suppressions {
   const inFile: Suppression[] = [];
   const byLine = new Map<number, Suppression[]>();

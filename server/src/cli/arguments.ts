@@ -1,5 +1,6 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { SEVERITIES } from '../base/codes';
+import type { Shard } from '../workspace/shard';
 import { audit } from './commands/audit';
 import { check } from './commands/check';
 import { explain } from './commands/explain';
@@ -47,6 +48,11 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
       new Option('--write-accepted <file>', "record today's findings, so that only new ones fail").conflicts(
         'accepted',
       ),
+    )
+    .addOption(
+      new Option('--shard <i/n>', 'check only part I of N of the deployments, as one job of a CI matrix')
+        .argParser(parseShard)
+        .conflicts('writeAccepted'),
     )
     .addHelpText(
       'after',
@@ -203,6 +209,12 @@ function withRelease(command: Command): Command {
 
 function collect(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
+}
+
+function parseShard(value: string): Shard {
+  const [, index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(value)?.map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Write I/N, with I from 1 to N, such as 2/4.');
+  return { index, count };
 }
 
 function deployOption(description: string): Option {

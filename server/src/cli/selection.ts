@@ -17,6 +17,7 @@ import { findGitRoot, gitIn, resolveRevision } from '../workspace/git';
 import { Inventory } from '../workspace/inventory';
 import { loadBaseline } from '../workspace/load-baseline';
 import type { Workspace } from '../workspace/report';
+import type { Shard } from '../workspace/shard';
 import { listSurroundingFiles } from '../workspace/surroundings';
 import { Worklist } from '../workspace/worklist';
 
@@ -28,6 +29,8 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   readonly since?: string;
   /** In place of `since`. */
   readonly cluster?: Cluster;
+  /** The part of the deployments that `check` is to take. */
+  readonly shard?: Shard;
   /** Lets `exclude` hide named files too, for a hook that names every changed file. */
   readonly forceExclude?: boolean;
   /** The file of accepted findings, in place of those that the settings name; false for none. */

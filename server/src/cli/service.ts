@@ -87,9 +87,9 @@ export function createService(host: Host): Service {
         const downloads = await download(workspaces, request, onProgress);
         // A release may be known only by the name of a chart that has just come.
         await compareWithCluster(workspaces, selection);
-        return { ...(await buildReport(workspaces, 'all', onProgress)), ...downloads };
+        return { ...(await buildReport(workspaces, 'all', onProgress, selection.shard)), ...downloads };
       }),
-    check: (selection, onProgress) => namingThePlace(async () => buildReport(await open(selection), 'all', onProgress)),
+    check: (selection, onProgress) => namingThePlace(async () => buildReport(await open(selection), 'all', onProgress, selection.shard)),
     list: (selection, onProgress) =>
       namingThePlace(async () => buildReport(await open(selection), 'no-searches', onProgress)),
     fix: (selection, allow, onProgress) => namingThePlace(async () => fix(await open(selection), allow, onProgress)),

@@ -80,7 +80,7 @@ function differsByUse(anchored: YamlNode, intent: Intent): boolean {
 // A document with thousands of findings is asked about thousands of fixes.
 const aliasesByDocument = new WeakMap<YamlDocument, Alias[]>();
 
-function aliasesIn(document: YamlDocument): Alias[] {
+export function aliasesIn(document: YamlDocument): Alias[] {
   const collect = (node: YamlNode): Alias[] =>
     node.aliasOf ? [{ at: node, anchored: node.aliasOf }] : writtenChildren(node).flatMap(collect);
   const aliases = aliasesByDocument.get(document) ?? (document.root ? collect(document.root) : []);

@@ -3,6 +3,7 @@ import { PathSet } from '../base/paths';
 import type { FileEdit } from '../base/span';
 import { findingKey, type Finding } from '../check/finding';
 import type { FixScope } from '../check/fix/effects';
+import { findExcerpt } from '../check/fix/excerpt';
 import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
 import { needsKustomize } from '../deployment/deployment';
 import { fixAll } from '../workspace/fix-all';
@@ -36,10 +37,13 @@ export function areFixesSlow(view: FileView, finding: Finding): boolean {
   );
 }
 
-/** Confirming a fix parses its document again, and makes all of the file's findings again. */
-function isLarge({ findings, inspections }: FileView, finding: Finding): boolean {
+/** Confirming a fix checks its object again, and in a render all the others too. */
+function isLarge({ context, findings, inspections }: FileView, finding: Finding): boolean {
   const own = inspections.find(({ job }) => job.deployment.id === finding.foundBy);
-  const document = own && traceFinding(own, finding)?.evidence?.resource.source.document;
+  const evidence = own && traceFinding(own, finding)?.evidence;
+  const excerpt = evidence && findExcerpt(context, evidence);
+  if (excerpt) return excerpt.end - excerpt.start > LONG_DOCUMENT;
+  const document = evidence?.resource.source.document;
   return findings.length > MANY_FINDINGS || (document?.text.length ?? 0) > LONG_DOCUMENT;
 }
 

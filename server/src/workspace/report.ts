@@ -6,6 +6,7 @@ import { startOfFile } from '../base/span';
 import { applySettings } from '../check/apply-settings';
 import type { Inspection } from '../check/check';
 import type { Finding } from '../check/finding';
+import { findExcerpt } from '../check/fix/excerpt';
 import { offerFixes, traceFinding, type OfferedFix } from '../check/fix/fixes';
 import { mergeFindings } from '../check/merge';
 import { isSilenced, type CheckResult, type DeploymentState } from '../check/result';
@@ -13,6 +14,7 @@ import { notChecked } from '../check/wording';
 import { placeOf, type Context, type Place } from '../deployment/context';
 import type { Tool } from '../deployment/deployment';
 import { sourceKey, type RemoteUse } from '../remote/source';
+import { checkShard, type Shard } from './shard';
 import { describeUnpaired, findUnpairedValues, type UnpairedValues } from './unpaired';
 import type { WorkItem } from './work-items';
 import type { OnProgress, Worklist } from './worklist';
@@ -93,19 +95,28 @@ export async function buildReport(
   workspaces: readonly Workspace[],
   tasks: 'all' | 'no-searches',
   onProgress?: OnProgress,
+  shard?: Shard,
 ): Promise<Report> {
   const checked: CheckedItem[] = [];
+  /** With those of other shards that were checked too. */
+  const seen: CheckedItem[] = [];
   const unrendered: Finding[] = [];
   for (const { worklist, scope } of workspaces) {
-    const items = await worklist.checkAll(scope, ({ task }) => tasks === 'all' || task !== 'search', onProgress);
+    const isWanted = ({ task }: WorkItem): boolean => tasks === 'all' || task !== 'search';
+    const { items, isOwn } = shard
+      ? await checkShard(worklist, scope, shard, onProgress)
+      : { items: await worklist.checkAll(scope, isWanted, onProgress), isOwn: () => true };
     const own = items.map((item) => ({ worklist, item, result: worklist.resultOf(item) as CheckResult }));
-    for (const each of own) checked.push(each);
+    for (const each of own) seen.push(each);
+    for (const each of own) if (isOwn(each.item)) checked.push(each);
+    if (shard && shard.index > 1) continue;
     for (const path of scope.paths) unrendered.push(...reportUnrendered(worklist.context, path, own));
     unrendered.push(...reportUnpaired(worklist.context, own));
   }
   const first = (workspaces[0] as Workspace).worklist.context;
-  const all = mergeFindings(first.workingFolder, [...checked.flatMap(({ result }) => result.findings), ...unrendered]);
+  const merged = mergeFindings(first.workingFolder, [...seen.flatMap(({ result }) => result.findings), ...unrendered]);
   const sources = new Map(checked.flatMap((each) => each.result.findings.map(({ at }) => [at, each] as const)));
+  const all = shard ? merged.filter(({ at }) => sources.has(at) || unrendered.some((each) => each.at === at)) : merged;
   return {
     findings: all.filter(({ isHidden }) => !isHidden),
     skipped: all.flatMap(({ at, message, problem, deployments }) =>
@@ -201,26 +212,32 @@ function count(checked: readonly CheckedItem[]): ReportCounts {
   return { ...counts, charts: charts.size };
 }
 
-/** Past this much text, no more fixes are given for one file or render: each costs a new parse of its document. */
+/** Past this much text, no more fixes are given for one render, or one object of a plain file: each is checked anew. */
 const FIX_BUDGET_CHARACTERS = 4_000_000;
 /** Each such check also makes all of its findings again. */
 const CHARACTERS_PER_FINDING = 1000;
 const LEAST_COST = 2000;
 
 function fixesWithinBudget(sources: ReadonlyMap<Place, CheckedItem>): Report['fixesFor'] {
-  const spent = new Map<CheckedItem, number>();
+  const spent = new WeakMap<object, number>();
   // Findings come sorted by place, so those of one check mostly come together.
   let last: { source: CheckedItem; inspection: Inspection } | undefined;
   return async (finding) => {
     const source = sources.get(finding.at);
     if (!source || !finding.hasFixes) return [];
     const { worklist, item, result } = source;
-    const cost = spent.get(source) ?? 0;
-    if (FIX_BUDGET_CHARACTERS - cost <= CHARACTERS_PER_FINDING * result.findings.length) return [];
+    const isSpent = FIX_BUDGET_CHARACTERS - (spent.get(source) ?? 0) <= CHARACTERS_PER_FINDING * result.findings.length;
+    if (isSpent && item.deployment.tool) return [];
     if (last?.source !== source) last = { source, inspection: await worklist.inspect(item) };
-    const document = traceFinding(last.inspection, finding)?.evidence?.resource.source.document;
+    const scope = worklist.fixScope();
+    const evidence = traceFinding(last.inspection, finding)?.evidence;
+    const excerpt = evidence && !item.deployment.tool ? findExcerpt(scope.context, evidence) : undefined;
+    const payer = excerpt && evidence ? evidence.resource : source;
+    const cost = spent.get(payer) ?? 0;
+    if (excerpt ? cost >= FIX_BUDGET_CHARACTERS : isSpent) return [];
+    const length = excerpt ? excerpt.end - excerpt.start : (evidence?.resource.source.document.text.length ?? 0);
     // A finding has about three fixes.
-    spent.set(source, cost + LEAST_COST + 3 * (document?.text.length ?? 0));
-    return offerFixes(worklist.fixScope(), last.inspection, finding);
+    spent.set(payer, cost + LEAST_COST + 3 * length);
+    return offerFixes(scope, last.inspection, finding);
   };
 }

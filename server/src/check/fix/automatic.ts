@@ -50,10 +50,11 @@ export async function assessHarm(trial: FixTrial): Promise<Harm> {
 }
 
 /** Whether the edited files are plain YAML that reads as before, as after the removal of a key that is overridden. */
-function hasSameData({ scope: { context }, texts }: FixTrial): boolean {
+function hasSameData({ scope: { context }, texts, excerpt }: FixTrial): boolean {
   return [...texts].every(([file, text]) => {
     if (isTemplateFile(file)) return false;
-    const [before, after] = [context.documents.parseStream(textOf(context, file)), context.documents.parseStream(text)];
+    const before = context.documents.parseStream(excerpt?.before.text ?? textOf(context, file));
+    const after = context.documents.parseStream(excerpt?.after.text ?? text);
     return before.every(({ document }, index) => isSameData(document.root, after[index]?.document.root));
   });
 }

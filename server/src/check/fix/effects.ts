@@ -9,6 +9,7 @@ import type { Resource } from '../../kube/resource';
 import { BadSettings } from '../../settings/file';
 import { isSameData } from '../../syntax/yaml/compare';
 import type { Job } from '../check';
+import type { FindingContext } from '../finding';
 
 /** What fixes are tried against. It stands for one version of the files. */
 export interface FixScope {
@@ -30,6 +31,7 @@ export interface ReadingDeployment {
 export interface Effect {
   readonly job: Job;
   readonly before: DeploymentOutput;
+  /** For its problems and its values. The objects are in `changed`. */
   readonly after: DeploymentOutput;
   /** What the render read before the edit. */
   readonly reads: Reads;
@@ -55,20 +57,36 @@ export async function findEffect(
   { job, after: redeclared, isRedeclared }: ReadingDeployment,
 ): Promise<Effect | undefined> {
   await edited.pause();
-  const outputs = outputsByScope.get(scope) ?? new LRUCache({ max: KEPT_RENDERS });
-  outputsByScope.set(scope, outputs);
-  let known = outputs.get(job.deployment.id);
-  if (!known) {
-    const reads = noReads();
-    known = { output: await render(recording(scope.context, reads), job.deployment), reads };
-    outputs.set(job.deployment.id, known);
-  }
-  const { output: before, reads } = known;
+  const { output: before, reads } = await renderUnedited(scope, job);
   // One whose render stopped early has not read all that it would.
   const mayRead = before.problems.length > 0 || files.some((file) => reads.contents.has(edited.files.realPath(file)));
   if (!isRedeclared && !mayRead) return undefined;
   const after = redeclared ? await render(edited, redeclared) : { renderings: [], problems: [] };
   return { job, before, after, reads, changed: listChanged(before, after) };
+}
+
+/** For an edit that turns one object into `fixed`, and is known to do nothing else. */
+export async function effectOnObject(
+  scope: FixScope,
+  job: Job,
+  { rendering, resource }: FindingContext,
+  fixed: readonly Resource[],
+): Promise<Effect> {
+  const { output, reads } = await renderUnedited(scope, job);
+  const changed = pairChanged(rendering, [resource], fixed);
+  return { job, before: output, after: output, reads, changed };
+}
+
+async function renderUnedited(scope: FixScope, { deployment }: Job): Promise<{ output: DeploymentOutput; reads: Reads }> {
+  const outputs = outputsByScope.get(scope) ?? new LRUCache({ max: KEPT_RENDERS });
+  outputsByScope.set(scope, outputs);
+  let known = outputs.get(deployment.id);
+  if (!known) {
+    const reads = noReads();
+    known = { output: await render(recording(scope.context, reads), deployment), reads };
+    outputs.set(deployment.id, known);
+  }
+  return known;
 }
 
 async function render(context: Context, deployment: Deployment): Promise<DeploymentOutput> {
@@ -87,10 +105,14 @@ function listChanged(before: DeploymentOutput, after: DeploymentOutput): Changed
     const edited = now?.[index]?.resources ?? [];
     // A repeated key stops kustomize, so its fix makes all of the overlay's objects appear.
     if (rendering.resources.length === 0) return [];
-    return Array.from({ length: Math.max(rendering.resources.length, edited.length) }, (_, position) => ({
-      rendering,
-      before: rendering.resources[position],
-      after: edited[position],
-    })).filter((pair) => !isSameData(pair.before?.root, pair.after?.root));
+    return pairChanged(rendering, rendering.resources, edited);
   });
+}
+
+function pairChanged(rendering: Rendering, old: readonly Resource[], edited: readonly Resource[]): ChangedObject[] {
+  return Array.from({ length: Math.max(old.length, edited.length) }, (_, position) => ({
+    rendering,
+    before: old[position],
+    after: edited[position],
+  })).filter(({ before, after }) => !isSameData(before?.root, after?.root));
 }

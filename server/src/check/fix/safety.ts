@@ -31,6 +31,9 @@ export interface UnsafeChange {
 
 const ANY_ROLLOUT: readonly Rollout[] = ['server-side-forced', 'helm-server-side', 'replace'];
 
+/** The trials of one scope share what was rendered before the edit. */
+const historiesByOutput = new WeakMap<Effect['before'], History[]>();
+
 /** A fix is safe only where this gives nothing: in every deployment that reads the file, and from every baseline. */
 export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<UnsafeChange> {
   const { context } = trial.scope;
@@ -38,7 +41,9 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
     const effect = await trial.effectOn(reader);
     if (!effect) continue;
     const { deployment } = effect.job;
-    const histories = await readHistories(context, effect.job, effect.before, effect.reads);
+    const histories =
+      historiesByOutput.get(effect.before) ?? (await readHistories(context, effect.job, effect.before, effect.reads));
+    historiesByOutput.set(effect.before, histories);
     const unsafe = (
       rendering: Rendering,
       resource: Resource,

@@ -14,7 +14,7 @@ import { symbolsIn } from '../../references/symbols';
 import { toData, type YamlNode } from '../../syntax/yaml/tree';
 import type { Finding } from '../finding';
 import type { ProposedFix } from './edits';
-import type { ChangedObject, Effect } from './effects';
+import type { ChangedObject, Effect, FixScope } from './effects';
 import { isTemplateFile } from './template-twins';
 import type { FixTrial } from './trial';
 import { isReadWhenSwitchedOn } from './value-twins';
@@ -56,7 +56,7 @@ export async function describeSideEffects(
     for (const object of effect.changed) {
       const { rendering, before, after } = object;
       if (!before || !after || identityOf(before) !== identityOf(after)) return undefined;
-      if (removedPortNames(object).some((name) => isPortUsed(context, effect, rendering, before, name)))
+      if (removedPortNames(object).some((name) => isPortUsed(trial.scope, effect, rendering, before, name)))
         return undefined;
       // Another release prints the same object under its own name.
       const isOther =
@@ -108,19 +108,39 @@ function removedPortNames({ rendering, before, after }: ChangedObject): string[]
 }
 
 /** By a probe, a Service or the like: in the same render, in a template that is switched off, or in any manifest. */
-function isPortUsed(context: Context, { reads }: Effect, rendering: Rendering, owner: Resource, name: string): boolean {
+function isPortUsed(scope: FixScope, { reads }: Effect, rendering: Rendering, owner: Resource, name: string): boolean {
+  const { context } = scope;
   const namesIt = (file: string): boolean =>
     Array.from(textOf(context, file).matchAll(/port(?:name)?: *["']?([\w-]+)/gi)).some(([, used]) => used === name);
   if (rendering.from.kind === 'chart' && [...reads.contents].filter(isTemplateFile).some(namesIt)) return true;
-  const neighbours = (rendering.from.kind === 'overlay' ? [] : context.inventory.listFiles(context))
-    .filter(
-      (file) => file !== rendering.file && textOf(context, file).includes(name) && !chartOwning(context.files, file),
-    )
-    .flatMap((file) => resourcesInFile(context, file));
-  const occurrences = symbolsIn(rendering.table, [...rendering.resources, ...neighbours]).get(name) ?? [];
-  return occurrences.some(
-    (each) =>
-      each.role === 'reference' &&
-      resolve(each).some(({ resource, scope }) => resource === owner && scope.kind.endsWith('port')),
+  let known = portUsesByScope.get(scope);
+  if (known?.rendering !== rendering) portUsesByScope.set(scope, (known = { rendering, owners: new Map() }));
+  const owners = known.owners.get(name) ?? findOwnersOfUsedPort(context, known, name);
+  known.owners.set(name, owners);
+  return owners.has(owner);
+}
+
+/** The fixes of one rendering are tried in turn, and share what is known of its ports. */
+interface PortUses {
+  readonly rendering: Rendering;
+  /** By name, the objects whose port of that name is used. */
+  readonly owners: Map<string, ReadonlySet<Resource>>;
+  symbols?: { readonly neighbours: string; readonly index: ReturnType<typeof symbolsIn> };
+}
+
+const portUsesByScope = new WeakMap<FixScope, PortUses>();
+
+function findOwnersOfUsedPort(context: Context, known: PortUses, name: string): Set<Resource> {
+  const { from, file: own, table, resources } = known.rendering;
+  const files = (from.kind === 'overlay' ? [] : context.inventory.listFiles(context)).filter(
+    (file) => file !== own && textOf(context, file).includes(name) && !chartOwning(context.files, file),
   );
+  const neighbours = files.join('\0');
+  if (known.symbols?.neighbours !== neighbours) {
+    const others = files.flatMap((file) => resourcesInFile(context, file));
+    known.symbols = { neighbours, index: symbolsIn(table, [...resources, ...others]) };
+  }
+  const references = (known.symbols.index.get(name) ?? []).filter(({ role }) => role === 'reference');
+  const used = references.flatMap((each) => resolve(each)).filter(({ scope }) => scope.kind.endsWith('port'));
+  return new Set(used.map(({ resource }) => resource));
 }

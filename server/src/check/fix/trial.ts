@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { EditedFiles } from '../../base/edited-files';
 import { groupBy } from '../../base/group';
 import { applyEdits, type FileEdit } from '../../base/span';
-import { textOf } from '../../deployment/context';
+import { textOf, type Context } from '../../deployment/context';
 import { needsKustomize } from '../../deployment/deployment';
 import { editsFor } from '../../edit/apply-intent';
 import { isMap, type Data } from '../../kube/data';
@@ -12,7 +12,8 @@ import { toData } from '../../syntax/yaml/tree';
 import { runJob, type Inspection } from '../check';
 import type { Evidence, Finding } from '../finding';
 import { editsForFixes, type ProposedFix } from './edits';
-import { findEffect, type Effect, type FixScope, type ReadingDeployment } from './effects';
+import { effectOnObject, findEffect, type Effect, type FixScope, type ReadingDeployment } from './effects';
+import { checkExcerpt } from './excerpt';
 
 /** Some fixes, applied to a copy of the files. */
 export interface FixTrial {
@@ -21,6 +22,8 @@ export interface FixTrial {
   readonly edits: readonly FileEdit[];
   /** The new text of each edited file. */
   readonly texts: ReadonlyMap<string, string>;
+  /** Set where the one edited object was checked alone. */
+  readonly excerpt: ReturnType<typeof checkExcerpt>;
   /** The fixes' own deployment first, and the slow ones last. */
   readonly readers: readonly ReadingDeployment[];
   /** Rendered on the first call. */
@@ -49,8 +52,12 @@ export async function tryFixes(
   const deployment = readers.find(isOwn)?.after;
   if (!deployment) return undefined;
 
-  const after = await runJob(edited, { ...before.job, deployment, formers: [], cluster: undefined });
-  const allowed = groupBy(before.findings.filter(tellsAgainstFix), signatureOf);
+  const excerpt = readers.find(isOwn)?.isRedeclared ? undefined : tryInExcerpt(context, proposals, edits);
+  if (excerpt?.after.isBroken) return undefined;
+  const after = excerpt
+    ? { findings: excerpt.after.findings, renderings: [] }
+    : await runJob(edited, { ...before.job, deployment, formers: [], cluster: undefined });
+  const allowed = groupBy((excerpt?.before ?? before).findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
   // A value that was lost may well bring a repeat with it, which is then shown.
   const isRevealing = proposals.some(({ finding }) => finding.code === 'unread-value');
@@ -59,6 +66,7 @@ export async function tryFixes(
 
   const fixedResource = ({ rendering, resource }: Evidence): Resource | undefined => {
     const fixed =
+      excerpt?.after.resources[0] ??
       after.renderings[before.renderings.indexOf(rendering)]?.resources[rendering.resources.indexOf(resource)];
     return fixed?.kind === resource.kind ? fixed : undefined;
   };
@@ -69,11 +77,24 @@ export async function tryFixes(
   if (!isAsMeant) return undefined;
   const effects = new Map<ReadingDeployment, Promise<Effect | undefined>>();
   const effectOn = (reader: ReadingDeployment): Promise<Effect | undefined> => {
-    const effect = effects.get(reader) ?? findEffect(scope, edited, files, reader);
+    const effect = 
+      effects.get(reader) ??
+      (excerpt && isOwn(reader)
+        ? effectOnObject(scope, reader.job, proposals[0]!.evidence, excerpt.after.resources)
+        : findEffect(scope, edited, files, reader));
     effects.set(reader, effect);
     return effect;
   };
-  return { scope, proposals, edits, texts, readers, effectOn, fixedResource };
+  return { scope, proposals, edits, texts, excerpt, readers, effectOn, fixedResource };
+}
+
+/** For fixes of one object whose findings also show when it stands alone. */
+function tryInExcerpt(context: Context, proposals: readonly ProposedFix[], edits: readonly FileEdit[]): FixTrial['excerpt'] {
+  const [first] = proposals;
+  if (!first || proposals.some(({ evidence }) => evidence.resource !== first.evidence.resource)) return undefined;
+  const excerpt = checkExcerpt(context, first.evidence, edits);
+  const shown = new Set(excerpt?.before.findings.map(signatureOf));
+  return proposals.every(({ finding }) => !tellsAgainstFix(finding) || shown.has(signatureOf(finding))) ? excerpt : undefined;
 }
 
 /** A fix may leave a valid pair or an idle value, and what its deploy does is graded apart. */

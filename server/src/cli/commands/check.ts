@@ -29,6 +29,7 @@ interface CheckFlags extends SelectionFlags, ClusterFlags, NetworkFlags, Thresho
   readonly fetch?: boolean;
   readonly format: keyof typeof FORMATS;
   readonly writeAccepted?: string;
+  readonly shard?: Selection['shard'];
 }
 
 export async function check(invocation: Invocation, paths: string[], flags: CheckFlags): Promise<Status> {
@@ -38,7 +39,7 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   if (!flags.fetch && (flags.allowHost ?? flags.mirror ?? flags.onlyAllowedHosts)) {
     throw new UsageError('--allow-host, --only-allowed-hosts and --mirror need --fetch, since check alone is offline.');
   }
-  const selection = { ...named, cluster: await connectIfAsked(invocation, flags) };
+  const selection = { ...named, shard: flags.shard, cluster: await connectIfAsked(invocation, flags) };
   const fetched = flags.fetch ? await fetchAndCheck(invocation, selection, flags) : undefined;
   if (writeAccepted !== undefined) {
     const acceptance = await withProgress(terminal, 'Recording', (onProgress) =>
