@@ -1,6 +1,6 @@
 import { diffLines } from 'diff';
 import { PathSet } from '../base/paths';
-import type { FileEdit } from '../base/span';
+import { encloses, type FileEdit } from '../base/span';
 import { findingKey, type Finding } from '../check/finding';
 import type { FixScope } from '../check/fix/effects';
 import { findExcerpt } from '../check/fix/excerpt';
@@ -42,9 +42,9 @@ function isLarge({ context, findings, inspections }: FileView, finding: Finding)
   const own = inspections.find(({ job }) => job.deployment.id === finding.foundBy);
   const evidence = own && traceFinding(own, finding)?.evidence;
   const excerpt = evidence && findExcerpt(context, evidence);
-  if (excerpt) return excerpt.end - excerpt.start > LONG_DOCUMENT;
-  const document = evidence?.resource.source.document;
-  return findings.length > MANY_FINDINGS || (document?.text.length ?? 0) > LONG_DOCUMENT;
+  const checked = excerpt ? findings.filter(({ at }) => encloses(excerpt, at)) : findings;
+  const length = excerpt ? excerpt.end - excerpt.start : (evidence?.resource.source.document.text.length ?? 0);
+  return checked.length > MANY_FINDINGS || length > LONG_DOCUMENT;
 }
 
 const MANY_FINDINGS = 500;
