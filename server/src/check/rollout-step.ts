@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from 'pathe';
 import type { Resource } from '../kube/resource';
-import type { Rollout } from '../predict/rollout';
+import type { Rollout, Rollouts } from '../predict/rollout';
 import { asCode, shellWord } from '../base/quote';
 import type { DeclaredDeploy } from '../deployment/deployment';
 import type { RenderedFrom } from '../deployment/rendering';
@@ -36,19 +36,20 @@ const ONE_OFF_SYNC =
   'it does not get there first.';
 
 /** Says, for the user's own tool, the first of `rollouts` that it can do. */
-export function rolloutStep(context: RolloutContext, rollouts: readonly Rollout[]): RolloutStep {
+export function rolloutStep(context: RolloutContext, rollouts: Rollouts): RolloutStep {
   const { kind, apiVersion } = context.resource;
   if ((kind === 'Pod' && apiVersion === 'v1') || (kind === 'Job' && apiVersion === 'batch/v1')) {
     return deleteFirst(context, `A ${kind} cannot be changed in place`);
   }
-  if (kind === 'PersistentVolume' && apiVersion === 'v1' && rollouts.length === 0)
+  if (kind === 'PersistentVolume' && apiVersion === 'v1' && !PREFERENCE.some((each) => rollouts.includes(each)))
     return { text: 'Give the new PersistentVolume a name of its own.', brief: 'rename the volume' };
   const steps = listSteps(context);
   steps.recreate = {
     ...deleteFirst(context, 'No update of this Service gets it right'),
     caveat: 'Until that deploy the Service takes no traffic, and it comes back with new addresses and node ports.',
   };
-  const [step] = PREFERENCE.filter((rollout) => rollouts.includes(rollout)).flatMap((rollout) => steps[rollout] ?? []);
+  const best = PREFERENCE.find((rollout) => steps[rollout] && rollouts.includes(rollout));
+  const step = best && steps[best];
   const text = 'No deploy command gets this right while the file has the other findings; fix those first.';
   return step ?? { text, brief: 'fix the other findings first' };
 }

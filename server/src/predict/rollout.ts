@@ -29,27 +29,43 @@ export type Rollout =
  * predicted as if their own tool had deployed the old manifest.
  */
 export function workingRollouts(change: ObjectChange): Rollout[] {
+  const tests = listTests(change);
+  return (Object.keys(tests) as Rollout[]).filter((rollout) => tests[rollout]());
+}
+
+export interface Rollouts {
+  includes(rollout: Rollout): boolean;
+}
+
+/** The same, each predicted only when it is asked about. The first that is tried mostly works. */
+export function rolloutsOnDemand(change: ObjectChange): Rollouts {
+  const tests = listTests(change);
+  return { includes: (rollout) => tests[rollout]() };
+}
+
+function listTests(change: ObjectChange): Record<Rollout, () => boolean> {
   const { method, deployedWith } = change;
   const tool = knownTool(change);
   const worksInHelm4 = (forceConflicts: boolean): boolean =>
     tool !== 'kubectl' &&
     deployedWith !== 'create' &&
     endsRight({ ...change, method: 'server-side', tool: 'helm', forceConflicts });
-  const [unforced, replace] = [worksInHelm4(false), endsRight({ ...change, method: 'replace' })];
-  const works: Record<Rollout, boolean> = {
-    'server-side-forced':
+  let [isUnforcedRight, isReplaceRight]: (boolean | undefined)[] = [];
+  const unforced = (): boolean => (isUnforcedRight ??= worksInHelm4(false));
+  const replace = (): boolean => (isReplaceRight ??= endsRight({ ...change, method: 'replace' }));
+  return {
+    'server-side-forced': () =>
       tool !== 'helm' &&
       endsRight({ ...change, method: 'server-side', tool: 'kubectl', forceConflicts: true, needsArgoDiff: false }),
     'helm-server-side': unforced,
-    'helm-server-side-forced': !unforced && worksInHelm4(true),
-    'client-side':
+    'helm-server-side-forced': () => !unforced() && worksInHelm4(true),
+    'client-side': () =>
       method === 'server-side' && deployedWith === method && endsRight({ ...change, method: 'client-side' }),
     replace,
-    twice: endsRight(change, 'after'),
-    'old-file-first': deployedWith !== method && endsRight(change, 'before'),
-    recreate: !replace && change.schema.shape.type === 'Service' && endsRight({ ...change, isRecreated: true }),
+    twice: () => endsRight(change, 'after'),
+    'old-file-first': () => deployedWith !== method && endsRight(change, 'before'),
+    recreate: () => !replace() && change.schema.shape.type === 'Service' && endsRight({ ...change, isRecreated: true }),
   };
-  return (Object.keys(works) as Rollout[]).filter((rollout) => works[rollout]);
 }
 
 /** Whether a change is sure to leave the right object, if one of its manifests is first deployed with the same command. */

@@ -7,7 +7,7 @@ import { hookHandling } from '../../kube/hooks';
 import { repeatsBy, type KeyedList } from '../../kube/lists';
 import type { Resource } from '../../kube/resource';
 import { predict, type ObjectChange } from '../../predict/predict';
-import { workingRollouts, type Rollout } from '../../predict/rollout';
+import { rolloutsOnDemand, type Rollout, type Rollouts } from '../../predict/rollout';
 import { changeOf } from '../../rules/common/change';
 import { assumeUnknownPorts } from '../../rules/common/unknown-ports';
 import { toData } from '../../syntax/yaml/tree';
@@ -48,7 +48,7 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
       rendering: Rendering,
       resource: Resource,
       deploy: Deploy,
-      rollouts: readonly Rollout[],
+      rollouts: Rollouts,
     ): UnsafeChange => ({
       deployment: deployment.id,
       isOfBase: rendering.from.kind === 'file' && rendering.from.overlays !== undefined,
@@ -94,14 +94,14 @@ async function findRollouts(
   { isBaselineMissing }: FixScope,
   histories: readonly History[],
   { rendering, before, after, deploy }: EditedObject,
-): Promise<readonly Rollout[] | undefined> {
+): Promise<Rollouts | undefined> {
   if (hookHandling(before, deploy.tool) !== 'updated') return undefined;
   const schema = rendering.table(before.apiVersion, before.kind);
   const asItStands: FormerObject = { rendering, resource: before, deploy: () => ({}) };
   const change = (over: Deploy, old: Resource | undefined, now: Resource): ObjectChange =>
     assumeUnknownPorts(changeOf(schema, over, old, now));
-  const rolloutsOver = (version: FormerObject): Rollout[] =>
-    workingRollouts(change(deployOver(version, deploy), version.resource, after));
+  const rolloutsOver = (version: FormerObject): Rollouts =>
+    rolloutsOnDemand(change(deployOver(version, deploy), version.resource, after));
   const isRisky = changesTwins(listsOf(rendering, before), listsOf(rendering, after));
   if (histories.length === 0 || isBaselineMissing) {
     // With no baseline the stated method is trusted.

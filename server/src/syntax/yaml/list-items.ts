@@ -17,7 +17,7 @@ export function findListItems(text: string): ListLayout | undefined {
 }
 
 function findBlockItems(text: string): ListLayout | undefined {
-  const key = /(?<=^|\n)items: *(?:(?<= )#.*)?\r?\n/.exec(text);
+  const key = (text.startsWith('items:') || text.includes('\nitems:')) && /^items:(?: +#.*| *)\r?\n/m.exec(text);
   if (!key) return undefined;
   const starts: number[] = [];
   let [end, column] = [text.length, -1];
