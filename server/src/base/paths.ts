@@ -20,10 +20,14 @@ export function nearestTo<Item>(
   items: readonly Item[],
   pathOf: (item: Item) => string,
 ): Item | undefined {
+  return nearestFirst(path, items, pathOf)[0];
+}
+
+export function nearestFirst<Item>(path: string, items: readonly Item[], pathOf: (item: Item) => string): Item[] {
   const above = foldersUpFrom(path);
   const distance = (item: Item): number => above.filter((folder) => !isInside(folder, pathOf(item))).length;
   const depth = (item: Item): number => pathOf(item).split('/').length;
-  return items.toSorted((a, b) => distance(a) - distance(b) || depth(a) - depth(b))[0];
+  return items.toSorted((a, b) => distance(a) - distance(b) || depth(a) - depth(b));
 }
 
 /** The chart archive that a path such as `ARCHIVE.tgz/inner/file` leads into. */

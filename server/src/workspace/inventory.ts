@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { dirname, join } from 'pathe';
 import type { Files } from '../base/files';
 import { addTo } from '../base/group';
-import { nearestTo, PathSet } from '../base/paths';
+import { nearestFirst, nearestTo, PathSet } from '../base/paths';
 import { textOf, type Context, type RepositoryIndex } from '../deployment/context';
 import { crdAmong } from '../deployment/crds';
 import { CHART_FILE } from '../helm/chart/layout';
@@ -29,6 +29,7 @@ interface Indexes {
   readonly files: readonly string[];
   readonly charts: ReadonlyMap<string, readonly string[]>;
   readonly objects: ReadonlyMap<string, readonly string[]>;
+  readonly crdFiles: ReadonlyMap<string, readonly string[]>;
   readonly declaring: Record<NonNullable<FileFacts['deploys']>, PathSet>;
 }
 
@@ -37,7 +38,7 @@ export class Inventory implements RepositoryIndex {
   /** Counts the changes to its facts. */
   version = 0;
   private built: Indexes | undefined;
-  private readonly crds = new Map<string, Resource[]>();
+  private readonly crds = new Map<string, Resource | undefined>();
 
   constructor(
     private readonly documents: DocumentCache,
@@ -138,16 +139,17 @@ export class Inventory implements RepositoryIndex {
 
   findCrd(context: Context, group: string, kind: string, near: string): Resource | undefined {
     context.reads?.contents.add(Key.crds);
-    const name = `${kind}.${group}`;
-    let found = this.crds.get(name);
-    if (!found) {
-      // The key stands for these files, so that an edit beside a CRD makes nothing else stale.
-      const unrecorded = { ...context, files: context.unrecordedFiles ?? context.files };
-      const files = this.files.filter((file) => this.facts.get(file)?.crds);
-      found = this.readObjects(unrecorded, files, mayDefine(group, kind)).filter((crd) => crdAmong([crd], group, kind));
-      this.crds.set(name, found);
+    // The key stands for these files, so that an edit beside a CRD makes nothing else stale.
+    const unrecorded = { ...context, files: context.unrecordedFiles ?? context.files };
+    const files = this.indexes.crdFiles.get(kind.replace(/\W.*/s, '')) ?? [];
+    for (const file of nearestFirst(near, files, (each) => each)) {
+      const key = `${kind}.${group} ${file}`;
+      if (!this.crds.has(key)) {
+        this.crds.set(key, crdAmong(this.readObjects(unrecorded, [file], mayDefine(group, kind)), group, kind));
+      }
+      if (this.crds.get(key)) return this.crds.get(key);
     }
-    return nearestTo(near, found, ({ source, root }) => source.originOf(root).file);
+    return undefined;
   }
 
   findObjects(context: Context, kind: string, name: string): Resource[] {
@@ -175,8 +177,10 @@ export class Inventory implements RepositoryIndex {
     if (this.built) return this.built;
     const files = [...this.facts.keys()].sort();
     const [charts, objects] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    const crdFiles = new Map<string, string[]>();
     for (const file of files) {
       const facts = this.facts.get(file);
+      for (const kind of facts?.crdKinds ?? []) addTo(crdFiles, kind, file);
       if (facts?.chartName !== undefined) addTo(charts, facts.chartName, dirname(file));
       for (const object of new Set(facts?.objects ?? facts?.names)) addTo(objects, object, file);
     }
@@ -186,6 +190,7 @@ export class Inventory implements RepositoryIndex {
       files,
       charts,
       objects,
+      crdFiles,
       declaring: { anything: deploying('anything'), charts: deploying('charts') },
     });
   }

@@ -30,6 +30,8 @@ export interface FileFacts {
   readonly markers?: readonly string[];
   /** A digest of its CRDs. They are large, so they are parsed only when a custom resource asks for one. */
   readonly crds?: string;
+  /** The first word of each `kind` in its CRDs, among which are the kinds that they define. */
+  readonly crdKinds?: readonly string[];
   /** Whether it holds objects from a cluster, or what Helm printed. */
   readonly isLive?: boolean;
   readonly isHelmOutput?: boolean;
@@ -48,7 +50,8 @@ export function scanFile(documents: DocumentCache, files: Files, file: string): 
     if (kustomization) return { kustomization, names: [...listNames(text)] };
     const markers = MARKERS.filter((marker) => text.includes(marker));
     const content = isToolSource(file) ? {} : { ...scanManifest(text), outline: outlineFile(documents, file, text) };
-    return { ...content, markers: markers.length > 0 ? markers : undefined };
+    // A slice keeps its whole file alive in V8; a clone does not.
+    return { ...structuredClone(content), markers: markers.length > 0 ? markers : undefined };
   } catch (error) {
     // It is reported when the file itself is checked.
     if (error instanceof UnreadableFile) return {};
@@ -92,9 +95,14 @@ function scanManifest(text: string): FileFacts {
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
     crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,
+    crdKinds: crds.length > 0 ? [...new Set(crds.flatMap(listKinds))] : undefined,
     isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && /helm/i.test(text),
     isHelmOutput: text.includes('# Source: '),
   };
+}
+
+function listKinds(text: string): string[] {
+  return Array.from(text.matchAll(/kind"?: *["']?(\w+)/g), ([, kind = '']) => kind);
 }
 
 /** Each value of a field called `name`, which takes in the names of the objects. */

@@ -140,7 +140,6 @@ function findOwnersOfUsedPort(context: Context, known: PortUses, name: string): 
     const others = files.flatMap((file) => resourcesInFile(context, file));
     known.symbols = { neighbours, index: symbolsIn(table, [...resources, ...others]) };
   }
-  const references = (known.symbols.index.get(name) ?? []).filter(({ role }) => role === 'reference');
-  const used = references.flatMap((each) => resolve(each)).filter(({ scope }) => scope.kind.endsWith('port'));
-  return new Set(used.map(({ resource }) => resource));
+  const used = (known.symbols.index.get(name) ?? []).flatMap((each) => (each.role === 'reference' ? resolve(each) : []));
+  return new Set(used.filter(({ scope }) => scope.kind.endsWith('port')).map(({ resource }) => resource));
 }
