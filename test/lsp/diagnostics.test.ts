@@ -34,6 +34,14 @@ test('a finding has its version, code, place and other entry, and the entry with
   expect(editor.publications('app.yaml').at(-1)).toMatchObject({ version: 2, diagnostics: [] });
 });
 
+test('edits that are already waiting are checked together', async () => {
+  const editor = await startEditor({ 'app.yaml': DUPLICATE });
+  await editor.open('app.yaml');
+  for (let edit = 0; edit < 100; edit++) editor.splice('app.yaml', 0, 0, '\n');
+  await eventually(() => editor.publications('app.yaml').at(-1).version).toBe(101);
+  expect(editor.publications('app.yaml').length).toBeLessThan(20);
+});
+
 test('the built program serves a client that declares nothing and has no folder', async () => {
   const program = join(import.meta.dirname, '../../dist/mergelint.js');
   const initialize = { workspaceFolders: null };

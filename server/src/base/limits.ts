@@ -4,7 +4,7 @@ const MEGABYTE = 1024 * 1024;
 export const LIMITS = {
   fileBytes: 32 * MEGABYTE,
   nestingLevels: 500,
-  /** About 10 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
+  /** About 7 MB of ordinary YAML in one document. The library's trees for many more would not fit a heap of 1 GB. */
   documentTokens: 3_000_000,
   /** All documents of one file, or items of a `List`, together, whose trees are kept while it is checked. */
   fileTokens: 15_000_000,

@@ -26,7 +26,7 @@ import { ADD_STACK, listStackActions } from './stacks';
 const FIX_ALL = `${CodeActionKind.SourceFixAll}.mergelint`;
 export const ACTION_KINDS = [CodeActionKind.QuickFix, FIX_ALL, ADD_STACK];
 
-/** Each fix is tried on a copy before it is offered. That takes longer the more findings the file has. */
+/** Each fix is tried on a copy before it is offered. In a render, that takes longer the more findings it has. */
 const mostFindingsOf = (total: number): number => (total > 100 ? 1 : 4);
 
 export async function codeActions(

@@ -18,8 +18,9 @@ export class Publisher {
     return this.sent.get(file)?.merged ?? [];
   }
 
+  /** Whether what was last sent of a file may be out of date. */
   owes(file: string): boolean {
-    return this.owed.has(file);
+    return this.owed.has(file) || this.suspected.has(file);
   }
 
   /** Asks that a file be sent once it is due, changed or not. */
