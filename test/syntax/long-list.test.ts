@@ -8,7 +8,16 @@ import { runs } from '../support/seed';
 
 const PADDING = 'x'.repeat(20_000);
 const LINES = [
-  ...['- a: 1\n', '- a: 1\n', '- b:\n  - 1\n', '- { a: 1 }\n', '-\n  a: 1\n', '- c: |+\n    text\n\n', '  a: 2\n', '  d:\n'],
+  ...[
+    '- a: 1\n',
+    '- a: 1\n',
+    '- b:\n  - 1\n',
+    '- { a: 1 }\n',
+    '-\n  a: 1\n',
+    '- c: |+\n    text\n\n',
+    '  a: 2\n',
+    '  d:\n',
+  ],
   ...['- e: "open\n', '- closed"\n', '- [1,\n', '- 2]\n', '- &x { a: 1 }\n', '- *x\n', '  <<: { a: 3 }\n', '- !t a\n'],
   ...['# comment\n', '\n', '  half\n', ' f: 1\n', '-\n', '- g: |2\n     text\n'],
 ];

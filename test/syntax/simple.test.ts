@@ -23,17 +23,43 @@ test.each([
   '{\n  "a":[\n    1,\n    null\n  ]\n}\n',
 ])('the shortcut takes %j', (text) => expect(agrees(text)).toBe(true));
 
-test.each(['a: &x 1\n', 'a: !!str 1\n', '<<: { a: 1 }\n', 'a: b: c\n', 'a:\n\tb: 1\n', 'a: .inf\n', '~: 1\n', 'a: "b\n'])(
-  'the shortcut leaves %j to the library',
-  (text) => expect(readSimpleYaml(text)).toBeUndefined(),
-);
+test.each([
+  'a: &x 1\n',
+  'a: !!str 1\n',
+  '<<: { a: 1 }\n',
+  'a: b: c\n',
+  'a:\n\tb: 1\n',
+  'a: .inf\n',
+  '~: 1\n',
+  'a: "b\n',
+])('the shortcut leaves %j to the library', (text) => expect(readSimpleYaml(text)).toBeUndefined());
 
-const SIGNS = [...'-:#"\'[]{},|>+?&*!\\<%.~\t\r\u00A0\u2028', ': ', '- ', ' #', '---', '\\n', '\\/', '<<', '.inf', '0x1F'];
+const SIGNS = [
+  ...'-:#"\'[]{},|>+?&*!\\<%.~\t\r\u00A0\u2028',
+  ': ',
+  '- ',
+  ' #',
+  '---',
+  '\\n',
+  '\\/',
+  '<<',
+  '.inf',
+  '0x1F',
+];
 const piece = fc.oneof(fc.constantFrom('a', 'b', 'one two', '1', ' ', '  ', '\n', '\n  '), fc.constantFrom(...SIGNS));
-const word = fc.oneof(fc.constantFrom('a', 'b', 'c', 'no', 'long words go here and on'), fc.string({ unit: piece, maxLength: 5 }));
+const word = fc.oneof(
+  fc.constantFrom('a', 'b', 'c', 'no', 'long words go here and on'),
+  fc.string({ unit: piece, maxLength: 5 }),
+);
 const { data } = fc.letrec((tie) => ({
   data: fc.dictionary(word, tie('value'), { minKeys: 1, maxKeys: 3 }),
-  value: fc.oneof({ maxDepth: 3 }, word, fc.constantFrom(null, 1), fc.array(tie('value'), { maxLength: 3 }), tie('data')),
+  value: fc.oneof(
+    { maxDepth: 3 },
+    word,
+    fc.constantFrom(null, 1),
+    fc.array(tie('value'), { maxLength: 3 }),
+    tie('data'),
+  ),
 }));
 const style = fc.record({
   indent: fc.constantFrom(1, 2, 4),
@@ -47,10 +73,13 @@ const style = fc.record({
 });
 const slips = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.oneof(piece, fc.constant(''))), { maxLength: 3 });
 const printed = fc.tuple(data, style, slips).map(([value, options, edits]) =>
-  edits.reduce((text, [at, length, typed]) => {
-    const start = at % (text.length + 1);
-    return text.slice(0, start) + typed + text.slice(start + length);
-  }, stringify(value, options as object)),
+  edits.reduce(
+    (text, [at, length, typed]) => {
+      const start = at % (text.length + 1);
+      return text.slice(0, start) + typed + text.slice(start + length);
+    },
+    stringify(value, options as object),
+  ),
 );
 
 const VALUES = ['', '', '', ' ', ' x', ' x # c', ' # c', ' |', ' >-', ' |+', ' "x', " 'x'", ' [x,', ' {}', '  x '];

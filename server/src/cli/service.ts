@@ -89,7 +89,8 @@ export function createService(host: Host): Service {
         await compareWithCluster(workspaces, selection);
         return { ...(await buildReport(workspaces, 'all', onProgress, selection.shard)), ...downloads };
       }),
-    check: (selection, onProgress) => namingThePlace(async () => buildReport(await open(selection), 'all', onProgress, selection.shard)),
+    check: (selection, onProgress) =>
+      namingThePlace(async () => buildReport(await open(selection), 'all', onProgress, selection.shard)),
     list: (selection, onProgress) =>
       namingThePlace(async () => buildReport(await open(selection), 'no-searches', onProgress)),
     fix: (selection, allow, onProgress) => namingThePlace(async () => fix(await open(selection), allow, onProgress)),

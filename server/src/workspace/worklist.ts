@@ -270,7 +270,9 @@ export class Worklist {
     const mayRead = ({ deployment: { possibleInputs } }: TreeNode): boolean =>
       possibleInputs !== undefined &&
       files.some((file) => picomatch.isMatch(relative(this.context.root, file), [...possibleInputs], { dot: true }));
-    const selected = [...new Set([...selectNodes(this.graph.nodes, scope), ...listUnboundedReaders(this.graph.nodes).filter(mayRead)])];
+    const selected = [
+      ...new Set([...selectNodes(this.graph.nodes, scope), ...listUnboundedReaders(this.graph.nodes).filter(mayRead)]),
+    ];
     const reads = (node: TreeNode): boolean =>
       mayRead(node) ||
       scope.overlaps(node.inputs.contents) ||

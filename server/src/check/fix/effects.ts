@@ -77,7 +77,10 @@ export async function effectOnObject(
   return { job, before: output, after: output, reads, changed };
 }
 
-async function renderUnedited(scope: FixScope, { deployment }: Job): Promise<{ output: DeploymentOutput; reads: Reads }> {
+async function renderUnedited(
+  scope: FixScope,
+  { deployment }: Job,
+): Promise<{ output: DeploymentOutput; reads: Reads }> {
   const outputs = outputsByScope.get(scope) ?? new LRUCache({ max: KEPT_RENDERS });
   outputsByScope.set(scope, outputs);
   let known = outputs.get(deployment.id);

@@ -79,17 +79,27 @@ export function checkExcerpt(
   const renamed = after.resources.filter((each) => identityOf(each) !== identityOf(evidence.resource));
   const isTaken = (each: Resource): boolean =>
     evidence.deployment.tool !== undefined ||
-    evidence.rendering.resources.some((other) => other.name === each.name && kindAndNameOf(other) === kindAndNameOf(each));
+    evidence.rendering.resources.some(
+      (other) => other.name === each.name && kindAndNameOf(other) === kindAndNameOf(each),
+    );
   const isRepeated = new Set(after.resources.map(kindAndNameOf)).size < after.resources.length;
   return isRepeated || renamed.some(isTaken) ? undefined : { before, after };
 }
 
 function checkText(outer: Context, evidence: Evidence, file: string, text: string): CheckedExcerpt {
-  const context: Context = { ...outer, files: new EditedFiles(outer.files, [[file, text]]), lines: new LRUCache({ max: 4 }) };
+  const context: Context = {
+    ...outer,
+    files: new EditedFiles(outer.files, [[file, text]]),
+    lines: new LRUCache({ max: 4 }),
+  };
   const { resources, problems } = readManifest(new DocumentCache(), file, text, { mustParse: true });
   const { deployment, rendering, deploy } = evidence;
-  const found = resources.flatMap((resource) => runRules(context, { deployment, rendering, resource, deploy }, ALL_RULES));
+  const found = resources.flatMap((resource) =>
+    runRules(context, { deployment, rendering, resource, deploy }, ALL_RULES),
+  );
   const wholeFile = linesOf(outer, file);
-  const findings = applySettings(context, deployment, [], found).filter(({ code }) => !isSuppressedInFile(wholeFile, code));
+  const findings = applySettings(context, deployment, [], found).filter(
+    ({ code }) => !isSuppressedInFile(wholeFile, code),
+  );
   return { text, resources, findings, isBroken: problems.length > 0 };
 }

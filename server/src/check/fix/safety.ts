@@ -44,12 +44,7 @@ export async function* findUnsafeChanges(trial: FixTrial): AsyncGenerator<Unsafe
     const histories =
       historiesByOutput.get(effect.before) ?? (await readHistories(context, effect.job, effect.before, effect.reads));
     historiesByOutput.set(effect.before, histories);
-    const unsafe = (
-      rendering: Rendering,
-      resource: Resource,
-      deploy: Deploy,
-      rollouts: Rollouts,
-    ): UnsafeChange => ({
+    const unsafe = (rendering: Rendering, resource: Resource, deploy: Deploy, rollouts: Rollouts): UnsafeChange => ({
       deployment: deployment.id,
       isOfBase: rendering.from.kind === 'file' && rendering.from.overlays !== undefined,
       resource: rendering.from.kind === 'values' ? undefined : resource,

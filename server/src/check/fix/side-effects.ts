@@ -140,6 +140,8 @@ function findOwnersOfUsedPort(context: Context, known: PortUses, name: string): 
     const others = files.flatMap((file) => resourcesInFile(context, file));
     known.symbols = { neighbours, index: symbolsIn(table, [...resources, ...others]) };
   }
-  const used = (known.symbols.index.get(name) ?? []).flatMap((each) => (each.role === 'reference' ? resolve(each) : []));
+  const used = (known.symbols.index.get(name) ?? []).flatMap((each) =>
+    each.role === 'reference' ? resolve(each) : [],
+  );
   return new Set(used.filter(({ scope }) => scope.kind.endsWith('port')).map(({ resource }) => resource));
 }

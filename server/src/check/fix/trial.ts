@@ -77,7 +77,7 @@ export async function tryFixes(
   if (!isAsMeant) return undefined;
   const effects = new Map<ReadingDeployment, Promise<Effect | undefined>>();
   const effectOn = (reader: ReadingDeployment): Promise<Effect | undefined> => {
-    const effect = 
+    const effect =
       effects.get(reader) ??
       (excerpt && isOwn(reader)
         ? effectOnObject(scope, reader.job, proposals[0]!.evidence, excerpt.after.resources)
@@ -89,12 +89,18 @@ export async function tryFixes(
 }
 
 /** For fixes of one object whose findings also show when it stands alone. */
-function tryInExcerpt(context: Context, proposals: readonly ProposedFix[], edits: readonly FileEdit[]): FixTrial['excerpt'] {
+function tryInExcerpt(
+  context: Context,
+  proposals: readonly ProposedFix[],
+  edits: readonly FileEdit[],
+): FixTrial['excerpt'] {
   const [first] = proposals;
   if (!first || proposals.some(({ evidence }) => evidence.resource !== first.evidence.resource)) return undefined;
   const excerpt = checkExcerpt(context, first.evidence, edits);
   const shown = new Set(excerpt?.before.findings.map(signatureOf));
-  return proposals.every(({ finding }) => !tellsAgainstFix(finding) || shown.has(signatureOf(finding))) ? excerpt : undefined;
+  return proposals.every(({ finding }) => !tellsAgainstFix(finding) || shown.has(signatureOf(finding)))
+    ? excerpt
+    : undefined;
 }
 
 /** A fix may leave a valid pair or an idle value, and what its deploy does is graded apart. */

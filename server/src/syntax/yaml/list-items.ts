@@ -50,5 +50,7 @@ function findJsonItems(text: string): ListLayout | undefined {
   }
   const isNext = ({ start }: Span, index: number): boolean =>
     index === 0 || text.slice(items[index - 1]?.end, start).trim() === ',';
-  return items.length > 0 && items.every(isNext) ? { items, before: '{"items":[', after: ']}', standIn: '0' } : undefined;
+  return items.length > 0 && items.every(isNext)
+    ? { items, before: '{"items":[', after: ']}', standIn: '0' }
+    : undefined;
 }

@@ -55,7 +55,8 @@ function parseWrapper(text: string, { items, standIn }: ListLayout): ((parts: Se
   const [from, to] = [items[0]!.start, items.at(-1)!.end];
   const { root, faults } = parseDocument(text.slice(0, from) + standIn + text.slice(to));
   const list = fieldOf(root, 'items');
-  if (faults.length > 0 || root?.kind !== 'mapping' || list?.kind !== 'sequence' || !standsAlone(root)) return undefined;
+  if (faults.length > 0 || root?.kind !== 'mapping' || list?.kind !== 'sequence' || !standsAlone(root))
+    return undefined;
   if (list.items.length !== 1 || list.items[0]?.start !== from + standIn.indexOf('0')) return undefined;
   return (parts) => {
     const nodes = parts.flatMap((part) => part.items);
@@ -109,10 +110,14 @@ function moveNode(node: YamlNode, move: Move): YamlNode {
     const items = node.items.map((item) => moveNode(item, move));
     moved = { kind: 'sequence', start, end, isFlow: node.isFlow, items, dashes: node.dashes.map(move) };
   } else {
-    const written = node.written.map(
-      ({ name, key, value }): Pair => ({ name, key: moveNode(key, move), value: moveNode(value, move), isMerge: false }),
-    );
-    const pairs = node.pairs === node.written ? written : [...new Map(written.map((pair) => [pair.name, pair])).values()];
+    const written = node.written.map(({ name, key, value }): Pair => ({
+      name,
+      key: moveNode(key, move),
+      value: moveNode(value, move),
+      isMerge: false,
+    }));
+    const pairs =
+      node.pairs === node.written ? written : [...new Map(written.map((pair) => [pair.name, pair])).values()];
     moved = { kind: 'mapping', start, end, isFlow: node.isFlow, written, pairs };
   }
   return node.properties ? { ...moved, properties: moveSpan(node.properties, move) } : moved;
