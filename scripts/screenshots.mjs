@@ -27,8 +27,7 @@ const settings = {
   'editor.occurrencesHighlight': 'off',
   'diffEditor.useInlineViewWhenSpaceIsLimited': false,
 };
-// A hover gets a quarter of the editor's height.
-const pageOptions = { viewport: { width: WIDTH, height: 1560 }, deviceScaleFactor: 1.5 };
+const pageOptions = { viewport: { width: WIDTH, height: 760 }, deviceScaleFactor: 1.5 };
 
 /** Two Applications of the example chart, which is served on loopback and downloaded. */
 async function makeRemoteWorkspace(remote) {
@@ -95,7 +94,6 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await save('hover', y - 8 * LINE, (await bottomOf(hover)) + 12);
 
   await mouse.move(WIDTH - 50, 100);
-  await page.setViewportSize({ width: WIDTH, height: 760 });
   await openFixes('Suppress');
   await save('quick-fix', y - 8 * LINE, (await bottomOf(row('Suppress'))) + 16);
 
@@ -122,7 +120,6 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   if (!(await page.locator(VIEW_HEADER).isVisible())) await keyboard.press('Control+b');
   await page.locator(VIEW_HEADER).click();
   await page.locator(VIEW_ROWS, { hasText: '1 warning' }).waitFor();
-  await page.setViewportSize({ width: WIDTH, height: 1000 });
   await page
     .locator('.view-line span', { hasText: /^port$/ })
     .last()

@@ -113,7 +113,7 @@ class DeploymentTree implements TreeDataProvider<ShownDeployment> {
     const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
     const folding = this.rows.length > MOST_UNFOLDED ? Collapsed : Expanded;
     const counts = Object.entries(findings).flatMap(([severity, count]) => (count > 0 ? counted(count, severity) : []));
-    const summary = [state.replace('-', ' '), ...(isAccepted ? ['accepted'] : []), ...counts].join(', ');
+    const summary = [...counts, state.replace('-', ' '), ...(isAccepted ? ['accepted'] : [])].join(', ');
     return Object.assign(new TreeItem(label, this.getChildren(row).length > 0 ? folding : None), {
       id: keyOf(row, id),
       description: summary,

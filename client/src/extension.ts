@@ -5,6 +5,7 @@ import { chooseDeployMethod, chooseValues } from './choices';
 import { createDeploymentsView } from './deployments-view';
 import { createExplainer } from './explain';
 import { createClient } from './language-client';
+import { servePreviews } from './preview-files';
 import { createStatusItems, statusOfActiveFile } from './status-items';
 
 let running: LanguageClient | undefined;
@@ -33,6 +34,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   context.subscriptions.push(
     log,
     explainer.provider,
+    servePreviews(client),
     client.onNotification(Method.statusChanged, () => statusChanged.fire()),
     ...createStatusItems(client, statusChanged.event),
     ...createDeploymentsView(client, statusChanged.event),

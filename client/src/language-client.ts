@@ -43,7 +43,8 @@ export function createClient(context: ExtensionContext, outputChannel: LogOutput
       window: {
         // The server shows only previews, and LSP cannot ask for the side.
         async showDocument({ uri, selection }) {
-          const place = { ...BESIDE, selection: client.protocol2CodeConverter.asRange(selection) };
+          const viewColumn = window.tabGroups.activeTabGroup.activeTab ? ViewColumn.Beside : ViewColumn.Active;
+          const place = { ...AS_PREVIEW, viewColumn, selection: client.protocol2CodeConverter.asRange(selection) };
           await commands.executeCommand('vscode.open', Uri.parse(uri), place);
           return { success: true };
         },
@@ -92,7 +93,7 @@ function createDiagnosticsHandler({ subscriptions }: ExtensionContext): Middlewa
   };
 }
 
-const BESIDE = { viewColumn: ViewColumn.Beside, preserveFocus: true, preview: true };
+const AS_PREVIEW = { preserveFocus: true, preview: true };
 
 /** The rules' pages come with the extension, so a code links to a command and not to a site. */
 function linkToRule(diagnostic: Diagnostic): Diagnostic {

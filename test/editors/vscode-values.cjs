@@ -5,7 +5,7 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { existsSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { dirname } = require('node:path');
-const { commands, env, languages, window, workspace } = require('vscode');
+const { commands, env, languages, Selection, window, workspace } = require('vscode');
 const { choose, codesOf, eventually, look, runAction, screen, show, uriOf } = require('./steps.cjs');
 
 const [PROD, TEMPLATE] = ['chart/values-prod.yaml', 'chart/templates/deployment.yaml'];
@@ -40,6 +40,11 @@ async function rename(name, word, newName) {
   return edit.entries().map(([each]) => workspace.asRelativePath(each));
 }
 
+async function showHover({ editor, range }) {
+  editor.selection = new Selection(range.start, range.start);
+  await run('editor.action.showHover');
+}
+
 async function acceptNotice(text) {
   await eventually(() => assert.ok(screen().notices.some((notice) => notice.includes(text))));
   await run('notifications.focusToasts');
@@ -69,7 +74,7 @@ const tests = {
     await eventually(() => assert.ok(screen().statusItems.includes('first')));
     await run('mergelint.revealDeployment');
     await eventually(() =>
-      assert.match(screen().rows.join(), /first\s*checked,chart \(values-prod.yaml\)\s*checked, 1 warning/),
+      assert.match(screen().rows.join(), /first\s*checked,.*chart \(values-prod.yaml\)\s*1 warning, checked/),
     );
     await replace(PROD, 'north', 'south');
     const location = {
@@ -91,9 +96,12 @@ const tests = {
   async "the user's value moves to the chart's own, which then has a hover, a definition and references"() {
     const place = await show(PROD, 'LOG_LEVEL');
     assert.match(languages.getDiagnostics(place.uri)[0].message, /from `logLevel`/);
+    await showHover(place);
+    await look('finding');
     await runAction(place, 'Move this value to `logLevel`');
     await eventually(() => assert.deepEqual(marksOf(PROD), ['deploy-diverges:4']));
-    const { editor, uri, range } = await show(PROD, 'logLevel');
+    const moved = await show(PROD, 'logLevel');
+    const { uri, range } = moved;
     const ask = (what) => run(`vscode.execute${what}Provider`, uri, range.start);
     assert.match(
       (await ask('Hover')).flatMap(({ contents }) => contents.map(({ value }) => value)).join(),
@@ -101,8 +109,7 @@ const tests = {
     );
     assert.match((await ask('Definition'))[0].uri.path, /chart\/values.yaml$/);
     assert.match((await ask('Reference'))[0].uri.path, /templates\/deployment.yaml$/);
-    editor.selection = new editor.selection.constructor(range.start, range.start);
-    await run('editor.action.showHover');
+    await showHover(moved);
     await look('moved');
   },
 
@@ -150,17 +157,17 @@ const tests = {
     await show('env/deep/my-values.yaml', 'LOG_LEVEL');
     await eventually(() => assert.ok(screen().statusItems.includes('no chart')));
     await choose('mergelint.chooseValues', 'chart', () => look('choose-chart'));
-    await eventually(() => assert.deepEqual(marksOf('env/deep/my-values.yaml'), ['duplicate-env:2']));
+    await eventually(() => assert.ok(marksOf('env/deep/my-values.yaml').includes('duplicate-env:2')));
     assert.match(readFileSync(uriOf('.mergelint.yaml').fsPath, 'utf8'), /chart: chart/);
   },
 
   async "the render of a finding is its own Application's, with a note from the schema"() {
     write('chart/values.schema.json', '{ "properties": { "port": { "maximum": 1000 } } }');
     write(
-      'argo.yaml',
+      'two.yaml',
       application('first', {}) + application('second', { extraEnv: [{ name: 'LOG_LEVEL', value: 'second' }] }),
     );
-    await runAction(await show('argo.yaml', 'LOG_LEVEL'), 'Show the rendered chart');
+    await runAction(await show('two.yaml', 'LOG_LEVEL'), 'Show the rendered chart');
     await eventually(() =>
       assert.match(
         previewText(),

@@ -3,11 +3,13 @@ import { chart, envChart, WITH_A } from '../support/declarations';
 import { container, env } from '../support/manifests';
 import { project } from '../support/project';
 
-const VALUES = 'resources:\n  limits:\n    cpu: 1\n  requests:\n    cpu: 1\ntext: |\n  a: 1\n  b: c: d\nword: "a: b"\n';
+const VALUES =
+  'resources:\n  limits:\n    cpu: 1\n  requests:\n    cpu: 1\ntext: |\n  a: 1\n  b: c: d\nword: "a: b"\nlist: [{ a: b, c: d }]\n';
 const HELPER = '{{- define "labels" -}}\na: b\nc: d\n{{- end }}';
 
 test.each([
   ['`indent` for `nindent`', 'resources:\n  {{- toYaml .Values.resources | indent 12 }}', 'templates/app.yaml:13'],
+  ['the same for a list', 'args:\n  - "a"\n  {{- toYaml .Values.list | indent 12 }}', 'templates/app.yaml:14'],
   ['the same around a helper', 'labels:\n  {{- include "labels" . | indent 12 }}', 'templates/app.yaml:13'],
   ['a wrong width', 'resources:\n  {{- toYaml .Values.resources | nindent 9 }}', 'templates/app.yaml:13'],
   ['a value that needs quotes', 'workingDir: {{ .Values.word }}', 'templates/app.yaml:12'],

@@ -164,3 +164,18 @@ test('a new remote changes which sources are this repository', async () => {
   git(root, 'remote', 'add', 'origin', ELSEWHERE);
   await eventually(() => editor.marks('sync.yaml')).toEqual(['not-checked:2']);
 });
+
+test('a saved change that git takes back leaves no trace in the baseline, though its event comes late', async () => {
+  const root = deployed(DUPLICATE);
+  const editor = await opened(root, { deploy: 'client-side' });
+  await editor.replace('app.yaml', DUPLICATE, CLEAN);
+  editor.save('app.yaml');
+  await eventually(() => editor.marks('app.yaml')).toEqual(['deploy-diverges:14']);
+  await fixAll(editor);
+  git(root, 'checkout', '--quiet', '.');
+  // git is asked again, and for a moment the old text that was read from the disk counts as committed.
+  await eventually(() => editor.marks('app.yaml')).toEqual([]);
+  editor.changedOnDisk('app.yaml');
+  await editor.replace('app.yaml', CLEAN, DUPLICATE);
+  await eventually(() => editor.marks('app.yaml')).toEqual(['duplicate-env:16']);
+});

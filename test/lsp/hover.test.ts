@@ -27,9 +27,10 @@ test.each(['|args', 'image: |app'])('%s has no hover', async (marked) => {
 test('a collision adds what each method does, and the rollout step', async () => {
   const markdown = await hover(DUPLICATE, 'name: MO|DE', { deploy: 'client-side' });
   expect(markdown).toContain(
-    '| `kubectl apply`, Helm 3, Helm 4 on a Helm 3 release **(yours)** &emsp;| Accepts it, then deletes both when you remove one |',
+    '`kubectl apply`, Helm 3, Helm 4 on a Helm 3 release **(yours)**: Accepts it, then deletes both when you remove one',
   );
-  expect(markdown).toContain('| Server-side apply, Helm 4 on its own releases &emsp;| Refuses the object |');
+  expect(markdown).toContain('Server-side apply, Helm 4 on its own releases: Refuses the object');
+  expect(markdown).toMatch(/^\*\*Already deployed(.*\n){4}.*$/);
   expect(markdown).toContain('`kubectl apply --server-side --force-conflicts -f app.yaml`');
   expect(markdown).not.toMatch(/fast|safe\b/);
 });

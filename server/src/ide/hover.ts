@@ -26,19 +26,17 @@ const METHOD_NAMES = {
   replace: '`kubectl replace`',
 } as const;
 
-const MOST_FINDINGS = 3;
-
-/** Explains the keyed list, the key, the `<<` or the finding at an offset. The editor shows the message itself. */
+/**
+ * Explains the finding at an offset, or else the keyed list, the key, the `<<` or the value. The editor shows a finding's
+ * message itself, and a hover scrolls after about a dozen lines, so nothing else is said beside one.
+ */
 export async function hoverAt(view: FileView, offset: number): Promise<HoverText | undefined> {
-  const findings = view.findings.filter(({ at, problem }) => !problem && touches(at, offset));
+  const finding = view.findings.find(({ at, problem }) => !problem && touches(at, offset));
+  const advice = finding && (await findingSection(view, finding));
+  if (finding && advice) return { at: finding.at, markdown: advice };
   const subjects = [subjectAt(view, offset), await describeValueAt(view, offset)].filter((each) => each !== undefined);
-  const at = subjects[0]?.at ?? findings[0]?.at;
-  if (!at) return undefined;
-  // A hover is about six lines high before it scrolls, so what is wrong comes before what a merge key is.
-  const sections = new Set<string>();
-  for (const finding of findings.slice(0, MOST_FINDINGS)) sections.add(await findingSection(view, finding));
-  for (const { markdown } of subjects) sections.add(markdown);
-  return { at, markdown: [...sections].join('\n\n---\n\n') };
+  const [first] = subjects;
+  return first && { at: first.at, markdown: subjects.map(({ markdown }) => markdown).join('\n\n---\n\n') };
 }
 
 function subjectAt({ file, inspections, findings }: FileView, offset: number): HoverText | undefined {
@@ -150,15 +148,13 @@ function mergeSection(mapping: Mapping, merge: Pair): string {
   ].join('\n\n');
 }
 
+/** The remedy, and then what each deploy method does. Empty where the message says it all. */
 async function findingSection(view: FileView, finding: Finding): Promise<string> {
   const { code, rollout } = finding;
+  if (code === 'deploy-diverges' || code === 'deploy-rejected') return messageAsMarkdown(rollout?.caveat ?? '');
   const inspection = view.inspections.find(({ job }) => job.deployment.id === finding.foundBy);
   const evidence = inspection && traceFinding(inspection, finding)?.evidence;
   const { harm, remedy } = RULES[code].explanation;
-  // The message of these has the command already.
-  if (code === 'deploy-diverges' || code === 'deploy-rejected') {
-    return [harm, messageAsMarkdown(rollout?.caveat ?? '')].join('\n\n').trim();
-  }
   const outcomes = evidence?.hazard.outcomes;
   const ofFix = rollout || areFixesSlow(view, finding) ? undefined : (await fixesIn(view, finding))[0]?.rollout;
   const step = rollout ?? (ofFix && !view.isSaved ? untilSaved(ofFix) : ofFix);
@@ -166,15 +162,20 @@ async function findingSection(view: FileView, finding: Finding): Promise<string>
     ? '**To change it safely:**'
     : `**Already deployed?** A plain deploy of the fix goes wrong.${view.isSaved ? ' Save the fix first.' : ''}`;
   return [
-    outcomes ? outcomeTable(outcomes, evidence.deploy) : harm,
-    step ? `${lead} ${messageAsMarkdown(`${step.text} ${step.caveat ?? ''}`.trim())}` : remedy,
+    step ? `${lead} ${messageAsMarkdown(step.text)}` : firstSentence(remedy),
+    outcomes ? listOutcomes(outcomes, evidence.deploy) : firstSentence(harm),
   ].join('\n\n');
 }
 
-/** VS Code leaves no room between the cells of a hover's table. */
-function outcomeTable(outcomes: Outcomes, { method }: Deploy): string {
-  const rows = DEPLOY_METHODS.map(
-    (each) => `| ${METHOD_NAMES[each]}${each === method ? ' **(yours)**' : ''} &emsp;| ${outcomes[each]} |`,
+/** The rule's page, which the finding's code links to, has the rest. */
+function firstSentence(paragraph: string): string {
+  return paragraph.replace(/(?<=\.) [A-Z`].*/s, '');
+}
+
+function listOutcomes(outcomes: Outcomes, { method }: Deploy): string {
+  if (new Set(Object.values(outcomes)).size === 1) return `Every deploy method: ${outcomes.replace}`;
+  const lines = DEPLOY_METHODS.map(
+    (each) => `${METHOD_NAMES[each]}${each === method ? ' **(yours)**' : ''}: ${outcomes[each]}`,
   );
-  return ['| Deploy | What it does |', '|:--|:--|', ...rows].join('\n');
+  return lines.join('  \n');
 }

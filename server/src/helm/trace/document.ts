@@ -52,7 +52,7 @@ export class RenderedDocument implements TracedDocument {
     const lines = text.slice(lineStart, `${text}\n`.indexOf('\n', offset));
     // `indent` in place of `nindent` leaves its blanks in the middle of this line, or of the one above.
     const glued = Array.from(
-      lines.matchAll(/\S {2,}(?=\S)/g),
+      lines.matchAll(/\S {2,}\W*(?=\w)/g),
       ({ 0: blanks, index }) => lineStart + index + blanks.length,
     )
       .flatMap(actionsAt)

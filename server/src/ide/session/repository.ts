@@ -37,6 +37,7 @@ export class Repository {
   private openScope = new PathSet([]);
   private readonly wholeScope: PathSet;
   private itemsByFile: { items: readonly WorkItem[]; byFile: Map<string, WorkItem[]> } | undefined;
+  private readonly keptInBaselines: string[] = [];
   private gitConfig: string | undefined;
   private stopWatching: (() => void) | undefined;
 
@@ -164,7 +165,10 @@ export class Repository {
       [...former.keys()],
       ignored.paths,
     ];
-    if (fault === oldFault && isDeepStrictEqual(old.map(describe), fresh.map(describe))) return false;
+    // What was kept may have been read before a checkout put the file back, and git then sees no change.
+    const kept = this.keptInBaselines.splice(0);
+    if (kept.length > 0) this.worklist.edited(kept, 'keep');
+    else if (fault === oldFault && isDeepStrictEqual(old.map(describe), fresh.map(describe))) return false;
     [this.baselines, this.baselineFault] = [fresh, fault];
     // In a repository with no commit yet, nothing can have been deployed from one.
     const isUnborn = setting === 'auto' && fresh.length === 0;
@@ -176,7 +180,9 @@ export class Repository {
   keepInBaselines(file: string): void {
     for (const { former, files } of this.baselines) {
       try {
-        if (!former.has(file)) files.set(file, files.bytes(file));
+        if (former.has(file)) continue;
+        this.keptInBaselines.push(file);
+        files.set(file, files.bytes(file));
       } catch (error) {
         if (!(error instanceof UnreadableFile)) throw error;
       }
