@@ -5,6 +5,8 @@ import { VIEW_HEADER, VIEW_ROWS } from './code-server.mjs';
 
 export async function checkStartAndReload({ page, open }, folder) {
   const command = async (typed, label = typed.replace('>', '')) => {
+    // An explanation would keep the key to itself.
+    await page.locator('.sidebar .title-label').click();
     await page.keyboard.press('F1');
     await page.locator('.quick-input-box input').fill(typed);
     await page.locator('.quick-input-list .monaco-list-row:visible', { hasText: label }).first().click();

@@ -55,10 +55,14 @@ async function reset() {
   for (const name of ['deploy', 'values', 'scope'])
     await workspace.getConfiguration('mergelint', uriOf('')).update(name, undefined, 3);
   await run('workbench.action.files.saveAll');
-  await run('workbench.action.closeAllEditors');
   await run('notifications.clearAll');
   git('checkout', '--quiet', '.');
   git('clean', '--quiet', '-fd', '--exclude', '.vscode');
+  for (const name of [PROD, TEMPLATE, 'duplicate-env.yaml']) {
+    await show(name, '');
+    await run('workbench.action.files.revert');
+  }
+  await run('workbench.action.closeAllEditors');
   await eventually(() =>
     assert.deepEqual(
       [marksOf(PROD), marksOf(TEMPLATE), marksOf('duplicate-env.yaml')],
