@@ -27,7 +27,7 @@ const settings = {
   'editor.occurrencesHighlight': 'off',
   'diffEditor.useInlineViewWhenSpaceIsLimited': false,
 };
-const pageOptions = { viewport: { width: WIDTH, height: 760 }, deviceScaleFactor: 1.5 };
+const pageOptions = { viewport: { width: WIDTH, height: 900 }, deviceScaleFactor: 1.5 };
 
 /** Two Applications of the example chart, which is served on loopback and downloaded. */
 async function makeRemoteWorkspace(remote) {
@@ -94,6 +94,7 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   await save('hover', y - 8 * LINE, (await bottomOf(hover)) + 12);
 
   await mouse.move(WIDTH - 50, 100);
+  await page.setViewportSize({ width: WIDTH, height: 760 });
   await openFixes('Suppress');
   await save('quick-fix', y - 8 * LINE, (await bottomOf(row('Suppress'))) + 16);
 
@@ -117,7 +118,7 @@ await withVsCode({ vsix: join(root, 'mergelint.vsix'), settings, pageOptions }, 
   const remote = await makeRemoteWorkspace(`${folder}-remote`);
   await open(remote, { openFile: join(remote, 'env/prod.yaml') });
   await warning.waitFor();
-  if (!(await page.locator(VIEW_HEADER).isVisible())) await keyboard.press('Control+b');
+  if (!(await page.locator('.part.sidebar').isVisible())) await keyboard.press('Control+b');
   await page.locator(VIEW_HEADER).click();
   await page.locator(VIEW_ROWS, { hasText: '1 warning' }).waitFor();
   await page

@@ -29,6 +29,14 @@ test('the rename is offered although it brings a repeat to light, and is never a
   expect(fix).toMatchObject({ title: 'Rename to `env`', text: 'env: [{ name: A, value: b }]\n', isAutomatic: false });
 });
 
+test('a near name that is written too is named, and not offered', async () => {
+  const files = project(withValues('env: []\nenvs: []\n'));
+  expect([(await files.check()).findings[0].message, await files.fixes()]).toEqual([
+    expect.stringContaining('`env`?'),
+    [],
+  ]);
+});
+
 test.each([
   ['a template names it', 'extra: 1', '  {{- if false }}{{ .Values.extra }}{{ end }}'],
   ['a comment of the defaults names it', 'legacy: true', ''],

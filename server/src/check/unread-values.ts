@@ -50,11 +50,8 @@ export function checkUnreadValues(context: Context, deployment: Deployment, outp
       ...(valueAt(scope.defaults, parent) as Dict).entries.keys(),
       ...listNamesBelow(textsOf(scope), parent),
     ];
-    const meant = findNearName(
-      pair.name,
-      known.filter((name) => !siblings.includes(name)),
-    );
-    const hazard = describeUnreadValue(scope.metadata.name, spellPath(path), pair, meant);
+    const meant = findNearName(pair.name, known);
+    const hazard = describeUnreadValue(scope.metadata.name, spellPath(path), pair, meant, siblings);
     return describeHazard(context, { deployment, rendering: written, resource, deploy: {} }, 'unread-value', hazard);
   });
 }

@@ -24,3 +24,8 @@ function partsOf(data: Data | undefined): Map<string, Data | undefined> | undefi
     [...groupBy(data, (item) => `[${textAt(item, 'name')}]`)].map(([step, items]) => [step, items.at(-1)]),
   );
 }
+
+/** Charts annotate a pod with a hash of its configuration, which follows nearly every value. */
+export function isChecksum(path: string): boolean {
+  return /annotations\..*checksum/i.test(path);
+}

@@ -17,10 +17,18 @@ export const unreadValue: Rule = {
   },
 };
 
-/** `path` leads to the key. `meant` is a name that the chart has in its place. */
-export function describeUnreadValue(chart: string, path: string, { key }: Pair, meant: string | undefined): Hazard {
+/** `path` leads to the key. `meant` is a name that the chart has in its place, and `siblings` are written beside it. */
+export function describeUnreadValue(
+  chart: string,
+  path: string,
+  { key }: Pair,
+  meant: string | undefined,
+  siblings: readonly string[],
+): Hazard {
   const step = meant === undefined ? 'Correct or remove it.' : `Did you mean ${quoted(meant)}?`;
-  const intents = meant !== undefined && key.kind === 'scalar' && [{ do: 'set' as const, scalar: key, value: meant }];
+  const intents = meant !== undefined &&
+    !siblings.includes(meant) &&
+    key.kind === 'scalar' && [{ do: 'set' as const, scalar: key, value: meant }];
   return {
     at: key,
     severity: 'info',

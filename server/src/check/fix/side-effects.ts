@@ -5,7 +5,7 @@ import { resourcesInFile, textOf, type Context } from '../../deployment/context'
 import { isPlainOverlay } from '../../deployment/inputs';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
 import { chartOwning } from '../../helm/chart/layout';
-import { listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
+import { isChecksum, listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
 import type { KeyedList } from '../../kube/lists';
 import { portName } from '../../kube/pod';
 import { labelOf, type Resource } from '../../kube/resource';
@@ -95,7 +95,7 @@ function listOtherChangedLists({ rendering, before, after }: ChangedObject, node
 /** The fields of the finding's own object that change, but for the variable itself in any container. */
 function listOtherChangedFields({ before, after }: ChangedObject, { key = '' }: Finding): string[] {
   const changed = before && after ? listChangedFields(toData(before.root), toData(after.root)) : [];
-  return changed.filter((path) => !path.includes(`env[${key}]`)).map(shortenFieldPath);
+  return changed.filter((path) => !path.includes(`env[${key}]`) && !isChecksum(path)).map(shortenFieldPath);
 }
 
 function removedPortNames({ rendering, before, after }: ChangedObject): string[] {

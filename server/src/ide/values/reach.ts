@@ -3,7 +3,7 @@ import type { Context } from '../../deployment/context';
 import { identityOf } from '../../deployment/rendering';
 import { Bool, Dict, dictOf, List, Numeric, stringList, Text, valueAt, type Value } from '../../helm/go/value';
 import { renderChart, type HelmRender } from '../../helm/render';
-import { listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
+import { isChecksum, listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
 import { labelOf, resourcesIn, type Resource } from '../../kube/resource';
 import { toData } from '../../syntax/yaml/tree';
 import type { DeployedValue } from './layers';
@@ -46,10 +46,8 @@ function listDifferences(before: HelmRender, after: HelmRender): string[] {
       (path) => `${quoted(shortenFieldPath(path).replace(/\.probe$|\[probe\]$/, ''))} of ${quoted(labelOf(resource))}`,
     );
   });
-  // A checksum follows nearly every value.
-  const isChecksum = (field: string): number => Number(field.includes('checksum'));
   return [
     ...comingOrGoing.map((resource) => `whether ${quoted(labelOf(resource))} exists`),
-    ...new Set(fields.sort((a, b) => isChecksum(a) - isChecksum(b))),
+    ...new Set(fields.sort((a, b) => Number(isChecksum(a)) - Number(isChecksum(b)))),
   ];
 }
