@@ -19,7 +19,8 @@ const scratch = mkdtempSync(join(tmpdir(), 'mergelint-editors-'));
 try {
   assert.ok(statSync(vsix).size < 1_000_000, 'The .vsix must stay under 1 MB.');
   const extension = installExtension(vsix, join(scratch, 'home'));
-  const shipped = /^(package\.json|readme\.md|license\.txt|dist\/[\w/-]+\.(js|json|txt)|(media|schemas|syntaxes)\/.+)$/i;
+  const shipped =
+    /^(package\.json|readme\.md|license\.txt|dist\/[\w/-]+\.(js|json|txt)|(media|schemas|syntaxes)\/.+)$/i;
   assert.deepEqual(
     globbySync('**', { cwd: extension }).filter((name) => !shipped.test(name)),
     [],

@@ -272,7 +272,10 @@ describe('what is never run or read', () => {
   test.each([
     ['locked.yaml', release('values: [envs/bad.yaml, locked.yaml]')],
     ['locked.yaml.gotmpl', release('values: [envs/bad.yaml, locked.yaml.gotmpl]')],
-    ['locked.yaml', `values: [locked.yaml]\n---\n${release('values: [envs/bad.yaml, { global: { a: {{ .Values.a }} } }]')}`],
+    [
+      'locked.yaml',
+      `values: [locked.yaml]\n---\n${release('values: [envs/bad.yaml, { global: { a: {{ .Values.a }} } }]')}`,
+    ],
   ])('includes %s, which git-crypt has locked', async (name, text) => {
     const files = project({ ...FILES, 'helmfile.yaml.gotmpl': text, [name]: '\0GITCRYPT\0' });
     expect([await files.findings(), await states(files)]).toEqual([[BAD, `${name}:1 not-checked`], ['partial']]);
