@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -16,6 +17,8 @@ export interface Row {
   target?: number;
 }
 
+export type Command = [program: string, ...args: string[]];
+
 export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
@@ -29,9 +32,39 @@ function timeCommand(program: string, args: string[]): number {
 }
 
 /** The median time of each command. They take turns, so that a busy moment hits them alike. */
-export function race(rounds: number, ...commands: [string, ...string[]][]): number[] {
+export function race(rounds: number, ...commands: Command[]): number[] {
   const times = Array.from({ length: rounds }, () => commands.map(([program, ...args]) => timeCommand(program, args)));
   return commands.map((_, index) => median(times.map((round) => round[index])));
+}
+
+/** The wall time of some commands, of which one runs on each core. */
+export async function timeOnEveryCore(commands: Command[]): Promise<number> {
+  const [start, waiting] = [performance.now(), commands.values()];
+  const work = async () => {
+    for (const [program, ...args] of waiting) {
+      const [status] = await once(spawn(program, args, { stdio: 'ignore' }), 'close');
+      if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed.`);
+    }
+  };
+  await Promise.all(Array.from({ length: os.availableParallelism() }, work));
+  return performance.now() - start;
+}
+
+const PRINT_PEAK = `import fs from 'node:fs'; process.on('exit', () => fs.writeSync(3, '' + process.resourceUsage().maxRSS));`;
+
+/** The wall time and the peak memory of one `check` in a folder, in which some input may be broken. */
+export function measureCheck(folder: string): { ms: number; MB: number } {
+  const args = ['--import', `data:text/javascript,${encodeURIComponent(PRINT_PEAK)}`, MERGELINT, 'check'];
+  const start = performance.now();
+  const { output } = spawnSync(process.execPath, args, {
+    cwd: folder,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
+  const [, report, errors, kilobytes] = output;
+  if (!/^Checked \d/m.test(report)) throw new Error(`check failed in ${folder}: ${errors}`);
+  return { ms: performance.now() - start, MB: Number(kilobytes) / 1024 };
 }
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'mergelint-bench-')));

@@ -35,6 +35,13 @@ export function manifestOf(lines: number): string {
   return Array.from({ length: lines / 50 }, (_, index) => deployment(`app-${index}`)).join('');
 }
 
+/** The same as one `kind: List`. */
+export function listOf(lines: number): string {
+  const documents = manifestOf(lines).split('---\n').slice(0, -1);
+  const items = documents.map((text) => `- ${text.trimEnd().replaceAll('\n', '\n  ')}\n`);
+  return `apiVersion: v1\nitems:\n${items.join('')}kind: List\n`;
+}
+
 export const fileOf = (text: string) => path.join(scratchFolder({ 'app.yaml': text }), 'app.yaml');
 
 export function manyFiles(count: number): string {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openIn } from './editor';
 import { median, MERGELINT, type Row } from './measure';
-import { deployment, fileOf, manifestOf, manyFiles } from './samples';
+import { deployment, fileOf, listOf, manifestOf, manyFiles } from './samples';
 
 const OURS = [MERGELINT, 'lsp'];
 const PEER = 'yaml-language-server';
@@ -29,6 +29,7 @@ export async function* editRows(): AsyncGenerator<Row> {
     ['100 lines', manifestOf(100), { ms: 0.1 }],
     ['2,000 lines', manifestOf(2000), { ms: 0.1 }],
     ['25,000 lines', manifestOf(25_000), { ms: 0.1, MB: 0.5 }],
+    ['a `List` of 25,000 lines', listOf(25_000), { ms: 0.2 }],
     ['one document of 25,000 lines', deployment('app', 12_490), {}],
   ];
   for (const [size, text, targets] of inputs) {

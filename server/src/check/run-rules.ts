@@ -65,10 +65,9 @@ export function findHazards(rules: readonly Rule[], input: RuleInput): readonly 
   const needsOnlyDocument = rules === ALL_RULES && !baseline && !live && !resource.source.divergences;
   const known = needsOnlyDocument ? hazardsByLists.get(lists) : undefined;
   if (known?.deploy === deploy) return known.found;
-  const found = rules
-    .flatMap((rule) => Array.from(rule.check?.(input) ?? [], (hazard) => ({ code: rule.code, hazard })))
-    .filter(({ hazard }) => !isAcrossFault(resource, hazard))
-    .filter(firstOfEach());
+  const all: RuleHazard[] = [];
+  for (const rule of rules) for (const hazard of rule.check?.(input) ?? []) all.push({ code: rule.code, hazard });
+  const found = all.filter(({ hazard }) => !isAcrossFault(resource, hazard)).filter(firstOfEach());
   // Related places are offsets in a file, which an edit to another document moves.
   if (needsOnlyDocument && found.every(({ hazard }) => !hazard.related)) hazardsByLists.set(lists, { deploy, found });
   return found;

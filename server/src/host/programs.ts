@@ -38,10 +38,8 @@ export async function runOnCopy(
 ): Promise<ProgramResult | undefined> {
   const folder = await mkdtemp(join(await parentForCopies(source?.root), 'mergelint-'));
   try {
-    for (const [path, bytes] of files) {
-      await mkdir(dirname(join(folder, path)), { recursive: true });
-      await writeFile(join(folder, path), bytes);
-    }
+    for (const inner of new Set([...files.keys()].map(dirname))) await mkdir(join(folder, inner), { recursive: true });
+    for (const [path, bytes] of files) await writeFile(join(folder, path), bytes);
     // A disk of its own, since no editor reports changes to these files.
     const versionLine = source && (await findVersionLine(createDisk(), source.folder, program));
     if (versionLine) await writeFile(join(folder, TOOL_VERSIONS), versionLine);

@@ -4,6 +4,10 @@ export class Failure extends Error {
     message: string,
     readonly kind: 'error' | 'syntax' | 'refusal' | 'required' | 'undefined-template' | 'outside' | 'limit' = 'error',
   ) {
+    // A search of every branch meets thousands, and most of the cost of each would be its stack trace.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
