@@ -51,6 +51,22 @@ test('every finding of a long List has its fixes', async () => {
   expect(findings.filter(([, fixes]) => fixes.length > 0)).toHaveLength(120);
 });
 
+test('each of several files keeps only the port that its own Service names', async () => {
+  const ports = '{ name: a, containerPort: 80 }, { name: b, containerPort: 80 }';
+  const app = (name: string) => withPorts(ports).replaceAll('api', name);
+  const service = (name: string, port: string) =>
+    `apiVersion: v1\nkind: Service\nmetadata: { name: ${name} }\n` +
+    `spec: { selector: { app: ${name} }, ports: [{ port: 80, targetPort: ${port} }] }\n`;
+  const { run } = project({
+    'one.yaml': app('one'),
+    'two.yaml': app('two'),
+    'z.yaml': `${service('one', 'a')}---\n${service('two', 'b')}`,
+  });
+  const { findings } = (await run('check --format json')).json();
+  const removals = findings.map(({ fixes }) => fixes.map(({ title }) => title).filter((title) => /^Remove/.test(title)));
+  expect(removals).toEqual([]);
+});
+
 test('fix reaches the values of each chart, and each plain file, among many', async () => {
   const files = Array.from({ length: 30 }, (_, index) => [`a/${index}.yaml`, DUPLICATE]);
   const { run } = project({ ...Object.fromEntries(files), ...chart('z'), 'z/values.yaml': VALUES });

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { dirname, join } from 'pathe';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { fieldOf, itemsAt, pairOf, type YamlNode } from '../syntax/yaml/tree';
@@ -30,10 +31,14 @@ export class BadSettings extends Error {
 
 /** The settings files in a file's folder and above it, nearest first. */
 export function settingsFilesAbove(files: Files, file: string): string[] {
-  return foldersUpFrom(dirname(file))
-    .map((folder) => join(folder, SETTINGS_FILE))
-    .filter((candidate) => files.kind(candidate) === 'file');
+  return candidatesAbove.memo(file).filter((candidate) => files.kind(candidate) === 'file');
 }
+
+/** One check asks about the same file many times. */
+const candidatesAbove = new LRUCache<string, string[]>({
+  max: 100,
+  memoMethod: (file) => foldersUpFrom(dirname(file)).map((folder) => join(folder, SETTINGS_FILE)),
+});
 
 const settingsByRoot = new WeakMap<YamlNode, Settings>();
 

@@ -1,20 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { firstFew, listed, quoted } from '../../base/quote';
 import { encloses } from '../../base/span';
-import { resourcesInFile, textOf, type Context } from '../../deployment/context';
+import { textOf } from '../../deployment/context';
 import { isPlainOverlay } from '../../deployment/inputs';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
-import { chartOwning } from '../../helm/chart/layout';
 import { isChecksum, listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
 import type { KeyedList } from '../../kube/lists';
 import { portName } from '../../kube/pod';
 import { labelOf, type Resource } from '../../kube/resource';
-import { resolve } from '../../references/occurrence';
-import { symbolsIn } from '../../references/symbols';
 import { toData, type YamlNode } from '../../syntax/yaml/tree';
 import type { Finding } from '../finding';
 import type { ProposedFix } from './edits';
 import type { ChangedObject, Effect, FixScope } from './effects';
+import { isPortNamed } from './named-ports';
 import { isTemplateFile } from './template-twins';
 import type { FixTrial } from './trial';
 import { isReadWhenSwitchedOn } from './value-twins';
@@ -113,35 +111,5 @@ function isPortUsed(scope: FixScope, { reads }: Effect, rendering: Rendering, ow
   const namesIt = (file: string): boolean =>
     Array.from(textOf(context, file).matchAll(/port(?:name)?: *["']?([\w-]+)/gi)).some(([, used]) => used === name);
   if (rendering.from.kind === 'chart' && [...reads.contents].filter(isTemplateFile).some(namesIt)) return true;
-  let known = portUsesByScope.get(scope);
-  if (known?.rendering !== rendering) portUsesByScope.set(scope, (known = { rendering, owners: new Map() }));
-  const owners = known.owners.get(name) ?? findOwnersOfUsedPort(context, known, name);
-  known.owners.set(name, owners);
-  return owners.has(owner);
-}
-
-/** The fixes of one rendering are tried in turn, and share what is known of its ports. */
-interface PortUses {
-  readonly rendering: Rendering;
-  /** By name, the objects whose port of that name is used. */
-  readonly owners: Map<string, ReadonlySet<Resource>>;
-  symbols?: { readonly neighbours: string; readonly index: ReturnType<typeof symbolsIn> };
-}
-
-const portUsesByScope = new WeakMap<FixScope, PortUses>();
-
-function findOwnersOfUsedPort(context: Context, known: PortUses, name: string): Set<Resource> {
-  const { from, file: own, table, resources } = known.rendering;
-  const files = (from.kind === 'overlay' ? [] : context.inventory.listFiles(context)).filter(
-    (file) => file !== own && textOf(context, file).includes(name) && !chartOwning(context.files, file),
-  );
-  const neighbours = files.join('\0');
-  if (known.symbols?.neighbours !== neighbours) {
-    const others = files.flatMap((file) => resourcesInFile(context, file));
-    known.symbols = { neighbours, index: symbolsIn(table, [...resources, ...others]) };
-  }
-  const used = (known.symbols.index.get(name) ?? []).flatMap((each) =>
-    each.role === 'reference' ? resolve(each) : [],
-  );
-  return new Set(used.filter(({ scope }) => scope.kind.endsWith('port')).map(({ resource }) => resource));
+  return isPortNamed(scope, rendering, owner, name);
 }
