@@ -53,7 +53,7 @@ test('every finding of a long List has its fixes', async () => {
 
 test('each of several files keeps only the port that its own Service names', async () => {
   const ports = '{ name: a, containerPort: 80 }, { name: b, containerPort: 80 }';
-  const app = (name: string) => withPorts(ports).replaceAll('api', name);
+  const app = (name: string) => withPorts(ports).replace(/\bapi\b/g, name);
   const service = (name: string, port: string) =>
     `apiVersion: v1\nkind: Service\nmetadata: { name: ${name} }\n` +
     `spec: { selector: { app: ${name} }, ports: [{ port: 80, targetPort: ${port} }] }\n`;
@@ -64,7 +64,7 @@ test('each of several files keeps only the port that its own Service names', asy
   });
   const { findings } = (await run('check --format json')).json();
   const removals = findings.map(({ fixes }) => fixes.map(({ title }) => title).filter((title) => /^Remove/.test(title)));
-  expect(removals).toEqual([]);
+  expect(removals).toEqual([['Remove this entry'], ['Remove the earlier entry']]);
 });
 
 test('fix reaches the values of each chart, and each plain file, among many', async () => {
