@@ -9,12 +9,15 @@ export const PARSE_ONLY = fileURLToPath(new URL('parse-only.mjs', import.meta.ur
 const check = (folder: string): Command => [process.execPath, MERGELINT, 'check', folder];
 
 export function* checkRows(folder: string): Generator<Row> {
-  const [ours, jsYaml] = race(
-    5,
-    check(folder),
-    [process.execPath, PARSE_ONLY, folder],
-  );
-  yield { work: '`check` on the manifests', ours, unit: 'ms', peer: 'loading them with js-yaml 4', theirs: jsYaml, target: 2 };
+  const [ours, jsYaml] = race(5, check(folder), [process.execPath, PARSE_ONLY, folder]);
+  yield {
+    work: '`check` on the manifests',
+    ours,
+    unit: 'ms',
+    peer: 'loading them with js-yaml 4',
+    theirs: jsYaml,
+    target: 2,
+  };
 }
 
 export function* scalingRows(): Generator<Row> {

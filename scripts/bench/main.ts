@@ -17,7 +17,11 @@ import { editRows, enduranceRows, hoverRows, startRows } from './server';
 
 async function main() {
   const { values, positionals } = parseArgs({
-    options: { manifests: { type: 'string' }, charts: { type: 'string', default: 'examples' }, repositories: { type: 'string' } },
+    options: {
+      manifests: { type: 'string' },
+      charts: { type: 'string', default: 'examples' },
+      repositories: { type: 'string' },
+    },
     allowPositionals: true,
   });
   const groups = {
@@ -37,7 +41,9 @@ async function main() {
     audit: auditRows,
   };
   // The audit's row starts and fills an API server, so it runs only by name.
-  const usual = Object.keys(groups).filter((name) => name !== 'audit' && (name !== 'repositories' || values.repositories));
+  const usual = Object.keys(groups).filter(
+    (name) => name !== 'audit' && (name !== 'repositories' || values.repositories),
+  );
   console.log(`Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`);
   console.log('| Work | mergelint | Peer | Its figure | Ratio | Target |\n|---|--:|---|--:|--:|---|');
   for (const name of positionals.length > 0 ? positionals : usual) {

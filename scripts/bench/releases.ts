@@ -42,5 +42,12 @@ export async function* releaseRows(): AsyncGenerator<Row> {
   const ours = await editor.type(3, 11);
   editor.close();
   const [theirs] = race(5, ['helm', 'template', workspace.chart, '-f', file]);
-  yield { work: "Edit to one release's values, of 500", ours, unit: 'ms', peer: '`helm template`', theirs, target: 0.25 };
+  yield {
+    work: "Edit to one release's values, of 500",
+    ours,
+    unit: 'ms',
+    peer: '`helm template`',
+    theirs,
+    target: 0.25,
+  };
 }

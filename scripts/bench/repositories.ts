@@ -35,7 +35,9 @@ export async function* repositoryRows(parent: string): AsyncGenerator<Row> {
 /** Only those that are checked in full, since kustomize would download what the others lack. */
 function listOverlays(folder: string): string[] {
   const options = { cwd: folder, encoding: 'utf8', maxBuffer: Infinity } as const;
-  const { deployments } = JSON.parse(spawnSync(process.execPath, [MERGELINT, 'list', '--format', 'json'], options).stdout);
+  const { deployments } = JSON.parse(
+    spawnSync(process.execPath, [MERGELINT, 'list', '--format', 'json'], options).stdout,
+  );
   return deployments
     .filter(({ tool, state }) => tool === 'kustomize' && state === 'checked')
     .map(({ file }) => path.join(folder, path.dirname(file)));

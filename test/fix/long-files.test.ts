@@ -51,7 +51,7 @@ test('every finding of a long List has its fixes', async () => {
   expect(findings.filter(([, fixes]) => fixes.length > 0)).toHaveLength(120);
 });
 
-test('each of several files keeps only the port that its own Service names', async () => {
+test('among several files, a port stays only where its own Service names it', async () => {
   const ports = '{ name: a, containerPort: 80 }, { name: b, containerPort: 80 }';
   const app = (name: string) => withPorts(ports).replace(/\bapi\b/g, name);
   const service = (name: string, port: string) =>
@@ -63,8 +63,10 @@ test('each of several files keeps only the port that its own Service names', asy
     'z.yaml': `${service('one', 'a')}---\n${service('two', 'b')}`,
   });
   const { findings } = (await run('check --format json')).json();
-  const removals = findings.map(({ fixes }) => fixes.map(({ title }) => title).filter((title) => /^Remove/.test(title)));
-  expect(removals).toEqual([['Remove this entry'], ['Remove the earlier entry']]);
+  const removals = findings.map(({ fixes }) =>
+    fixes.map(({ title }) => title).filter((title) => /^Remove/.test(title)),
+  );
+  expect(removals).toEqual([['Remove this entry'], []]);
 });
 
 test('fix reaches the values of each chart, and each plain file, among many', async () => {

@@ -42,7 +42,9 @@ export function isPortNamed(scope: FixScope, rendering: Rendering, owner: Resour
       const written = files.flatMap((file) => resourcesInFile(context, file));
       uses.symbols = { files: files.join('\0'), index: symbolsIn(table, [...(isPlain ? [] : resources), ...written]) };
     }
-    const used = (uses.symbols.index.get(name) ?? []).flatMap((each) => (each.role === 'reference' ? resolve(each) : []));
+    const used = (uses.symbols.index.get(name) ?? []).flatMap((each) =>
+      each.role === 'reference' ? resolve(each) : [],
+    );
     const ports = used.filter((each) => each.scope.kind.endsWith('port'));
     uses.owners.set(name, new Set(ports.map(({ resource }) => idOf(resource))));
   }
