@@ -98,3 +98,33 @@ test.each([
 ])('inline values are edited where they stand', async (declaration, edited) => {
   expect((await firstFix({ ...api(), 'sync.yaml': declaration })).text).toMatch(edited);
 });
+
+test.each([
+  [
+    'the schema refuses it',
+    ENTRY,
+    { 'api/values.schema.json': '{ "properties": { "ports": { "properties": { "db": { "enum": [6379] } } } } }' },
+  ],
+  [
+    'it reads a variable that would stand below it',
+    'extraEnv:\n  - { name: A, value: "1" }\n  - { name: PORT, value: $(A) }\n',
+    {},
+  ],
+])('a value is not moved where %s', async (_, text, more) => {
+  expect((await firstFix({ ...api(), 'api/values-prod.yaml': text, ...more })).title).toMatch(/^Rename/);
+});
+
+test('the title names another deployment whose variable changes', async () => {
+  const stacks = [['dev'], ['prod', 'prod.yaml']].map(([release, ...own]) => ({
+    chart: 'api',
+    release,
+    values: ['all.yaml', ...own],
+  }));
+  const files = {
+    ...api(),
+    '.mergelint.yaml': JSON.stringify({ stacks }),
+    'all.yaml': ENTRY,
+    'prod.yaml': 'extraEnv: []',
+  };
+  expect((await firstFix(files)).title).toBe('Move this value to `ports.db` (also changes the variable in `prod`)');
+});

@@ -44,7 +44,7 @@ test('`<<` says which value wins', async () => {
 
 test('a name stays text', async () => {
   const entry = '\n  - name: "`[x](command:quit)\\n# <b>"';
-  const markdown = await hover(deployment(`env:${entry}${entry}`), 'command:|quit');
+  const markdown = await hover(deployment(`env:${entry}`), 'command:|quit');
   expect(markdown).toContain('command:quit');
   expect(markdown.replace(/`[^`\n]*`/g, '')).not.toMatch(/command:|<b>/);
 });
@@ -69,5 +69,5 @@ test.each([
   [`${PORTS}\n---\n${PORTS.replace(/name: (\w+)/, 'name:  $1')}`, 'name:  |', "Helm's install keeps either"],
 ])('the hover on another fault of a merge says what server-side apply does: %#', async (text, marked, outcome) => {
   const markdown = await hover(text, marked);
-  expect(markdown.split('\n').find((line) => line.startsWith('| Server-side'))).toContain(outcome);
+  expect(markdown.split('\n').find((line) => /^(Server-side|Every deploy method)/.test(line))).toContain(outcome);
 });

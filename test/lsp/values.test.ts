@@ -44,8 +44,35 @@ describe('the hover on a value', () => {
 
   test('names the entries that a list drops', async () => {
     expect(await (await opened(PROD)).hover(PROD, 'extra|Env')).toContain(
-      'This list replaces that of `values.yaml`, and drops `A`.',
+      'This list replaces that of `chart/values.yaml`, and drops `A`.',
     );
+  });
+
+  test.each([
+    ['logLevel: a\n', 'logLevel: b\n', '`prod/values.yaml` wins in `prod`.'],
+    ['db: { logLevel: a }\n', 'db: null\n', 'A layer above removes it in `prod`.'],
+  ])('does not claim a value that is overruled: %j', async (common, prod, words) => {
+    const editor = await opened('env/common.yaml', {
+      ...FILES,
+      '.mergelint.yaml': 'stacks: [{ chart: chart, release: prod, values: [env/common.yaml, env/prod/values.yaml] }]',
+      'env/common.yaml': common,
+      'env/prod/values.yaml': prod,
+      [DEFAULTS]: `${FILES[DEFAULTS]}db: { logLevel: b }\n`,
+    });
+    await eventually(() => editor.hover('env/common.yaml', 'log|Level')).toContain(words);
+    expect(await editor.hover('env/common.yaml', 'log|Level')).not.toContain('reaches');
+  });
+
+  test('names the objects that a switch swaps, and keeps a comment as text', async () => {
+    const editor = await opened(PROD, {
+      ...FILES,
+      [DEFAULTS]: '# Use ``` or [a](https://example.invalid) `x`\njob: false\n',
+      'chart/templates/other.yaml':
+        '{{- if not .Values.job }}\napiVersion: v1\nkind: Secret\nmetadata: { name: b }\n{{- end }}',
+    });
+    const markdown = await editor.hover(PROD, 'jo|b');
+    expect(markdown).toContain('- whether `ConfigMap/job` exists\n- whether `Secret/b` exists\n\n');
+    expect(markdown).toContain("Use ''' or \\[a\\](https\\://example.invalid) 'x'");
   });
 
   test('works in inline values', async () => {
@@ -98,6 +125,14 @@ describe('with values picked', () => {
       ['chart/templates/service.yaml', STAGING, DEFAULTS, 'env/own.yaml', 'sync.yaml'].map((each) => editor.uri(each)),
     );
   });
+});
+
+test("a rename names a use in a release's values that do not parse", async () => {
+  const stacks = 'stacks: [{ chart: chart }, { chart: chart, values: [env/dev.yaml] }]';
+  const broken = 'extraEnv:\n  - value: $(LOG_LEVEL)\n    name: "A\n';
+  const editor = await opened(TEMPLATE, { ...FILES, '.mergelint.yaml': stacks, 'env/dev.yaml': broken });
+  await editor.request('textDocument/rename', { ...editor.at(TEMPLATE, 'LOG_|LEVEL'), newName: 'LEVEL' });
+  await eventually(() => editor.received('window/showMessageRequest')[0]?.message).toContain('env/dev.yaml:2');
 });
 
 test('a switch is saved with the values that the search had to start from, and no others', async () => {

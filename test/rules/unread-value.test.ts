@@ -51,6 +51,8 @@ test.each([
     '{{ if false }}{{ range $k, $v := .Values }}{{ $k }}{{ end }}{{ end }}',
   ],
   ['its name is computed', 'extra: 2', '{{ if false }}{{ index .Values (printf "ex%s" "tra") }}{{ end }}'],
+  ['a value chooses among its siblings', 'config: { b: 2 }', '  a: "{{ index .Values.config .Values.image.tag }}"'],
+  ['the namespace does', 'config: { b: 2 }', '  a: "{{ get .Values.config .Release.Namespace }}"'],
   ['a string for tpl names it', 'extra: 2\nlabels: { a: "{{ .Values.extra }}" }', ''],
   ['it is global', 'global: { extra: 1 }', ''],
   ['it holds an anchor', 'shared: { inner: &tag "2" }\nimage: { tag: *tag }', ''],
@@ -61,6 +63,16 @@ test('it is silent where the schema names it, or the file is also for another ch
   await check(withValues('extra: 1', '', { 'api/values.schema.json': '{ "properties": { "extra": {} } }' }));
   const stacks = 'stacks: [{ chart: api, values: [all.yaml] }, { chart: web, values: [all.yaml] }]';
   await check(api('', { ...chart('web', {}, 'extra: 1'), 'all.yaml': 'extra: 2', '.mergelint.yaml': stacks }));
+});
+
+test("it is silent in a common layer, where another deployment's string for tpl may name it", async () => {
+  const stacks = 'stacks: [{ chart: api, values: [all.yaml] }, { chart: api, values: [all.yaml, prod/own.yaml] }]';
+  const files = {
+    'all.yaml': 'extra: 2',
+    'prod/own.yaml': 'labels: { a: "{{ .Values.extra }}" }',
+    '.mergelint.yaml': stacks,
+  };
+  await check(api('{{- tpl (toYaml .Values.labels) . | nindent 2 }}', files));
 });
 
 test("a wrapper's values are held to its subchart, on or off, and not to one that is missing", async () => {

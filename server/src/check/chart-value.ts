@@ -4,8 +4,9 @@ import { listsOf } from '../deployment/rendering';
 import { isScalar, type Dict } from '../helm/go/value';
 import { findPaths, originOfValue, type ValuePath } from '../helm/values/paths';
 import type { Entry, KeyedList } from '../kube/lists';
+import { variableUses } from '../kube/variables';
 import type { Hazard } from '../rules/rule';
-import { fieldOf, type Scalar } from '../syntax/yaml/tree';
+import { fieldOf, stringAt, type Scalar } from '../syntax/yaml/tree';
 import type { FindingContext } from './finding';
 
 /** A variable that the user's values add, and that a template of the chart sets too. */
@@ -31,6 +32,11 @@ export function findChartValue({ rendering, resource }: FindingContext, hazard: 
   if (ownership(own) < Ownership.chartDefaults || ownership(chart) === ownership(own)) return undefined;
   const [ownValue, chartValue] = [fieldOf(own.node, 'value'), fieldOf(chart.node, 'value')];
   if (ownValue?.kind !== 'scalar' || chartValue?.kind !== 'scalar') return undefined;
+  // `$(NAME)` reads only the entries above it, so those would see something else after a move.
+  const [first = 0, last = 0] = [chart.index, own.index].sort((a, b) => a - b);
+  const between = list.entries.filter(({ index }) => first < index && index < last);
+  const usesIn = ({ node }: Entry): string[] => variableUses(stringAt(node, 'value') ?? '').map(({ name }) => name);
+  if (between.some((entry) => usesIn(own).includes(entry.key) || usesIn(entry).includes(own.key))) return undefined;
   const origin = source.originOf(chartValue);
   const paths = findPaths(
     values,

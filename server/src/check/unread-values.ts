@@ -44,6 +44,12 @@ export function checkUnreadValues(context: Context, deployment: Deployment, outp
     .flatMap((resource) => listUnknownKeys(resource, resource.root, loaded, [], []))
     .filter(({ pair }) => !from.render.documents.some(({ document }) => isMentioned([document.text], pair.name)))
     .filter(({ scope, pair }) => !isMentioned(textsOf(scope), pair.name))
+    // A string in another deployment's layer may name it.
+    .filter(
+      ({ resource, pair, scope }) =>
+        !source.sharedFiles?.withOtherLayers.includes(resource.source.originOf(pair.key).file) ||
+        !isMentioned(textsOf(scope), 'tpl'),
+    )
     .filter((key) => isOnlyForThisChart(context, deployment, source, written, key));
   return keepUnread(context, from, suspects).map(({ resource, pair, path, scope, parent, siblings }) => {
     const known = [
@@ -91,12 +97,12 @@ function hasAnchor(node: YamlNode): boolean {
 function isOnlyForThisChart(
   context: Context,
   { name }: Deployment,
-  { sharedFiles = [] }: ChartSource,
+  { sharedFiles }: ChartSource,
   written: Rendering,
   { resource: { source }, pair }: UnknownKey,
 ): boolean {
   const { file, precision } = source.originOf(pair.key);
-  if (precision !== 'exact' || isReadOnly(file) || sharedFiles.includes(file)) return false;
+  if (precision !== 'exact' || isReadOnly(file) || sharedFiles?.withOtherCharts.includes(file)) return false;
   if (settingsFor(context, file).rules['unread-value'] === 'off') return false;
   if (source.document.text === '' && !isMentioned([textOf(context, file)], name)) return false;
   const neighbours = context.files.list(dirname(file)).filter((each) => /\.ya?ml$/.test(each));
@@ -105,7 +111,7 @@ function isOnlyForThisChart(
     ...written.resources.map((each) => each.source.document.text),
   ];
   return !isMentioned(
-    texts.flatMap((text) => text.match(/\{\{.*?\}\}/g) ?? []),
+    texts.flatMap((text) => text.match(/\{\{.*?\}\}/gs) ?? []),
     pair.name,
   );
 }

@@ -86,8 +86,8 @@ export interface ChartSource {
   readonly mayLackValues?: boolean;
   /** Set for a values file that only its keys tie to the chart. If it fails on its own, it is not a deployment. */
   readonly isPairedByKeys?: boolean;
-  /** Its values files that another chart is deployed with too. */
-  readonly sharedFiles?: readonly string[];
+  /** Its values files that other deployments use too. */
+  readonly sharedFiles?: { readonly withOtherCharts: readonly string[]; readonly withOtherLayers: readonly string[] };
   /** Set where `-f` or `--set` gave these values. */
   readonly isChosen?: boolean;
 }

@@ -11,6 +11,7 @@ import { areFixesSlow, fixesIn } from './file-fixes';
 import type { Finding } from '../check/finding';
 import { traceFinding } from '../check/fix/fixes';
 import { untilSaved } from './session/presentation';
+import { textOf } from '../deployment/context';
 import { listsOf, type Rendering } from '../deployment/rendering';
 import type { FileView } from './session/session';
 import { describeValueAt } from './values/hover';
@@ -33,7 +34,11 @@ const METHOD_NAMES = {
 export async function hoverAt(view: FileView, offset: number): Promise<HoverText | undefined> {
   const finding = view.findings.find(({ at, problem }) => !problem && touches(at, offset));
   const advice = finding && (await findingSection(view, finding));
-  if (finding && advice) return { at: finding.at, markdown: advice };
+  // A finding about a merged key sits on `<<`, which needs its own explanation first.
+  const isOnMerge = textOf(view.context, view.file)
+    .slice(Math.max(0, offset - 2), offset + 2)
+    .includes('<<');
+  if (finding && advice) return (isOnMerge && subjectAt(view, offset)) || { at: finding.at, markdown: advice };
   const subjects = [subjectAt(view, offset), await describeValueAt(view, offset)].filter((each) => each !== undefined);
   const [first] = subjects;
   return first && { at: first.at, markdown: subjects.map(({ markdown }) => markdown).join('\n\n---\n\n') };

@@ -206,24 +206,31 @@ function withReleases(node: TreeNode, released: ReadonlySet<string>): TreeNode {
   };
 }
 
-/** What one chart never reads of a file may be meant for another. */
+/** What one deployment never reads of a file may be meant for another. */
 function withSharedFiles(nodes: readonly TreeNode[]): TreeNode[] {
-  const chartsByFile = new Map<string, Set<string>>();
+  const usersByFile = new Map<string, { charts: Set<string>; layers: Set<string> }>();
   for (const { source, name } of nodes.map(({ deployment }) => deployment)) {
     if (source.kind !== 'chart') continue;
-    for (const file of valuesFilesIn(source)) {
-      chartsByFile.set(file, (chartsByFile.get(file) ?? new Set()).add(source.chart ?? name));
+    const files = valuesFilesIn(source);
+    for (const file of files) {
+      const users = usersByFile.get(file) ?? { charts: new Set(), layers: new Set() };
+      usersByFile.set(file, users);
+      users.charts.add(source.chart ?? name);
+      users.layers.add(files.length === source.values.length ? files.join() : name);
     }
   }
   return nodes.map((node) => {
     const { deployment, key } = node;
     const { source } = deployment;
-    const sharedFiles =
-      source.kind === 'chart' ? valuesFilesIn(source).filter((file) => chartsByFile.get(file)!.size > 1) : [];
-    if (sharedFiles.length === 0) return node;
+    const files = source.kind === 'chart' ? valuesFilesIn(source) : [];
+    const [charts = [], layers = []] = (['charts', 'layers'] as const).map((what) =>
+      files.filter((file) => usersByFile.get(file)![what].size > 1),
+    );
+    if (charts.length + layers.length === 0) return node;
+    const sharedFiles = { withOtherCharts: charts, withOtherLayers: layers };
     return {
       ...node,
-      key: `${key} ${sharedFiles.join()}`,
+      key: `${key} ${JSON.stringify(sharedFiles)}`,
       deployment: { ...deployment, source: { ...source, sharedFiles } },
     };
   });

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { firstFew, listed, quoted } from '../../base/quote';
 import { encloses } from '../../base/span';
 import { textOf } from '../../deployment/context';
+import { labelDeployment } from '../../deployment/deployment';
 import { isPlainOverlay } from '../../deployment/inputs';
 import { identityOf, listsOf, type Rendering } from '../../deployment/rendering';
 import { isChecksum, listChangedFields, shortenFieldPath } from '../../kube/changed-fields';
@@ -9,7 +10,6 @@ import type { KeyedList } from '../../kube/lists';
 import { portName } from '../../kube/pod';
 import { labelOf, type Resource } from '../../kube/resource';
 import { toData, type YamlNode } from '../../syntax/yaml/tree';
-import type { Finding } from '../finding';
 import type { ProposedFix } from './edits';
 import type { ChangedObject, Effect, FixScope } from './effects';
 import { isPortNamed } from './named-ports';
@@ -32,10 +32,9 @@ export async function describeSideEffects(
   const { context } = trial.scope;
   const own = { ...evidence, before: evidence.resource, after: trial.fixedResource(evidence) };
   const removesPort = removedPortNames(own).length > 0;
-  const others = new Set(
-    (move ? listOtherChangedFields(own, finding) : listOtherChangedLists(own, evidence.node)).map(quoted),
-  );
+  const others = new Set((move ? listFields(own) : listOtherChangedLists(own, evidence.node)).map(quoted));
   const edited = fix.intents.flatMap((intent) => (intent.do === 'set' ? intent.scalar : []));
+  const elsewhere = new Set<string>();
   let isReadWhileOff = false;
   for (const reader of trial.readers) {
     const { deployment } = reader.job;
@@ -56,6 +55,8 @@ export async function describeSideEffects(
       if (!before || !after || identityOf(before) !== identityOf(after)) return undefined;
       if (removedPortNames(object).some((name) => isPortUsed(trial.scope, effect, rendering, before, name)))
         return undefined;
+      if (move && !isOwn && !declares && listFields(object).some((path) => path.includes(`env[${finding.key}]`)))
+        elsewhere.add(quoted(labelDeployment(deployment)));
       // Another release prints the same object under its own name.
       const isOther =
         originKey(before) !== originKey(evidence.resource) ||
@@ -65,6 +66,7 @@ export async function describeSideEffects(
     }
   }
   const changes = [
+    ...(elsewhere.size > 0 ? [`the variable in ${listed(firstFew([...elsewhere], MOST_NAMED))}`] : []),
     ...firstFew([...others], MOST_NAMED),
     ...(isReadWhileOff ? ['a part of the chart that is switched off'] : []),
   ];
@@ -90,10 +92,10 @@ function listOtherChangedLists({ rendering, before, after }: ChangedObject, node
     : [];
 }
 
-/** The fields of the finding's own object that change, but for the variable itself in any container. */
-function listOtherChangedFields({ before, after }: ChangedObject, { key = '' }: Finding): string[] {
+/** Of two entries with one name the last counts, so a variable that keeps its value is not among these. */
+function listFields({ before, after }: ChangedObject): string[] {
   const changed = before && after ? listChangedFields(toData(before.root), toData(after.root)) : [];
-  return changed.filter((path) => !path.includes(`env[${key}]`) && !isChecksum(path)).map(shortenFieldPath);
+  return changed.filter((path) => !isChecksum(path)).map(shortenFieldPath);
 }
 
 function removedPortNames({ rendering, before, after }: ChangedObject): string[] {

@@ -5,6 +5,7 @@ import { applyEdits, type FileEdit } from '../../base/span';
 import { textOf, type Context } from '../../deployment/context';
 import { needsKustomize } from '../../deployment/deployment';
 import { editsFor } from '../../edit/apply-intent';
+import { checkValuesSchema } from '../../helm/render';
 import { isMap, type Data } from '../../kube/data';
 import type { Resource } from '../../kube/resource';
 import { parseDocument } from '../../syntax/yaml/parse';
@@ -75,6 +76,7 @@ export async function tryFixes(
     rendersAsMeant(group, fixedResource(group[0].evidence)),
   );
   if (!isAsMeant) return undefined;
+  if (proposals[0]?.move && isRefusedBySchema(edited, after) && !isRefusedBySchema(context, before)) return undefined;
   const effects = new Map<ReadingDeployment, Promise<Effect | undefined>>();
   const effectOn = (reader: ReadingDeployment): Promise<Effect | undefined> => {
     const effect =
@@ -101,6 +103,10 @@ function tryInExcerpt(
   return proposals.every(({ finding }) => !tellsAgainstFix(finding) || shown.has(signatureOf(finding)))
     ? excerpt
     : undefined;
+}
+
+function isRefusedBySchema({ helm, files }: Context, { renderings: [first] }: Pick<Inspection, 'renderings'>): boolean {
+  return first?.from.kind === 'chart' && checkValuesSchema(helm, files, first.from.request) !== undefined;
 }
 
 /** A fix may leave a valid pair or an idle value, and what its deploy does is graded apart. */

@@ -114,6 +114,7 @@ function compileCall(
     scope.faults.push({ start, end, message, discreet: 'it calls a function that does not exist' });
     return failing(message);
   }
+  const { observer } = scope;
   return (frame, dot) => {
     // What is piped in runs first, which matters where it changes a map.
     const last = piped?.(frame, dot);
@@ -121,6 +122,7 @@ function compileCall(
     for (const argument of args) values.push(argument(frame, dot));
     if (piped) values.push(last);
     spend(1 + values.length / 4);
+    observer?.onCall?.(name, values);
     const { run } = frame;
     run.callee = name;
     const result = call(values, run);

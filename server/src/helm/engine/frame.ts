@@ -30,6 +30,8 @@ export interface RunObserver {
   evaluate<Result>(expression: () => Result): Result | undefined;
   /** The value of each command and operand. */
   onValue(value: Value): void;
+  /** The arguments of each function, before it runs. */
+  onCall?(name: string, args: readonly Value[]): void;
   /** The value that `=` puts into a variable. */
   onAssignment(value: Value): void;
   /** Code that is not run. The frame's guard is the condition that decided so. */

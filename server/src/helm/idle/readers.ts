@@ -4,7 +4,7 @@ import type { Files } from '../../base/files';
 import type { HelmCache } from '../cache';
 import { withImports } from '../chart/enable';
 import { spend } from '../go/budget';
-import { Dict, isNil, List, Struct, Text, type Value } from '../go/value';
+import { Dict, isNil, isScalar, List, Struct, Text, type Value } from '../go/value';
 import { prepare, runWithinBudget } from '../render';
 import type { HelmRequest } from '../request';
 import { originOfSite } from '../trace/pieces';
@@ -13,6 +13,8 @@ import { coalesce } from '../values/coalesce';
 import { entryAt, withValueAt, type ValuePath } from '../values/paths';
 import { inputsOf } from './contents';
 import { ExhaustiveRun, type ChartWithValues } from './exhaustive-run';
+
+const LOOKUPS = new Set(['index', 'get', 'hasKey', 'dig', 'pluck', 'pick']);
 
 export interface ValueReaders {
   /** For each path, whether a template comes to hold its key, its value or something made of those. */
@@ -85,6 +87,13 @@ class ReaderSearch extends ExhaustiveRun {
     this.onValue(value);
   }
 
+  /** Under other values, a key that is not written in the template may be any key of the mapping. */
+  onCall(name: string, args: readonly Value[]): void {
+    const isOpen = name === 'len' || (LOOKUPS.has(name) && listKeys(name, args).some((key) => !isConstant(key)));
+    const mappings = isOpen ? args.filter((value) => value instanceof Dict) : [];
+    for (const index of this.findInAll(mappings, 'consumed')) this.read.add(index);
+  }
+
   /** To hold a parent is not yet to read what is in it. A text that was computed from one has read all of it. */
   private findPaths(value: Value, how: 'held' | 'consumed'): readonly number[] {
     spend(1 / 8);
@@ -103,6 +112,21 @@ class ReaderSearch extends ExhaustiveRun {
   private findInAll(values: readonly Value[], how: 'held' | 'consumed'): number[] {
     return [...new Set(values.flatMap((value) => this.findPaths(value, how)))];
   }
+}
+
+function listKeys(name: string, args: readonly Value[]): readonly Value[] {
+  // The last but one of `dig` is its default.
+  return (name === 'dig' ? args.slice(0, -2) : args).filter((value) => !(value instanceof Dict));
+}
+
+/** Whether a value is made of nothing but the chart's templates. */
+function isConstant(value: Value): boolean {
+  spend(1 / 8);
+  if (value instanceof List) return value.items.every(isConstant);
+  if (!isScalar(value) || !value.source) return false;
+  const { source } = value;
+  if (source.kind === 'file') return source.isTemplate;
+  return source.kind !== 'supplied' && inputsOf(source).every(isConstant);
 }
 
 function listSources(value: Value): ValueSource[] {

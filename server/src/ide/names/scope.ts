@@ -6,7 +6,7 @@ import { chartOwning, nearestChart, valuesFilesOf } from '../../helm/chart/layou
 import { BadSettings } from '../../settings/file';
 import { settingsFor } from '../../settings/settings-in-force';
 import { resourcesInFile, textOf, type Context } from '../../deployment/context';
-import { needsKustomize } from '../../deployment/deployment';
+import { needsKustomize, valuesFilesIn } from '../../deployment/deployment';
 import { isPlainOverlay } from '../../deployment/inputs';
 import { renderDeployment } from '../../deployment/render';
 import type { Rendering } from '../../deployment/rendering';
@@ -94,7 +94,7 @@ function scopeOf(view: FileView, groups: SymbolScope['groups']): SymbolScope {
     table: inspections[0]?.renderings[0]?.table ?? tableFor(context, file, []),
     textOf: (path) => textOf(context, path),
     groups,
-    chartFilesOf: (path) => chartFilesOf(context.files, path),
+    chartFilesOf: (path) => [...chartFilesOf(context.files, path), ...listReleasedValues(view, path)],
   };
 }
 
@@ -115,6 +115,14 @@ function isPlainFile(context: Context, file: string): boolean {
     if (error instanceof BadSettings) return true;
     throw error;
   }
+}
+
+/** The values files of each deployment that reads a file. */
+function listReleasedValues({ repository }: FileView, file: string): string[] {
+  const own = new PathSet([file]);
+  return repository.worklist.graph.nodes.flatMap(({ deployment: { source }, inputs }) =>
+    source.kind === 'chart' && own.overlaps(inputs.all) ? valuesFilesIn(source) : [],
+  );
 }
 
 function chartFilesOf(files: Files, file: string): string[] {

@@ -6,15 +6,16 @@ import { textOf, type Context } from '../../deployment/context';
 import { labelDeployment } from '../../deployment/deployment';
 import { toPlainData } from '../../helm/go/data';
 import { Dict, List } from '../../helm/go/value';
-import { spellPath } from '../../helm/values/paths';
+import { entryAt, originOfValue, spellPath } from '../../helm/values/paths';
 import { isMap, type Data } from '../../kube/data';
 import type { HoverText } from '../hover';
 import type { FileView } from '../session/session';
 import { listDestinations } from './destinations';
-import { defaultOf, findValuesAt, nameLayer, type DeployedValue, type LayerEntry } from './layers';
+import { defaultOf, findValuesAt, isInForce, nameLayer, type DeployedValue, type LayerEntry } from './layers';
 import { listReachedFields } from './reach';
 
 const MOST_NAMED = 4;
+const MOST_RENDERED = 3;
 const LONGEST_COMMENT = 200;
 const NAMING_FIELDS = ['name', 'key', 'host', 'mountPath', 'containerPort', 'port'];
 
@@ -22,10 +23,13 @@ const NAMING_FIELDS = ['name', 'key', 'host', 'mountPath', 'containerPort', 'por
 export async function describeValueAt(view: FileView, offset: number): Promise<HoverText | undefined> {
   const { context, file } = view;
   const all = findValuesAt(view, offset);
-  const value = all.findLast(({ layers, own }) => layers.at(-1) === own) ?? all[0];
+  const inForce = all.filter(isInForce).reverse();
+  const value = inForce[0] ?? all[0];
   if (!value) return undefined;
   const destinations = await listDestinations(view, value);
-  const reached = destinations.length > 0 ? destinations : listReachedFields(context, value);
+  let reached = destinations;
+  for (const each of inForce.slice(0, MOST_RENDERED))
+    if (reached.length === 0) reached = listReachedFields(context, each);
   const shown = firstFew(reached, MOST_NAMED).map(messageAsMarkdown);
   const places = shown.length > 1 ? `:\n\n${shown.map((place) => `- ${place}`).join('\n')}` : ` ${shown.join()}.`;
   const title = `**${quoted(spellPath(value.path))}**${shown.length > 0 ? ` ${destinations.length > 0 ? 'ends up in' : 'reaches'}${places}` : ''}`;
@@ -49,7 +53,7 @@ function describeDropped({ layers, own }: DeployedValue): string {
   if (dropped.length === 0) return '';
   const names = dropped.flatMap((item) => nameItem(item) ?? []).map(quoted);
   const unnamed = names.length < dropped.length ? [counted(dropped.length - names.length, 'entry', 'entries')] : [];
-  return `This list replaces that of ${quoted(nameLayer(below))}, and drops ${listed(firstFew([...names, ...unnamed], 2 * MOST_NAMED))}.`;
+  return `This list replaces that of ${nameLayer(below.origin)}, and drops ${listed(firstFew([...names, ...unnamed], 2 * MOST_NAMED))}.`;
 }
 
 function nameItem(item: Data): string | undefined {
@@ -58,26 +62,36 @@ function nameItem(item: Data): string | undefined {
 }
 
 function describeWinners(all: readonly DeployedValue[]): string {
-  const describe = ({ layers, own }: DeployedValue): string => {
-    const name = (layer: LayerEntry): string => (layer === own ? 'this' : quoted(nameLayer(layer)));
-    const merged = layers.slice(layers.findLastIndex(({ value }) => !(value instanceof Dict)) + 1);
+  const describe = (value: DeployedValue): string => {
+    const { layers, own, prepared, path } = value;
+    const final = entryAt(prepared.values, path);
+    const isLastNull = own.value === null && layers.at(-1) === own;
+    if (!final)
+      return isLastNull ? `this ${own.isDefault ? 'leaves it unset' : 'removes it'}` : 'a layer above removes it';
+    const name = (layer: LayerEntry): string => (layer === own ? 'this' : nameLayer(layer.origin));
+    const merged = layers.slice(layers.findLastIndex((layer) => !(layer.value instanceof Dict)) + 1);
     const filled = merged.filter((layer) => layer === own || (layer.value as Dict).entries.size > 0);
-    return filled.length > 1 ? `${listed(filled.map(name))} are merged` : `${name(filled[0] ?? layers.at(-1)!)} wins`;
+    if (filled.length > 1) return `${listed(filled.map(name))} are merged`;
+    return `${isInForce(value) ? 'this' : nameLayer(originOfValue(final.key))} wins`;
   };
   const clauses = [...groupBy(all, describe)].map(([outcome, group]) => {
     const names = [...new Set(group.map(({ deployment }) => quoted(labelDeployment(deployment))))];
     return `${outcome} in ${listed(firstFew(names, MOST_NAMED))}`;
   });
-  return `${clauses.slice(0, MOST_NAMED).join('; ').replace(/^this/, 'This')}${clauses.length > MOST_NAMED ? '; and more' : ''}.`;
+  return `${clauses
+    .slice(0, MOST_NAMED)
+    .join('; ')
+    .replace(/^[at]/, (first) => first.toUpperCase())}${clauses.length > MOST_NAMED ? '; and more' : ''}.`;
 }
 
 function describeDefault(context: Context, value: DeployedValue): string {
   const fallback = defaultOf(value);
-  if (!fallback?.origin) return value.own.isDefault ? '' : 'The chart has no default for it.';
+  if (!fallback?.origin)
+    return value.own.isDefault || value.path.includes('global') ? '' : 'The chart has no default for it.';
   const { file, start } = fallback.origin;
   const comment = readComment(textOf(context, file), start);
   const cut = comment.length > LONGEST_COMMENT ? `${comment.slice(0, LONGEST_COMMENT)}…` : comment;
-  return `Default: ${quoted(JSON.stringify(toPlainData(fallback.value)))}. ${printable(cut)}`.trim();
+  return `Default: ${quoted(JSON.stringify(toPlainData(fallback.value)))}. ${printable(cut).replaceAll('`', "'")}`.trim();
 }
 
 /** The comment right above a key, or else after it, less the marks of helm-docs and of Bitnami's generator. */

@@ -1,5 +1,6 @@
-import { basename } from 'pathe';
+import { basename, dirname } from 'pathe';
 import type { Origin } from '../../base/origin';
+import { quoted } from '../../base/quote';
 import { touches, type SourceSpan } from '../../base/span';
 import type { Context } from '../../deployment/context';
 import type { Deployment } from '../../deployment/deployment';
@@ -70,8 +71,20 @@ export function defaultOf({ layers, own }: DeployedValue): LayerEntry | undefine
   return layers.slice(0, layers.indexOf(own)).findLast(({ isDefault }) => isDefault);
 }
 
-export function nameLayer({ origin }: LayerEntry): string {
-  return origin ? basename(origin.file) : '--set';
+/** Whether the templates see the value in the open file, or a mapping that it is merged into. */
+export function isInForce({ prepared, path, own, layers }: DeployedValue): boolean {
+  const final = entryAt(prepared.values, path);
+  if (!final) return own.value === null && layers.at(-1) === own;
+  if (final.value instanceof Dict) return layers.slice(layers.indexOf(own)).every(({ value }) => value instanceof Dict);
+  const origin = originOfValue(final.key);
+  return origin?.file === own.origin.file && origin.start === own.origin.start;
+}
+
+/** Many files are called `values.yaml`, so that name gets its folder. */
+export function nameLayer(origin: Origin | undefined): string {
+  if (!origin) return '`--set`';
+  const name = basename(origin.file);
+  return quoted(name === 'values.yaml' ? `${basename(dirname(origin.file))}/${name}` : name);
 }
 
 function listLayers({ helm, files }: Context, { request }: RenderedChart['from'], { loaded }: PreparedChart): Layer[] {
