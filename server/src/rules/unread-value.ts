@@ -10,8 +10,8 @@ export const unreadValue: Rule = {
     harm:
       'Helm accepts it without a word, and all that it holds is lost: `extraEnvs` adds no variable to a chart that ' +
       'reads `extraEnv`. A key is reported only if no template comes to read it, in a branch that is off either, and ' +
-      'the render is the same without it. Globals, anchors, the values of a dependency that is not here, and files ' +
-      'or patches that serve other charts too are left alone.',
+      'the render is the same without it. Keys among which a template chooses, globals, anchors, the values of a ' +
+      'dependency that is not here, and files or patches that serve other charts too are left alone.',
     remedy:
       'Use the name that the chart reads, or remove the key. After a new chart version, look for a renamed value.',
   },
