@@ -58,10 +58,9 @@ export async function checkStartAndReload({ page, open }, folder) {
   await Promise.all([page.waitForEvent('load'), command('>Developer: Reload Window')]);
   await Promise.all([stored.waitFor(), render.waitFor(), explanation('duplicate-env')]);
   await look('reloaded');
+  await command('>View: Close All Editors');
+  await page.locator('.tab').first().waitFor({ state: 'detached' });
   await explain('unread-value');
-  await page.locator('.tab', { hasText: 'unread-value' }).waitFor();
-  await command('>View: Join All Editor Groups');
-  await page.locator('.tab', { hasText: 'unread-value' }).click();
   await explanation('unread-value');
   await command('>View: Close All Editors');
   console.log('ok: a deploy preview, a render and an explanation outlive a reload');
