@@ -5,6 +5,7 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { existsSync, mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { dirname } = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { commands, env, languages, Selection, window, workspace } = require('vscode');
 const { choose, codesOf, eventually, look, runAction, screen, show, uriOf } = require('./steps.cjs');
 
@@ -226,7 +227,10 @@ const tests = {
       ['ZONE', 'Remove this copy'],
       ['LOG_LEVEL', 'Remove the earlier entry'],
     ]) {
+      // VS Code hides notices that come faster than a person works.
+      await sleep(1000);
       await runAction(await show('duplicate-env.yaml', key), title);
+      await sleep(1000);
       await document.save();
     }
     await eventually(() => assert.equal(screen().notices.length, 1));
