@@ -6,6 +6,7 @@ import { recordingFiles, type Reads } from '../base/reads';
 import type { SourceSpan } from '../base/span';
 import { archivedText, HelmCache } from '../helm/render';
 import type { Outline } from '../helm/values/outline';
+import { CRD_SCHEMAS } from '../kube/crd-schemas';
 import type { Deploy } from '../kube/deploy';
 import { mayHoldResources, readManifest } from '../kube/manifest';
 import type { Resource } from '../kube/resource';
@@ -84,7 +85,7 @@ export interface Place extends SourceSpan {
 }
 
 export function createCaches(host: Host): Caches {
-  const documents = new DocumentCache();
+  const documents = new DocumentCache(CRD_SCHEMAS);
   return {
     documents,
     helm: new HelmCache(documents),

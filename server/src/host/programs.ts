@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { dirname, join, normalize } from 'pathe';
@@ -36,21 +36,22 @@ export async function runOnCopy(
   files: ReadonlyMap<string, Uint8Array>,
   source?: CopySource,
 ): Promise<ProgramResult | undefined> {
-  const folder = await mkdtemp(join(await parentForCopies(source?.root), 'mergelint-'));
+  // Each asynchronous write would wait for a turn between two checks.
+  const folder = mkdtempSync(join(parentForCopies(source?.root), 'mergelint-'));
   try {
-    for (const inner of new Set([...files.keys()].map(dirname))) await mkdir(join(folder, inner), { recursive: true });
-    for (const [path, bytes] of files) await writeFile(join(folder, path), bytes);
+    for (const inner of new Set([...files.keys()].map(dirname))) mkdirSync(join(folder, inner), { recursive: true });
+    for (const [path, bytes] of files) writeFileSync(join(folder, path), bytes);
     // A disk of its own, since no editor reports changes to these files.
     const versionLine = source && (await findVersionLine(createDisk(), source.folder, program));
-    if (versionLine) await writeFile(join(folder, TOOL_VERSIONS), versionLine);
+    if (versionLine) writeFileSync(join(folder, TOOL_VERSIONS), versionLine);
     return await runProcess(program, args, { checked: source?.root, workingFolder: folder, environment: NO_DOWNLOADS });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 
 /** Some pipelines put `TMPDIR` inside the checkout, where a shim would find the repository's own configuration. */
-async function parentForCopies(root: string | undefined): Promise<string> {
-  const [temporary, home] = [normalize(await realpath(tmpdir())), normalize(homedir())];
+function parentForCopies(root: string | undefined): string {
+  const [temporary, home] = [normalize(realpathSync.native(tmpdir())), normalize(homedir())];
   return root !== undefined && isInside(root, dirname(temporary)) && !isInside(root, home) ? home : temporary;
 }

@@ -49,13 +49,13 @@ export function keyedListsOf(table: SchemaTable, { apiVersion, kind, root }: Res
   return lists;
 }
 
-function collectLists(root: Mapping, schema: KindSchema): KeyedList[] {
+export function collectLists(root: Mapping, schema: KindSchema): KeyedList[] {
   const lists: KeyedList[] = [];
   const visit = (node: YamlNode, shape: Shape, path: string, outerPod?: Mapping): void => {
     if (node.kind === 'sequence' && shape.items) {
       for (const [index, item] of node.items.entries()) visit(item, shape.items, `${path}[${index}]`, outerPod);
     }
-    if (node.kind !== 'mapping') return;
+    if (node.kind !== 'mapping' || node.isDeferred) return;
     const pod = shape.type === 'PodSpec' ? node : outerPod;
     for (const field of node.pairs) {
       const declared = shape.fields?.get(field.name) ?? shape.values;

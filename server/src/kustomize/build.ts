@@ -8,6 +8,7 @@ import { PIPE_THE_BUILD, reportOmissions } from './omissions';
 import type { BuildPlan, Exclusions } from './plan';
 import type { BuildRequest } from './request';
 import { excludeFailedPart } from './retry';
+import { EVERY_CRD, keepSchemas, restoreSchemas } from './schemas';
 import { traceOutput } from './trace';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { decodeText } from '../base/encoding';
@@ -40,7 +41,7 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
   });
   return async (files, request) => {
     const reader = { documents, files };
-    const exclusions: Exclusions = { entries: new Set(), files: new Map() };
+    const exclusions: Exclusions = { entries: new Set(), files: new Map(), builtSchemas: new Set() };
     const outcome = typeof request.source === 'string' ? 'The overlay was not built' : 'These changes were not applied';
     for (let run = 1; ; run++) {
       const plan = gatherBuild(reader, request, exclusions);
@@ -55,16 +56,21 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       // kustomize refuses a kustomization that lists nothing, but then nothing goes unchecked.
       if (plan.copy.size === 1 && omitted.length === 0) return { documents: [], problems: [], isBuilt: true, text: '' };
 
+      if (keepSchemas(exclusions, plan, plan.usedSchemas)) continue;
+
       const digest = hashCopy(plan);
       const result = results.get(digest) ?? (await runKustomize(host, plan, request));
       if (!result) return unbuilt(`${outcome}, ${NO_PROGRAM}`, 'out-of-reach', 'kustomize');
       results.set(digest, result);
       if (result.isOverdue) return unbuilt(`${outcome}: ${result.stderr}.`, 'broken');
-      if (result.status !== 0) {
-        if (excludeFailedPart(exclusions, plan, result.stderr)) continue;
+      const printed = result.status === 0 ? restoreSchemas(plan, decodeText(result.stdout)) : undefined;
+      if (printed === undefined) {
+        if (result.status !== 0 && excludeFailedPart(exclusions, plan, result.stderr)) continue;
+        // No failure is reported that a withheld schema may have caused.
+        if (keepSchemas(exclusions, plan, new Set([EVERY_CRD]))) continue;
         return notBuilt([explainFailure(plan, result.stderr), ...omitted]);
       }
-      const output = traceOutput(reader, request.table, plan, decodeText(result.stdout));
+      const output = traceOutput(reader, request.table, plan, printed);
       if (output.length === 0 && omitted.length > 0) return notBuilt(omitted);
       const text = output.map(({ document }) => document.text).join('---\n');
       const problems = [...reportOmissions(plan.omissions, 'built'), ...plan.chartProblems];

@@ -2,11 +2,12 @@ import { basename } from 'pathe';
 import { applyEdits, type SourceSpan } from '../base/span';
 import type { PlacedSource } from '../helm/embedded';
 import type { TracedDocument } from '../kube/resource';
-import { fieldOf, type YamlNode } from '../syntax/yaml/tree';
+import { fieldOf, stringAt, type YamlNode } from '../syntax/yaml/tree';
 import { addFile, explainUnavailable, omit, type Gathering, type ReferenceSite } from './gathering';
 import { locate } from './locate';
 import { markInputs } from './marks';
 import { entryId, type GatheredKustomization } from './plan';
+import { noteSchemaUse, withholdSchemas } from './schemas';
 
 /** The text of some objects or patches, with their marks and without the patches that are excluded. */
 export function gatherInputs(
@@ -31,8 +32,16 @@ export function gatherInputs(
   if (as === 'patch' && !hasTarget(site.entry) && site.holder === site.user.holder) {
     for (const source of kept) site.user.namedPatches.push({ id: idOf(source), root: source.document.root });
   }
+  for (const { document } of as === 'patch' ? kept : []) {
+    const target = fieldOf(site.entry, 'target') ?? fieldOf(document.root, 'metadata');
+    noteSchemaUse(state.plan, document.text, stringAt(target, 'name'));
+  }
   const placed = kept.map((source) => ({ source, start: source.start }));
-  return markInputs(inputs, applyEdits(text, blanks), placed, { as, at: site.at });
+  return applyEdits(text, [
+    ...blanks,
+    ...markInputs(inputs, placed, { as, at: site.at }),
+    ...(as === 'resource' ? kept.flatMap(({ document, start }) => withholdSchemas(state, document, start)) : []),
+  ]);
 }
 
 /** Puts objects that no kustomization lists, such as a chart's, into a file of the copy. Gives its path. */
@@ -43,7 +52,10 @@ export function gatherObjects(
   documents: readonly TracedDocument[],
 ): string {
   const texts = documents.map((source) => {
-    const text = markInputs(state.plan.inputs, source.document.text, [{ source, start: 0 }], { as: 'resource', at });
+    const text = applyEdits(source.document.text, [
+      ...markInputs(state.plan.inputs, [{ source, start: 0 }], { as: 'resource', at }),
+      ...withholdSchemas(state, source.document, 0),
+    ]);
     return text.endsWith('\n') ? text : `${text}\n`;
   });
   return addFile(state, { user, at }, texts.join('---\n'));

@@ -29,6 +29,7 @@ import { printForCopy, type Rewrite } from './print';
 import { isHelmField, isInline, isKnownField, referencesOf } from './references';
 import { omitUncertainReplacements } from './replacements';
 import type { Addition } from './request';
+import { noteSchemaUse } from './schemas';
 import { EVERY_OBJECT, printMarkers, type PatchTarget } from './uncertain';
 
 /** `user` is the kustomization that lists it. */
@@ -98,6 +99,7 @@ export function listFolder(
 export function gatherFields(state: Gathering, user: GatheredKustomization, folder: string): void {
   const { holder } = user;
   const text = holder?.document.root ? printFields(state, user, holder, folder) : '{}';
+  noteSchemaUse(state.plan, text);
   state.plan.copy.set(join(user.folderInCopy, 'kustomization.yaml'), Buffer.from(text));
 }
 
@@ -155,6 +157,7 @@ function gatherReference(state: Gathering, site: ReferenceSite): string | undefi
       reference: (inner) => gatherReference(state, { ...site, ...inner }),
       chart: (holder, entry) => gatherChart(state, site.user, site.folder, holder, entry),
     });
+    noteSchemaUse(state.plan, configurations.join());
     return configurations.length > 0 ? addFile(state, site, configurations.join('\n---\n')) : undefined;
   }
   if (site.role === 'generator-file' || site.role === 'generator-env') return gatherGeneratorFile(state, site);
@@ -165,9 +168,13 @@ function gatherReference(state: Gathering, site: ReferenceSite): string | undefi
   const path = locate(state, site);
   if (path === undefined) return undefined;
   if (state.files.kind(path) === 'folder') return gatherFolder(state, site, path);
-  if (site.role === 'data') return addFile(state, site, state.files.text(path) ?? '');
+  const written = state.files.text(path) ?? '';
+  if (site.role === 'data') {
+    noteSchemaUse(state.plan, written);
+    return addFile(state, site, written);
+  }
   const sources = fileDocuments(state, path, site.role === 'resource' ? Ownership.template : Ownership.user);
-  const text = gatherInputs(state, site, state.files.text(path) ?? '', sources);
+  const text = gatherInputs(state, site, written, sources);
   return text === undefined ? undefined : addFile(state, site, text);
 }
 

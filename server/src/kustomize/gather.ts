@@ -23,6 +23,8 @@ export function gatherBuild(reader: Reader, request: BuildRequest, exclusions: E
     kustomizations: [],
     gathered: new Map(),
     generatorFiles: [],
+    withheldSchemas: [],
+    usedSchemas: new Set(),
     omissions: [],
     chartProblems: [],
     hasMarkedChart: false,

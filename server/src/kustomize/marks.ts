@@ -1,6 +1,6 @@
 import type { TracedDocument } from '../kube/resource';
 import { fieldOf, itemsAt, stringAt, type YamlNode } from '../syntax/yaml/tree';
-import { applyEdits, type SourceSpan, type TextEdit } from '../base/span';
+import type { SourceSpan, TextEdit } from '../base/span';
 
 /**
  * An object or a patch that goes into a build. In the copy that kustomize builds, each one sets a top-level field
@@ -42,13 +42,12 @@ export function isUncertain(output: string): boolean {
   return new RegExp(`^${UNCERTAIN_MARK}: 0`, 'm').test(output);
 }
 
-/** Adds the objects or patches of `text` to `inputs`, and gives the text with their marks. */
+/** Adds the objects or patches of some documents to `inputs`, and gives the edits that mark them. */
 export function markInputs(
   inputs: Input[],
-  text: string,
   placed: readonly { readonly source: TracedDocument; readonly start: number }[],
   listing: { readonly as: 'resource' | 'patch'; readonly at: SourceSpan },
-): string {
+): TextEdit[] {
   const edits: TextEdit[] = [];
   for (const { source, start } of placed) {
     for (const root of objectsIn(source.document.root)) {
@@ -60,7 +59,7 @@ export function markInputs(
       inputs.push({ role, root, source, listedAt: listing.at });
     }
   }
-  return applyEdits(text, edits);
+  return edits;
 }
 
 /** One document of the output without its marks, and the inputs that they name, in the order of application. */

@@ -4,6 +4,7 @@ import type { Problem } from '../base/problem';
 import type { SourceSpan } from '../base/span';
 import type { Input } from './marks';
 import type { Omission, Unavailable } from './omissions';
+import type { WithheldSchema } from './schemas';
 
 /**
  * A copy of everything that one build needs. Its kustomizations and plugin configurations are printed from what was
@@ -23,6 +24,9 @@ export interface BuildPlan {
   readonly gathered: Map<string, GatheredKustomization>;
   /** The files whose text a generator puts into a ConfigMap or a Secret. */
   readonly generatorFiles: string[];
+  readonly withheldSchemas: WithheldSchema[];
+  /** The names of the CRDs whose schemas the build may read or change. */
+  readonly usedSchemas: Set<string>;
   readonly omissions: Omission[];
   /** What went wrong or was assumed in the render of a chart. */
   readonly chartProblems: Problem[];
@@ -56,6 +60,8 @@ export interface Exclusions {
   readonly entries: Set<string>;
   /** Listed files that kustomize cannot read as they are. */
   readonly files: Map<string, Unavailable>;
+  /** The names of the CRDs whose schemas must be in the copy. */
+  readonly builtSchemas: Set<string>;
   /** Set to build as kustomize did before 5.8, which kept `namespace` from Helm and then set it on Helm's output. */
   overridesChartNamespaces?: true;
 }

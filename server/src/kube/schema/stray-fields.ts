@@ -33,7 +33,7 @@ export function findStrayFields(table: FieldTable, { apiVersion, kind, root }: R
       if (correction) found.push({ owner, pair, correction });
       if (!field?.type) continue;
       for (const [position, mapping] of objectsOfField(field, pair.value).entries()) {
-        if (mapping.kind !== 'mapping') continue;
+        if (mapping.kind !== 'mapping' || mapping.isDeferred) continue;
         const key = field.form === 'map' && pair.value.kind === 'mapping' ? pair.value.pairs[position]?.name : position;
         const index = field.form === 'object' ? undefined : key;
         visit({ mapping, type: field.type, holder: { parent: owner, name: pair.name, index } });

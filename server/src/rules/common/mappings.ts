@@ -27,7 +27,7 @@ export function overridingMappings(root: Mapping): readonly OverridingMapping[] 
   };
   const visit = (node: YamlNode, sequence?: Sequence): void => {
     if (node.kind === 'sequence') node.items.forEach((item, index) => visitChild(index, item, node));
-    if (node.kind !== 'mapping') return;
+    if (node.kind !== 'mapping' || node.isDeferred) return;
     if (node.pairs !== node.written && !seen.has(node.written)) {
       seen.add(node.written);
       const path = steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join('');

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../base/limits';
+import { DeferringParser, type DeferralPolicy } from './deferred';
 import { FILE_TOO_LONG } from './faults';
 import { LongListParser } from './long-list';
 import { parseDocument, type YamlDocument } from './parse';
@@ -21,13 +22,18 @@ export class DocumentCache {
     sizeCalculation: (document) => document.text.length + 200,
   });
   private readonly lists = new LongListParser();
+  private readonly deferring: DeferringParser | undefined;
+
+  constructor(deferral?: DeferralPolicy) {
+    this.deferring = deferral && new DeferringParser(deferral);
+  }
 
   parse(text: string): YamlDocument {
     let document = this.parsed.get(text);
     if (!document) {
       // A slice keeps its whole file alive in V8; a clone does not.
       const own = structuredClone(text);
-      document = this.lists.parse(own) ?? parseDocument(own);
+      document = this.deferring?.parse(own) ?? this.lists.parse(own) ?? parseDocument(own);
       this.parsed.set(document.text, document);
     }
     return document;

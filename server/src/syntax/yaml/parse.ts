@@ -21,7 +21,7 @@ export interface YamlDocument {
 type ParsedTree = Omit<YamlDocument, 'text'>;
 
 /** What the library would count for a key or a value, with the signs and spaces around it. */
-const TOKENS_A_NODE = 3;
+export const TOKENS_A_NODE = 3;
 
 /** Parses one document, as `splitDocuments` cuts them. It never throws. */
 export function parseDocument(text: string): YamlDocument {

@@ -15,14 +15,24 @@ const [TAB, LINE_FEED, SPACE, HASH, COLON] = [9, 10, 32, 35, 58];
 
 const NOT_SIMPLE = new Error('The text needs the full parser.');
 
+interface SimpleOptions {
+  /** The start of the first line to read. */
+  readonly from?: number;
+  /** Block mappings that need no reading, by their starts. */
+  readonly known?: ReadonlyMap<number, Mapping>;
+}
+
 /**
  * A shortcut for valid YAML with no anchor, tag or `<<`, as most is. It gives the tree that the library would, many
  * times faster, or else nothing. It never says that a text is wrong. A test holds the two equal.
  */
-export function readSimpleYaml(text: string): { root: YamlNode; nodeCount: number } | undefined {
-  if (text.length > MOST_CHARACTERS || UNUSUAL_CHARACTER.test(text)) return undefined;
+export function readSimpleYaml(
+  text: string,
+  { from = 0, known }: SimpleOptions = {},
+): { root: YamlNode; nodeCount: number } | undefined {
+  if (text.length > MOST_CHARACTERS || UNUSUAL_CHARACTER.test(text.slice(from))) return undefined;
   try {
-    return new SimpleReader(text).read();
+    return new SimpleReader(text, known).read(from);
   } catch (error) {
     if (error === NOT_SIMPLE) return undefined;
     throw error;
@@ -40,10 +50,13 @@ class SimpleReader {
   private indent = 0;
   private nodeCount = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly known: SimpleOptions['known'],
+  ) {}
 
-  read(): { root: YamlNode; nodeCount: number } {
-    this.findContent(0);
+  read(from: number): { root: YamlNode; nodeCount: number } {
+    this.findContent(from);
     const root = this.readNode(this.indent, -1, 0);
     if (this.indent >= 0 || root.kind === 'scalar') giveUp();
     return { root, nodeCount: this.nodeCount };
@@ -52,6 +65,12 @@ class SimpleReader {
   /** Each of the readers of a block value goes on to the next line that has content. */
   private readNode(column: number, outer: number, depth: number): YamlNode {
     if (depth > MOST_LEVELS) giveUp();
+    const known = this.known?.get(this.offset);
+    if (known) {
+      this.offset = known.end;
+      this.endLine();
+      return known;
+    }
     if (this.isAt('-')) return this.readSequence(column, depth);
     const start = this.offset;
     const key = '[{|>'.includes(this.text.charAt(start)) ? undefined : this.readScalar(outer);

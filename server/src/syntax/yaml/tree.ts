@@ -44,6 +44,8 @@ export interface Mapping extends NodeBase {
   readonly written: readonly Pair[];
   /** In effect: one pair for each name, with `<<` resolved. The same array as `written` where they do not differ. */
   readonly pairs: readonly Pair[];
+  /** Set where it is known to hold nothing that a rule reports. Its pairs are parsed only if they are asked for. */
+  readonly isDeferred?: true;
 }
 
 export interface Sequence extends NodeBase {
