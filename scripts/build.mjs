@@ -1,4 +1,5 @@
 // Bundles the command, the server and the extension into dist/. It prints nothing on standard output, which `npm pack` owns.
+import { createHash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,6 +14,13 @@ const BUNDLES = [
   { name: 'libraries/network.js', entry: 'server/src/host/network/network.ts', importedAs: './network/network' },
   { name: 'extension.js', entry: 'client/src/extension.ts' },
 ];
+
+/** The command's cached results hold only for the same bundle, so that must change with the tables beside it. */
+const schemas = join(root, 'server/src/kube/schema');
+const TABLES_DIGEST = readdirSync(schemas)
+  .filter((name) => name.endsWith('.json'))
+  .reduce((hash, name) => hash.update(readFileSync(join(schemas, name))), createHash('sha1'))
+  .digest('hex');
 
 /** A library that the source loads only on demand gets a file of its own, so that no start has to read it. */
 const libraries = new Map();
@@ -66,6 +74,7 @@ async function bundle({ name, entry, banner = '', mode }) {
     absWorkingDir: root,
     entryPoints: [entry],
     banner: { js: banner },
+    footer: { js: `// ${TABLES_DIGEST}` },
     bundle: true,
     platform: 'node',
     format: 'cjs',

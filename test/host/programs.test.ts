@@ -49,7 +49,7 @@ describe("a version manager's version", () => {
       undefined,
     ]),
   ])('of %j', async (files, line) => {
-    expect(await findVersionLine(createDisk(), join(makeFolder(files), 'a/b'), 'kustomize')).toBe(line);
+    expect(findVersionLine(createDisk(), join(makeFolder(files), 'a/b'), 'kustomize')).toBe(line);
   });
 });
 

@@ -35,11 +35,23 @@ export interface CopySource {
   readonly folder: string;
 }
 
+/** What the command keeps between runs. Where the folder cannot be used, nothing is read and nothing is kept. */
+export interface ResultStore {
+  /** Undefined also where it is damaged, or was written by another build. */
+  read(name: string): string | undefined;
+  /** In one step. It does nothing where a file has changed during this run. */
+  write(name: string, text: string): void;
+  /** Changes whenever the file does. Undefined for one that has changed too lately to tell. */
+  stampOf(file: string): string | undefined;
+  /** Changes with the program that `runOnCopy` would run. */
+  identify(program: string, source: CopySource): string;
+}
+
 /** Everything that mergelint asks of the machine. */
 export interface Host {
   readonly workingFolder: string;
   readonly helmFolders: HelmFolders;
-  /** Where `fetch` keeps what it downloads. */
+  /** Where `fetch` keeps what it downloads, and the command its results. */
   readonly cacheFolder: string;
   /** The disk. It remembers what it has read, until `forget`. */
   readonly disk: Files;
@@ -72,6 +84,7 @@ export interface Host {
     files: ReadonlyMap<string, Uint8Array>,
     source?: CopySource,
   ): Promise<ProgramResult | undefined>;
-  /** Loads the only code that can reach the network or write to `cacheFolder`. Only `fetch` calls it. */
+  openResultStore(this: Pick<Host, 'cacheFolder'>): ResultStore;
+  /** Loads the only code that can reach the network. Only `fetch` calls it. */
   openNetwork(this: Pick<Host, 'cacheFolder'>): Promise<Network>;
 }

@@ -41,6 +41,13 @@ export const DOWNLOAD_LIMITS = {
   totalSeconds: 600,
 } as const;
 
+/** The limits of the results that are kept between runs. */
+export const CACHE_LIMITS = {
+  bytes: 256 * MEGABYTE,
+  files: 500,
+  fileBytes: 64 * MEGABYTE,
+} as const;
+
 /** The limits of `audit` and `--cluster`. */
 export const CLUSTER_LIMITS = {
   firstAnswerSeconds: 10,

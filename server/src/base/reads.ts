@@ -3,11 +3,27 @@ import { foldersUpFrom, PathSet } from './paths';
 
 /** All that a result depends on. */
 export interface Reads {
-  /** The files whose content was read, and the inventory's keys that were looked up. */
+  /** The files whose content was read, the inventory's keys that were looked up, and those of `ReadKey`. */
   readonly contents: Set<string>;
   /** The paths of which it was only asked whether they exist. */
   readonly probes: Set<string>;
   readonly listings: Set<string>;
+}
+
+/** What a result can depend on beside files. An editor's session takes none of these to change. */
+export const ReadKey = {
+  /** Before a path that the settings exclude, unless it is named. */
+  exemption: 'exemption: ',
+  /** Before the folder for which kustomize ran. */
+  kustomize: 'kustomize: ',
+  /** A program was stopped, and may not be the next time. */
+  interruption: 'interruption',
+} as const;
+
+export const READ_KINDS = ['contents', 'probes', 'listings'] as const;
+
+export function addReads(reads: Reads | undefined, more: Reads): void {
+  if (reads) for (const kind of READ_KINDS) for (const path of more[kind]) reads[kind].add(path);
 }
 
 export function noReads(): Reads {
@@ -30,7 +46,7 @@ export function recordingFiles(base: Files, reads: Reads): Files {
       return kind;
     }),
     list: recorded(reads.listings, (path) => base.list(path)),
-    realPath: (path) => base.realPath(path),
+    realPath: recorded(reads.probes, (path) => base.realPath(path)),
     bytes: recorded(reads.contents, (path) => base.bytes(path)),
     text: recorded(reads.contents, (path) => base.text(path)),
   };

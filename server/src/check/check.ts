@@ -5,7 +5,7 @@ import { startOfFile } from '../base/span';
 import { upgradeRendering } from '../deployment/chart';
 import { declareChildren } from '../deployment/children';
 import { recording, type Context } from '../deployment/context';
-import { mainFileOf, type Declaration, type Deployment } from '../deployment/deployment';
+import { mainFileOf, type Deployment } from '../deployment/deployment';
 import { moveOutOfDownloads } from '../deployment/home';
 import { resolveDeploy } from '../deployment/method';
 import { renderDeployment } from '../deployment/render';
@@ -59,7 +59,7 @@ export interface Checked {
   readonly findings: readonly TracedFinding[];
   readonly renderings?: readonly Rendering[];
   readonly problems?: readonly Problem[];
-  readonly children?: readonly Declaration[];
+  readonly hasChildren?: boolean;
   readonly formerRemotes?: readonly RemoteUse[];
   readonly isIncomplete?: boolean;
 }
@@ -91,7 +91,7 @@ export function failedJob(context: Context, job: Job, reads: Reads, problem: Pro
 }
 
 function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
-  const { renderings = [], problems = [], children = [], formerRemotes = [], isIncomplete } = checked;
+  const { renderings = [], problems = [], hasChildren = false, formerRemotes = [], isIncomplete } = checked;
   const findings = checked.findings.map((finding) => ({ ...finding, deployments: isIncomplete ? [] : job.shownIn }));
   const { state, ...summary } = summarise(renderings, problems);
   const plain = findings.map((finding) => ({ ...finding, evidence: undefined }));
@@ -100,7 +100,7 @@ function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
     ...summary,
     state: isIncomplete ? undefined : state,
     findings: plain,
-    children,
+    hasChildren,
     remotes,
     formerRemotes,
     reads,
@@ -171,11 +171,10 @@ async function checkDeployment(context: Context, job: Job, reads: Reads): Promis
     ...checkUnreadValues(context, deployment, output),
     ...changes.flatMap((each) => each.findings),
   ];
-  const children = await declareChildren(context, deployment, output);
   return {
     findings,
     problems,
-    children,
+    hasChildren: (await declareChildren(context, deployment, output)).length > 0,
     formerRemotes,
     renderings: [...output.renderings, ...upgrades],
     isIncomplete: output.isIncomplete,

@@ -7,6 +7,7 @@ import { upgradeRendering } from '../deployment/chart';
 import type { Context } from '../deployment/context';
 import type { Declaration } from '../deployment/deployment';
 import { resolveDeploy } from '../deployment/method';
+import { restoreValues } from '../deployment/omitted-values';
 import { renderDeployment } from '../deployment/render';
 import { kindAndNameOf, listRemotes, type Rendering } from '../deployment/rendering';
 import type { Deploy } from '../kube/deploy';
@@ -39,7 +40,7 @@ const outputsByBaseline = new WeakMap<Baseline, LRUCache<Declaration, FormerOutp
 export async function renderFormer(former: FormerDeployment, declaration: Declaration): Promise<FormerOutput> {
   const outputs = outputsByBaseline.get(former.baseline) ?? new LRUCache({ max: KEPT_RENDERS });
   outputsByBaseline.set(former.baseline, outputs);
-  const output = outputs.get(declaration) ?? (await render(former.context, declaration));
+  const output = outputs.get(declaration) ?? (await render(former.context, await restoreValues(declaration)));
   outputs.set(declaration, output);
   return output;
 }

@@ -1,7 +1,6 @@
 import type { Problem } from '../base/problem';
 import type { Reads } from '../base/reads';
 import { isAboutDependency } from '../deployment/chart';
-import type { Declaration } from '../deployment/deployment';
 import { objectsIn, type RenderedFrom, type Rendering } from '../deployment/rendering';
 import type { RemoteUse } from '../remote/source';
 import type { Finding } from './finding';
@@ -13,8 +12,8 @@ export interface CheckResult {
   readonly problems: readonly Problem[];
   /** Undefined where it turned out not to be a deployment. */
   readonly state: DeploymentState | undefined;
-  /** Those that its output declares. */
-  readonly children: readonly Declaration[];
+  /** Whether its output declares deployments. */
+  readonly hasChildren: boolean;
   /** The remote sources that it uses, downloaded or not. */
   readonly remotes: readonly RemoteUse[];
   /** Those of its old versions. */

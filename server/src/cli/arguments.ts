@@ -54,6 +54,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
         .argParser(parseShard)
         .conflicts('writeAccepted'),
     )
+    .addOption(noCacheOption())
     .addHelpText(
       'after',
       examples(
@@ -83,6 +84,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
     .description('show what is deployed, and how much of it can be checked')
     .argument('[paths...]', 'files and folders (default: .)')
     .addOption(formatOption('json'))
+    .addOption(noCacheOption())
     .addHelpText('after', examples('mergelint list', 'mergelint list clusters/prod --format json'))
     .action(run(list));
 
@@ -115,6 +117,7 @@ export function defineCommands(program: Command, run: Run, startServer: () => vo
     .addOption(deployOption('how you deploy (default: the setting, else as a live BEFORE tells, else client-side)'))
     .addOption(deployedWithOption())
     .option('--force-conflicts', 'server-side apply takes over the fields of other managers')
+    .addOption(noCacheOption())
     .addOption(formatOption('json'))
     .addOption(strictOption())
     .addHelpText(
@@ -234,6 +237,10 @@ function failOnOption(): Option {
   return new Option('--fail-on <severity>', 'the least severity that gives exit status 1')
     .choices([...SEVERITIES, 'never'])
     .default('warning');
+}
+
+function noCacheOption(): Option {
+  return new Option('--no-cache', 'use no results of earlier runs, and keep none');
 }
 
 function strictOption(): Option {

@@ -13,10 +13,13 @@ import { STANDARD_INPUT, type ChartValues } from '../deployment/deployment';
 import type { Deploy } from '../kube/deploy';
 import { KUSTOMIZATION_NAMES } from '../kustomize/kustomization';
 import { readAccepted } from '../settings/accepted';
+import { KnownFiles } from '../workspace/cache/known-files';
+import { ResultCache } from '../workspace/cache/result-cache';
 import { findGitRoot, gitIn, resolveRevision } from '../workspace/git';
 import { Inventory } from '../workspace/inventory';
 import { loadBaseline } from '../workspace/load-baseline';
 import type { Workspace } from '../workspace/report';
+import { scanFile, type FileFacts } from '../workspace/scan';
 import type { Shard } from '../workspace/shard';
 import { listSurroundingFiles } from '../workspace/surroundings';
 import { Worklist } from '../workspace/worklist';
@@ -35,6 +38,8 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   readonly forceExclude?: boolean;
   /** The file of accepted findings, in place of those that the settings name; false for none. */
   readonly accepted?: string | false;
+  /** Lets results be kept between runs. The command must change no file, and download nothing. */
+  readonly usesCache?: boolean;
 }
 
 /** A worklist for each repository that the paths lie in. Throws `UsageError` and `BadSettings`. */
@@ -54,6 +59,7 @@ export async function openWorkspaces(
   const files = selection.input === undefined ? disk : new EditedFiles(disk, [[inputFile, selection.input]]);
   if (selection.input !== undefined) paths.push(inputFile);
 
+  const store = selection.usesCache ? host.openResultStore() : undefined;
   const workspaces: Workspace[] = [];
   for (const [root, named] of groupBy(paths, (path) => findRoot(files, workingFolder, path))) {
     const isGit = files.kind(join(root, '.git')) !== undefined;
@@ -78,16 +84,24 @@ export async function openWorkspaces(
         hasValuesFlags && scope.overlaps([chart, ...declaring]) ? values : undefined,
       pause: () => Promise.resolve(),
     };
-    const inventory = new Inventory(caches.documents);
+    const known = store && new KnownFiles(store, disk, root);
+    const facts = new Map<string, FileFacts>();
     for (const file of await listFiles(host, files, isGit || isProject(host, root, named) ? root : undefined, named)) {
-      inventory.update(file, inventory.scan(files, file));
+      if (files.kind(file) !== 'file') continue;
+      const isKept = known && file !== inputFile;
+      facts.set(file, isKept ? known.scan(caches.documents, file) : scanFile(caches.documents, files, file));
     }
-    const worklist = new Worklist({ context: () => context, unsaved: () => [], onBadSettings: 'throw' }, inventory);
+    const inventory = new Inventory(caches.documents, facts);
+    // Nothing is kept that was made from a cluster, a pipe or the values on the command line.
+    const isOnlyOfFiles = !selection.cluster && !hasValuesFlags && !named.some((path) => path === inputFile || /^\/(dev|proc)\//.test(path));
+    const cache = known && isOnlyOfFiles ? new ResultCache(store, context, inventory, known) : undefined;
+    const view = { context: () => context, unsaved: () => [], onBadSettings: 'throw', cache } as const;
+    const worklist = new Worklist(view, inventory);
     if (selection.since !== undefined) {
       const revision = await resolveRevision(gitIn(host, root), selection.since);
       worklist.setBaselines([await loadBaseline(host, caches.documents, root, revision)]);
     }
-    workspaces.push({ worklist, scope });
+    workspaces.push({ worklist, scope, cache });
   }
   const hasChart = ({ worklist, scope }: Workspace): boolean =>
     worklist.listItems(scope).some(({ deployment: { source } }) => source.kind === 'chart' && source.isChosen);

@@ -47,6 +47,8 @@ export interface Declaration {
   readonly clusterRoot?: string;
   /** Where a placeholder hides what it reads: globs, from the root, for the files in which a fix could matter to it. */
   readonly possibleInputs?: readonly string[];
+  /** Set for one from an earlier run, which lacks its values and transforms: see `omitted-values.ts`. */
+  readonly omitted?: { readonly needsKustomize: boolean; declareAgain(): Promise<Declaration> };
 }
 
 export interface DeclaredDeploy extends Deploy {
@@ -192,7 +194,8 @@ export function listChangingTransforms({ transforms }: Declaration): KustomizeTr
 }
 
 export function needsKustomize(declaration: Declaration): boolean {
-  const { source } = declaration;
+  const { source, omitted } = declaration;
+  if (omitted) return omitted.needsKustomize;
   return (
     (source.kind === 'manifests' && source.kustomizations.length > 0) || listChangingTransforms(declaration).length > 0
   );

@@ -30,6 +30,7 @@ export async function buildOverlay(
   const build = await context.buildOverlay(context.files, {
     root: context.root,
     table: tableFor(context, file, []),
+    reads: context.reads,
     source,
     additions,
     locateUrl: (reference) => locateUrl(context, met, reference),

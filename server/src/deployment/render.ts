@@ -23,6 +23,7 @@ export async function renderDeployment(
   deployment: Declaration,
   purpose: 'check' | 'print' = 'check',
 ): Promise<DeploymentOutput> {
+  if (deployment.omitted) throw new TypeError('The values of a declaration were not restored.');
   try {
     const output = await renderTransformed(context, deployment, purpose);
     const excused = output.renderings.map((rendering) => excuseFailures(deployment, rendering));

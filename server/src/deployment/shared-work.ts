@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { UnreadableFile, type Files } from '../base/files';
-import { noReads, type Reads } from '../base/reads';
+import { addReads, noReads, type Reads } from '../base/reads';
 import { recording, type Context, type RepositoryIndex } from './context';
 
 interface Remembered<Value> {
@@ -55,9 +55,7 @@ export class SharedWork<Value> {
 }
 
 function use<Value>(context: Context, { reads, value }: Remembered<Value>): Value {
-  for (const name of ['contents', 'probes', 'listings'] as const) {
-    for (const path of reads[name]) context.reads?.[name].add(path);
-  }
+  addReads(context.reads, reads);
   return value;
 }
 

@@ -14,8 +14,12 @@ import { decodeFile, tooLarge, UnreadableFile, type EntryKind, type Files } from
 import { LIMITS } from '../base/limits';
 import { foldersUpFrom, isInside } from '../base/paths';
 
-interface Disk extends Files {
+export interface Disk extends Files {
   forget(path: string): void;
+  /** See `ResultStore.stampOf`. It is taken before the file is first read. */
+  stampOf(file: string): string | undefined;
+  /** Whether a file turned out to have changed between two looks at it. */
+  hasChanged(): boolean;
 }
 
 interface Content {
@@ -30,6 +34,8 @@ export function createDisk(): Disk {
   const realPaths = new Map<string, string>();
   /** The part of `realPaths` that leads through a link. */
   const linked = new Map<string, string>();
+  const stamps = new Map<string, { stamp: string; isSettled: boolean }>();
+  let hasChanged = false;
   const contents = new LRUCache<string, Content>({
     maxSize: LIMITS.fileBytes + 1,
     sizeCalculation: ({ bytes }) => bytes.length + 1,
@@ -37,22 +43,24 @@ export function createDisk(): Disk {
 
   function kind(path: string): EntryKind | undefined {
     if (!kinds.has(path)) {
-      const stats = isAbsolute(path) ? statIfAny(path) : undefined;
+      const own = isAbsolute(path) ? statIfAny(path, lstatSync) : undefined;
+      const stats = own?.isSymbolicLink() ? statIfAny(path) : own;
       const isThere = stats !== undefined || hasLostName(path);
       const kind = stats?.isDirectory() && canRead(path) ? 'folder' : 'file';
       kinds.set(path, isThere ? kind : undefined);
       // So that `forget` knows of the link, when its target changes.
-      if (stats) realPath(path);
+      if (stats) realPath(path, own);
+      if (stats?.isFile()) stamps.set(path, { stamp: toStamp(stats), isSettled: isSettled(stats) });
     }
     return kinds.get(path);
   }
 
-  function realPath(path: string): string {
+  function realPath(path: string, own?: Stats): string {
     let real = realPaths.get(path);
     if (real === undefined) {
       const folder = dirname(path);
       const realFolder = folder === path ? folder : realPath(folder);
-      real = linkTarget(path) ?? (realFolder === folder ? path : join(realFolder, basename(path)));
+      real = linkTarget(path, own) ?? (realFolder === folder ? path : join(realFolder, basename(path)));
       realPaths.set(path, real);
       if (real !== path) linked.set(path, real);
     }
@@ -60,7 +68,7 @@ export function createDisk(): Disk {
   }
 
   function forget(path: string): void {
-    const caches = [kinds, listings, contents, realPaths, linked];
+    const caches = [kinds, listings, contents, realPaths, linked, stamps];
     const below = kinds.get(path) === 'file' ? [] : [...kinds.keys(), ...realPaths.keys()];
     const real = realPath(path);
     const aliases = [...linked].filter(([, target]) => isInside(real, target) || isInside(target, real));
@@ -75,8 +83,12 @@ export function createDisk(): Disk {
 
   function content(file: string): Content | undefined {
     if (kind(file) !== 'file') return undefined;
-    const known = contents.get(file) ?? { bytes: readWithinLimit(file) };
-    contents.set(file, known);
+    let known = contents.get(file);
+    if (!known) {
+      const stats = statIfAny(file);
+      hasChanged ||= (stats?.isFile() ? toStamp(stats) : undefined) !== stamps.get(file)?.stamp;
+      contents.set(file, (known = { bytes: readWithinLimit(file, stats) }));
+    }
     return known;
   }
 
@@ -87,14 +99,29 @@ export function createDisk(): Disk {
       listings.set(folder, names);
       return names;
     },
-    realPath,
+    realPath: (path) => realPath(path),
     bytes: (file) => content(file)?.bytes,
     text(file) {
       const known = content(file);
       return known && (known.text ??= decodeFile(file, known.bytes));
     },
     forget,
+    stampOf(file) {
+      const known = kind(file) && stamps.get(file);
+      return known?.isSettled ? known.stamp : undefined;
+    },
+    hasChanged: () => hasChanged,
   };
+}
+
+/** No program can set `ctime` back. */
+function toStamp({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
+}
+
+/** A file can change twice within one tick of the file system's clock, which on some is two seconds. */
+function isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
+  return Date.now() - Math.max(mtimeMs, ctimeMs) > (mtimeMs % 10 === 0 ? 2500 : 100);
 }
 
 /** What stands in a listed name for bytes that no path of ours can hold. */
@@ -105,18 +132,18 @@ function hasLostName(path: string): boolean {
 }
 
 /** Undefined for anything but a link that leads somewhere. */
-function linkTarget(path: string): string | undefined {
+function linkTarget(path: string, own = statIfAny(path, lstatSync)): string | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? normalize(realpathSync(path)) : undefined;
+    return own?.isSymbolicLink() ? normalize(realpathSync(path)) : undefined;
   } catch {
     return undefined;
   }
 }
 
 /** A broken or looping link is as good as absent. */
-function statIfAny(path: string): Stats | undefined {
+function statIfAny(path: string, stat = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -140,8 +167,7 @@ function listIfReadable(folder: string): string[] {
   }
 }
 
-function readWithinLimit(file: string): Uint8Array {
-  const stats = statIfAny(file);
+function readWithinLimit(file: string, stats: Stats | undefined): Uint8Array {
   if (!stats && hasLostName(file))
     throw new UnreadableFile(file, 'The name is not UTF-8, or holds a backslash. Rename it.');
   if (stats?.isDirectory()) throw new UnreadableFile(file, 'The folder cannot be read.');

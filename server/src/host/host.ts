@@ -3,6 +3,7 @@ import { normalize } from 'pathe';
 import type { Host } from '../base/host';
 import { createDisk } from './disk';
 import { run, runOnCopy } from './programs';
+import { openResultStore } from './result-store';
 import { findCacheFolder, findHelmFolders } from './user-folders';
 import { walk } from './walk';
 import { writeText } from './write';
@@ -22,6 +23,9 @@ export function createHost(): Host {
     write: (file, text, guard) => writeText(file, text, guard).finally(() => disk.forget(file)),
     run,
     runOnCopy,
+    openResultStore() {
+      return openResultStore(disk, this.cacheFolder);
+    },
     async openNetwork() {
       return (await import('./network/network')).createNetwork(this.cacheFolder);
     },

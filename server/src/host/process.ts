@@ -39,9 +39,7 @@ export async function runProcess(
     onStderr,
   }: ProcessOptions,
 ): Promise<ProgramResult | undefined> {
-  const folders = trustedPathEntries(process.platform, process.env.PATH ?? '', checked);
-  const name = process.platform === 'win32' ? `${program}.exe` : program;
-  const file = folders.map((folder) => join(folder, name)).find(isExecutable);
+  const { file, folders } = findProgram(program, checked);
   if (file === undefined) return undefined;
   const options = {
     cwd: workingFolder ?? dirname(file),
@@ -66,6 +64,13 @@ export async function runProcess(
     // A program may end without reading its input.
     child.stdin?.on('error', () => undefined).end(input);
   });
+}
+
+/** `folders` are those that it was looked for in. */
+export function findProgram(program: string, checked?: string): { file: string | undefined; folders: string[] } {
+  const folders = trustedPathEntries(process.platform, process.env.PATH ?? '', checked);
+  const name = process.platform === 'win32' ? `${program}.exe` : program;
+  return { file: folders.map((folder) => join(folder, name)).find(isExecutable), folders };
 }
 
 function isExecutable(file: string): boolean {

@@ -42,7 +42,7 @@ export async function runOnCopy(
     for (const inner of new Set([...files.keys()].map(dirname))) mkdirSync(join(folder, inner), { recursive: true });
     for (const [path, bytes] of files) writeFileSync(join(folder, path), bytes);
     // A disk of its own, since no editor reports changes to these files.
-    const versionLine = source && (await findVersionLine(createDisk(), source.folder, program));
+    const versionLine = source && findVersionLine(createDisk(), source.folder, program);
     if (versionLine) writeFileSync(join(folder, TOOL_VERSIONS), versionLine);
     return await runProcess(program, args, { checked: source?.root, workingFolder: folder, environment: NO_DOWNLOADS });
   } finally {

@@ -21,10 +21,10 @@ const OTHER_NAMES: Readonly<Record<string, readonly string[]>> = {
 const PLAIN_VERSION = /^v?\d+(\.\d+){0,3}$/;
 
 /** The line of `.tool-versions` for the version of a program that holds in a folder, if that is a plain number. */
-export async function findVersionLine(files: Files, folder: string, program: string): Promise<string | undefined> {
+export function findVersionLine(files: Files, folder: string, program: string): string | undefined {
   const names = [program, ...(OTHER_NAMES[program] ?? [])];
-  for (const file of foldersUpFrom(folder).flatMap((above) => VERSION_FILES.map((name) => join(above, name)))) {
-    const versions = await readVersions(files, file);
+  for (const file of foldersUpFrom(folder).flatMap((above) => listVersionFiles(files, above))) {
+    const versions = readVersions(files, file);
     const name = names.find((each) => versions.has(each));
     if (name === undefined) continue;
     const version = versions.get(name);
@@ -33,9 +33,15 @@ export async function findVersionLine(files: Files, folder: string, program: str
   return undefined;
 }
 
-async function readVersions(files: Files, file: string): Promise<Map<string | undefined, unknown>> {
+function listVersionFiles(files: Files, folder: string): string[] {
+  const names = files.list(folder);
+  return VERSION_FILES.filter((name) => names.includes(name.replace(/\/.*/, ''))).map((name) => join(folder, name));
+}
+
+function readVersions(files: Files, file: string): Map<string | undefined, unknown> {
   if (files.kind(file) !== 'file') return new Map();
-  const { parse, TomlError } = await import('smol-toml');
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- few runs need it, and a caller cannot wait
+  const { parse, TomlError } = require('smol-toml') as typeof import('smol-toml');
   try {
     const text = files.text(file) ?? '';
     if (file.endsWith(TOOL_VERSIONS)) {

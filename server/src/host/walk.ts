@@ -9,7 +9,10 @@ import { LOST_CHARACTER } from './disk';
 
 /** See `Host.walk`. */
 export async function walk(disk: Files, run: Host['run'], folder: string): Promise<string[]> {
-  const [unignored, tracked] = await Promise.all([listUnignored(disk, folder), listTracked(run, folder)]);
+  const [unignored, tracked] = await Promise.all([
+    listUntracked(disk, run, folder).then((untracked) => untracked ?? listUnignored(disk, folder)),
+    listTracked(run, folder),
+  ]);
   const found = new Set(unignored);
   // The index also has files that were deleted, or that a sparse checkout leaves out.
   for (const file of tracked) if (!found.has(file) && disk.kind(file) === 'file') found.add(file);
@@ -19,8 +22,23 @@ export async function walk(disk: Files, run: Host['run'], folder: string): Promi
 /** What git tracks is in every clone, whatever `.gitignore` says. */
 async function listTracked(run: Host['run'], folder: string): Promise<string[]> {
   const result = await run('git', ['ls-files', '-z', '--cached', '--recurse-submodules'], folder);
-  if (!result) return [];
-  return decodeText(result.stdout)
+  return result ? toWalkedFiles(folder, decodeText(result.stdout)) : [];
+}
+
+/** git is much the fastest. Undefined where it sees less than a walk: other repositories, or folders that are closed. */
+async function listUntracked(disk: Files, run: Host['run'], folder: string): Promise<string[] | undefined> {
+  if (!disk.kind(join(folder, '.git'))) return undefined;
+  const ignoring = ['--exclude-per-directory=.gitignore', '--exclude=node_modules/'];
+  const result = await run('git', ['ls-files', '-z', '--others', '--stage', ...ignoring], folder);
+  if (result?.status !== 0 || result.stderr !== '') return undefined;
+  const listed = decodeText(result.stdout);
+  // Another repository ends in a slash, or is staged with this mode.
+  if (/\/\0|(^|\0)160000 /.test(listed)) return undefined;
+  return toWalkedFiles(folder, listed.replace(/(?<=^|\0)\d{6} \w+ \d\t[^\0]*\0/g, ''));
+}
+
+function toWalkedFiles(folder: string, listed: string): string[] {
+  return listed
     .split('\0')
     .filter((path) => isWalkedType(path) && !/(^|\/)node_modules\//.test(path))
     .map((path) => toAbsolute(folder, path));

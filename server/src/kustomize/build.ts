@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { dirname } from 'pathe';
+import { ReadKey } from '../base/reads';
 import type { TracedDocument } from '../kube/resource';
 import { explainFailure } from './failure';
 import { gatherBuild } from './gather';
@@ -13,7 +14,7 @@ import { traceOutput } from './trace';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { decodeText } from '../base/encoding';
 import type { Files } from '../base/files';
-import type { Host, ProgramResult } from '../base/host';
+import type { CopySource, Host, ProgramResult } from '../base/host';
 import { isInside } from '../base/paths';
 import type { Problem } from '../base/problem';
 
@@ -59,7 +60,11 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       if (keepSchemas(exclusions, plan, plan.usedSchemas)) continue;
 
       const digest = hashCopy(plan);
-      const result = results.get(digest) ?? (await runKustomize(host, plan, request));
+      const source = { root: request.root, folder: isInside(request.root, plan.at.file) ? dirname(plan.at.file) : request.root };
+      request.reads?.contents.add(ReadKey.kustomize + source.folder);
+      const result = results.get(digest) ?? (await runKustomize(host, plan, source));
+      // kustomize names what it refuses.
+      if (result?.status && (result.isOverdue || !/^error:/im.test(result.stderr))) request.reads?.contents.add(ReadKey.interruption);
       if (!result) return unbuilt(`${outcome}, ${NO_PROGRAM}`, 'out-of-reach', 'kustomize');
       results.set(digest, result);
       if (result.isOverdue) return unbuilt(`${outcome}: ${result.stderr}.`, 'broken');
@@ -93,12 +98,11 @@ function leavesNothingToCheck({ omissions, chartProblems, inputs, kustomizations
 
 async function runKustomize(
   host: Host,
-  { at, folder, copy }: BuildPlan,
-  { root }: BuildRequest,
+  { folder, copy }: BuildPlan,
+  source: CopySource,
 ): Promise<ProgramResult | undefined> {
   // Flux builds with this flag, and the copy holds no path that leads out of it.
   const args = [`./${folder}`, '--load-restrictor', 'LoadRestrictionsNone'];
-  const source = { root, folder: isInside(root, at.file) ? dirname(at.file) : root };
   return (
     (await host.runOnCopy('kustomize', ['build', ...args], copy, source)) ??
     (await host.runOnCopy('kubectl', ['kustomize', ...args], copy, source))

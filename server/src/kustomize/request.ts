@@ -1,4 +1,5 @@
 import type { Problem } from '../base/problem';
+import type { Reads } from '../base/reads';
 import type { SourceSpan } from '../base/span';
 import type { TracedDocument } from '../kube/resource';
 import type { SchemaTable } from '../kube/shape';
@@ -8,6 +9,8 @@ export interface BuildRequest {
   /** No path of a build may lead out of it. */
   readonly root: string;
   readonly table: SchemaTable;
+  /** Where to record that the result depends on the program. */
+  readonly reads?: Reads;
   /** The file of a kustomization, or what a generated one lists. */
   readonly source: string | GeneratedSource;
   /** The first goes into the kustomization of the source. Each other works on the output of the one before it. */

@@ -115,6 +115,13 @@ export function describeSource(source: RemoteSource, version?: string): string {
   return shown === undefined ? url : `${url} at ${shown}`;
 }
 
+/** Whether it holds more than may be printed of it. */
+export function mayHoldSecret(source: RemoteSource): boolean {
+  const texts = source.kind === 'helm-repository' ? [source.url, source.chart] : [source.url];
+  // `ssh://git@` is no login.
+  return texts.some((text) => withoutSecrets(text) !== text.replace('://git@', '://'));
+}
+
 function withoutCredentials(url: string): string {
   return url.replace(/^([\w+.-]+:\/\/)[^/]*@/, '$1');
 }

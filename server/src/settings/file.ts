@@ -31,13 +31,13 @@ export class BadSettings extends Error {
 
 /** The settings files in a file's folder and above it, nearest first. */
 export function settingsFilesAbove(files: Files, file: string): string[] {
-  return candidatesAbove.memo(file).filter((candidate) => files.kind(candidate) === 'file');
+  return candidatesAbove.memo(dirname(file)).filter((candidate) => files.kind(candidate) === 'file');
 }
 
-/** One check asks about the same file many times. */
+/** One check asks about the same folder many times. */
 const candidatesAbove = new LRUCache<string, string[]>({
   max: 100,
-  memoMethod: (file) => foldersUpFrom(dirname(file)).map((folder) => join(folder, SETTINGS_FILE)),
+  memoMethod: (folder) => foldersUpFrom(folder).map((above) => join(above, SETTINGS_FILE)),
 });
 
 const settingsByRoot = new WeakMap<YamlNode, Settings>();

@@ -2,6 +2,7 @@ import { expand } from 'brace-expansion';
 import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
 import { join, relative } from 'pathe';
+import { ReadKey, type Reads } from '../base/reads';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import type { Files } from '../base/files';
 import { isFetched, isInside } from '../base/paths';
@@ -52,9 +53,11 @@ export function settingsFor(
 }
 
 /** Whether `exclude` leaves a path out. Bad settings leave out nothing, so that a check meets and reports them. */
-export function isExcluded(sources: SettingsSources & { neverExcluded?: ReadonlySet<string> }, path: string): boolean {
+export function isExcluded(sources: SettingsSources & { neverExcluded?: ReadonlySet<string>; reads?: Reads }, path: string): boolean {
   try {
-    return !sources.neverExcluded?.has(path) && settingsFor(sources, path).isExcluded;
+    if (!settingsFor(sources, path).isExcluded) return false;
+    sources.reads?.contents.add(ReadKey.exemption + path);
+    return !sources.neverExcluded?.has(path);
   } catch (error) {
     if (error instanceof BadSettings) return false;
     throw error;

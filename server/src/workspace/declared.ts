@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, relative } from 'pathe';
 import { isToolSource } from '../base/file-types';
 import { groupBy } from '../base/group';
+import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
 import type { Context } from '../deployment/context';
 import {
@@ -13,9 +14,11 @@ import {
   type DeclaredValues,
 } from '../deployment/deployment';
 import { listInputs, type DeploymentInputs } from '../deployment/inputs';
+import type { RootFiles } from '../deployment/tools/adapter';
 import { declareChart } from '../deployment/tools/helm/helm';
 import { ADAPTERS } from '../deployment/tools/registry';
 import { chartOwning } from '../helm/chart/layout';
+import type { RemoteUse } from '../remote/source';
 import { isExcluded } from '../settings/settings-in-force';
 import { toData } from '../syntax/yaml/tree';
 
@@ -49,13 +52,27 @@ export function describeDeclaration(context: Context, declaration: Declaration):
   };
 }
 
+/** What a deployment's output declares, or one of a tool's root files. */
+export interface Discovery {
+  readonly children: readonly Declared[];
+  readonly problems: readonly Problem[];
+  readonly remotes?: readonly RemoteUse[];
+  readonly ownFiles?: readonly string[];
+}
+
 /** All that may be deployed without another deployment declaring it. The tree drops those that one does declare. */
-export function findRoots(context: Context): Declared[] {
+export function findRoots(context: Context, readRootFile: (tool: RootFiles, file: string) => Discovery): Declared[] {
   const { inventory, files, named } = context;
-  const taken = new Set(ADAPTERS.flatMap((adapter) => adapter.listOwnFiles?.(context) ?? []));
-  const ofTools = ADAPTERS.flatMap((adapter) => adapter.findRoots?.(context) ?? []).filter(
-    ({ basis, declaredAt }) => basis === 'declared' || !taken.has(declaredAt.file),
+  const read = ADAPTERS.map(({ rootFiles: tool }) =>
+    tool ? tool.list(context, (file) => readRootFile(tool, file).ownFiles ?? []).map((file) => readRootFile(tool, file)) : [],
   );
+  const taken = new Set(read.flat().flatMap(({ ownFiles = [] }) => ownFiles));
+  const describe = (declaration: Declaration): Declared => describeDeclaration(context, declaration);
+  const described = ADAPTERS.flatMap((adapter, index) => [
+    ...(adapter.findRoots?.(context) ?? []).map(describe),
+    ...read[index]!.flatMap(({ children }) => children),
+  ]).filter(({ declaration: { basis, declaredAt } }) => basis === 'declared' || !taken.has(declaredAt.file));
+  const ofTools = described.map(({ declaration }) => declaration);
   const chosen = new Map(
     ofTools.flatMap((declaration) => {
       const [values, { source }] = [chosenInPlaceOf(context, declaration), declaration];
@@ -87,9 +104,25 @@ export function findRoots(context: Context): Declared[] {
       !taken.has(file) &&
       !chartOwning(files, file, named),
   );
-  return [...ofTools, ...chosen.values(), ...declarePicked(context, ofTools), ...plain.map(declareFile)].map(
-    (declaration) => describeDeclaration(context, declaration),
-  );
+  return [
+    ...described,
+    ...[...chosen.values(), ...declarePicked(context, ofTools)].map(describe),
+    ...plain.map((file) => describeFile(context, file)),
+  ];
+}
+
+/** As `describeDeclaration`, which for thousands of files would take most of the time of checking one. */
+function describeFile(context: Context, file: string): Declared {
+  const real = context.files.realPath(file);
+  const paths = real === file ? [file] : [file, real];
+  return {
+    declaration: declareFile(file),
+    key: file,
+    sourceKey: file,
+    contentKey: file,
+    inputs: { declaration: paths, resources: [], shared: [], contents: paths, all: paths },
+    isLeftOut: isExcluded(context, file),
+  };
 }
 
 /** What the editor has picked for a chart, unless that is one of its deployments anyway. */

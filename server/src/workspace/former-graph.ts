@@ -1,13 +1,14 @@
 import { dirname } from 'pathe';
 import { isWalkedType } from '../base/file-types';
-import { readableText, UnreadableFile, type Files } from '../base/files';
+import { readableText, resolvesInside, UnreadableFile, type Files } from '../base/files';
 import { addTo, groupBy } from '../base/group';
-import type { PathSet } from '../base/paths';
+import { isInside, type PathSet } from '../base/paths';
 import { FileChanges, type Reads } from '../base/reads';
 import { findFormerPath, type Baseline, type FormerDeployment } from '../check/baseline';
 import { describeFailure, findNewFailure } from '../check/history';
 import { textOf, type Context } from '../deployment/context';
 import { valuesFilesIn, type Declaration } from '../deployment/deployment';
+import { restoreValues } from '../deployment/omitted-values';
 import { isChartArchive } from '../helm/chart/layout';
 import type { RemoteUse } from '../remote/source';
 import { Graph } from './graph';
@@ -67,7 +68,7 @@ export class FormerGraph {
     return old?.key === node.key ? '' : (old?.key ?? `none ${this.whyUnseen(node) ?? ''}`);
   }
 
-  describe(node: TreeNode): FormerDeployment {
+  async describe(node: TreeNode): Promise<FormerDeployment> {
     const old = this.findCounterpart(node);
     const isSame = old?.key === node.key;
     const isInferred =
@@ -78,7 +79,7 @@ export class FormerGraph {
     return {
       baseline: this.baseline,
       context: this.context,
-      declaration,
+      declaration: declaration && (await restoreValues(declaration)),
       unseenCause: old ? undefined : this.whyUnseen(node),
       differs: (reads) => !isSame || this.differs(reads),
       findOthers: (name) =>
@@ -86,6 +87,16 @@ export class FormerGraph {
           (each) => each !== declaration,
         ),
     };
+  }
+
+  /** Whether a check that read this much gives what it would with no baseline. */
+  isUntouched(node: TreeNode, reads: Reads): boolean {
+    const { ignored, unavailable } = this.baseline;
+    const { files, root } = this.contextNow();
+    const hasNoPast = (path: string): boolean =>
+      ignored.contains(path) || unavailable.contains(path) || (isInside(root, path) && !resolvesInside(files, root, path));
+    const paths = [...reads.contents, ...node.inputs.all];
+    return this.keyOf(node) === '' && !this.differs(reads) && !paths.some(hasNoPast);
   }
 
   /** A chart that declares others in this version may have done so in the old one. */

@@ -1,26 +1,22 @@
 import type { PathSet } from '../base/paths';
 import { UsageError, type Problem } from '../base/problem';
-import { noReads, type Reads } from '../base/reads';
+import { addReads, noReads, type Reads } from '../base/reads';
 import { Cancelled } from '../check/check';
 import { declareChildren } from '../deployment/children';
 import { recording, type Context } from '../deployment/context';
-import { needsKustomize } from '../deployment/deployment';
+import { needsKustomize, type Deployment } from '../deployment/deployment';
+import { restoreValues } from '../deployment/omitted-values';
 import { renderDeployment } from '../deployment/render';
+import type { RootFiles } from '../deployment/tools/adapter';
 import type { RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { forEachAhead } from './ahead';
-import { describeDeclaration, findRoots, type Declared } from './declared';
+import type { ResultCache } from './cache/result-cache';
+import { describeDeclaration, findRoots, type Declared, type Discovery } from './declared';
 import type { Inventory } from './inventory';
 import { Results, type Invalidation } from './results';
 import { mayFeedRelease, selectNodes } from './selection';
 import { buildTree, type TreeNode } from './tree';
-
-/** What a deployment's output declares. */
-interface Discovery {
-  readonly children: readonly Declared[];
-  readonly problems: readonly Problem[];
-  readonly remotes?: readonly RemoteUse[];
-}
 
 /** Another graph of the same repository, whose discoveries hold here unless they read something that differs. */
 export interface RelatedGraph {
@@ -32,6 +28,7 @@ export interface RelatedGraph {
 export type DiscoveryDepth = 'for-checks' | 'for-fixes';
 
 const ROOTS = 'roots';
+const ROOT_FILE = 'root file: ';
 
 /** The deployments of one view of a repository. It renders only those that may declare others. */
 export class Graph {
@@ -48,6 +45,7 @@ export class Graph {
     private readonly contextNow: () => Context,
     readonly inventory: Inventory,
     private readonly related?: RelatedGraph,
+    private readonly cache?: ResultCache,
   ) {}
 
   /** As far as it is discovered. It is the same array for as long as nothing in it changes. */
@@ -116,26 +114,13 @@ export class Graph {
     const { sourceKey, deployment } = node;
     if (this.discoveries.fresh(sourceKey)) return;
     const old = this.discoveries.latest(sourceKey)?.value;
-    const found =
-      this.adopt(sourceKey) ??
-      (await this.discoveries.compute(sourceKey, async (reads) => {
-        const context = recording({ ...this.contextNow(), ...overrides }, reads);
-        try {
-          const output = await renderDeployment(context, deployment);
-          const declarations = await declareChildren(context, deployment, output);
-          const children = declarations.map((child) => describeDeclaration(context, child));
-          const problems = output.problems.filter((problem) => !deployment.problems.includes(problem));
-          return { children, problems, remotes: output.renderings.flatMap(({ remotes = [] }) => remotes) };
-        } catch (error) {
-          const isExpected = error instanceof BadSettings || error instanceof UsageError;
-          if (error instanceof Cancelled || (process.env.MERGELINT_DEBUG && !isExpected)) throw error;
-          // Its own check meets the same failure, and reports it.
-          return {
-            children: [],
-            problems: [{ at: deployment.declaredAt, kind: 'broken', reason: 'It could not be rendered.' }],
-          };
-        }
-      }));
+    const work = (reads: Reads): Promise<Discovery> =>
+      discoverChildren(recording({ ...this.contextNow(), ...overrides }, reads), deployment);
+    let found = this.adopt(sourceKey) ?? this.recall(sourceKey, work);
+    if (!found) {
+      found = await this.discoveries.compute(sourceKey, work);
+      if (found) this.cache?.keepDiscovery(sourceKey, found, this.discoveries.latest(sourceKey)!.reads);
+    }
     if (found && !hasSameChildren(old, found)) this.built = undefined;
   }
 
@@ -153,12 +138,39 @@ export class Graph {
     return stored.value;
   }
 
+  private recall(key: string, work: (reads: Reads) => Discovery | Promise<Discovery>): Discovery | undefined {
+    const found = this.cache?.findDiscovery(key, async () => work(noReads()));
+    if (found) this.discoveries.set(key, found.value, found.reads);
+    return found?.value;
+  }
+
+  /** It counts as read in `outer`. */
+  private readRootFile(outer: Reads, tool: RootFiles, file: string): Discovery {
+    const key = ROOT_FILE + file;
+    const work = (reads: Reads): Discovery => {
+      const context = recording(this.contextNow(), reads);
+      const { declarations, ownFiles } = tool.read(context, file);
+      return { children: declarations.map((each) => describeDeclaration(context, each)), problems: [], ownFiles };
+    };
+    if (!(this.discoveries.fresh(key) ?? this.adopt(key) ?? this.recall(key, work))) {
+      const reads = noReads();
+      const found = work(reads);
+      this.discoveries.set(key, found, reads);
+      this.cache?.keepDiscovery(key, found, reads);
+    }
+    const { value, reads } = this.discoveries.latest(key)!;
+    addReads(outer, reads);
+    return value;
+  }
+
   private get tree(): NonNullable<Graph['built']> {
     if (!this.discoveries.fresh(ROOTS)) {
       const old = this.discoveries.latest(ROOTS)?.value;
       if (!this.adopt(ROOTS)) {
         const reads = noReads();
-        this.discoveries.set(ROOTS, { children: findRoots(recording(this.contextNow(), reads)), problems: [] }, reads);
+        const context = recording(this.contextNow(), reads);
+        const children = findRoots(context, (tool, file) => this.readRootFile(reads, tool, file));
+        this.discoveries.set(ROOTS, { children, problems: [] }, reads);
       }
       if (!hasSameChildren(old, this.discoveries.fresh(ROOTS))) this.built = undefined;
     }
@@ -190,12 +202,29 @@ export class Graph {
     });
     this.childrenById = childrenById;
     // Each keystroke in inline values leaves one behind.
-    if (discoveries.size > 2 * used.size + 100) discoveries.retain((key) => used.has(key));
+    if (discoveries.size > 2 * used.size + 100) discoveries.retain((key) => used.has(key) || key.startsWith(ROOT_FILE));
     return { nodes, declarers: nodes.filter(mayDeclare), version: inventory.version };
   }
 
   private isHiddenDeclarer(node: TreeNode): boolean {
     return this.hiddenDeclarers.has(node.sourceKey) || this.related?.graph.isHiddenDeclarer(node) === true;
+  }
+}
+
+async function discoverChildren(context: Context, kept: Deployment): Promise<Discovery> {
+  const deployment = await restoreValues(kept);
+  try {
+    const output = await renderDeployment(context, deployment);
+    const declarations = await declareChildren(context, deployment, output);
+    const children = declarations.map((child) => describeDeclaration(context, child));
+    const problems = output.problems.filter((problem) => !deployment.problems.includes(problem));
+    return { children, problems, remotes: output.renderings.flatMap(({ remotes = [] }) => remotes) };
+  } catch (error) {
+    const isExpected = error instanceof BadSettings || error instanceof UsageError;
+    if (error instanceof Cancelled || (process.env.MERGELINT_DEBUG && !isExpected)) throw error;
+    // Its own check meets the same failure, and reports it.
+    const problem: Problem = { at: deployment.declaredAt, kind: 'broken', reason: 'It could not be rendered.' };
+    return { children: [], problems: [problem] };
   }
 }
 

@@ -11,7 +11,7 @@ import { traceToFile } from '../kube/manifest';
 import { mayDefine, resourcesIn, type Resource } from '../kube/resource';
 import { KUSTOMIZATION_NAMES, type Kustomization } from '../kustomize/kustomization';
 import type { DocumentCache } from '../syntax/yaml/documents';
-import { scanFile, type FileFacts } from './scan';
+import { digestName, scanFile, type FileFacts } from './scan';
 
 /** A lookup depends on files that it did not find too, so it is recorded among the reads under one of these. */
 const Key = {
@@ -22,7 +22,16 @@ const Key = {
   markers: 'index: markers',
   declarers: 'index: declarers',
   outline: (file: string): string => `index: outline of ${file}`,
-  object: (kindAndName: string): string => `index: ${kindAndName}`,
+  object: (digest: string): string => `index: object ${digest}`,
+};
+
+/** The facts that the lookups under each key go by. */
+const FACTS_BY_KEY: Readonly<Record<string, readonly (keyof FileFacts)[]>> = {
+  [Key.charts]: ['chartName', 'dependencies'],
+  [Key.kustomizations]: ['kustomization'],
+  [Key.crds]: ['crds'],
+  [Key.declarers]: ['deploys'],
+  [Key.markers]: ['markers'],
 };
 
 interface Indexes {
@@ -75,15 +84,24 @@ export class Inventory implements RepositoryIndex {
     if (differs('crds')) this.crds.clear();
     return [
       ...(old && facts ? [] : [Key.files]),
-      ...(differs('chartName') || differs('dependencies') ? [Key.charts] : []),
-      ...(differs('kustomization') ? [Key.kustomizations] : []),
-      ...(differs('crds') ? [Key.crds] : []),
+      ...Object.entries(FACTS_BY_KEY).flatMap(([key, names]) => (names.some(differs) ? key : [])),
       ...(old && facts && differs('outline') ? [Key.outline(file)] : []),
-      ...(differs('deploys') ? [Key.declarers] : []),
-      ...(differs('markers') ? [Key.markers] : []),
       ...(differs('names') ? [...(old?.names ?? []), ...(facts?.names ?? [])].map(Key.object) : []),
       ...(differs('objects') ? [...(old?.objects ?? []), ...(facts?.objects ?? [])].map(Key.object) : []),
     ];
+  }
+
+  /** All that the lookups under a key go by. Undefined for any other key. */
+  answerTo(key: string): unknown[] | undefined {
+    if (key === Key.files) return [this.files];
+    if (key.startsWith(Key.outline(''))) return [this.facts.get(key.slice(Key.outline('').length))?.outline];
+    if (key.startsWith(Key.object(''))) return [this.indexes.objects.get(key.slice(Key.object('').length))];
+    return FACTS_BY_KEY[key]?.map((name) =>
+      this.files.flatMap((file) => {
+        const fact = this.facts.get(file)?.[name];
+        return fact === undefined ? [] : [file, fact];
+      }),
+    );
   }
 
   /** What the GitOps objects in some files and folders can deploy. */
@@ -128,8 +146,9 @@ export class Inventory implements RepositoryIndex {
   }
 
   findFilesNaming({ reads }: Context, name: string): readonly string[] {
-    reads?.contents.add(Key.object(name));
-    return this.indexes.objects.get(name) ?? [];
+    const digest = digestName(name);
+    reads?.contents.add(Key.object(digest));
+    return this.indexes.objects.get(digest) ?? [];
   }
 
   mayDeclareAnything(context: Context, files: readonly string[]): boolean {

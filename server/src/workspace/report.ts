@@ -14,6 +14,7 @@ import { notChecked } from '../check/wording';
 import { placeOf, type Context, type Place } from '../deployment/context';
 import type { Tool } from '../deployment/deployment';
 import { sourceKey, type RemoteUse } from '../remote/source';
+import type { ResultCache } from './cache/result-cache';
 import { checkShard, type Shard } from './shard';
 import { describeUnpaired, findUnpairedValues, type UnpairedValues } from './unpaired';
 import type { WorkItem } from './work-items';
@@ -23,6 +24,7 @@ import type { OnProgress, Worklist } from './worklist';
 export interface Workspace {
   readonly worklist: Worklist;
   readonly scope: PathSet;
+  readonly cache?: ResultCache;
 }
 
 /** What the formats for programs print. */
@@ -101,11 +103,12 @@ export async function buildReport(
   /** With those of other shards that were checked too. */
   const seen: CheckedItem[] = [];
   const unrendered: Finding[] = [];
-  for (const { worklist, scope } of workspaces) {
+  for (const { worklist, scope, cache } of workspaces) {
     const isWanted = ({ task }: WorkItem): boolean => tasks === 'all' || task !== 'search';
     const { items, isOwn } = shard
       ? await checkShard(worklist, scope, shard, onProgress)
       : { items: await worklist.checkAll(scope, isWanted, onProgress), isOwn: () => true };
+    cache?.save(tasks === 'all' && !shard && scope.contains(worklist.context.root) ? 'whole' : 'part');
     const own = items.map((item) => ({ worklist, item, result: worklist.resultOf(item) as CheckResult }));
     for (const each of own) seen.push(each);
     for (const each of own) if (isOwn(each.item)) checked.push(each);

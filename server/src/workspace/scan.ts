@@ -18,13 +18,13 @@ export interface FileFacts {
   readonly chartName?: string;
   readonly dependencies?: readonly { readonly name: string; readonly folder?: string }[];
   readonly kustomization?: Kustomization;
-  /** For a kustomization, the names of what it may generate or patch. */
+  /** For a kustomization, `digestName` of what it may generate or patch. */
   readonly names?: readonly string[];
   readonly outline?: Outline;
   readonly isManifest?: boolean;
   /** What the GitOps objects in it can deploy. */
   readonly deploys?: DeclaringKind['deploys'];
-  /** `Kind/name` of each object that an adapter may look up. */
+  /** `digestName` of `Kind/name` for each object that an adapter may look up. */
   readonly objects?: readonly string[];
   /** The adapters' markers that it holds. */
   readonly markers?: readonly string[];
@@ -47,7 +47,7 @@ export function scanFile(documents: DocumentCache, files: Files, file: string): 
     const text = files.text(file) ?? '';
     if (/^(Chart|requirements)\.yaml$/.test(basename(file))) return scanChart(documents, file, text);
     const kustomization = KUSTOMIZATION_NAMES.includes(basename(file)) && readKustomization(documents, files, file);
-    if (kustomization) return { kustomization, names: [...listNames(text)] };
+    if (kustomization) return { kustomization, names: Array.from(listNames(text), digestName) };
     const markers = MARKERS.filter((marker) => text.includes(marker));
     const content = isToolSource(file) ? {} : { ...scanManifest(text), outline: outlineFile(documents, file, text) };
     // A slice keeps its whole file alive in V8; a clone does not.
@@ -87,7 +87,7 @@ function scanManifest(text: string): FileFacts {
     // A reference names a kind too, further in.
     const own = /^kind: *["']?(\w+)/m.exec(part)?.[1] ?? 'List';
     for (const kind of LOOKED_UP_KINDS.filter((each) => (own.endsWith('List') ? kinds.has(each) : each === own))) {
-      for (const name of listNames(part)) objects.push(`${kind}/${name}`);
+      for (const name of listNames(part)) objects.push(digestName(`${kind}/${name}`));
     }
   }
   return {
@@ -108,4 +108,9 @@ function listKinds(text: string): string[] {
 /** Each value of a field called `name`, which takes in the names of the objects. */
 export function listNames(text: string): Set<string> {
   return new Set(Array.from(text.matchAll(/\bname["']?\s*:\s*(?:&\S+ +)?["']?([\w.:-]+)/g), ([, name = '']) => name));
+}
+
+/** What looks like a name may be a Secret's data, and facts are kept on disk. */
+export function digestName(name: string): string {
+  return createHash('sha1').update(name).digest('base64').slice(0, 12);
 }

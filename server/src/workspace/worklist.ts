@@ -13,10 +13,12 @@ import type { CheckResult } from '../check/result';
 import type { Cluster } from '../cluster/cluster';
 import type { Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
+import { restoreValues } from '../deployment/omitted-values';
 import { recordPath } from '../remote/cache';
 import type { RemoteSource, RemoteUse } from '../remote/source';
 import { BadSettings } from '../settings/file';
 import { forEachAhead } from './ahead';
+import type { ResultCache } from './cache/result-cache';
 import { listUnboundedReaders } from './candidates';
 import { FormerGraph } from './former-graph';
 import { Graph, type RelatedGraph } from './graph';
@@ -35,6 +37,8 @@ export interface WorklistView {
   unsaved(): readonly string[];
   /** An editor shows bad settings as a finding. A command stops at them. */
   readonly onBadSettings: 'report' | 'throw';
+  /** Only for a view that never changes. */
+  readonly cache?: ResultCache;
 }
 
 export type OnProgress = (done: number, total: number, file: string) => void;
@@ -62,7 +66,7 @@ export class Worklist {
     readonly inventory: Inventory,
     related?: RelatedGraph,
   ) {
-    this.graph = new Graph(() => this.context, inventory, related);
+    this.graph = new Graph(() => this.context, inventory, related, view.cache);
   }
 
   get context(): Context {
@@ -72,7 +76,7 @@ export class Worklist {
   /** The same repository under edits that are not written. Tell it of each with `edited`. */
   fork(files: Files, edited: () => readonly string[]): Worklist {
     const context = { ...this.view.context(), files };
-    const view = { ...this.view, context: () => context, unsaved: () => [...this.view.unsaved(), ...edited()] };
+    const view = { ...this.view, context: () => context, unsaved: () => [...this.view.unsaved(), ...edited()], cache: undefined };
     const differs = (reads: Reads): boolean => new FileChanges(files, edited()).affects(reads);
     const fork = new Worklist(view, this.inventory, { graph: this.graph, differs });
     fork.setBaselines(this.baselines, { isOneMissing: this.isBaselineMissing });
@@ -149,7 +153,7 @@ export class Worklist {
     const { context } = this;
     const paired = await pairReleases(context, cluster, this.graph.nodes, items);
     const baseline = { ...paired, only: new Set(items.map(({ id }) => id)) };
-    for (const item of items) await runJob(context, this.jobOf(item, baseline));
+    for (const item of items) await runJob(context, await this.jobOf(item, baseline));
     cluster.close();
     this.setCluster(baseline);
   }
@@ -217,12 +221,11 @@ export class Worklist {
           await outer.pause();
           if (isOutdated()) throw new Cancelled();
         };
-        inspection = await this.run({ ...outer, pause }, this.jobOf(item), reads);
+        inspection = await this.run({ ...outer, pause }, await this.jobOf(item), reads);
         return { key: item.key, result: inspection.result };
       });
-      if (checked?.result.children.length) {
-        for (const graph of [this.graph, ...this.formers]) graph.expectChildren(item.node);
-      }
+      if (checked) this.followChildren(item, checked.result);
+      if (checked && this.view.cache && this.isUntouched(item, checked.result)) this.view.cache.keepResult(item, checked.result);
       return checked && inspection;
     } catch (error) {
       if (error instanceof Cancelled) return undefined;
@@ -231,8 +234,8 @@ export class Worklist {
   }
 
   /** Checks one item for what its findings were made from, and stores nothing. */
-  inspect(item: WorkItem): Promise<Inspection> {
-    return this.run(this.context, this.jobOf(item));
+  async inspect(item: WorkItem): Promise<Inspection> {
+    return this.run(this.context, await this.jobOf(item));
   }
 
   /** Discovers and checks all of a scope that has no result. */
@@ -240,8 +243,9 @@ export class Worklist {
     for (;;) {
       await this.discoverAll(scope, onProgress);
       const items = this.listItems(scope).filter(isWanted);
-      const due = items.filter((item) => !this.resultOf(item));
-      if (due.length === 0) return items;
+      const missing = items.filter((item) => !this.resultOf(item));
+      if (missing.length === 0) return items;
+      const due = missing.filter((item) => !this.recall(item));
       let done = 0;
       await forEachAhead(
         due,
@@ -261,6 +265,24 @@ export class Worklist {
       isBaselineMissing: this.isBaselineMissing,
       findReaders: (files, edited) => this.findReaders(files, edited),
     });
+  }
+
+  /** Takes an item's result from an earlier run, if that still holds. */
+  private recall(item: WorkItem): boolean {
+    const result = this.view.cache?.findResult(item);
+    if (!result || !this.isUntouched(item, result)) return false;
+    this.results.set(item.id, { key: item.key, result }, result.reads);
+    this.followChildren(item, result);
+    return true;
+  }
+
+  /** What has changed since a baseline is always checked afresh. */
+  private isUntouched({ node, isCompared }: WorkItem, { reads }: CheckResult): boolean {
+    return !isCompared || this.formers.every((former) => former.isUntouched(node, reads));
+  }
+
+  private followChildren({ node }: WorkItem, { hasChildren }: CheckResult): void {
+    if (hasChildren) for (const graph of [this.graph, ...this.formers]) graph.expectChildren(node);
   }
 
   private async findReaders(files: readonly string[], edited: Files): Promise<ReadingDeployment[]> {
@@ -292,13 +314,16 @@ export class Worklist {
       await graph.discoverAll(scope, 'for-fixes');
       after = new Map(graph.nodes.map((node) => [node.deployment.id, node]));
     }
-    return selected.flatMap((node) => {
+    const readers: ReadingDeployment[] = [];
+    for (const node of selected) {
       const redeclared = after ? after.get(node.deployment.id) : node;
       const isRedeclared = redeclared?.contentKey !== node.contentKey;
-      if (node.isBootstrap || !(isRedeclared || reads(node))) return [];
-      const job = this.jobOf({ task: 'check', deployment: node.deployment, shownIn: [], node, isCompared: true });
-      return { job, after: redeclared && asDeployed(job.cluster, redeclared.deployment), isRedeclared };
-    });
+      if (node.isBootstrap || !(isRedeclared || reads(node))) continue;
+      const job = await this.jobOf({ task: 'check', deployment: node.deployment, shownIn: [], node, isCompared: true });
+      const deployment = redeclared && asDeployed(job.cluster, await restoreValues(redeclared.deployment));
+      readers.push({ job, after: deployment, isRedeclared });
+    }
+    return readers;
   }
 
   /** A file has many fixes, and what is known of a scope goes by the object. */
@@ -343,14 +368,14 @@ export class Worklist {
     return known.scope;
   }
 
-  private jobOf(
+  private async jobOf(
     { task, deployment, shownIn, node, isCompared }: Omit<WorkItem, 'id' | 'key'>,
     live = this.cluster,
-  ): Job {
+  ): Promise<Job> {
     // Standard input has no past in git, but what it holds may well run.
     const cluster = task === 'check' && isComparedWith(live, deployment.id) ? live : undefined;
-    const formers = isCompared && !cluster ? this.formers.map((former) => former.describe(node)) : [];
-    return { task, deployment: asDeployed(cluster, deployment), shownIn, formers, cluster };
+    const formers = isCompared && !cluster ? await Promise.all(this.formers.map((former) => former.describe(node))) : [];
+    return { task, deployment: asDeployed(cluster, await restoreValues(deployment)), shownIn, formers, cluster };
   }
 
   private async run(context: Context, job: Job, reads?: Reads): Promise<Inspection> {

@@ -27,6 +27,7 @@ const FORMATS = {
 
 interface CheckFlags extends SelectionFlags, ClusterFlags, NetworkFlags, Threshold {
   readonly fetch?: boolean;
+  readonly cache: boolean;
   readonly format: keyof typeof FORMATS;
   readonly writeAccepted?: string;
   readonly shard?: Selection['shard'];
@@ -50,7 +51,7 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   }
   const report =
     (writeAccepted === undefined ? fetched : undefined) ??
-    (await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress)));
+    (await withProgress(terminal, 'Checking', (onProgress) => service.check({ ...selection, usesCache: flags.cache }, onProgress)));
   if (selection.cluster) terminal.warn(`${selection.cluster.describeSought()}\n`);
   const format: Format = FORMATS[flags.format];
   terminal.print(await format(invocation, report, flags));

@@ -8,10 +8,10 @@ import { Status } from '../status';
 export async function list(
   invocation: Invocation,
   paths: string[],
-  { format }: { format: 'text' | 'json' },
+  { format, cache }: { format: 'text' | 'json'; cache: boolean },
 ): Promise<Status> {
   const { terminal, service } = invocation;
-  const selection = await selectionOf(terminal, paths, {});
+  const selection = { ...(await selectionOf(terminal, paths, {})), usesCache: cache };
   const report = await withProgress(terminal, 'Rendering', (onProgress) => service.list(selection, onProgress));
   const unpaired = report.listUnpairedValues();
   terminal.print(

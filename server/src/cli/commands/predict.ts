@@ -11,13 +11,14 @@ interface PredictFlags extends SelectionFlags {
   readonly namespace?: string;
   readonly forceConflicts?: boolean;
   readonly strict?: boolean;
+  readonly cache: boolean;
 }
 
 export async function predict(
   invocation: Invocation,
   before: string,
   after: string,
-  { values, set, deploy, deployedWith, release, namespace, forceConflicts, format, strict }: PredictFlags,
+  { values, set, deploy, deployedWith, release, namespace, forceConflicts, format, strict, cache }: PredictFlags,
 ): Promise<Status> {
   const { terminal, service } = invocation;
   if (before === STANDARD_INPUT_ARGUMENT && after === before) {
@@ -34,6 +35,7 @@ export async function predict(
     deployedWith,
     release: { release, namespace },
     forceConflicts,
+    usesCache: cache,
   });
   terminal.print((format === 'json' ? predictionAsJson : predictionAsText)(invocation, report));
   const isSkipped = strict && report.notChecked.some(({ problem }) => problem?.kind !== 'assumed');

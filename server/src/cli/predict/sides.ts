@@ -14,6 +14,7 @@ import {
   type Declaration,
   type Deployment,
 } from '../../deployment/deployment';
+import { restoreValues } from '../../deployment/omitted-values';
 import { renderDeployment } from '../../deployment/render';
 import { identityOf, objectsIn, type Rendering } from '../../deployment/rendering';
 import { declareChart } from '../../deployment/tools/helm/helm';
@@ -29,7 +30,7 @@ import { existingPath, openWorkspaces, type Selection } from '../selection';
 /** One version of what is deployed: a path, or the text of standard input. */
 export type PredictInput = { readonly path: string } | { readonly input: string };
 
-export interface SideOptions extends Partial<ChartValues>, Pick<Selection, 'method' | 'deployedWith'> {
+export interface SideOptions extends Partial<ChartValues>, Pick<Selection, 'method' | 'deployedWith' | 'usesCache'> {
   readonly release?: ReleaseSettings;
 }
 
@@ -59,9 +60,9 @@ export async function readSide(
   options: SideOptions,
   guessed?: ReleaseSettings,
 ): Promise<Side> {
-  const { method, deployedWith } = options;
+  const { method, deployedWith, usesCache } = options;
   const source = 'path' in version ? { paths: [version.path] } : { paths: [], input: version.input };
-  const [workspace] = await openWorkspaces(host, caches, { ...source, method, deployedWith });
+  const [workspace] = await openWorkspaces(host, caches, { ...source, method, deployedWith, usesCache });
   const { context } = workspace.worklist;
   const [named = ''] = workspace.scope.paths;
   const folder = host.disk.kind(named) === 'folder' ? named : dirname(named);
@@ -70,7 +71,9 @@ export async function readSide(
     set: options.set ?? [],
   };
 
-  const deployments = (await listDeployed(workspace, named, values)).map((deployment): Declaration => {
+  const listed = await Promise.all((await listDeployed(workspace, named, values)).map(restoreValues));
+  workspace.cache?.save('part');
+  const deployments = listed.map((deployment): Declaration => {
     const { source: own, tool } = deployment;
     if (own.kind === 'manifests')
       return own.files[0] === named ? { ...deployment, source: { ...own, mustParse: true } } : deployment;

@@ -6,8 +6,8 @@ import type { Declaration, DeclaredDeploy } from '../deployment';
 export interface Adapter {
   /** The deployments that the tool's own files declare, or that can be inferred from them. */
   findRoots?(context: Context): Declaration[];
-  /** The files that mean something only as this tool reads them. None is checked on its own. */
-  listOwnFiles?(context: Context): string[];
+  /** In place of `findRoots`, where the tool's files are slow to read. Each is read again only if it has to be. */
+  readonly rootFiles?: RootFiles;
   /** The deployments that an object declares. `siblings` are deployed with it, by `parent`. Throws `BadSettings`. */
   declare?(
     context: Context,
@@ -25,6 +25,13 @@ export interface Adapter {
   readonly markers?: readonly string[];
   /** What an object's own annotations make of the method of its deployment. */
   overrideDeploy?(resource: Resource, deploy: DeclaredDeploy): DeclaredDeploy;
+}
+
+export interface RootFiles {
+  /** Those of the tool's files that no other one includes. `listOwnFiles` gives what `read` does. */
+  list(context: Context, listOwnFiles: (file: string) => readonly string[]): string[];
+  /** `ownFiles` mean something only as this tool reads them. None is checked on its own. */
+  read(context: Context, file: string): { declarations: Declaration[]; ownFiles: readonly string[] };
 }
 
 export interface DeclaringKind {

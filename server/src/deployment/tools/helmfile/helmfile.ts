@@ -11,38 +11,41 @@ import { hasDefaultName, HELMFILE_MARKERS, listPossibleHelmfiles } from './recog
 import { readHelmfileTree, type HelmfileTree } from './tree';
 
 export const helmfile: Adapter = {
-  findRoots: (context) => readTrees(context).flatMap(({ releases }) => releases.map((each) => declare(context, each))),
-  listOwnFiles: (context) => readTrees(context).flatMap(({ ownFiles }) => ownFiles),
+  rootFiles: {
+    list: listRootFiles,
+    read(context, file) {
+      const { releases, ownFiles } = readHelmfileTree(context, file);
+      return { declarations: releases.map((each) => declare(context, each)), ownFiles };
+    },
+  },
   reverseGuess,
   markers: [...HELMFILE_MARKERS, SECRET_MARKER],
 };
 
-/** An edit has only the helmfiles that read its file rendered again. */
-const trees = new SharedWork<HelmfileTree>(5000);
-
 /** Those that no other helmfile nests, or takes as a base or as values. */
-function readTrees(context: Context): HelmfileTree[] {
+function listRootFiles(context: Context, listOwnFiles: (file: string) => readonly string[]): string[] {
   const rank = (file: string): number => 2 * file.split('/').length - Number(hasDefaultName(file));
-  const roots = new Map<string, HelmfileTree>();
-  const taken = new Set<string>();
+  const [roots, taken] = [new Set<string>(), new Set<string>()];
   for (const file of listPossibleHelmfiles(context).sort((a, b) => rank(a) - rank(b))) {
     if (taken.has(file)) continue;
-    const tree = trees.getSync(context, file, (inner) => readHelmfileTree(inner, file));
     // A link to a shared helmfile counts its paths from its own folder, so the file that it leads to may be none.
-    for (const own of tree.ownFiles) {
+    for (const own of listOwnFiles(file)) {
       if (own === context.files.realPath(file) && hasDefaultName(own)) continue;
       taken.add(own);
       roots.delete(own);
     }
-    roots.set(file, tree);
+    roots.add(file);
   }
-  return [...roots.values()];
+  return [...roots];
 }
+
+/** The releases of one helmfile ask for the same readings. */
+const reversals = new SharedWork<HelmfileTree>();
 
 function reverseGuess(context: Context, { deploy, localId }: Declaration, guess: string): Declaration | undefined {
   if (!deploy.helmfile) return undefined;
   const { file, environment } = deploy.helmfile;
-  const { releases } = trees.getSync(context, JSON.stringify([file, environment, guess]), (inner) =>
+  const { releases } = reversals.getSync(context, JSON.stringify([file, environment, guess]), (inner) =>
     readHelmfileTree(inner, file, { environment, guess }),
   );
   const release = releases.find(({ declaration, chart }) => chart && declaration.localId === localId);
