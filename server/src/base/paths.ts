@@ -1,4 +1,5 @@
-import { dirname } from 'pathe';
+import { LRUCache } from 'lru-cache';
+import { dirname, relative } from 'pathe';
 
 /** True also for the folder itself. */
 export function isInside(folder: string, path: string): boolean {
@@ -9,9 +10,27 @@ export function isInside(folder: string, path: string): boolean {
 const ROOT = /^(\/|[a-z]:\/|\/\/[^/]+\/[^/]+)$/i;
 
 /** A folder and those above it, nearest first. */
-export function foldersUpFrom(folder: string): string[] {
-  const parent = dirname(folder);
-  return ROOT.test(folder) || parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+export function foldersUpFrom(folder: string): readonly string[] {
+  let folders = knownFolders.get(folder);
+  if (!folders) {
+    const parent = parentOf(folder);
+    folders = ROOT.test(folder) || parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
+    knownFolders.set(folder, folders);
+  }
+  return folders;
+}
+
+const knownFolders = new LRUCache<string, readonly string[]>({ max: 1000 });
+
+/** `dirname` for a path that is normal already, and many times faster. For work that is done for every file. */
+export function parentOf(path: string): string {
+  const end = path.lastIndexOf('/');
+  return end > 2 && end < path.length - 1 ? path.slice(0, end) : dirname(path);
+}
+
+/** Likewise for `relative`. */
+export function relativeTo(folder: string, path: string): string {
+  return path.startsWith(folder) && path[folder.length] === '/' ? path.slice(folder.length + 1) : relative(folder, path);
 }
 
 /** The item whose path shares the most leading folders with `path`; of equals, the least deep, then the first. */

@@ -27,7 +27,7 @@ export function shellWord(word: string): string {
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   // The first `toLocaleString` takes 20 ms.
-  return `${count < 1000 ? count : count.toLocaleString('en')} ${count === 1 ? noun : plural}`;
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : plural}`;
 }
 
 /** `a, b and c`. */

@@ -62,6 +62,7 @@ export interface Checked {
   readonly hasChildren?: boolean;
   readonly formerRemotes?: readonly RemoteUse[];
   readonly isIncomplete?: boolean;
+  readonly isUnfinished?: boolean;
 }
 
 /** Does one job. It adds to `reads` all that the result depends on. Throws `BadSettings` and `UsageError`. */
@@ -100,6 +101,7 @@ function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
     ...summary,
     state: isIncomplete ? undefined : state,
     findings: plain,
+    isUnfinished: checked.isUnfinished,
     hasChildren,
     remotes,
     formerRemotes,
@@ -110,8 +112,9 @@ function inspectionOf(job: Job, reads: Reads, checked: Checked): Inspection {
 
 const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => Promise<Checked>> = {
   async check(context, job, reads) {
-    const checked = await checkDeployment(context, job, reads);
-    const again = (other: Job): Promise<Checked> => checkDeployment(context, other, reads);
+    const checked = await checkDeployment(context, job, reads, 'first');
+    const hasUnread = checked.findings.some(({ code }) => code === 'unread-value');
+    const again = (other: Job): Promise<Checked> => checkDeployment(context, other, reads, hasUnread ? 'again' : 'again-without-values');
     const findings = await dropFindingsOnUnknowns(job, checked, again);
     return { ...checked, findings: await dropFindingsOnGuesses(context, job, { ...checked, findings }, again) };
   },
@@ -122,7 +125,10 @@ const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => P
   },
 };
 
-async function checkDeployment(context: Context, job: Job, reads: Reads): Promise<Checked> {
+/** A further pass only confirms the findings of the first, under other assumptions. */
+type Pass = 'first' | 'again' | 'again-without-values';
+
+async function checkDeployment(context: Context, job: Job, reads: Reads, pass: Pass): Promise<Checked> {
   const { deployment } = job;
   const output = await renderDeployment(context, deployment);
   const histories = await readHistories(context, job, output, reads);
@@ -163,18 +169,20 @@ async function checkDeployment(context: Context, job: Job, reads: Reads): Promis
   const refused = output.renderings.map((rendering) => objectsOf(withRefusedCopies(context, rendering)));
   // Values that are missing can leave two names equal.
   const together = output.isIncomplete ? [] : [installed, upgraded, ...refused];
+  const unread = pass === 'again-without-values' ? [] : await checkUnreadValues(context, deployment, output);
   const findings = [
     ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
     ...together.flatMap((objects) => checkObjectCopies(context, objects)),
     ...output.renderings.flatMap((rendering) => checkLastApplied(context, deployment, rendering)),
-    ...checkUnreadValues(context, deployment, output),
+    ...(unread === 'postponed' ? [] : unread),
     ...changes.flatMap((each) => each.findings),
   ];
   return {
     findings,
     problems,
-    hasChildren: (await declareChildren(context, deployment, output)).length > 0,
+    isUnfinished: unread === 'postponed',
+    hasChildren: pass === 'first' && (await declareChildren(context, deployment, output)).length > 0,
     formerRemotes,
     renderings: [...output.renderings, ...upgrades],
     isIncomplete: output.isIncomplete,

@@ -28,8 +28,15 @@ interface UnknownKey {
   readonly siblings: readonly string[];
 }
 
+/** Past this much text in a chart, the proof takes longer than a keystroke may. */
+const LARGE_CHART_CHARACTERS = 100_000;
+
 /** The keys of a release's values that its chart never reads. The cheap tests come first, and mostly leave none. */
-export function checkUnreadValues(context: Context, deployment: Deployment, output: DeploymentOutput): TracedFinding[] {
+export async function checkUnreadValues(
+  context: Context,
+  deployment: Deployment,
+  output: DeploymentOutput,
+): Promise<TracedFinding[] | 'postponed'> {
   const { source } = deployment;
   const [rendered, written] = output.renderings;
   if (source.kind !== 'chart' || rendered?.from.kind !== 'chart' || written?.from.kind !== 'values') return [];
@@ -40,6 +47,9 @@ export function checkUnreadValues(context: Context, deployment: Deployment, outp
   const texts = new Map<Chart, string[]>();
   const textsOf = (scope: Chart): string[] =>
     texts.get(scope) ?? texts.set(scope, listChartTexts(loaded, scope)).get(scope)!;
+  const actions = new Map<string, string[]>();
+  const actionsNear = (file: string): string[] =>
+    actions.get(file) ?? actions.set(file, listActionsNear(context, written, file)).get(file)!;
   const suspects = written.resources
     .flatMap((resource) => listUnknownKeys(resource, resource.root, loaded, [], []))
     .filter(({ pair }) => !from.render.documents.some(({ document }) => isMentioned([document.text], pair.name)))
@@ -50,8 +60,12 @@ export function checkUnreadValues(context: Context, deployment: Deployment, outp
         !source.sharedFiles?.withOtherLayers.includes(resource.source.originOf(pair.key).file) ||
         !isMentioned(textsOf(scope), 'tpl'),
     )
-    .filter((key) => isOnlyForThisChart(context, deployment, source, written, key));
-  return keepUnread(context, from, suspects).map(({ resource, pair, path, scope, parent, siblings }) => {
+    .filter((key) => isOnlyForThisChart(context, deployment, source, key))
+    .filter(({ resource, pair }) => !isMentioned(actionsNear(resource.source.originOf(pair.key).file), pair.name));
+  if (suspects.length === 0) return [];
+  const size = textsOf(loaded).reduce((sum, { length }) => sum + length, 0);
+  if (context.isUrgent && size > LARGE_CHART_CHARACTERS) return 'postponed';
+  return (await keepUnread(context, from, suspects)).map(({ resource, pair, path, scope, parent, siblings }) => {
     const known = [
       ...(valueAt(scope.defaults, parent) as Dict).entries.keys(),
       ...listNamesBelow(textsOf(scope), parent),
@@ -93,44 +107,40 @@ function hasAnchor(node: YamlNode): boolean {
   return node.properties !== undefined || writtenChildren(node).some(hasAnchor);
 }
 
-/** Values that do not name their release are a patch or a template for many. A neighbour's `tpl` string may read a key. */
+/** Values that do not name their release are a patch or a template for many. */
 function isOnlyForThisChart(
   context: Context,
   { name }: Deployment,
   { sharedFiles }: ChartSource,
-  written: Rendering,
   { resource: { source }, pair }: UnknownKey,
 ): boolean {
   const { file, precision } = source.originOf(pair.key);
   if (precision !== 'exact' || isReadOnly(file) || sharedFiles?.withOtherCharts.includes(file)) return false;
   if (settingsFor(context, file).rules['unread-value'] === 'off') return false;
-  if (source.document.text === '' && !isMentioned([textOf(context, file)], name)) return false;
+  return source.document.text !== '' || isMentioned([textOf(context, file)], name);
+}
+
+/** A neighbour's `tpl` string may read a key. */
+function listActionsNear(context: Context, written: Rendering, file: string): string[] {
   const neighbours = context.files.list(dirname(file)).filter((each) => /\.ya?ml$/.test(each));
   const texts = [
     ...neighbours.map((each) => textOf(context, join(dirname(file), each))),
     ...written.resources.map((each) => each.source.document.text),
   ];
-  return !isMentioned(
-    texts.flatMap((text) => text.match(/\{\{.*?\}\}/gs) ?? []),
-    pair.name,
-  );
+  return texts.flatMap((text) => text.match(/\{\{.*?\}\}/gs) ?? []);
 }
 
-function keepUnread(
-  { helm, files }: Context,
+async function keepUnread(
+  context: Context,
   { request, render }: RenderedChart['from'],
   suspects: readonly UnknownKey[],
-): UnknownKey[] {
-  if (suspects.length === 0) return [];
-  const { isRead, isComplete } = findValueReaders(
-    helm,
-    files,
-    request,
-    suspects.map(({ path }) => path),
-  );
+): Promise<UnknownKey[]> {
+  const paths = suspects.map(({ path }) => path);
+  const { isRead, isComplete } = await findValueReaders(context, request, paths, 'any-reader');
   const unread = isComplete ? suspects.filter((_, index) => !isRead[index]) : [];
   if (unread.length === 0) return [];
-  const without = renderChart(helm, files, {
+  await context.pause();
+  const without = renderChart(context.helm, context.files, {
     ...request,
     overrides: unread.map(({ path }) => ({ path, value: undefined })),
   });

@@ -52,6 +52,8 @@ export interface Context extends SettingsSources, Caches {
   chosenValues?(chart: string, declaringFiles: readonly string[]): ChartValues | undefined;
   /** Set where there are such flags. */
   readonly hasValuesFlags?: boolean;
+  /** Set while a keystroke waits. What is slow is then left out, and the result says so. */
+  readonly isUrgent?: boolean;
   /** Lets other work run. It throws where the result is no longer wanted. */
   pause(): Promise<void>;
 }
@@ -92,6 +94,12 @@ export function createCaches(host: Host): Caches {
     buildOverlay: createOverlayBuilder(host, documents),
     lines: new LRUCache({ max: 32 }),
   };
+}
+
+/** For the move to another chart. V8 lets the heap grow to four times what is in use, so little is best kept. */
+export function shrinkCaches({ documents, helm }: Caches): void {
+  documents.shrink();
+  helm.shrink();
 }
 
 export function recording(context: Context, reads: Reads): Context {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { shrinkTo } from '../base/shrink';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { splitSections } from '../syntax/yaml/sections';
 import { LIMITS } from '../base/limits';
@@ -31,6 +32,13 @@ export class HelmCache {
     let compiled = this.templates.get(text);
     if (!compiled) this.templates.set(text, (compiled = compileTemplate(text)));
     return compiled;
+  }
+
+  /** Keeps about as much as charts share, such as a library's helpers. */
+  shrink(): void {
+    shrinkTo(this.templates, 500_000);
+    shrinkTo(this.valuesFiles, 200_000);
+    shrinkTo(this.archives, 5_000_000);
   }
 
   /** Drops a template that an edit has replaced. */

@@ -9,10 +9,10 @@ import {
   type Stats,
 } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { basename, dirname, isAbsolute, join, normalize } from 'pathe';
+import { basename, isAbsolute, join, normalize } from 'pathe';
 import { decodeFile, tooLarge, UnreadableFile, type EntryKind, type Files } from '../base/files';
 import { LIMITS } from '../base/limits';
-import { foldersUpFrom, isInside } from '../base/paths';
+import { foldersUpFrom, isInside, parentOf } from '../base/paths';
 
 export interface Disk extends Files {
   forget(path: string): void;
@@ -58,7 +58,7 @@ export function createDisk(): Disk {
   function realPath(path: string, own?: Stats): string {
     let real = realPaths.get(path);
     if (real === undefined) {
-      const folder = dirname(path);
+      const folder = parentOf(path);
       const realFolder = folder === path ? folder : realPath(folder);
       real = linkTarget(path, own) ?? (realFolder === folder ? path : join(realFolder, basename(path)));
       realPaths.set(path, real);

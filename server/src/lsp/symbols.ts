@@ -36,10 +36,10 @@ export function serveSymbols(editor: Editor, previews: Previews): void {
     spans.flatMap((span) => locationOf(editor, placeOf(context, span)) ?? []);
   const withValue = (
     { textDocument, position }: TextDocumentPositionParams,
-    find: (view: FileView, offset: number) => SourceSpan[],
+    find: (view: FileView, offset: number) => SourceSpan[] | Promise<SourceSpan[]>,
   ): Promise<Location[] | null> =>
-    answer(editor, textDocument.uri, (view) => {
-      const spans = find(view, buffers.offsetAt(view.file, position));
+    answer(editor, textDocument.uri, async (view) => {
+      const spans = await find(view, buffers.offsetAt(view.file, position));
       return spans.length > 0 ? locationsOf(view, spans) : null;
     });
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'pathe';
 import type { DocumentCache } from '../syntax/yaml/documents';
 import { fieldOf, itemsAt, pairOf, type YamlNode } from '../syntax/yaml/tree';
 import { UnreadableFile, type Files } from '../base/files';
-import { foldersUpFrom } from '../base/paths';
+import { foldersUpFrom, parentOf } from '../base/paths';
 import { printable } from '../base/quote';
 import { startOfFile, type SourceSpan } from '../base/span';
 import { PLACEHOLDER, SETTINGS_FILE, validateSettings, type Settings } from './schema';
@@ -31,7 +31,7 @@ export class BadSettings extends Error {
 
 /** The settings files in a file's folder and above it, nearest first. */
 export function settingsFilesAbove(files: Files, file: string): string[] {
-  return candidatesAbove.memo(dirname(file)).filter((candidate) => files.kind(candidate) === 'file');
+  return candidatesAbove.memo(parentOf(file)).filter((candidate) => files.kind(candidate) === 'file');
 }
 
 /** One check asks about the same folder many times. */

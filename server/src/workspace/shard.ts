@@ -1,6 +1,7 @@
+import { groupBy } from '../base/group';
 import { PathSet } from '../base/paths';
 import type { TreeNode } from './tree';
-import type { WorkItem } from './work-items';
+import { groupByChart, type WorkItem } from './work-items';
 import type { OnProgress, Worklist } from './worklist';
 
 /** One of several runs that share the work. */
@@ -28,9 +29,13 @@ export async function checkShard(
   onProgress?: OnProgress,
 ): Promise<CheckedShard> {
   await worklist.discoverAll(scope, onProgress);
-  const isPlain = ({ deployment }: WorkItem): number => Number(!deployment.tool);
-  const dealt = worklist.listItems(scope).toSorted((a, b) => isPlain(a) - isPlain(b));
-  const shards = new Map(dealt.map(({ id }, position) => [id, (position % count) + 1]));
+  // Neighbours stay together, since they are the likeliest to share a finding.
+  const kinds = groupBy(groupByChart(worklist.listItems(scope)), ({ task, deployment }) => `${task} ${!deployment.tool}`);
+  const shards = new Map(
+    [...kinds.values()].flatMap((items) =>
+      items.map(({ id }, position) => [id, Math.floor((position * count) / items.length) + 1] as const),
+    ),
+  );
   // What only a check discovers, as in a chart archive, stays with what declares it.
   const shardOf = (node: TreeNode | undefined): number =>
     node ? (shards.get(node.deployment.id) ?? shardOf(node.parent ?? node.owners[0])) : index;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { dirname, relative } from 'pathe';
+import { dirname } from 'pathe';
 import { addTo } from '../base/group';
-import { isFetched } from '../base/paths';
+import { isFetched, relativeTo } from '../base/paths';
 import { startOfFile } from '../base/span';
 import { needsKustomize, valuesFilesIn, type Declaration, type Deployment } from '../deployment/deployment';
 import { CHART_FILE } from '../helm/chart/layout';
@@ -159,9 +159,11 @@ function placeNode(
   let id = wanted;
   for (let number = 2; takenIds.has(id); number++) id = `${wanted}#${number}`;
   takenIds.add(id);
-  const deployment = { ...declaration, id, parent: parentId };
+  // Fields that come after a spread take ten times as long.
+  const deployment = { id, parent: parentId, ...declaration };
+  const { key, sourceKey, contentKey, inputs } = declared;
   const isLeftOut = declared.isLeftOut || parent?.isLeftOut === true;
-  return { ...declared, deployment, isLeftOut, parent, owners: [], isBootstrap: false };
+  return { declaration, key, sourceKey, contentKey, inputs, deployment, isLeftOut, parent, owners: [], isBootstrap: false };
 }
 
 /** `flux:apps/api.yaml:HelmRelease/shop/api@1a2b3c`, where the end stands for its parent. */
@@ -170,8 +172,8 @@ function idOf(
   { tool, declaredAt: { file }, localId }: Declaration,
   parentId: string | undefined,
 ): string {
-  const path = file.startsWith(`${root}/`) ? file.slice(root.length + 1) : relative(root, file);
-  const own = [tool ?? 'file', path, localId || []].flat().join(':');
+  const path = relativeTo(root, file);
+  const own = `${tool ?? 'file'}:${path}${localId && `:${localId}`}`;
   return parentId === undefined ? own : `${own}@${createHash('sha1').update(parentId).digest('hex').slice(0, 6)}`;
 }
 

@@ -51,6 +51,15 @@ export function listItems(
   return [...checks, ...listReleaseComparison(inventory, selected), ...listSearches(context, selected)];
 }
 
+/** With those of one chart together, since they share most of what they read. */
+export function groupByChart(items: readonly WorkItem[]): WorkItem[] {
+  return [...groupBy(items, (item) => chartOf(item) ?? item).values()].flat();
+}
+
+export function chartOf({ deployment: { source } }: WorkItem): string | undefined {
+  return source.kind === 'chart' ? source.chart : undefined;
+}
+
 /** Live objects and what Helm printed are compared with each other, whichever files they are in. */
 function listReleaseComparison(inventory: Inventory, selected: readonly TreeNode[]): WorkItem[] {
   const plain = selected.filter(({ deployment }) => !deployment.tool);

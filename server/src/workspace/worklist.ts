@@ -11,7 +11,7 @@ import { asDeployed, isComparedWith, type ClusterBaseline } from '../check/clust
 import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
 import type { Cluster } from '../cluster/cluster';
-import type { Context } from '../deployment/context';
+import { shrinkCaches, type Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
 import { restoreValues } from '../deployment/omitted-values';
 import { recordPath } from '../remote/cache';
@@ -23,7 +23,7 @@ import { listUnboundedReaders } from './candidates';
 import { FormerGraph } from './former-graph';
 import { Graph, type RelatedGraph } from './graph';
 import type { Inventory } from './inventory';
-import { listItems, type WorkItem } from './work-items';
+import { chartOf, groupByChart, listItems, type WorkItem } from './work-items';
 import { pairReleases } from './pair-releases';
 import { EVERYTHING, Results, type Invalidation } from './results';
 import type { FileFacts } from './scan';
@@ -245,13 +245,16 @@ export class Worklist {
       const items = this.listItems(scope).filter(isWanted);
       const missing = items.filter((item) => !this.resultOf(item));
       if (missing.length === 0) return items;
-      const due = missing.filter((item) => !this.recall(item));
+      const due = groupByChart(missing.filter((item) => !this.recall(item)));
       let done = 0;
+      let chart: string | undefined;
       await forEachAhead(
         due,
         ({ deployment }) => needsKustomize(deployment),
         (item) => {
           onProgress?.(done++, due.length, mainFileOf(item.deployment));
+          if (chartOf(item) !== undefined && chartOf(item) !== chart) shrinkCaches(this.context);
+          chart = chartOf(item) ?? chart;
           return this.check(item);
         },
       );

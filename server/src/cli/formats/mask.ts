@@ -69,9 +69,12 @@ export function maskedLine(
 }
 
 function parseFile(cache: DocumentCache, text: string): ParsedFile {
-  const [plain, actions] = [cache.parseStream(text), lexActions(text)];
-  const isTemplate = actions.length > 0 && plain.some(({ document }) => document.faults.length > 0);
-  const documents = isTemplate ? cache.parseStream(maskActions(text)) : plain;
+  const actions = lexActions(text);
+  // Broken YAML is slow to parse, and no YAML has a block of Go's at the start of a line.
+  const isBroken = (): boolean =>
+    /^\{\{-? *(if|range|with|define) /m.test(text) || cache.parseStream(text).some(({ document }) => document.faults.length > 0);
+  const isTemplate = actions.length > 0 && isBroken();
+  const documents = cache.parseStream(isTemplate ? maskActions(text) : text);
   return { lines: new LineIndex(text), actions: isTemplate ? actions : [], documents, parsedLines: new Map() };
 }
 

@@ -1,8 +1,11 @@
+import { LRUCache } from 'lru-cache';
 import type { Files } from '../../base/files';
 import { spend } from '../go/budget';
 import { globMatcher } from '../go/regexp';
 
 type IgnoreTest = (path: string, isFolder: boolean) => boolean;
+
+const ignoreTests = new LRUCache<string, IgnoreTest>({ max: 50, memoMethod: (text) => parseIgnoreFile(text) });
 
 /** The files of one chart, on disk or in an archive, less those that `.helmignore` names. Paths are relative. */
 export class ChartFolder {
@@ -14,7 +17,7 @@ export class ChartFolder {
   ) {}
 
   static onDisk(files: Files, path: string): ChartFolder {
-    return new ChartFolder(files, path, false, parseIgnoreFile(files.text(`${path}/.helmignore`) ?? ''));
+    return new ChartFolder(files, path, false, ignoreTests.memo(files.text(`${path}/.helmignore`) ?? ''));
   }
 
   static inArchive(files: Files, path: string): ChartFolder {

@@ -1,14 +1,14 @@
-import { basename, dirname, join, relative } from 'pathe';
+import { basename, dirname, join } from 'pathe';
 import { isWalkedType } from '../../base/file-types';
 import { filesBelow, type Files } from '../../base/files';
 import { groupBy } from '../../base/group';
-import { foldersUpFrom } from '../../base/paths';
+import { foldersUpFrom, parentOf, relativeTo } from '../../base/paths';
 
 export const CHART_FILE = 'Chart.yaml';
 
 export function isChartFolder(files: Files, folder: string): boolean {
   // Where the file system ignores case, a manifest named chart.yaml would pass the first test.
-  return files.kind(join(folder, CHART_FILE)) === 'file' && files.list(folder).includes(CHART_FILE);
+  return files.kind(`${folder.replace(/\/$/, '')}/${CHART_FILE}`) === 'file' && files.list(folder).includes(CHART_FILE);
 }
 
 export function isChartArchive(path: string): boolean {
@@ -17,7 +17,7 @@ export function isChartArchive(path: string): boolean {
 
 /** The nearest chart folder that holds a file. */
 export function nearestChart(files: Files, file: string): string | undefined {
-  return foldersUpFrom(dirname(file)).find((folder) => isChartFolder(files, folder));
+  return foldersUpFrom(parentOf(file)).find((folder) => isChartFolder(files, folder));
 }
 
 /** The chart among a folder's subfolders, if there is just one. */
@@ -46,13 +46,13 @@ function outermostChart(files: Files, chart: string, standAlone?: ReadonlySet<st
 /** Whether Helm reads the file as part of the chart's definition. `crds/` holds plain manifests. */
 function isPartOfChart(chart: string, file: string): boolean {
   return /^((Chart|requirements|values)\.yaml|values\.schema\.json|(templates|charts)\/.*)$/.test(
-    relative(chart, file),
+    relativeTo(chart, file),
   );
 }
 
 /** `values-*.yaml`, `values.*.yaml`, `values/` and `ci/*values.yaml`. */
 function isValuesFileOf(chart: string, file: string): boolean {
-  return /^(values[-.][^/]+|values\/.+|ci\/[^/]*values)\.ya?ml$/.test(relative(chart, file));
+  return /^(values[-.][^/]+|values\/.+|ci\/[^/]*values)\.ya?ml$/.test(relativeTo(chart, file));
 }
 
 export function valuesFilesOf(files: Files, chart: string): string[] {

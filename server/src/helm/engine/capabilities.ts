@@ -37,6 +37,9 @@ const GROUP_VERSIONS = [
   'storagemigration.k8s.io v1beta1',
   'apiextensions.k8s.io v1beta1 v1',
 ];
+const BUILT_IN_VERSIONS = GROUP_VERSIONS.map((line) => line.split(' ')).flatMap(([group, ...versions]) =>
+  versions.map((name) => `${group}/${name}`),
+);
 
 /** `text` is as given and `plain` has no suffix; both start with `v`. Throws `UsageError`. */
 export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmRequest): {
@@ -54,10 +57,7 @@ export function kubeVersionOf({ kubeVersion = DEFAULT_KUBE_VERSION }: HelmReques
 /** `.Capabilities`. */
 export function buildCapabilities(request: HelmRequest): Struct {
   const { text, plain, version } = kubeVersionOf(request);
-  const builtIn = GROUP_VERSIONS.map((line) => line.split(' ')).flatMap(([group, ...versions]) =>
-    versions.map((name) => `${group}/${name}`),
-  );
-  const apiVersions = ['v1', ...builtIn, ...(request.apiVersions ?? [])];
+  const apiVersions = ['v1', ...BUILT_IN_VERSIONS, ...(request.apiVersions ?? [])];
 
   const fields = dictOf({
     KubeVersion: new Struct(

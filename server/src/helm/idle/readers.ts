@@ -1,9 +1,10 @@
 import { groupBy } from '../../base/group';
+import { LIMITS } from '../../base/limits';
 import type { SourceSpan } from '../../base/span';
 import type { Files } from '../../base/files';
 import type { HelmCache } from '../cache';
 import { withImports } from '../chart/enable';
-import { spend } from '../go/budget';
+import { remainingSteps, spend, withBudget } from '../go/budget';
 import { Dict, isNil, isScalar, List, Struct, Text, type Value } from '../go/value';
 import { prepare, runWithinBudget } from '../render';
 import type { HelmRequest } from '../request';
@@ -14,6 +15,7 @@ import { entryAt, withValueAt, type ValuePath } from '../values/paths';
 import { inputsOf } from './contents';
 import { ExhaustiveRun, type ChartWithValues } from './exhaustive-run';
 
+const NO_PATHS: readonly number[] = [];
 const LOOKUPS = new Set(['index', 'get', 'hasKey', 'dig', 'pluck', 'pick']);
 
 export interface ValueReaders {
@@ -26,27 +28,39 @@ export interface ValueReaders {
 }
 
 /** Who reads some values, in every branch of every template, and in the subcharts that are off too. */
-export function findValueReaders(
-  cache: HelmCache,
-  files: Files,
+export async function findValueReaders(
+  { helm, files, pause }: { helm: HelmCache; files: Files; pause(): Promise<void> },
   request: HelmRequest,
   paths: readonly ValuePath[],
-): ValueReaders {
-  let search: ReaderSearch | undefined;
-  const run = (): boolean => {
-    const { loaded, userValues } = prepare(cache, files, request);
+  wanted: 'every-reader' | 'any-reader',
+): Promise<ValueReaders> {
+  let steps: number = LIMITS.renderSteps;
+  /** Undefined where it could not be followed to its end. */
+  const attempt = <Result>(work: () => Result): Result | undefined => {
+    const run = (): Result => {
+      const result = work();
+      steps = remainingSteps();
+      return result;
+    };
+    try {
+      return runWithinBudget(files, request, () => withBudget(run, steps), () => undefined);
+    } catch (error) {
+      // Skipped code may recurse until the stack is full.
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
+  };
+  const search = attempt(() => {
+    const { loaded, userValues } = prepare(helm, files, request);
     const chart = withImports(loaded);
     const values = paths.reduce(withTraceableNull, coalesce(chart, userValues, 'keep'));
-    search = new ReaderSearch(cache, { chart, values }, request, paths);
-    for (const template of search.templates) search.run(template);
-    return true;
-  };
-  let isComplete = false;
-  try {
-    isComplete = runWithinBudget(files, request, run, () => false);
-  } catch (error) {
-    // Skipped code may recurse until the stack is full.
-    if (!(error instanceof RangeError)) throw error;
+    return new ReaderSearch(helm, { chart, values }, request, paths);
+  });
+  let isComplete = search !== undefined;
+  for (const template of search?.templates ?? []) {
+    if (!isComplete || (wanted === 'any-reader' && search!.read.size === paths.length)) break;
+    await pause();
+    isComplete = attempt(() => (search!.run(template), true)) === true;
   }
   return {
     isRead: paths.map((_, index) => search?.read.has(index) === true),
@@ -97,20 +111,26 @@ class ReaderSearch extends ExhaustiveRun {
   /** To hold a parent is not yet to read what is in it. A text that was computed from one has read all of it. */
   private findPaths(value: Value, how: 'held' | 'consumed'): readonly number[] {
     spend(1 / 8);
-    if (isNil(value) || value instanceof Struct) return [];
+    if (isNil(value) || value instanceof Struct) return NO_PATHS;
     const known = value.source && this.paths.get(value.source);
     if (value instanceof List) return known ?? this.findInAll(value.items, how);
     if (value instanceof Dict) {
-      return known ?? (how === 'held' ? [] : this.findInAll([...value.entries.values()].flatMap(Object.values), how));
+      return known ?? (how === 'held' ? NO_PATHS : this.findInAll([...value.entries.values()].flatMap(Object.values), how));
     }
-    if (known || !value.source) return known ?? [];
+    if (known || !value.source) return known ?? NO_PATHS;
     const found = this.findInAll(inputsOf(value.source), 'consumed');
     this.paths.set(value.source, found);
     return found;
   }
 
-  private findInAll(values: readonly Value[], how: 'held' | 'consumed'): number[] {
-    return [...new Set(values.flatMap((value) => this.findPaths(value, how)))];
+  private findInAll(values: readonly Value[], how: 'held' | 'consumed'): readonly number[] {
+    // Nearly every value is made of none.
+    let found = NO_PATHS;
+    for (const value of values) {
+      const more = this.findPaths(value, how);
+      if (more.length > 0) found = [...new Set([...found, ...more])];
+    }
+    return found;
   }
 }
 

@@ -66,7 +66,7 @@ export class Schedule {
       return file === lastEdited ? 0 : 1 + Number(!this.views.isOpen(file));
     };
     return this.listOpenItems()
-      .filter(({ repository, item }) => !needsKustomize(item.deployment) && this.isDue(repository, item, true))
+      .filter(({ repository, item }) => !needsKustomize(item.deployment) && this.isDue(repository, item, true, true))
       .sort((a, b) => rank(a) - rank(b))
       .map(({ repository, item }) => this.checkTask(repository, item, true));
   }
@@ -187,16 +187,16 @@ export class Schedule {
     return [...new Map(items)].map(([item, repository]) => ({ repository, item }));
   }
 
-  private isDue(repository: Repository, item: WorkItem, isOpen: boolean): boolean {
+  private isDue(repository: Repository, item: WorkItem, isOpen: boolean, isUrgent = false): boolean {
     const { worklist } = repository;
-    const result = isOpen ? this.currentInspection(repository, item) : worklist.resultOf(item);
-    return !result && worklist.graph.isCurrent(item.node);
+    const result = isOpen ? this.currentInspection(repository, item)?.result : worklist.resultOf(item);
+    return (!result || (result.isUnfinished === true && !isUrgent)) && worklist.graph.isCurrent(item.node);
   }
 
   private checkTask(repository: Repository, item: WorkItem, isOpen: boolean): ScheduledTask {
     const run = async (overrides: Partial<Context>): Promise<void> => {
       const shown = this.shown.get(repository);
-      if (shown?.find(item.id)?.key !== item.key || !this.isDue(repository, item, isOpen)) return;
+      if (shown?.find(item.id)?.key !== item.key || !this.isDue(repository, item, isOpen, overrides.isUrgent)) return;
       const inspection = await repository.worklist.check(item, overrides);
       if (!inspection) return;
       this.views.caches.documents.forgetReplaced(listRendered(shown.inspectionOf(item.id)), listRendered(inspection));

@@ -10,13 +10,15 @@ export function findDefaultsAt(view: FileView, offset: number): SourceSpan[] {
 }
 
 /** The template actions that read the value at an offset, in branches that are off too. */
-export function findReadersAt(view: FileView, offset: number): SourceSpan[] {
-  const { helm, files } = view.context;
+export async function findReadersAt(view: FileView, offset: number): Promise<SourceSpan[]> {
   // A search takes several renders, and finds much the same in each release of one chart.
   const byChart = groupBy(findValuesAt(view, offset), ({ chart }) => chart.request.chart);
-  return unique(
-    [...byChart.values()].flatMap(([{ chart, path }]) => findValueReaders(helm, files, chart.request, [path]).actions),
+  // An edit in between would move the places.
+  const context = { ...view.context, pause: () => Promise.resolve() };
+  const found = await Promise.all(
+    [...byChart.values()].map(([{ chart, path }]) => findValueReaders(context, chart.request, [path], 'every-reader')),
   );
+  return unique(found.flatMap(({ actions }) => actions));
 }
 
 function unique(spans: readonly SourceSpan[]): SourceSpan[] {

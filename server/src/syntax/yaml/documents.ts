@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { LIMITS } from '../../base/limits';
+import { shrinkTo } from '../../base/shrink';
 import { DeferringParser, type DeferralPolicy } from './deferred';
 import { FILE_TOO_LONG } from './faults';
 import { LongListParser } from './long-list';
@@ -37,6 +38,10 @@ export class DocumentCache {
       this.parsed.set(document.text, document);
     }
     return document;
+  }
+
+  shrink(): void {
+    shrinkTo(this.parsed, 500_000);
   }
 
   /** Drops what an edit has replaced. Otherwise every keystroke would leave a tree behind, until the cache is full. */
