@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { MERGELINT, race, type Command, type Row } from './measure';
+import { MERGELINT, race, raceAgain, type Command, type Row } from './measure';
 import { deployment, fileOf, manifestOf, manyFiles } from './samples';
 
 export const PARSE_ONLY = fileURLToPath(new URL('parse-only.mjs', import.meta.url));
@@ -45,11 +46,19 @@ export function* fixRows(): Generator<Row> {
 }
 
 export function* oneFileRows(): Generator<Row> {
-  const among = (count: number): Command => {
-    const folder = manyFiles(count + 1);
+  const [large, small] = [2300, 0].map((others) => {
+    const folder = manyFiles(others + 2);
+    fs.writeFileSync(path.join(folder, 'app-1.yaml'), deployment('app-0', 16));
     execFileSync('git', ['init', '--quiet', folder]);
-    return check(path.join(folder, 'app-0.yaml'));
+    return ['app-0.yaml', 'app-1.yaml'].map((name) => path.join(folder, name));
+  });
+  const commands: Record<string, (files: string[]) => Command> = {
+    'check FILE': ([file]) => check(file),
+    'predict A B': (files) => [process.execPath, MERGELINT, 'predict', ...files],
   };
-  const [ours, theirs] = race(5, among(2300), among(0));
-  yield { work: '`check FILE` among 2,300 others', ours, unit: 'ms', peer: 'the file alone', theirs, target: 2 };
+  for (const [name, command] of Object.entries(commands)) {
+    const [ours, theirs] = raceAgain(9, command(large), command(small));
+    const work = `\`${name}\` among 2,300 other files, run again`;
+    yield { work, ours, unit: 'ms', peer: 'the same with no others', theirs, target: 2 };
+  }
 }

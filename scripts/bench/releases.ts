@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openIn } from './editor';
-import { measureCheck, median, MERGELINT, race, scratchFolder, timeOnEveryCore, type Row } from './measure';
+import { measureCheck, median, MERGELINT, race, scratchFolder, timeAfterChange, timeOnEveryCore, type Row } from './measure';
 
 /** A chart from `helm create`, with a values file for each release. */
 function releasesOf(count: number): { chart: string; files: string[] } {
@@ -18,7 +18,8 @@ function releasesOf(count: number): { chart: string; files: string[] } {
 
 export async function* releaseRows(): AsyncGenerator<Row> {
   const { chart, files } = releasesOf(300);
-  const runs = [1, 2, 3].map(() => measureCheck(chart));
+  const caches = [1, 2, 3].map(() => scratchFolder());
+  const runs = caches.map((cache) => measureCheck(chart, cache));
   const few = { ms: median(runs.map(({ ms }) => ms)), MB: median(runs.map(({ MB }) => MB)) };
   yield {
     work: '`check` on 300 releases of one chart',
@@ -28,6 +29,10 @@ export async function* releaseRows(): AsyncGenerator<Row> {
     theirs: await timeOnEveryCore(files.map((file) => ['helm', 'template', chart, '-f', file])),
     target: 0.15,
   };
+
+  const again = timeAfterChange(chart, files[0], caches[2]);
+  const work = 'The same, after one values file changed';
+  yield { work, ours: again, unit: 'ms', peer: 'its first run', theirs: few.ms, target: 0.33 };
 
   const many = measureCheck(releasesOf(3000).chart);
   const scaling = { peer: 'itself on a tenth', target: 10 };

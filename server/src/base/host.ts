@@ -38,9 +38,9 @@ export interface CopySource {
 /** What the command keeps between runs. Where the folder cannot be used, nothing is read and nothing is kept. */
 export interface ResultStore {
   /** Undefined also where it is damaged, or was written by another build. */
-  read(name: string): string | undefined;
+  read(name: string): Buffer | undefined;
   /** In one step. It does nothing where a file has changed during this run. */
-  write(name: string, text: string): void;
+  write(name: string, parts: readonly Uint8Array[]): void;
   /** Changes whenever the file does. Undefined for one that has changed too lately to tell. */
   stampOf(file: string): string | undefined;
   /** Changes with the program that `runOnCopy` would run. */

@@ -10,25 +10,25 @@ import { findVersionLine } from './tool-versions';
 
 const CHECKSUM_BYTES = 20;
 
-/** Each file is a checksum and a text. The checksum also covers this program, so another build finds them all damaged. */
+/** Each file is a checksum and its content. The checksum also covers this program, so another build finds them all damaged. */
 export function openResultStore(disk: Disk, cacheFolder: string): ResultStore {
   const folder = join(cacheFolder, 'results');
   const build = createHash('sha1').update(process.version).update(readFileSync(__filename));
-  const checksumOf = (bytes: Uint8Array): Buffer => build.copy().update(bytes).digest();
+  const checksumOf = (parts: readonly Uint8Array[]): Buffer => parts.reduce((hash, part) => hash.update(part), build.copy()).digest();
   const installed = new Map<string, string>();
   return {
     read: (name) =>
       unlessFailing(() => {
         const bytes = readFileSync(join(folder, name));
-        const text = bytes.subarray(CHECKSUM_BYTES);
-        return checksumOf(text).equals(bytes.subarray(0, CHECKSUM_BYTES)) ? text.toString() : undefined;
+        const content = bytes.subarray(CHECKSUM_BYTES);
+        return checksumOf([content]).equals(bytes.subarray(0, CHECKSUM_BYTES)) ? content : undefined;
       }),
-    write(name, text) {
-      const [bytes, temporary] = [Buffer.from(text), join(folder, randomUUID())];
+    write(name, parts) {
+      const [bytes, temporary] = [Buffer.concat([checksumOf(parts), ...parts]), join(folder, randomUUID())];
       if (disk.hasChanged() || bytes.length > CACHE_LIMITS.fileBytes) return;
       unlessFailing(() => {
         mkdirSync(folder, { recursive: true });
-        writeFileSync(temporary, Buffer.concat([checksumOf(bytes), bytes]), { mode: 0o600 });
+        writeFileSync(temporary, bytes, { mode: 0o600 });
         renameSync(temporary, join(folder, name));
       });
       unlessFailing(() => removeOldest(folder));

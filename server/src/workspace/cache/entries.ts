@@ -8,13 +8,13 @@ interface Entry {
   readonly key: string;
   readonly answers: readonly Answer[];
   /** As JSON, since a run that checks one file needs few of them. */
-  readonly value: string;
+  readonly value: Buffer;
 }
 
-/** The first line of the file. Each further one is the value of an entry. Results share most of their answers. */
+/** The first line of the file. The values of the entries follow it. Results share most of their answers. */
 interface Header {
   readonly answers: readonly Answer[];
-  readonly entries: readonly (readonly [id: string, key: string, answers: readonly number[]])[];
+  readonly entries: readonly (readonly [id: string, key: string, answers: readonly number[], bytes: number])[];
 }
 
 /** Values from earlier runs. One holds for as long as all that it read gives the same answers. */
@@ -29,10 +29,13 @@ export class Entries {
     private readonly name: string,
     private readonly answers: Answers,
   ) {
-    const [first, ...values] = store.read(name)?.split('\n') ?? [];
-    const header: Header = first ? (JSON.parse(first) as Header) : { answers: [], entries: [] };
-    for (const [index, [id, key, indexes]] of header.entries.entries()) {
-      this.entries.set(id, { key, answers: indexes.map((each) => header.answers[each]!), value: values[index]! });
+    const content = store.read(name);
+    if (!content) return;
+    let offset = content.indexOf('\n') + 1;
+    const header = JSON.parse(content.toString('utf8', 0, offset)) as Header;
+    for (const [id, key, indexes, bytes] of header.entries) {
+      const value = content.subarray(offset, (offset += bytes));
+      this.entries.set(id, { key, answers: indexes.map((each) => header.answers[each]!), value });
     }
   }
 
@@ -42,13 +45,13 @@ export class Entries {
     this.used.add(id);
     const reads = noReads();
     for (const [kind, path] of entry.answers) reads[kind].add(path);
-    return { value: JSON.parse(entry.value) as Value, reads };
+    return { value: JSON.parse(entry.value.toString()) as Value, reads };
   }
 
   keep(id: string, key: string, value: unknown, reads: Reads): void {
     if (reads.contents.has(ReadKey.interruption)) return;
     const answers = READ_KINDS.flatMap((kind) => Array.from(reads[kind], (path) => this.answers.find(kind, path)));
-    this.entries.set(id, { key, answers, value: JSON.stringify(value) });
+    this.entries.set(id, { key, answers, value: Buffer.from(JSON.stringify(value)) });
     this.used.add(id);
     this.isChanged = true;
   }
@@ -70,9 +73,9 @@ export class Entries {
       }
       return index;
     };
-    const entries = kept.map(([id, entry]) => [id, entry.key, entry.answers.map(indexOf)] as const);
+    const entries = kept.map(([id, entry]) => [id, entry.key, entry.answers.map(indexOf), entry.value.length] as const);
     const header: Header = { answers, entries };
-    this.store.write(this.name, [JSON.stringify(header), ...kept.map(([, { value }]) => value)].join('\n'));
+    this.store.write(this.name, [Buffer.from(`${JSON.stringify(header)}\n`), ...kept.map(([, { value }]) => value)]);
   }
 
   private holds(answer: Answer): boolean {

@@ -26,7 +26,7 @@ export class KnownFiles {
     root: string,
   ) {
     this.name = `${digestOf(root)}.files`;
-    this.known = new Map(JSON.parse(store.read(this.name) ?? '[]') as [string, KnownFile][]);
+    this.known = new Map(JSON.parse(store.read(this.name)?.toString() ?? '[]') as [string, KnownFile][]);
   }
 
   scan(documents: DocumentCache, file: string): FileFacts {
@@ -56,7 +56,7 @@ export class KnownFiles {
   save(): void {
     if (!this.isChanged) return;
     const current = [...this.known].filter(([file, { stamp }]) => this.store.stampOf(file) === stamp);
-    this.store.write(this.name, JSON.stringify(current));
+    this.store.write(this.name, [Buffer.from(JSON.stringify(current))]);
   }
 
   private find(file: string): KnownFile | undefined {
