@@ -23,9 +23,13 @@ export interface Disk extends Files {
 }
 
 interface Content {
-  readonly bytes: Uint8Array;
+  readonly size: number;
+  bytes?: Uint8Array;
   text?: string;
 }
+
+/** Of a larger file, the bytes are let go once it is decoded. */
+const MOST_BYTES_BESIDE_TEXT = 100_000;
 
 /** The real file system, read once: an unchanged file gives the very same string, which makes cache lookups cheap. */
 export function createDisk(): Disk {
@@ -38,7 +42,7 @@ export function createDisk(): Disk {
   let hasChanged = false;
   const contents = new LRUCache<string, Content>({
     maxSize: LIMITS.fileBytes + 1,
-    sizeCalculation: ({ bytes }) => bytes.length + 1,
+    sizeCalculation: ({ size }) => size + 1,
   });
 
   function kind(path: string): EntryKind | undefined {
@@ -85,11 +89,16 @@ export function createDisk(): Disk {
     if (kind(file) !== 'file') return undefined;
     let known = contents.get(file);
     if (!known) {
-      const stats = statIfAny(file);
-      hasChanged ||= (stats?.isFile() ? toStamp(stats) : undefined) !== stamps.get(file)?.stamp;
-      contents.set(file, (known = { bytes: readWithinLimit(file, stats) }));
+      const bytes = read(file);
+      contents.set(file, (known = { size: bytes.length, bytes }));
     }
     return known;
+  }
+
+  function read(file: string): Uint8Array {
+    const stats = statIfAny(file);
+    hasChanged ||= (stats?.isFile() ? toStamp(stats) : undefined) !== stamps.get(file)?.stamp;
+    return readWithinLimit(file, stats);
   }
 
   return {
@@ -100,10 +109,17 @@ export function createDisk(): Disk {
       return names;
     },
     realPath: (path) => realPath(path),
-    bytes: (file) => content(file)?.bytes,
+    bytes(file) {
+      const known = content(file);
+      return known && (known.bytes ?? read(file));
+    },
     text(file) {
       const known = content(file);
-      return known && (known.text ??= decodeFile(file, known.bytes));
+      if (!known?.bytes) return known?.text;
+      known.text ??= decodeFile(file, known.bytes);
+      // A pipe has no stamp, and cannot be read again.
+      if (known.size > MOST_BYTES_BESIDE_TEXT && stamps.has(file)) known.bytes = undefined;
+      return known.text;
     },
     forget,
     stampOf(file) {

@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { dirname, join, normalize } from 'pathe';
@@ -46,7 +47,7 @@ export async function runOnCopy(
     if (versionLine) writeFileSync(join(folder, TOOL_VERSIONS), versionLine);
     return await runProcess(program, args, { checked: source?.root, workingFolder: folder, environment: NO_DOWNLOADS });
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    await rm(folder, { recursive: true, force: true });
   }
 }
 

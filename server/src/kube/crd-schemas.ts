@@ -1,5 +1,5 @@
 import type { DeferralPolicy } from '../syntax/yaml/deferred';
-import type { YamlNode } from '../syntax/yaml/tree';
+import type { Mapping, YamlNode } from '../syntax/yaml/tree';
 import { collectLists, repeatsBy } from './lists';
 import { objectsOfField, type FieldSet } from './schema/fields';
 import { builtInShape } from './schema/table';
@@ -20,10 +20,13 @@ export const CRD_SCHEMAS: DeferralPolicy = {
     !/[|>]\+/.test(text) &&
     isUnambiguous(schema, text) &&
     hasOnlyKnownFields(schema, loadFieldTable().type(SCHEMA_TYPE)!) &&
-    collectLists(schema, { shape: builtInShape(SCHEMA_TYPE), isCustom: false }).every(
-      ({ entries }) => repeatsBy(entries, ({ key }) => key).length === 0,
-    ),
+    !(text.includes('x-kubernetes-validations') && hasRepeatedEntry(schema)),
 };
+
+function hasRepeatedEntry(schema: Mapping): boolean {
+  const lists = collectLists(schema, { shape: builtInShape(SCHEMA_TYPE), isCustom: false });
+  return lists.some(({ entries }) => repeatsBy(entries, ({ key }) => key).length > 0);
+}
 
 /** Whether every YAML reader makes the same of it, kustomize too: no repeated key, null, date, `yes` or `0x10`. */
 function isUnambiguous(node: YamlNode, text: string): boolean {

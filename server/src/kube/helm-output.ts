@@ -2,7 +2,7 @@ import type { Span } from '../base/span';
 
 /** The part of a text that holds manifests. `helm install --dry-run` and `helm get all` print prose around them. */
 export function manifestPart(text: string): Span {
-  const hasHeader = /^NAME: .*\r?\nLAST DEPLOYED: /m.test(text);
+  const hasHeader = text.includes('LAST DEPLOYED: ') && /^NAME: .*\r?\nLAST DEPLOYED: /m.test(text);
   const sections = hasHeader ? /^(HOOKS|MANIFEST):\r?$/m.exec(text) : null;
   if (!sections) return { start: 0, end: text.length };
   const notes = text.slice(sections.index).search(/^NOTES:\r?$/m);

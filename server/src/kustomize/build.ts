@@ -77,7 +77,8 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       }
       const output = traceOutput(reader, request.table, plan, printed);
       if (output.length === 0 && omitted.length > 0) return notBuilt(omitted);
-      const text = output.map(({ document }) => document.text).join('---\n');
+      // Unlike `join`, this copies nothing until the text is printed.
+      const text = output.reduce((all, { document }, index) => `${all}${index > 0 ? '---\n' : ''}${document.text}`, '');
       const problems = [...reportOmissions(plan.omissions, 'built'), ...plan.chartProblems];
       return { documents: output, problems, isBuilt: true, text };
     }

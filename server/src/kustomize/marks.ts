@@ -68,9 +68,10 @@ export function unmark(inputs: readonly Input[], output: string): { text: string
     .map((mark) => Number(mark[1]))
     .sort((a, b) => a - b)
     .flatMap((index) => inputs[index] ?? []);
+  const unmarked = output.replace(MARK_LINE, '');
   const isResource = ({ role }: Input): boolean => role === 'resource';
   return {
-    text: output.replace(MARK_LINE, '').replace(CHART_LINES, ''),
+    text: output.includes(CHART_ANNOTATION) ? unmarked.replace(CHART_LINES, '') : unmarked,
     inputs: [...marked.filter(isResource), ...marked.filter((input) => !isResource(input))],
   };
 }

@@ -70,9 +70,9 @@ export function maskedLine(
 
 function parseFile(cache: DocumentCache, text: string): ParsedFile {
   const actions = lexActions(text);
-  // Broken YAML is slow to parse, and no YAML has a block of Go's at the start of a line.
+  // Broken YAML is slow to parse, and only a template has these in the first column.
   const isBroken = (): boolean =>
-    /^\{\{-? *(if|range|with|define) /m.test(text) || cache.parseStream(text).some(({ document }) => document.faults.length > 0);
+    /^\{\{-? *(if|range|with|define|include|template|\/\*|\$)/m.test(text) || cache.parseStream(text).some(({ document }) => document.faults.length > 0);
   const isTemplate = actions.length > 0 && isBroken();
   const documents = cache.parseStream(isTemplate ? maskActions(text) : text);
   return { lines: new LineIndex(text), actions: isTemplate ? actions : [], documents, parsedLines: new Map() };

@@ -71,9 +71,13 @@ export class DeferringParser {
 }
 
 function deferMapping(text: string, block: Span, { start, end }: Examined): Mapping {
-  let parsed: Mapping | undefined;
-  const parse = (): Mapping =>
-    (parsed ??= readSimpleYaml(text.slice(0, block.end), { from: block.start })!.root as Mapping);
+  // Whoever asks takes what it needs, such as the keys of the lists.
+  let parsed: WeakRef<Mapping> | undefined;
+  const parse = (): Mapping => {
+    const mapping = parsed?.deref() ?? (readSimpleYaml(text.slice(0, block.end), { from: block.start })!.root as Mapping);
+    if (parsed?.deref() !== mapping) parsed = new WeakRef(mapping);
+    return mapping;
+  };
   return {
     kind: 'mapping',
     start: block.start + start,

@@ -18,7 +18,7 @@ const NOT_SIMPLE = new Error('The text needs the full parser.');
 interface SimpleOptions {
   /** The start of the first line to read. */
   readonly from?: number;
-  /** Block mappings that need no reading, by their starts. */
+  /** Block mappings that need no reading, in order, by their starts. */
   readonly known?: ReadonlyMap<number, Mapping>;
 }
 
@@ -30,7 +30,12 @@ export function readSimpleYaml(
   text: string,
   { from = 0, known }: SimpleOptions = {},
 ): { root: YamlNode; nodeCount: number } | undefined {
-  if (text.length > MOST_CHARACTERS || UNUSUAL_CHARACTER.test(text.slice(from))) return undefined;
+  if (text.length > MOST_CHARACTERS) return undefined;
+  let unread = from;
+  for (const { start, end } of [...(known?.values() ?? []), { start: text.length, end: text.length }]) {
+    if (UNUSUAL_CHARACTER.test(text.slice(unread, start))) return undefined;
+    unread = end;
+  }
   try {
     return new SimpleReader(text, known).read(from);
   } catch (error) {
