@@ -2,7 +2,16 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { openIn } from './editor';
-import { measureCheck, median, MERGELINT, race, scratchFolder, timeAfterChange, timeOnEveryCore, type Row } from './measure';
+import {
+  measureCheck,
+  median,
+  MERGELINT,
+  race,
+  scratchFolder,
+  timeAfterChange,
+  timeOnEveryCore,
+  type Row,
+} from './measure';
 
 /** A chart from `helm create`, with a values file for each release. */
 function releasesOf(count: number): { chart: string; files: string[] } {

@@ -7,7 +7,16 @@ import type { DeclaredValues } from '../../server/src/deployment/deployment';
 import { createHost } from '../../server/src/host/host';
 import { toData } from '../../server/src/syntax/yaml/tree';
 import { PARSE_ONLY } from './check';
-import { measureCheck, MERGELINT, race, scratchFolder, timeAfterChange, timeOnEveryCore, type Command, type Row } from './measure';
+import {
+  measureCheck,
+  MERGELINT,
+  race,
+  scratchFolder,
+  timeAfterChange,
+  timeOnEveryCore,
+  type Command,
+  type Row,
+} from './measure';
 
 const ROWS = {
   'cloudnative-pg+cloudnative-pg': crdRows,

@@ -57,6 +57,8 @@ export interface Host {
   readonly disk: Files;
   /** Says that a file or folder has changed on disk. */
   forget(path: string): void;
+  /** Lets go of most of the text that `disk` remembers. */
+  shrink(): void;
   /**
    * The YAML and JSON files below a folder that git tracks or `.gitignore` does not name, sorted. It follows no linked
    * folder. It asks git through `this.run`, so a host whose `run` is replaced runs nothing.

@@ -30,7 +30,9 @@ export function parentOf(path: string): string {
 
 /** Likewise for `relative`. */
 export function relativeTo(folder: string, path: string): string {
-  return path.startsWith(folder) && path[folder.length] === '/' ? path.slice(folder.length + 1) : relative(folder, path);
+  return path.startsWith(folder) && path[folder.length] === '/'
+    ? path.slice(folder.length + 1)
+    : relative(folder, path);
 }
 
 /** The item whose path shares the most leading folders with `path`; of equals, the least deep, then the first. */

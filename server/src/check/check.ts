@@ -114,7 +114,8 @@ const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => P
   async check(context, job, reads) {
     const checked = await checkDeployment(context, job, reads, 'first');
     const hasUnread = checked.findings.some(({ code }) => code === 'unread-value');
-    const again = (other: Job): Promise<Checked> => checkDeployment(context, other, reads, hasUnread ? 'again' : 'again-without-values');
+    const again = (other: Job): Promise<Checked> =>
+      checkDeployment(context, other, reads, hasUnread ? 'again' : 'again-without-values');
     const findings = await dropFindingsOnUnknowns(job, checked, again);
     return { ...checked, findings: await dropFindingsOnGuesses(context, job, { ...checked, findings }, again) };
   },

@@ -47,12 +47,13 @@ export async function checkUnreadValues(
   const texts = new Map<Chart, string[]>();
   const textsOf = (scope: Chart): string[] =>
     texts.get(scope) ?? texts.set(scope, listChartTexts(loaded, scope)).get(scope)!;
+  const printed = from.render.documents.map(({ document }) => document.text);
   const actions = new Map<string, string[]>();
   const actionsNear = (file: string): string[] =>
     actions.get(file) ?? actions.set(file, listActionsNear(context, written, file)).get(file)!;
   const suspects = written.resources
     .flatMap((resource) => listUnknownKeys(resource, resource.root, loaded, [], []))
-    .filter(({ pair }) => !from.render.documents.some(({ document }) => isMentioned([document.text], pair.name)))
+    .filter(({ pair }) => !isMentioned(printed, pair.name))
     .filter(({ scope, pair }) => !isMentioned(textsOf(scope), pair.name))
     // A string in another deployment's layer may name it.
     .filter(

@@ -93,7 +93,10 @@ export async function openWorkspaces(
     }
     const inventory = new Inventory(caches.documents, facts);
     // Nothing is kept that was made from a cluster, a pipe or the values on the command line.
-    const isOnlyOfFiles = !selection.cluster && !hasValuesFlags && !named.some((path) => path === inputFile || /^\/(dev|proc)\//.test(path));
+    const isOnlyOfFiles =
+      !selection.cluster &&
+      !hasValuesFlags &&
+      !named.some((path) => path === inputFile || /^\/(dev|proc)\//.test(path));
     const cache = known && isOnlyOfFiles ? new ResultCache(store, context, inventory, known) : undefined;
     const view = { context: () => context, unsaved: () => [], onBadSettings: 'throw', cache } as const;
     const worklist = new Worklist(view, inventory);

@@ -22,6 +22,8 @@ export interface Caches {
   readonly helm: HelmCache;
   readonly buildOverlay: OverlayBuilder;
   readonly lines: LRUCache<string, LineIndex>;
+  /** For the move to another chart. V8 lets the heap grow to four times what is in use, so little is best kept. */
+  shrinkCaches(): void;
 }
 
 /** One consistent view of a repository's files and settings. */
@@ -88,18 +90,16 @@ export interface Place extends SourceSpan {
 
 export function createCaches(host: Host): Caches {
   const documents = new DocumentCache(CRD_SCHEMAS);
+  const helm = new HelmCache(documents);
   return {
     documents,
-    helm: new HelmCache(documents),
+    helm,
     buildOverlay: createOverlayBuilder(host, documents),
     lines: new LRUCache({ max: 32 }),
+    shrinkCaches() {
+      for (const cache of [documents, helm, host]) cache.shrink();
+    },
   };
-}
-
-/** For the move to another chart. V8 lets the heap grow to four times what is in use, so little is best kept. */
-export function shrinkCaches({ documents, helm }: Caches): void {
-  documents.shrink();
-  helm.shrink();
 }
 
 export function recording(context: Context, reads: Reads): Context {

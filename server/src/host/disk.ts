@@ -13,9 +13,11 @@ import { basename, isAbsolute, join, normalize } from 'pathe';
 import { decodeFile, tooLarge, UnreadableFile, type EntryKind, type Files } from '../base/files';
 import { LIMITS } from '../base/limits';
 import { foldersUpFrom, isInside, parentOf } from '../base/paths';
+import { shrinkTo } from '../base/shrink';
 
 export interface Disk extends Files {
   forget(path: string): void;
+  shrink(): void;
   /** See `ResultStore.stampOf`. It is taken before the file is first read. */
   stampOf(file: string): string | undefined;
   /** Whether a file turned out to have changed between two looks at it. */
@@ -38,6 +40,8 @@ export function createDisk(): Disk {
   const realPaths = new Map<string, string>();
   /** The part of `realPaths` that leads through a link. */
   const linked = new Map<string, string>();
+  /** These cannot be read again. */
+  const pipes = new Map<string, Content>();
   const stamps = new Map<string, { stamp: string; isSettled: boolean }>();
   let hasChanged = false;
   const contents = new LRUCache<string, Content>({
@@ -72,7 +76,7 @@ export function createDisk(): Disk {
   }
 
   function forget(path: string): void {
-    const caches = [kinds, listings, contents, realPaths, linked, stamps];
+    const caches = [kinds, listings, contents, realPaths, linked, stamps, pipes];
     const below = kinds.get(path) === 'file' ? [] : [...kinds.keys(), ...realPaths.keys()];
     const real = realPath(path);
     const aliases = [...linked].filter(([, target]) => isInside(real, target) || isInside(target, real));
@@ -87,10 +91,10 @@ export function createDisk(): Disk {
 
   function content(file: string): Content | undefined {
     if (kind(file) !== 'file') return undefined;
-    let known = contents.get(file);
+    let known = contents.get(file) ?? pipes.get(file);
     if (!known) {
       const bytes = read(file);
-      contents.set(file, (known = { size: bytes.length, bytes }));
+      (stamps.has(file) ? contents : pipes).set(file, (known = { size: bytes.length, bytes }));
     }
     return known;
   }
@@ -117,11 +121,11 @@ export function createDisk(): Disk {
       const known = content(file);
       if (!known?.bytes) return known?.text;
       known.text ??= decodeFile(file, known.bytes);
-      // A pipe has no stamp, and cannot be read again.
-      if (known.size > MOST_BYTES_BESIDE_TEXT && stamps.has(file)) known.bytes = undefined;
+      if (known.size > MOST_BYTES_BESIDE_TEXT && !pipes.has(file)) known.bytes = undefined;
       return known.text;
     },
     forget,
+    shrink: () => shrinkTo(contents, 1_000_000),
     stampOf(file) {
       const known = kind(file) && stamps.get(file);
       return known?.isSettled ? known.stamp : undefined;

@@ -16,6 +16,7 @@ export function createHost(): Host {
     cacheFolder: findCacheFolder(),
     disk,
     forget: disk.forget,
+    shrink: disk.shrink,
     walk(folder) {
       return walk(disk, this.run, folder);
     },

@@ -14,7 +14,8 @@ const CHECKSUM_BYTES = 20;
 export function openResultStore(disk: Disk, cacheFolder: string): ResultStore {
   const folder = join(cacheFolder, 'results');
   const build = createHash('sha1').update(process.version).update(readFileSync(__filename));
-  const checksumOf = (parts: readonly Uint8Array[]): Buffer => parts.reduce((hash, part) => hash.update(part), build.copy()).digest();
+  const checksumOf = (parts: readonly Uint8Array[]): Buffer =>
+    parts.reduce((hash, part) => hash.update(part), build.copy()).digest();
   const installed = new Map<string, string>();
   return {
     read: (name) =>

@@ -60,11 +60,15 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       if (keepSchemas(exclusions, plan, plan.usedSchemas)) continue;
 
       const digest = hashCopy(plan);
-      const source = { root: request.root, folder: isInside(request.root, plan.at.file) ? dirname(plan.at.file) : request.root };
+      const source = {
+        root: request.root,
+        folder: isInside(request.root, plan.at.file) ? dirname(plan.at.file) : request.root,
+      };
       request.reads?.contents.add(ReadKey.kustomize + source.folder);
       const result = results.get(digest) ?? (await runKustomize(host, plan, source));
       // kustomize names what it refuses.
-      if (result?.status && (result.isOverdue || !/^error:/im.test(result.stderr))) request.reads?.contents.add(ReadKey.interruption);
+      if (result?.status && (result.isOverdue || !/^error:/im.test(result.stderr)))
+        request.reads?.contents.add(ReadKey.interruption);
       if (!result) return unbuilt(`${outcome}, ${NO_PROGRAM}`, 'out-of-reach', 'kustomize');
       results.set(digest, result);
       if (result.isOverdue) return unbuilt(`${outcome}: ${result.stderr}.`, 'broken');

@@ -6,7 +6,8 @@ import { lostEntries } from './lost-entries';
 import type { MergedList } from './merged-list';
 import { spoiledEntries } from './spoiled-entries';
 
-const mayChangeSchema = ({ input }: Layered['layers'][number]): boolean => input.source.document.text.includes(SCHEMA_KEY);
+const mayChangeSchema = ({ input }: Layered['layers'][number]): boolean =>
+  input.source.document.text.includes(SCHEMA_KEY);
 
 /** Compares each list that kustomize merges by key with the entries that went into it. */
 export function findDivergences(

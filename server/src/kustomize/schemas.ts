@@ -55,7 +55,8 @@ export function restoreSchemas({ withheldSchemas }: BuildPlan, output: string): 
   return output.replace(MARKED_LINE, (_, lead: string, index: string) => {
     const { text, column } = withheldSchemas[Number(index)]!;
     const indent = ' '.repeat(lead.length + 2);
-    const moved = indent.length === column ? text : text.replace(new RegExp(`\\n {0,${column}}(?=.)`, 'g'), `\n${indent}`);
+    const moved =
+      indent.length === column ? text : text.replace(new RegExp(`\\n {0,${column}}(?=.)`, 'g'), `\n${indent}`);
     return `${lead}${SCHEMA_KEY}:\n${indent}${moved}`;
   });
 }

@@ -53,7 +53,10 @@ export function settingsFor(
 }
 
 /** Whether `exclude` leaves a path out. Bad settings leave out nothing, so that a check meets and reports them. */
-export function isExcluded(sources: SettingsSources & { neverExcluded?: ReadonlySet<string>; reads?: Reads }, path: string): boolean {
+export function isExcluded(
+  sources: SettingsSources & { neverExcluded?: ReadonlySet<string>; reads?: Reads },
+  path: string,
+): boolean {
   try {
     if (!settingsFor(sources, path).isExcluded) return false;
     sources.reads?.contents.add(ReadKey.exemption + path);

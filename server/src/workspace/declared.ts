@@ -64,7 +64,9 @@ export interface Discovery {
 export function findRoots(context: Context, readRootFile: (tool: RootFiles, file: string) => Discovery): Declared[] {
   const { inventory, files, named } = context;
   const read = ADAPTERS.map(({ rootFiles: tool }) =>
-    tool ? tool.list(context, (file) => readRootFile(tool, file).ownFiles ?? []).map((file) => readRootFile(tool, file)) : [],
+    tool
+      ? tool.list(context, (file) => readRootFile(tool, file).ownFiles ?? []).map((file) => readRootFile(tool, file))
+      : [],
   );
   const taken = new Set(read.flat().flatMap(({ ownFiles = [] }) => ownFiles));
   const describe = (declaration: Declaration): Declared => describeDeclaration(context, declaration);

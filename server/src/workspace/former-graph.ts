@@ -94,7 +94,9 @@ export class FormerGraph {
     const { ignored, unavailable } = this.baseline;
     const { files, root } = this.contextNow();
     const hasNoPast = (path: string): boolean =>
-      ignored.contains(path) || unavailable.contains(path) || (isInside(root, path) && !resolvesInside(files, root, path));
+      ignored.contains(path) ||
+      unavailable.contains(path) ||
+      (isInside(root, path) && !resolvesInside(files, root, path));
     const paths = [...reads.contents, ...node.inputs.all];
     return this.keyOf(node) === '' && !this.differs(reads) && !paths.some(hasNoPast);
   }

@@ -30,7 +30,10 @@ export async function checkShard(
 ): Promise<CheckedShard> {
   await worklist.discoverAll(scope, onProgress);
   // Neighbours stay together, since they are the likeliest to share a finding.
-  const kinds = groupBy(groupByChart(worklist.listItems(scope)), ({ task, deployment }) => `${task} ${!deployment.tool}`);
+  const kinds = groupBy(
+    groupByChart(worklist.listItems(scope)),
+    ({ task, deployment }) => `${task} ${!deployment.tool}`,
+  );
   const shards = new Map(
     [...kinds.values()].flatMap((items) =>
       items.map(({ id }, position) => [id, Math.floor((position * count) / items.length) + 1] as const),

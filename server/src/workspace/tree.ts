@@ -163,7 +163,18 @@ function placeNode(
   const deployment = { id, parent: parentId, ...declaration };
   const { key, sourceKey, contentKey, inputs } = declared;
   const isLeftOut = declared.isLeftOut || parent?.isLeftOut === true;
-  return { declaration, key, sourceKey, contentKey, inputs, deployment, isLeftOut, parent, owners: [], isBootstrap: false };
+  return {
+    declaration,
+    key,
+    sourceKey,
+    contentKey,
+    inputs,
+    deployment,
+    isLeftOut,
+    parent,
+    owners: [],
+    isBootstrap: false,
+  };
 }
 
 /** `flux:apps/api.yaml:HelmRelease/shop/api@1a2b3c`, where the end stands for its parent. */

@@ -11,7 +11,7 @@ import { asDeployed, isComparedWith, type ClusterBaseline } from '../check/clust
 import type { FixScope, ReadingDeployment } from '../check/fix/effects';
 import type { CheckResult } from '../check/result';
 import type { Cluster } from '../cluster/cluster';
-import { shrinkCaches, type Context } from '../deployment/context';
+import type { Context } from '../deployment/context';
 import { mainFileOf, needsKustomize } from '../deployment/deployment';
 import { restoreValues } from '../deployment/omitted-values';
 import { recordPath } from '../remote/cache';
@@ -76,7 +76,12 @@ export class Worklist {
   /** The same repository under edits that are not written. Tell it of each with `edited`. */
   fork(files: Files, edited: () => readonly string[]): Worklist {
     const context = { ...this.view.context(), files };
-    const view = { ...this.view, context: () => context, unsaved: () => [...this.view.unsaved(), ...edited()], cache: undefined };
+    const view = {
+      ...this.view,
+      context: () => context,
+      unsaved: () => [...this.view.unsaved(), ...edited()],
+      cache: undefined,
+    };
     const differs = (reads: Reads): boolean => new FileChanges(files, edited()).affects(reads);
     const fork = new Worklist(view, this.inventory, { graph: this.graph, differs });
     fork.setBaselines(this.baselines, { isOneMissing: this.isBaselineMissing });
@@ -225,7 +230,8 @@ export class Worklist {
         return { key: item.key, result: inspection.result };
       });
       if (checked) this.followChildren(item, checked.result);
-      if (checked && this.view.cache && this.isUntouched(item, checked.result)) this.view.cache.keepResult(item, checked.result);
+      if (checked && this.view.cache && this.isUntouched(item, checked.result))
+        this.view.cache.keepResult(item, checked.result);
       return checked && inspection;
     } catch (error) {
       if (error instanceof Cancelled) return undefined;
@@ -253,7 +259,7 @@ export class Worklist {
         ({ deployment }) => needsKustomize(deployment),
         (item) => {
           onProgress?.(done++, due.length, mainFileOf(item.deployment));
-          if (chartOf(item) !== undefined && chartOf(item) !== chart) shrinkCaches(this.context);
+          if (chartOf(item) !== undefined && chartOf(item) !== chart) this.context.shrinkCaches();
           chart = chartOf(item) ?? chart;
           return this.check(item);
         },
@@ -377,7 +383,8 @@ export class Worklist {
   ): Promise<Job> {
     // Standard input has no past in git, but what it holds may well run.
     const cluster = task === 'check' && isComparedWith(live, deployment.id) ? live : undefined;
-    const formers = isCompared && !cluster ? await Promise.all(this.formers.map((former) => former.describe(node))) : [];
+    const formers =
+      isCompared && !cluster ? await Promise.all(this.formers.map((former) => former.describe(node))) : [];
     return { task, deployment: asDeployed(cluster, await restoreValues(deployment)), shownIn, formers, cluster };
   }
 

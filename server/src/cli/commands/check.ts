@@ -51,7 +51,9 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   }
   const report =
     (writeAccepted === undefined ? fetched : undefined) ??
-    (await withProgress(terminal, 'Checking', (onProgress) => service.check({ ...selection, usesCache: flags.cache }, onProgress)));
+    (await withProgress(terminal, 'Checking', (onProgress) =>
+      service.check({ ...selection, usesCache: flags.cache }, onProgress),
+    ));
   if (selection.cluster) terminal.warn(`${selection.cluster.describeSought()}\n`);
   const format: Format = FORMATS[flags.format];
   terminal.print(await format(invocation, report, flags));

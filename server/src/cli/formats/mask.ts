@@ -72,7 +72,8 @@ function parseFile(cache: DocumentCache, text: string): ParsedFile {
   const actions = lexActions(text);
   // Broken YAML is slow to parse, and only a template has these in the first column.
   const isBroken = (): boolean =>
-    /^\{\{-? *(if|range|with|define|include|template|\/\*|\$)/m.test(text) || cache.parseStream(text).some(({ document }) => document.faults.length > 0);
+    /^\{\{-? *(if|range|with|define|include|template|\/\*|\$)/m.test(text) ||
+    cache.parseStream(text).some(({ document }) => document.faults.length > 0);
   const isTemplate = actions.length > 0 && isBroken();
   const documents = cache.parseStream(isTemplate ? maskActions(text) : text);
   return { lines: new LineIndex(text), actions: isTemplate ? actions : [], documents, parsedLines: new Map() };

@@ -43,7 +43,12 @@ export async function findValueReaders(
       return result;
     };
     try {
-      return runWithinBudget(files, request, () => withBudget(run, steps), () => undefined);
+      return runWithinBudget(
+        files,
+        request,
+        () => withBudget(run, steps),
+        () => undefined,
+      );
     } catch (error) {
       // Skipped code may recurse until the stack is full.
       if (error instanceof RangeError) return undefined;
@@ -115,7 +120,9 @@ class ReaderSearch extends ExhaustiveRun {
     const known = value.source && this.paths.get(value.source);
     if (value instanceof List) return known ?? this.findInAll(value.items, how);
     if (value instanceof Dict) {
-      return known ?? (how === 'held' ? NO_PATHS : this.findInAll([...value.entries.values()].flatMap(Object.values), how));
+      return (
+        known ?? (how === 'held' ? NO_PATHS : this.findInAll([...value.entries.values()].flatMap(Object.values), how))
+      );
     }
     if (known || !value.source) return known ?? NO_PATHS;
     const found = this.findInAll(inputsOf(value.source), 'consumed');

@@ -74,7 +74,8 @@ function deferMapping(text: string, block: Span, { start, end }: Examined): Mapp
   // Whoever asks takes what it needs, such as the keys of the lists.
   let parsed: WeakRef<Mapping> | undefined;
   const parse = (): Mapping => {
-    const mapping = parsed?.deref() ?? (readSimpleYaml(text.slice(0, block.end), { from: block.start })!.root as Mapping);
+    const mapping =
+      parsed?.deref() ?? (readSimpleYaml(text.slice(0, block.end), { from: block.start })!.root as Mapping);
     if (parsed?.deref() !== mapping) parsed = new WeakRef(mapping);
     return mapping;
   };
