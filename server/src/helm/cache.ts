@@ -36,8 +36,8 @@ export class HelmCache {
 
   /** Keeps about as much as charts share, such as a library's helpers. */
   shrink(): void {
-    shrinkTo(this.templates, 500_000);
-    shrinkTo(this.valuesFiles, 200_000);
+    shrinkTo(this.templates, 250_000);
+    shrinkTo(this.valuesFiles, 100_000);
     shrinkTo(this.archives, 5_000_000);
   }
 

@@ -41,7 +41,7 @@ export class DocumentCache {
   }
 
   shrink(): void {
-    shrinkTo(this.parsed, 500_000);
+    shrinkTo(this.parsed, 200_000);
   }
 
   /** Drops what an edit has replaced. Otherwise every keystroke would leave a tree behind, until the cache is full. */
