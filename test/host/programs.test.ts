@@ -128,6 +128,24 @@ describe('a walk', () => {
     expect(found).toEqual(['a.local.yaml', 'inner/c.local.yaml', 'out/b.yaml', 'plain.yaml']);
   });
 
+  test.each([
+    ['a plain repository', () => {}],
+    ['one that holds another', (root) => commitAll(join(root, 'new'))],
+  ])('finds the same untracked files with git as without, in %s', async (_, prepare) => {
+    const root = makeFolder({ '.gitignore': '*.local.yaml\nout/\n', 'tracked.yaml': '' });
+    commitAll(root);
+    const kept = ['new/.hidden/a b.yml', 'new/Kustomization', 'new/keep.local.yaml', 'tracked.yaml', 'é.json'];
+    for (const name of [...kept, 'a.local.yaml', 'new/out/a.yaml', 'node_modules/a/b.json', 'notes.txt'])
+      write(join(root, name), '');
+    write(join(root, 'new/.gitignore'), '!keep.local.yaml\n');
+    // As without git, only the repository's own rules count.
+    write(join(root, '.git/info/exclude'), '*.json\n');
+    prepare(root);
+    for (const host of [createHost(), { ...createHost(), run: async () => undefined }]) {
+      expect((await host.walk(root)).map((file) => relative(root, file))).toEqual(kept);
+    }
+  });
+
   test('does not ask git on a host that runs no programs', async () => {
     expect(await repository().walkWith({ ...createHost(), run: async () => undefined })).toEqual(['plain.yaml']);
   });

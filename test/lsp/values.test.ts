@@ -191,3 +191,19 @@ describe('a values file with no chart', () => {
     );
   });
 });
+
+test.each([
+  ['a small chart comes with the first diagnostics', 0, true],
+  ['a large chart follows them', 100_000, false],
+])('an unread value of %s', async (_, length, isFirst) => {
+  const padding = { 'chart/templates/_long.tpl': `{{/* ${'x'.repeat(length)} */}}` };
+  const editor = await startEditor({ ...FILES, ...padding });
+  await editor.open(STAGING);
+  await editor.replace(STAGING, 'portName', 'portNmae');
+  const first = editor
+    .received('textDocument/publishDiagnostics')
+    .find(({ uri, version }) => uri === editor.uri(STAGING) && version === 2);
+  expect(first.diagnostics.some(({ code }) => code === 'unread-value')).toBe(isFirst);
+  await eventually(() => editor.marks(STAGING)).toEqual(['unread-value:1']);
+  expect((await editor.action(STAGING, 'port|Nmae', 'Rename to')).title).toContain('portName');
+});

@@ -68,6 +68,13 @@ export const VERSIONS = {
     helmRelease('shop', `{ ${FROM_GIT}, valuesFrom: [{ kind: ConfigMap, name: shared }] }`),
     helmRelease('far', '{ chart: { spec: { chart: far } }, values: { env: [{ name: A }, { name: A }] } }'),
   ],
+  'helmfile.yaml': [
+    'values: [chart/values-prod.yaml]',
+    'values: [{ extraEnv: [{ name: A }] }]',
+    'set: [{ name: debug, value: true }]',
+    'values: [chart/values-prod.yaml, more.yaml.gotmpl], missingFileHandler: Warn',
+  ].map((fields) => `releases:\n  - { name: shop, chart: ./chart, ${fields} }\n`),
+  'more.yaml.gotmpl': ['extraEnv: [{ name: {{ "a" | upper }} }]\n', 'extraEnv: []\n'],
   'deploy/shared.yaml': values.map(configMap),
   'crds/thing.yaml': ['set', 'atomic'].map(crd),
   'apps/thing.yaml': [object('example.com/v1', 'Thing')('thing', '{ parts: [a, a] }')],
