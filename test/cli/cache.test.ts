@@ -6,6 +6,7 @@ import { createService } from '../../server/src/cli/service';
 import { createHost } from '../../server/src/host/host';
 import { skipAhead } from '../properties/cache';
 import { commitAll, makeFolder, write } from '../support/folder';
+import { project } from '../support/project';
 import { chart, CLEAN, deployment, DUPLICATE, mergelint, VALUES_WITH_MODE } from './run';
 
 const application = (name, helm) => `apiVersion: argoproj.io/v1alpha1
@@ -177,6 +178,24 @@ describe('an overlay', () => {
   });
 });
 
+describe('a failure that may pass is not kept:', () => {
+  const OVERLAY = { 'overlay/kustomization.yaml': 'resources: [../apps/shop.yaml]\n' };
+  const built = async () => ({ status: 0, stdout: Buffer.from(FILES['apps/shop.yaml']), stderr: '' });
+
+  test.each([
+    ['no temporary folder', () => Promise.reject(new Error('ENOSPC'))],
+    ['a shim with nothing to run', async () => undefined],
+  ])('%s', async (_, failing) => {
+    const programs = { runOnCopy: failing };
+    const { check } = repository({ ...FILES, ...OVERLAY }, programs);
+    expect((await check()).found).toContain('overlay/kustomization.yaml not-checked');
+    programs.runOnCopy = built;
+    const { found } = await check();
+    expect(found).toEqual((await check({ usesCache: false })).found);
+    expect(found).not.toContain('overlay/kustomization.yaml not-checked');
+  });
+});
+
 describe('the cache', () => {
   test('holds no value', async () => {
     const env = 'env: [{ name: MODE, value: hunter2 }]';
@@ -199,6 +218,9 @@ describe('the cache', () => {
           'helm',
           `{ chart: { spec: { chart: far, sourceRef: { kind: HelmRepository, name: shop } } }, values: { ${env} } }`,
         ),
+      'plain/crd.yaml':
+        'apiVersion: v1\nkind: Secret\nstringData:\n  a: |\n    kind: CustomResourceDefinition\n    kind: hunter2\n',
+      'other/helmfile.yaml': 'releases: [{ name: a, chart: "git::https://me:hunter2@example.com/a.git@b" }]\n',
       'team/helmfile.yaml': helmfile(`values: [{ ${env} }], set: [{ name: a, value: hunter2 }]`),
     });
     await run('check');
@@ -277,4 +299,25 @@ describe('the cache', () => {
     ]);
     expect((await check()).worked).toEqual([]);
   });
+});
+
+test('what a download declares follows the line that names it', async () => {
+  const url = 'https://git.example.com/team/apps.git';
+  const root = `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: { name: root }
+spec: { source: { repoURL: "${url}", path: apps, targetRevision: v1.0.0 } }
+`;
+  const { fetched, write, check, git, place } = project({ 'root.yaml': root });
+  git('init', '--quiet');
+  git('remote', 'add', 'origin', 'https://git.example.com/team/own.git');
+  fetched(
+    { kind: 'git', url, reference: { kind: 'any', value: 'v1.0.0' } },
+    { 'apps/a.yaml': application('child', '{}') },
+  );
+  const placeOfChild = async () =>
+    place((await check({ usesCache: true })).deployments.find(({ name }) => name === 'child').at);
+  expect(await placeOfChild()).toBe('root.yaml:1');
+  write({ 'root.yaml': `# One.\n# Two.\n${root}` });
+  expect(await placeOfChild()).toBe('root.yaml:3');
 });

@@ -146,6 +146,12 @@ describe('a walk', () => {
     }
   });
 
+  test('does not take a stray `.git` for the top of a repository', async () => {
+    const root = makeFolder({ '.gitignore': 'out/\n', 'out/a.yaml': '', 'out/.git/empty': '' });
+    commitAll(root);
+    expect(await createHost().walk(join(root, 'out'))).toEqual([join(root, 'out/a.yaml')]);
+  });
+
   test('does not ask git on a host that runs no programs', async () => {
     expect(await repository().walkWith({ ...createHost(), run: async () => undefined })).toEqual(['plain.yaml']);
   });

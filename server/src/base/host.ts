@@ -39,7 +39,7 @@ export interface CopySource {
 export interface ResultStore {
   /** Undefined also where it is damaged, or was written by another build. */
   read(name: string): Buffer | undefined;
-  /** In one step. It does nothing where a file has changed during this run. */
+  /** In one step. It does nothing where a file has changed during this run, or could not be read. */
   write(name: string, parts: readonly Uint8Array[]): void;
   /** Changes whenever the file does. Undefined for one that has changed too lately to tell. */
   stampOf(file: string): string | undefined;

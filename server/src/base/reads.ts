@@ -16,8 +16,8 @@ export const ReadKey = {
   exemption: 'exemption: ',
   /** Before the folder for which kustomize ran. */
   kustomize: 'kustomize: ',
-  /** A program was stopped, and may not be the next time. */
-  interruption: 'interruption',
+  /** Something failed that may work the next time, such as a program that was stopped. */
+  unrepeatable: 'unrepeatable',
 } as const;
 
 export const READ_KINDS = ['contents', 'probes', 'listings'] as const;

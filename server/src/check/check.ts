@@ -1,6 +1,6 @@
 import { join } from 'pathe';
 import { UsageError, type Problem } from '../base/problem';
-import { noReads, type Reads } from '../base/reads';
+import { noReads, ReadKey, type Reads } from '../base/reads';
 import { startOfFile } from '../base/span';
 import { upgradeRendering } from '../deployment/chart';
 import { declareChildren } from '../deployment/children';
@@ -79,6 +79,7 @@ export async function runJob(outer: Context, job: Job, reads: Reads = noReads())
   } catch (error) {
     if (error instanceof Cancelled || error instanceof BadSettings || error instanceof UsageError) throw error;
     if (process.env.MERGELINT_DEBUG) throw error;
+    reads.contents.add(ReadKey.unrepeatable);
     // A fault of ours must neither end the run nor pass as clean. Its message could hold the user's values.
     const reason = `mergelint failed here with an internal ${(error as Error).name}. Please report this.`;
     return failedJob(context, job, reads, { at: startOfFile(mainFileOf(deployment)), kind: 'broken', reason });

@@ -14,7 +14,7 @@ export interface CheckResult {
   readonly state: DeploymentState | undefined;
   /** Whether its output declares deployments. */
   readonly hasChildren: boolean;
-  /** Set where an urgent check has left something out. */
+  /** Set where `skipsSlowProofs` has left something out. */
   readonly isUnfinished?: boolean;
   /** The remote sources that it uses, downloaded or not. */
   readonly remotes: readonly RemoteUse[];

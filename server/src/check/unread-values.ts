@@ -65,7 +65,7 @@ export async function checkUnreadValues(
     .filter(({ resource, pair }) => !isMentioned(actionsNear(resource.source.originOf(pair.key).file), pair.name));
   if (suspects.length === 0) return [];
   const size = textsOf(loaded).reduce((sum, { length }) => sum + length, 0);
-  if (context.isUrgent && size > LARGE_CHART_CHARACTERS) return 'postponed';
+  if (context.skipsSlowProofs && size > LARGE_CHART_CHARACTERS) return 'postponed';
   return (await keepUnread(context, from, suspects)).map(({ resource, pair, path, scope, parent, siblings }) => {
     const known = [
       ...(valueAt(scope.defaults, parent) as Dict).entries.keys(),

@@ -38,7 +38,7 @@ export interface Selection extends Partial<ChartValues>, Pick<Deploy, 'method' |
   readonly forceExclude?: boolean;
   /** The file of accepted findings, in place of those that the settings name; false for none. */
   readonly accepted?: string | false;
-  /** Lets results be kept between runs. The command must change no file, and download nothing. */
+  /** Lets results be kept between runs. The command must change no file of the repository. */
   readonly usesCache?: boolean;
 }
 

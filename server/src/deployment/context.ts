@@ -54,8 +54,8 @@ export interface Context extends SettingsSources, Caches {
   chosenValues?(chart: string, declaringFiles: readonly string[]): ChartValues | undefined;
   /** Set where there are such flags. */
   readonly hasValuesFlags?: boolean;
-  /** Set while a keystroke waits. What is slow is then left out, and the result says so. */
-  readonly isUrgent?: boolean;
+  /** Set for a keystroke or the trial of a fix. A large chart's unread values are then left out, and the result says so. */
+  readonly skipsSlowProofs?: boolean;
   /** Lets other work run. It throws where the result is no longer wanted. */
   pause(): Promise<void>;
 }

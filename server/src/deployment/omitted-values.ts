@@ -5,8 +5,9 @@ const OMITTED_LAYER: DeclaredValues = { kind: 'set', argument: '' };
 
 /** The names and places of a declaration, which give it its place in the tree and may be kept on disk. */
 export function omitValues(declaration: Declaration): Declaration {
-  const { name, localId, variant, tool, declaredAt, source, deploy, basis, problems, possibleInputs } = declaration;
-  const common = { name, localId, variant, tool, declaredAt, deploy, basis, problems, possibleInputs, transforms: [] };
+  const { name, localId, variant, tool, declaredAt, source, deploy, basis, problems, remotes } = declaration;
+  const identity = { name, localId, variant, tool, declaredAt, basis };
+  const common = { ...identity, deploy, problems, remotes, possibleInputs: declaration.possibleInputs, transforms: [] };
   if (source.kind === 'manifests') return { ...common, source };
   const values = source.values.map((layer) => (layer.kind === 'file' ? layer : OMITTED_LAYER));
   return { ...common, source: { ...source, values, release: {} } };

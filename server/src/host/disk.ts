@@ -20,8 +20,8 @@ export interface Disk extends Files {
   shrink(): void;
   /** See `ResultStore.stampOf`. It is taken before the file is first read. */
   stampOf(file: string): string | undefined;
-  /** Whether a file turned out to have changed between two looks at it. */
-  hasChanged(): boolean;
+  /** Whether a file has changed between two looks at it, or a read has failed. */
+  isUnsteady(): boolean;
 }
 
 interface Content {
@@ -43,7 +43,7 @@ export function createDisk(): Disk {
   /** These cannot be read again. */
   const pipes = new Map<string, Content>();
   const stamps = new Map<string, { stamp: string; isSettled: boolean }>();
-  let hasChanged = false;
+  let isUnsteady = false;
   const contents = new LRUCache<string, Content>({
     maxSize: LIMITS.fileBytes + 1,
     sizeCalculation: ({ size }) => size + 1,
@@ -101,8 +101,15 @@ export function createDisk(): Disk {
 
   function read(file: string): Uint8Array {
     const stats = statIfAny(file);
-    hasChanged ||= (stats?.isFile() ? toStamp(stats) : undefined) !== stamps.get(file)?.stamp;
-    return readWithinLimit(file, stats);
+    isUnsteady ||= (stats?.isFile() ? toStamp(stats) : undefined) !== stamps.get(file)?.stamp;
+    requireReadable(file, stats);
+    try {
+      return readFileSync(file);
+    } catch (error) {
+      // It may be readable the next time, with the same stamp.
+      isUnsteady = true;
+      throw new UnreadableFile(file, `The file cannot be read (${(error as NodeJS.ErrnoException).code}).`);
+    }
   }
 
   return {
@@ -130,7 +137,7 @@ export function createDisk(): Disk {
       const known = kind(file) && stamps.get(file);
       return known?.isSettled ? known.stamp : undefined;
     },
-    hasChanged: () => hasChanged,
+    isUnsteady: () => isUnsteady,
   };
 }
 
@@ -187,7 +194,7 @@ function listIfReadable(folder: string): string[] {
   }
 }
 
-function readWithinLimit(file: string, stats: Stats | undefined): Uint8Array {
+function requireReadable(file: string, stats: Stats | undefined): void {
   if (!stats && hasLostName(file))
     throw new UnreadableFile(file, 'The name is not UTF-8, or holds a backslash. Rename it.');
   if (stats?.isDirectory()) throw new UnreadableFile(file, 'The folder cannot be read.');
@@ -196,9 +203,4 @@ function readWithinLimit(file: string, stats: Stats | undefined): Uint8Array {
     throw new UnreadableFile(file, 'This is a pipe or a device, not a file.');
   }
   if ((stats?.size ?? 0) > LIMITS.fileBytes) throw tooLarge(file);
-  try {
-    return readFileSync(file);
-  } catch (error) {
-    throw new UnreadableFile(file, `The file cannot be read (${(error as NodeJS.ErrnoException).code}).`);
-  }
 }

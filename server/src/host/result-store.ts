@@ -26,7 +26,7 @@ export function openResultStore(disk: Disk, cacheFolder: string): ResultStore {
       }),
     write(name, parts) {
       const [bytes, temporary] = [Buffer.concat([checksumOf(parts), ...parts]), join(folder, randomUUID())];
-      if (disk.hasChanged() || bytes.length > CACHE_LIMITS.fileBytes) return;
+      if (disk.isUnsteady() || bytes.length > CACHE_LIMITS.fileBytes) return;
       unlessFailing(() => {
         mkdirSync(folder, { recursive: true });
         writeFileSync(temporary, bytes, { mode: 0o600 });

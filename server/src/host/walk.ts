@@ -29,8 +29,12 @@ async function listTracked(run: Host['run'], folder: string): Promise<string[]> 
 async function listUntracked(disk: Files, run: Host['run'], folder: string): Promise<string[] | undefined> {
   if (!disk.kind(join(folder, '.git'))) return undefined;
   const ignoring = ['--exclude-per-directory=.gitignore', '--exclude=node_modules/'];
-  const result = await run('git', ['ls-files', '-z', '--others', '--stage', ...ignoring], folder);
-  if (result?.status !== 0 || result.stderr !== '') return undefined;
+  const [result, top] = await Promise.all([
+    run('git', ['ls-files', '-z', '--others', '--stage', ...ignoring], folder),
+    run('git', ['rev-parse', '--show-toplevel'], folder),
+  ]);
+  const isTop = top !== undefined && normalize(decodeText(top.stdout).trim()) === disk.realPath(folder);
+  if (!isTop || result?.status !== 0 || result.stderr !== '') return undefined;
   const listed = decodeText(result.stdout);
   // Another repository ends in a slash, or is staged with this mode.
   if (/\/\0|(^|\0)160000 /.test(listed)) return undefined;

@@ -66,9 +66,9 @@ export function createOverlayBuilder(host: Host, documents: DocumentCache): Over
       };
       request.reads?.contents.add(ReadKey.kustomize + source.folder);
       const result = results.get(digest) ?? (await runKustomize(host, plan, source));
-      // kustomize names what it refuses.
-      if (result?.status && (result.isOverdue || !/^error:/im.test(result.stderr)))
-        request.reads?.contents.add(ReadKey.interruption);
+      // kustomize names what it refuses. A version manager's shim may have it to run the next time.
+      const isAnswered = result && (result.status === 0 || (!result.isOverdue && /^error:/im.test(result.stderr)));
+      if (!isAnswered) request.reads?.contents.add(ReadKey.unrepeatable);
       if (!result) return unbuilt(`${outcome}, ${NO_PROGRAM}`, 'out-of-reach', 'kustomize');
       results.set(digest, result);
       if (result.isOverdue) return unbuilt(`${outcome}: ${result.stderr}.`, 'broken');

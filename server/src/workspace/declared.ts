@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { basename, relative } from 'pathe';
 import { isToolSource } from '../base/file-types';
 import { groupBy } from '../base/group';
+import { isReadOnly } from '../base/paths';
 import type { Problem } from '../base/problem';
 import { startOfFile } from '../base/span';
 import type { Context } from '../deployment/context';
@@ -38,7 +39,10 @@ export interface Declared {
 
 export function describeDeclaration(context: Context, declaration: Declaration): Declared {
   const { source, transforms, ...rest } = declaration;
-  const sourceKey = digestOf([source, transforms, declaration.tool === undefined, rest.clusterRoot, rest.unknowns]);
+  // What a download declares is placed where that is named.
+  const isDownloaded = source.kind === 'manifests' && [...source.files, ...source.kustomizations].some(isReadOnly);
+  const home = isDownloaded && rest.declaredAt;
+  const sourceKey = digestOf([source, transforms, rest.tool === undefined, rest.clusterRoot, rest.unknowns, home]);
   return {
     declaration,
     key: digestOf([sourceKey, rest]),

@@ -1,6 +1,6 @@
 import type { PathSet } from '../base/paths';
 import { UsageError, type Problem } from '../base/problem';
-import { addReads, noReads, type Reads } from '../base/reads';
+import { addReads, noReads, ReadKey, type Reads } from '../base/reads';
 import { Cancelled } from '../check/check';
 import { declareChildren } from '../deployment/children';
 import { recording, type Context } from '../deployment/context';
@@ -116,10 +116,10 @@ export class Graph {
     const old = this.discoveries.latest(sourceKey)?.value;
     const work = (reads: Reads): Promise<Discovery> =>
       discoverChildren(recording({ ...this.contextNow(), ...overrides }, reads), deployment);
-    let found = this.adopt(sourceKey) ?? this.recall(sourceKey, work);
+    let found = this.adopt(sourceKey) ?? this.recall(sourceKey, node.key, work);
     if (!found) {
       found = await this.discoveries.compute(sourceKey, work);
-      if (found) this.cache?.keepDiscovery(sourceKey, found, this.discoveries.latest(sourceKey)!.reads);
+      if (found) this.cache?.keepDiscovery(sourceKey, node.key, found, this.discoveries.latest(sourceKey)!.reads);
     }
     if (found && !hasSameChildren(old, found)) this.built = undefined;
   }
@@ -138,9 +138,13 @@ export class Graph {
     return stored.value;
   }
 
-  private recall(key: string, work: (reads: Reads) => Discovery | Promise<Discovery>): Discovery | undefined {
-    const found = this.cache?.findDiscovery(key, async () => work(noReads()));
-    if (found) this.discoveries.set(key, found.value, found.reads);
+  private recall(
+    id: string,
+    key: string,
+    work: (reads: Reads) => Discovery | Promise<Discovery>,
+  ): Discovery | undefined {
+    const found = this.cache?.findDiscovery(id, key, async () => work(noReads()));
+    if (found) this.discoveries.set(id, found.value, found.reads);
     return found?.value;
   }
 
@@ -152,11 +156,11 @@ export class Graph {
       const { declarations, ownFiles } = tool.read(context, file);
       return { children: declarations.map((each) => describeDeclaration(context, each)), problems: [], ownFiles };
     };
-    if (!(this.discoveries.fresh(key) ?? this.adopt(key) ?? this.recall(key, work))) {
+    if (!(this.discoveries.fresh(key) ?? this.adopt(key) ?? this.recall(key, '', work))) {
       const reads = noReads();
       const found = work(reads);
       this.discoveries.set(key, found, reads);
-      this.cache?.keepDiscovery(key, found, reads);
+      this.cache?.keepDiscovery(key, '', found, reads);
     }
     const { value, reads } = this.discoveries.latest(key)!;
     addReads(outer, reads);
@@ -222,6 +226,7 @@ async function discoverChildren(context: Context, kept: Deployment): Promise<Dis
   } catch (error) {
     const isExpected = error instanceof BadSettings || error instanceof UsageError;
     if (error instanceof Cancelled || (process.env.MERGELINT_DEBUG && !isExpected)) throw error;
+    context.reads?.contents.add(ReadKey.unrepeatable);
     // Its own check meets the same failure, and reports it.
     const problem: Problem = { at: deployment.declaredAt, kind: 'broken', reason: 'It could not be rendered.' };
     return { children: [], problems: [problem] };

@@ -160,7 +160,7 @@ export class Inventory implements RepositoryIndex {
     context.reads?.contents.add(Key.crds);
     // The key stands for these files, so that an edit beside a CRD makes nothing else stale.
     const unrecorded = { ...context, files: context.unrecordedFiles ?? context.files };
-    const files = this.indexes.crdFiles.get(kind.replace(/\W.*/s, '')) ?? [];
+    const files = this.indexes.crdFiles.get(digestName(kind.replace(/\W.*/s, ''))) ?? [];
     for (const file of nearestFirst(near, files, (each) => each)) {
       const key = `${kind}.${group} ${file}`;
       if (!this.crds.has(key)) {

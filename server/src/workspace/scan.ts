@@ -30,7 +30,7 @@ export interface FileFacts {
   readonly markers?: readonly string[];
   /** A digest of its CRDs. They are large, so they are parsed only when a custom resource asks for one. */
   readonly crds?: string;
-  /** The first word of each `kind` in its CRDs, among which are the kinds that they define. */
+  /** `digestName` of the first word of each `kind` in its CRDs, among which are the kinds that they define. */
   readonly crdKinds?: readonly string[];
   /** Whether it holds objects from a cluster, or what Helm printed. */
   readonly isLive?: boolean;
@@ -95,7 +95,7 @@ function scanManifest(text: string): FileFacts {
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
     crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,
-    crdKinds: crds.length > 0 ? [...new Set(crds.flatMap(listKinds))] : undefined,
+    crdKinds: crds.length > 0 ? [...new Set(crds.flatMap(listKinds))].map(digestName) : undefined,
     isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && /helm/i.test(text),
     isHelmOutput: text.includes('# Source: '),
   };

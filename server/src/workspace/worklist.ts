@@ -37,7 +37,7 @@ export interface WorklistView {
   unsaved(): readonly string[];
   /** An editor shows bad settings as a finding. A command stops at them. */
   readonly onBadSettings: 'report' | 'throw';
-  /** Only for a view that never changes. */
+  /** Only for a view that nothing but a download changes. */
   readonly cache?: ResultCache;
 }
 
@@ -105,6 +105,7 @@ export class Worklist {
   /** The cache has other content for some sources. */
   downloaded(sources: readonly RemoteSource[]): void {
     const { cacheFolder } = this.view.context();
+    this.view.cache?.forgetAnswers();
     // What was rendered of a baseline is kept under that object.
     [this.baselines, this.formerGraphs] = [this.baselines.map((baseline) => ({ ...baseline })), undefined];
     this.edited(

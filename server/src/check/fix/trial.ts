@@ -57,7 +57,10 @@ export async function tryFixes(
   if (excerpt?.after.isBroken) return undefined;
   const after = excerpt
     ? { findings: excerpt.after.findings, renderings: [] }
-    : await runJob(edited, { ...before.job, deployment, formers: [], cluster: undefined });
+    : await runJob(
+        { ...edited, skipsSlowProofs: true },
+        { ...before.job, deployment, formers: [], cluster: undefined },
+      );
   const allowed = groupBy((excerpt?.before ?? before).findings.filter(tellsAgainstFix), signatureOf);
   for (const { finding } of proposals) allowed.get(signatureOf(finding))?.pop();
   // A value that was lost may well bring a repeat with it, which is then shown.

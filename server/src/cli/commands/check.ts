@@ -40,7 +40,12 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   if (!flags.fetch && (flags.allowHost ?? flags.mirror ?? flags.onlyAllowedHosts)) {
     throw new UsageError('--allow-host, --only-allowed-hosts and --mirror need --fetch, since check alone is offline.');
   }
-  const selection = { ...named, shard: flags.shard, cluster: await connectIfAsked(invocation, flags) };
+  const selection = {
+    ...named,
+    shard: flags.shard,
+    usesCache: flags.cache && writeAccepted === undefined,
+    cluster: await connectIfAsked(invocation, flags),
+  };
   const fetched = flags.fetch ? await fetchAndCheck(invocation, selection, flags) : undefined;
   if (writeAccepted !== undefined) {
     const acceptance = await withProgress(terminal, 'Recording', (onProgress) =>
@@ -51,9 +56,7 @@ export async function check(invocation: Invocation, paths: string[], flags: Chec
   }
   const report =
     (writeAccepted === undefined ? fetched : undefined) ??
-    (await withProgress(terminal, 'Checking', (onProgress) =>
-      service.check({ ...selection, usesCache: flags.cache }, onProgress),
-    ));
+    (await withProgress(terminal, 'Checking', (onProgress) => service.check(selection, onProgress)));
   if (selection.cluster) terminal.warn(`${selection.cluster.describeSought()}\n`);
   const format: Format = FORMATS[flags.format];
   terminal.print(await format(invocation, report, flags));

@@ -196,7 +196,8 @@ export class Schedule {
   private checkTask(repository: Repository, item: WorkItem, isOpen: boolean): ScheduledTask {
     const run = async (overrides: Partial<Context>): Promise<void> => {
       const shown = this.shown.get(repository);
-      if (shown?.find(item.id)?.key !== item.key || !this.isDue(repository, item, isOpen, overrides.isUrgent)) return;
+      if (shown?.find(item.id)?.key !== item.key || !this.isDue(repository, item, isOpen, overrides.skipsSlowProofs))
+        return;
       const inspection = await repository.worklist.check(item, overrides);
       if (!inspection) return;
       this.views.caches.documents.forgetReplaced(listRendered(shown.inspectionOf(item.id)), listRendered(inspection));

@@ -250,7 +250,7 @@ export class Session {
     const [task, another] = this.schedule.listUrgent(this.lastEdit.file);
     if (!task) return undefined;
     return async () => {
-      await task.run({ isUrgent: true });
+      await task.run({ skipsSlowProofs: true });
       if (!another) return;
       if (task.item) this.flush();
       await this.views.pause();

@@ -7,7 +7,7 @@ import { digestOf, type KnownFiles } from './known-files';
 /** One thing that a result has read, and a digest of what it got. */
 export type Answer = readonly [kind: keyof Reads, path: string, digest: string];
 
-/** What each read gets in this run, in which no file changes. */
+/** What each read gets in this run. */
 export class Answers {
   private readonly known = {
     contents: new Map<string, Answer>(),
@@ -27,6 +27,10 @@ export class Answers {
     let answer = this.known[kind].get(path);
     if (!answer) this.known[kind].set(path, (answer = [kind, path, this.workOut(kind, path)]));
     return answer;
+  }
+
+  forget(): void {
+    for (const answers of Object.values(this.known)) answers.clear();
   }
 
   private workOut(kind: keyof Reads, path: string): string {

@@ -17,6 +17,9 @@ interface Header {
   readonly entries: readonly (readonly [id: string, key: string, answers: readonly number[], bytes: number])[];
 }
 
+/** A URL may have been tried as a path, with its login or its query. */
+const URL_WITH_SECRET = /\w\w:\/.*[@?]/;
+
 /** Values from earlier runs. One holds for as long as all that it read gives the same answers. */
 export class Entries {
   private readonly entries = new Map<string, Entry>();
@@ -49,11 +52,17 @@ export class Entries {
   }
 
   keep(id: string, key: string, value: unknown, reads: Reads): void {
-    if (reads.contents.has(ReadKey.interruption)) return;
+    if (reads.contents.has(ReadKey.unrepeatable)) return;
     const answers = READ_KINDS.flatMap((kind) => Array.from(reads[kind], (path) => this.answers.find(kind, path)));
+    if (answers.some(([, path]) => URL_WITH_SECRET.test(path))) return;
     this.entries.set(id, { key, answers, value: Buffer.from(JSON.stringify(value)) });
     this.used.add(id);
     this.isChanged = true;
+  }
+
+  forgetAnswers(): void {
+    this.answers.forget();
+    this.confirmed.clear();
   }
 
   /** After a run over the whole repository, what it did not use is of no more use. */

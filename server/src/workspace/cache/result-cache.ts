@@ -44,8 +44,12 @@ export class ResultCache {
   }
 
   /** `discover` is called only once a child has to be rendered. */
-  findDiscovery(key: string, discover: () => Promise<Discovery>): { value: Discovery; reads: Reads } | undefined {
-    const found = this.entries.find<KeptDiscovery>(`discovery ${key}`, '');
+  findDiscovery(
+    id: string,
+    key: string,
+    discover: () => Promise<Discovery>,
+  ): { value: Discovery; reads: Reads } | undefined {
+    const found = this.entries.find<KeptDiscovery>(`discovery ${id}`, digestOf(key));
     if (!found) return undefined;
     let again: Promise<Discovery> | undefined;
     const children = found.value.children.map(({ needsKustomize, ...child }, index): Declared => {
@@ -59,13 +63,20 @@ export class ResultCache {
     return { ...found, value: { ...found.value, children } };
   }
 
-  keepDiscovery(key: string, { children, problems, ownFiles }: Discovery, reads: Reads): void {
+  keepDiscovery(id: string, key: string, { children, ...rest }: Discovery, reads: Reads): void {
+    const remotes = [rest, ...children.map(({ declaration }) => declaration)].flatMap((each) => each.remotes ?? []);
+    if (remotes.some(({ source }) => mayHoldSecret(source))) return;
     const kept = children.map(({ declaration, ...child }) => ({
       ...child,
       declaration: omitValues(declaration),
       needsKustomize: needsKustomize(declaration),
     }));
-    this.entries.keep(`discovery ${key}`, '', { children: kept, problems, ownFiles } satisfies KeptDiscovery, reads);
+    this.entries.keep(`discovery ${id}`, digestOf(key), { ...rest, children: kept } satisfies KeptDiscovery, reads);
+  }
+
+  /** For when a download has changed what some reads get. */
+  forgetAnswers(): void {
+    this.entries.forgetAnswers();
   }
 
   save(run: 'whole' | 'part'): void {
