@@ -5,6 +5,7 @@ import { CACHE_LIMITS } from '../../server/src/base/limits';
 import { createService } from '../../server/src/cli/service';
 import { createHost } from '../../server/src/host/host';
 import { skipAhead } from '../properties/cache';
+import { longCrd, SET_OF_PARTS, THING } from '../support/crds';
 import { commitAll, makeFolder, write } from '../support/folder';
 import { project } from '../support/project';
 import { chart, CLEAN, deployment, DUPLICATE, mergelint, VALUES_WITH_MODE } from './run';
@@ -14,6 +15,8 @@ kind: Application
 metadata: { name: ${name} }
 spec: { source: { path: api, helm: ${helm} } }
 `;
+const helmRelease = (name, spec) =>
+  `apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: { name: ${name} }\nspec: ${spec}\n`;
 const helmfile = (fields) => `releases:\n  - { name: api, chart: ../api, ${fields} }\n`;
 const FILES = {
   ...chart('api'),
@@ -90,6 +93,38 @@ describe('a second run', () => {
     await check();
     write(name, text);
     expect((await check()).found).toContainEqual(expect.stringContaining(name));
+  });
+
+  test.each([
+    ['a CRD', { 'thing.yaml': THING }, { 'crds/thing.yaml': longCrd(SET_OF_PARTS) }],
+    [
+      'a ConfigMap of values',
+      {
+        ...chart('api'),
+        'release.yaml': helmRelease(
+          'api',
+          '{ chart: { spec: { chart: api, sourceRef: { kind: GitRepository, name: self } } }, valuesFrom: [{ kind: ConfigMap, name: more }] }',
+        ),
+      },
+      {
+        'more.yaml':
+          'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: more }\ndata: { values.yaml: "env: [{ name: MODE, value: a }]" }\n',
+      },
+    ],
+    [
+      'a dependency',
+      {
+        'top/Chart.yaml': 'apiVersion: v2\nname: top\nversion: 1.0.0\ndependencies: [{ name: api, version: 1.0.0 }]\n',
+        'top/values.yaml': 'api: { env: [{ name: MODE, value: a }] }\n',
+      },
+      chart('far/api'),
+    ],
+  ])('sees %s that appears elsewhere in the repository', async (_, files, added) => {
+    const { check, write } = repository(files);
+    const repeats = async () => (await check()).found.filter((each) => each.includes('duplicate-'));
+    expect(await repeats()).toEqual([]);
+    for (const [name, text] of Object.entries(added)) write(name, text);
+    expect(await repeats()).toHaveLength(1);
   });
 
   test('sees new settings, other flags, and that an excluded file is named', async () => {

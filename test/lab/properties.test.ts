@@ -11,7 +11,7 @@ test("with overlays, the editor's findings equal the command's", () => fc.assert
 
 test('with overlays, a running server equals a fresh one', () => fc.assert(runningEqualsFresh({}), runs(8)));
 
-test('with overlays, a cached run equals a fresh one', () => fc.assert(cachedEqualsFresh({}), runs(8)));
+test('with overlays, a cached run equals a fresh one', () => fc.assert(cachedEqualsFresh({}), runs(3)));
 
 test('an automatic fix in a base changes nothing but the repeat in what kustomize builds', async () => {
   const { property, counts } = fixChangesOnlyTheRepeat(overlays, ({ root }, { overlay }) => {

@@ -15,23 +15,26 @@ export function skipAhead() {
 
 const change = fc.oneof(
   { weight: 6, arbitrary: fc.tuple(fc.constant('write'), fileVersion) },
-  { weight: 2, arbitrary: fc.tuple(fc.constant('delete'), fc.tuple(fileName)) },
+  { weight: 3, arbitrary: fc.tuple(fc.constant('delete'), fc.tuple(fileName)) },
   { weight: 1, arbitrary: fc.tuple(fc.constantFrom('commit', 'nothing'), fc.constant([])) },
 );
 const command = fc.oneof(
-  { weight: 3, arbitrary: fc.constantFrom('check', 'check --since HEAD', 'check --deploy client-side', 'list') },
+  { weight: 8, arbitrary: fc.constant('check') },
+  { weight: 3, arbitrary: fc.constantFrom('check --since HEAD', 'check --deploy client-side', 'list') },
   { weight: 2, arbitrary: fileName.chain((name) => fc.constantFrom(`check ${name}`, `check --force-exclude ${name}`)) },
 );
 
 /** `programs` overrides parts of the host. */
 export function cachedEqualsFresh(programs) {
   skipAhead();
-  const steps = fc.array(fc.tuple(change, command), { minLength: 2, maxLength: 5 });
+  const steps = fc.array(fc.tuple(change, command), { minLength: 10, maxLength: 16 });
   return fc.asyncProperty(repository, steps, async (files, steps) => {
     const [root, cacheFolder] = [makeFolder({ ...files, 'README.md': '' }), makeFolder()];
     commitAll(root);
     const run = async (line) => {
-      const host = { ...createHost(), ...programs, cacheFolder };
+      // Starting git would take most of the time.
+      const noGit = line.includes('--since') ? {} : { run: async () => undefined };
+      const host = { ...createHost(), ...programs, ...noGit, cacheFolder };
       const { stdout, stderr, status } = await mergelint(root, `${line} --format json`.split(' '), { host });
       return { stdout, stderr, status };
     };
