@@ -78,7 +78,7 @@ function scanManifest(text: string): FileFacts {
   const kindsIn = (part: string): Set<string | undefined> =>
     new Set(Array.from(part.matchAll(NOTABLE_KIND), ([, kind]) => kind));
   const [objects, crds, declaring]: [string[], string[], DeclaringKind[]] = [[], [], []];
-  for (const { text: part } of kindsIn(text).size > 0 ? splitDocuments(text) : []) {
+  for (const { text: part } of text.search(NOTABLE_KIND) >= 0 ? splitDocuments(text) : []) {
     const kinds = kindsIn(part);
     if (kinds.has(CRD)) crds.push(part);
     // A CRD names the kind that it defines.
@@ -94,7 +94,10 @@ function scanManifest(text: string): FileFacts {
     isManifest: true,
     deploys: (declaring.find(({ deploys }) => deploys === 'anything') ?? declaring[0])?.deploys,
     objects: objects.length > 0 ? objects : undefined,
-    crds: crds.length > 0 ? createHash('sha1').update(crds.join('\n---\n')).digest('hex') : undefined,
+    crds:
+      crds.length > 0
+        ? crds.reduce((hash, crd) => hash.update(crd).update('\0'), createHash('sha1')).digest('hex')
+        : undefined,
     crdKinds: crds.length > 0 ? [...new Set(crds.flatMap(listKinds))].map(digestName) : undefined,
     isLive: /\b(uid|resourceVersion|managedFields)"?:/.test(text) && /helm/i.test(text),
     isHelmOutput: text.includes('# Source: '),
