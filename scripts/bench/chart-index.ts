@@ -14,42 +14,40 @@ const ARCHIVE = packArchive(chartFiles('chart-0', '1.0.0'), 'chart-0/');
 
 /** The whole command, from its start to the stored chart, with the index on loopback. */
 export async function* indexRows(): AsyncGenerator<Row> {
-  const formats = { YAML: (data) => dump(data, { noArrayIndent: true, noRefs: true }), JSON: JSON.stringify };
-  for (const [format, print] of Object.entries(formats)) {
-    const index = Buffer.from(print(makeIndex(Math.ceil(INDEX_BYTES / print(makeIndex(1)).length))));
-    const server = createServer(({ url }, out) => out.end(url.endsWith('.tgz') ? ARCHIVE : index));
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const source = { repoURL: `http://${host}`, chart: 'chart-0', targetRevision: '1.x' };
-    const application = {
-      apiVersion: 'argoproj.io/v1alpha1',
-      kind: 'Application',
-      metadata: { name: 'a' },
-      spec: { source },
+  const print = (data) => dump(data, { noArrayIndent: true, noRefs: true });
+  const index = Buffer.from(print(makeIndex(Math.ceil(INDEX_BYTES / print(makeIndex(1)).length))));
+  const server = createServer(({ url }, out) => out.end(url.endsWith('.tgz') ? ARCHIVE : index));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const source = { repoURL: `http://${host}`, chart: 'chart-0', targetRevision: '1.x' };
+  const application = {
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'Application',
+    metadata: { name: 'a' },
+    spec: { source },
+  };
+  const folder = scratchFolder({ 'app.yaml': dump(application) });
+  const [ours, theirs] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    ours.push(await measure(folder, process.execPath, [MERGELINT, 'fetch', '--allow-host', host]));
+    theirs.push(
+      await measure(scratchFolder(), 'helm', ['pull', source.chart, '--repo', source.repoURL, '--version', '1.x']),
+    );
+  }
+  server.close();
+  for (const [unit, work] of [
+    ['ms', 'Fetch a chart'],
+    ['MB', 'Memory to fetch a chart'],
+  ] as const) {
+    const [our, their] = [ours, theirs].map((runs) => median(runs.map((run) => run[unit])));
+    const size = Math.round(index.length / 1024 ** 2);
+    yield {
+      work: `${work} from a ${size} MB index`,
+      ours: our,
+      unit,
+      peer: '`helm pull`',
+      theirs: their,
     };
-    const folder = scratchFolder({ 'app.yaml': dump(application) });
-    const [ours, theirs] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      ours.push(await measure(folder, process.execPath, [MERGELINT, 'fetch', '--allow-host', host]));
-      theirs.push(
-        await measure(scratchFolder(), 'helm', ['pull', source.chart, '--repo', source.repoURL, '--version', '1.x']),
-      );
-    }
-    server.close();
-    for (const [unit, work] of [
-      ['ms', 'Fetch a chart'],
-      ['MB', 'Memory to fetch a chart'],
-    ] as const) {
-      const [our, their] = [ours, theirs].map((runs) => median(runs.map((run) => run[unit])));
-      const size = Math.round(index.length / 1024 ** 2);
-      yield {
-        work: `${work} from a ${size} MB index in ${format}`,
-        ours: our,
-        unit,
-        peer: '`helm pull`',
-        theirs: their,
-      };
-    }
   }
 }
 

@@ -41,7 +41,8 @@ function* crdRows(folder: string, name: string): Generator<Row> {
   const [, { ms, MB }] = [1, 2, 3].map(() => measureCheck(folder)).sort((a, b) => a.ms - b.ms);
   const [theirs] = race(3, [process.execPath, PARSE_ONLY, folder]);
   const peer = 'loading its files with js-yaml 4';
-  yield { work: `\`check\` on ${name}`, ours: ms, unit: 'ms', peer, theirs, target: 3 };
+  // A fifth of what mergelint 0.1.0 takes, which is 11.4 times the peer.
+  yield { work: `\`check\` on ${name}`, ours: ms, unit: 'ms', peer, theirs, target: 2.3 };
   yield memoryRow(name, MB, 300);
 }
 
