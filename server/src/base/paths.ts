@@ -91,6 +91,7 @@ export class PathSet {
 
   /** Whether one of the paths is one of these, lies in one or holds one. The answer is kept for that array. */
   overlaps(paths: readonly string[]): boolean {
+    if (this.paths.length === 0) return false;
     const answer = this.answers.get(paths) ?? paths.some((path) => this.ancestors.has(path) || this.contains(path));
     this.answers.set(paths, answer);
     return answer;

@@ -61,6 +61,8 @@ interface Subtree {
   readonly claims: ReadonlySet<string>;
 }
 
+const NO_CLAIMS: ReadonlySet<string> = new Set();
+
 /** Those that are the likeliest to claim others come first. */
 function rankOf(inventory: Inventory, { declaration, inputs }: Declared): number {
   if (declaration.basis === 'declared') return 0;
@@ -94,6 +96,8 @@ function chooseRoots(roots: readonly Declared[], subtreeOf: (root: Declared) => 
 
 function growSubtree(sources: TreeSources, root: Declared, takenIds: Set<string>): Subtree {
   const top = placeNode(sources, root, undefined, takenIds);
+  // Most roots are plain files that declare nothing.
+  if (!root.declaration.tool && sources.childrenOf(top).length === 0) return { nodes: [top], claims: NO_CLAIMS };
   const nodes = grow(sources, top, takenIds);
   const claims = new Set(nodes.flatMap((node) => listClaims(sources.inventory, node)));
   const { basis, declaredAt } = root.declaration;
