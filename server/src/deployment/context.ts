@@ -22,7 +22,7 @@ export interface Caches {
   readonly helm: HelmCache;
   readonly buildOverlay: OverlayBuilder;
   readonly lines: LRUCache<string, LineIndex>;
-  /** For the move to another chart. V8 lets the heap grow to four times what is in use, so little is best kept. */
+  /** For the move to other work, such as another chart. V8 lets the heap grow to four times what is in use, so little is best kept. */
   shrinkCaches(): void;
 }
 

@@ -10,11 +10,11 @@ interface Remembered<Value> {
   readonly answers: readonly unknown[];
 }
 
+const KEPT_RESULTS = 64;
+
 /** For work that many deployments share. A result is used again while all that it read is the same, and counts as read. */
 export class SharedWork<Value> {
   private readonly results = new WeakMap<RepositoryIndex, LRUCache<string, Remembered<Value>>>();
-
-  constructor(private readonly keptResults = 64) {}
 
   async get(context: Context, key: string, work: (context: Context) => Promise<Value>): Promise<Value> {
     const known = this.find(context, key);
@@ -40,7 +40,7 @@ export class SharedWork<Value> {
   private begin(context: Context, key: string): { inner: Context; keep(value: Value): Value } {
     const { inventory } = context;
     const files = context.unrecordedFiles ?? context.files;
-    const results = this.results.get(inventory) ?? new LRUCache<string, Remembered<Value>>({ max: this.keptResults });
+    const results = this.results.get(inventory) ?? new LRUCache<string, Remembered<Value>>({ max: KEPT_RESULTS });
     this.results.set(inventory, results);
     const [reads, { version }] = [noReads(), inventory];
     return {

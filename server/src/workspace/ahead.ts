@@ -24,8 +24,8 @@ export async function forEachAhead<Item>(
       } catch (error) {
         if (isWanted(index)) failure = { index, error };
       }
-      // A program's output is read only between turns of the event loop.
-      if (waiting.length > 0) await setImmediate();
+      // Only between turns of the event loop is a program's output read, and what a `WeakRef` holds let go.
+      await setImmediate();
     }
   };
   const queue = waiting.values();

@@ -43,6 +43,8 @@ export interface WorklistView {
 
 export type OnProgress = (done: number, total: number, file: string) => void;
 
+const ITEMS_BETWEEN_SHRINKS = 100;
+
 interface KeyedResult {
   readonly key: string;
   readonly result: CheckResult;
@@ -259,8 +261,10 @@ export class Worklist {
         due,
         ({ deployment }) => needsKustomize(deployment),
         (item) => {
-          onProgress?.(done++, due.length, mainFileOf(item.deployment));
-          if (chartOf(item) !== undefined && chartOf(item) !== chart) this.context.shrinkCaches();
+          done++;
+          onProgress?.(done - 1, due.length, mainFileOf(item.deployment));
+          const isNewChart = chartOf(item) !== undefined && chartOf(item) !== chart;
+          if (isNewChart || done % ITEMS_BETWEEN_SHRINKS === 0) this.context.shrinkCaches();
           chart = chartOf(item) ?? chart;
           return this.check(item);
         },

@@ -53,7 +53,10 @@ export interface PredictReport {
 export async function runPredict(machine: Host, caches: Caches, request: PredictRequest): Promise<PredictReport> {
   // Both versions are usually in one repository.
   const walks = new Map<string, Promise<string[]>>();
-  const host: Host = { ...machine, walk: (folder) => walks.get(folder) ?? walks.set(folder, machine.walk(folder)).get(folder)! };
+  const host: Host = {
+    ...machine,
+    walk: (folder) => walks.get(folder) ?? walks.set(folder, machine.walk(folder)).get(folder)!,
+  };
   const before = await readSide(host, caches, request.before, request);
   const after = await readSide(host, caches, request.after, request, guessRelease(before));
   if ((request.valuesFiles ?? request.set) && !before.hasChart && !after.hasChart) {
