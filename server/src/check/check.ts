@@ -116,7 +116,7 @@ const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => P
     const checked = await checkDeployment(context, job, reads, 'first');
     const hasUnread = checked.findings.some(({ code }) => code === 'unread-value');
     const again = (other: Job): Promise<Checked> =>
-      checkDeployment(context, other, reads, hasUnread ? 'again' : 'again-without-values');
+      checkDeployment(context, other, reads, hasUnread ? 'again' : 'again-with-no-proof');
     const findings = await dropFindingsOnUnknowns(job, checked, again);
     return { ...checked, findings: await dropFindingsOnGuesses(context, job, { ...checked, findings }, again) };
   },
@@ -127,8 +127,8 @@ const TASKS: Record<Job['task'], (context: Context, job: Job, reads: Reads) => P
   },
 };
 
-/** A further pass only confirms the findings of the first, under other assumptions. */
-type Pass = 'first' | 'again' | 'again-without-values';
+/** A further pass only confirms the findings of the first, so it proves unread values only if that found some. */
+type Pass = 'first' | 'again' | 'again-with-no-proof';
 
 async function checkDeployment(context: Context, job: Job, reads: Reads, pass: Pass): Promise<Checked> {
   const { deployment } = job;
@@ -171,7 +171,7 @@ async function checkDeployment(context: Context, job: Job, reads: Reads, pass: P
   const refused = output.renderings.map((rendering) => objectsOf(withRefusedCopies(context, rendering)));
   // Values that are missing can leave two names equal.
   const together = output.isIncomplete ? [] : [installed, upgraded, ...refused];
-  const unread = pass === 'again-without-values' ? [] : await checkUnreadValues(context, deployment, output);
+  const unread = pass === 'again-with-no-proof' ? [] : await checkUnreadValues(context, deployment, output);
   const findings = [
     ...problems.map((problem) => notChecked(context, deployment.id, problem, output.renderings[0])),
     ...[...installed, ...upgraded].flatMap((object) => runRules(context, object, ALL_RULES)),
